@@ -1,0 +1,1 @@
+"""Examples to learn from: generators, readers, splits and pictures."""

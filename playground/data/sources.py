@@ -1,0 +1,186 @@
+"""Where a document's examples come from: a recipe, or rows that the document carries."""
+
+from dataclasses import replace
+from functools import lru_cache
+from typing import Annotated, ClassVar
+
+import numpy as np
+from msgspec import Struct
+
+from playground.data.dataset import TEST, TRAIN, UNUSED, Dataset, Schema
+from playground.data.mnist import TRAINING_DIGITS, read_mnist
+from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
+from playground.data.splits import limit_training, split
+from playground.fields import setting
+from playground.randomness import stream
+
+Size = Annotated[int, setting("Points", "How many points, in all three sets.", 1, 1_000_000)]
+Noise = Annotated[float, setting("Noise", "How far the points stray from the pattern.", 0, 1)]
+Extent = Annotated[
+    float, setting("Extent", "Inputs run from minus this to plus this.", 1e-3, 1e6, advanced=True)
+]
+TuningShare = Annotated[
+    float, setting("Tuning share", "The share held back for choosing settings.", 0, 0.9)
+]
+TestShare = Annotated[
+    float, setting("Test share", "The share held back for the final score alone.", 0, 0.9)
+]
+
+
+class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
+    label: ClassVar[str]
+
+    train_size: Annotated[
+        int, setting("Train on at most", "Use only this many training examples; 0 uses all.",
+                     0, advanced=True)
+    ] = 0  # fmt: skip
+
+    @property
+    def schema(self) -> Schema:
+        raise NotImplementedError
+
+    def load(self, seed: int) -> Dataset:
+        raise NotImplementedError
+
+
+class Points(BaseSource, frozen=True, tag="points"):
+    label = "Points in classes"
+
+    pattern: Annotated[str, setting("Pattern", "How the classes lie.", choices=PATTERNS)] = "circle"
+    classes: Annotated[int, setting("Classes", "How many classes there are.", 2, 10)] = 2
+    size: Size = 500
+    noise: Noise = 0.0
+    tuning_share: TuningShare = 0.2
+    test_share: TestShare = 0.3
+    extent: Extent = 3.0
+
+    @property
+    def schema(self) -> Schema:
+        return Schema((2,), _numbered(self.classes), ("x1", "x2"))
+
+    def load(self, seed: int) -> Dataset:
+        random = stream(seed, "points")
+        labels = np.arange(self.size) % self.classes
+        points = PATTERNS[self.pattern].place(labels, self.classes, random)
+        points += random.normal(0, self.noise / 2, points.shape)
+        membership = split(labels, self.tuning_share, self.test_share, seed)
+        return Dataset(self.schema, points * self.extent, labels, membership)
+
+
+class Curve(BaseSource, frozen=True, tag="curve"):
+    label = "Curve or surface"
+
+    function: Annotated[
+        str, setting("Function", "What the network should learn to trace.", choices=FUNCTIONS)
+    ] = "sine"
+    size: Size = 200
+    noise: Noise = 0.1
+    tuning_share: TuningShare = 0.2
+    test_share: TestShare = 0.3
+    extent: Extent = 3.0
+
+    @property
+    def schema(self) -> Schema:
+        inputs = FUNCTIONS[self.function].inputs
+        return Schema((inputs,), input_names=("x1", "x2")[:inputs])
+
+    def load(self, seed: int) -> Dataset:
+        random = stream(seed, "points")
+        points = random.uniform(-1, 1, (self.size, self.schema.size))
+        heights = FUNCTIONS[self.function].height(*points.T)[:, None]
+        heights += random.normal(0, self.noise, heights.shape)
+        membership = split(heights, self.tuning_share, self.test_share, seed)
+        return Dataset(self.schema, points * self.extent, heights, membership)
+
+
+class Gate(BaseSource, frozen=True, tag="gate"):
+    label = "Logic gate"
+
+    gate: Annotated[
+        str, setting("Gate", "The truth table.", choices={name: name.upper() for name in GATES})
+    ] = "xor"
+    signed: Annotated[bool, setting("Use −1 and +1", "Write false as −1 rather than 0.")] = False
+    copies: Annotated[
+        int, setting("Copies", "How many times each row appears.", 1, 10_000, advanced=True)
+    ] = 1
+    noise: Noise = 0.0
+
+    @property
+    def schema(self) -> Schema:
+        return Schema((2,), ("-1", "1") if self.signed else ("0", "1"), ("x1", "x2"))
+
+    def load(self, seed: int) -> Dataset:
+        corners = np.tile([[0.0, 0.0], [0.0, 1.0], [1.0, 0.0], [1.0, 1.0]], (self.copies, 1))
+        corners += stream(seed, "points").normal(0, self.noise / 2, corners.shape)
+        labels = np.tile(GATES[self.gate], self.copies)
+        inputs = 2 * corners - 1 if self.signed else corners
+        return Dataset(self.schema, inputs, labels, np.full(len(labels), TRAIN, np.uint8))
+
+
+class Mnist(BaseSource, frozen=True, tag="mnist"):
+    """The test set is always the published 10,000; tuning digits come from the other 60,000."""
+
+    label = "MNIST digits"
+
+    tuning_share: TuningShare = 0.05
+
+    @property
+    def schema(self) -> Schema:
+        return Schema((1, 28, 28), _numbered(10), target_names=("digit",))
+
+    def load(self, seed: int) -> Dataset:
+        pictures, digits = read_mnist()
+        membership = np.full(len(digits), TEST, np.uint8)
+        membership[:TRAINING_DIGITS] = split(digits[:TRAINING_DIGITS], self.tuning_share, 0, seed)
+        return Dataset(self.schema, pictures, digits, membership)
+
+
+class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
+    """Examples kept as they are, each with its set, so that editing one moves no other."""
+
+    label = "Own examples"
+
+    columns: Schema
+    inputs: np.ndarray
+    answers: np.ndarray
+    membership: np.ndarray
+
+    def __post_init__(self) -> None:
+        rows, classes = self.inputs.shape[:1], len(self.columns.classes)
+        answer_shape = rows if classes else (*rows, len(self.columns.target_names))
+        shapes = (self.inputs.shape[1:], self.answers.shape, self.membership.shape)
+        if shapes != (self.columns.shape, answer_shape, rows):
+            raise ValueError("the examples, their answers and their sets differ in size")
+        if not (np.isfinite(self.inputs).all() and np.isfinite(self.answers).all()):
+            raise ValueError("an example holds something that is not a number")
+        if classes and (
+            self.answers.dtype.kind not in "iu" or not np.isin(self.answers, range(classes)).all()
+        ):
+            raise ValueError("an example belongs to a class that does not exist")
+        if not np.isin(self.membership, range(UNUSED + 1)).all():
+            raise ValueError("an example belongs to a set that does not exist")
+
+    @classmethod
+    def of(cls, dataset: Dataset) -> "Rows":
+        return cls(dataset.schema, dataset.inputs, dataset.answers, dataset.membership)
+
+    @property
+    def schema(self) -> Schema:
+        return self.columns
+
+    def load(self, seed: int) -> Dataset:
+        return Dataset(self.columns, self.inputs, self.answers, self.membership)
+
+
+Source = Points | Curve | Gate | Mnist | Rows
+
+
+@lru_cache(maxsize=4)
+def dataset_of(source: Source, seed: int) -> Dataset:
+    dataset = source.load(seed)
+    limited = limit_training(dataset.membership, dataset.answers, source.train_size, seed)
+    return replace(dataset, membership=limited)
+
+
+def _numbered(classes: int) -> tuple[str, ...]:
+    return tuple(map(str, range(classes)))

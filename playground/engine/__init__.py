@@ -1,0 +1,1 @@
+"""Turns a graph into matrix products, and runs them forward and backward."""

@@ -1,0 +1,205 @@
+"""A compiled graph: its stages, and where each weight lies in the one flat vector."""
+
+from collections.abc import Iterator
+from functools import cached_property, lru_cache
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.engine.stages import Stage, arrange
+from playground.errors import PlaygroundError
+from playground.graph.checks import check_integrity
+from playground.graph.kinds import Input, Neurons
+from playground.graph.model import Graph, WeightRef, lies_within
+from playground.graph.shapes import flow_of
+from playground.nn.arrays import Array, Shape, row_numbers
+from playground.nn.initialisers import Block
+
+MOST_WEIGHTS = 300_000_000
+MOST_ACTIVATIONS = 50_000_000  # for one example
+
+
+class Slot(NamedTuple):
+    """Where a block of weights lies in the flat vector. Offset and strides count cells."""
+
+    node: str
+    block: Block
+    offset: int
+    strides: tuple[int, ...]
+    exists: Array | None = None  # which cells are real weights; None if all are
+
+    @property
+    def shape(self) -> Shape:
+        return self.block.shape
+
+    @property
+    def size(self) -> int:
+        """How many of its weights exist."""
+        return prod(self.shape) if self.exists is None else int(self.exists.sum())
+
+    def view(self, vector: Array) -> Array:
+        """The block inside a flat vector, or inside each of a stack of them."""
+        width = vector.itemsize
+        shape = vector.shape[:-1] + self.shape
+        strides = vector.strides[:-1] + tuple(stride * width for stride in self.strides)
+        return np.ndarray(shape, vector.dtype, vector, self.offset * width, strides)
+
+
+class Plan:
+    """Everything that follows from the graph alone. Making one allocates no weights."""
+
+    def __init__(self, graph: Graph) -> None:
+        check_integrity(graph)
+        self.graph = graph
+        self.shapes = flow_of(graph).shapes
+        self.stages, self.places = arrange(graph)
+        self.activations = sum(stage.size for stage in self.stages)
+        _refuse_beyond(self.activations, MOST_ACTIVATIONS, "values for each example")
+        self.size = 0  # of the flat vector
+        self.slots: dict[str, Slot] = {}  # by key
+        self.operands: list[list[Slot]] = []  # what each stage's operation is handed
+        self.spans: list[slice] = []  # each stage's stretch of the flat vector
+        for stage in self.stages:
+            start = self.size
+            self.operands.append(self._lay_matrix(stage) if stage.dense else self._lay(stage))
+            self.spans.append(slice(start, self.size))
+        self.outputs = [node for node in graph.outputs if node.id in self.places]
+        self.output_stages = sorted({self.places[node.id].stage for node in self.outputs})
+        self.output_size = sum(self.places[node.id].size for node in self.outputs)
+
+    def _reserve(self, node_id: str, block: Block) -> Slot:
+        strides = [0] * len(block.shape)
+        cells = 1
+        for axis in reversed(block.stored_as or range(len(block.shape))):
+            strides[axis] = cells
+            cells *= block.shape[axis]
+        self.size += cells
+        _refuse_beyond(self.size, MOST_WEIGHTS, "weights")
+        return Slot(node_id, block, self.size - cells, tuple(strides))
+
+    def _lay(self, stage: Stage) -> list[Slot]:
+        slots = {}
+        for node in stage.nodes:
+            sources = [self.shapes[link.source] for link in self.graph.links_into[node.id]]
+            for block in node.kind.blocks(sources):
+                slots[node.key(block.name)] = self._reserve(node.id, block)
+        self.slots |= slots
+        return list(slots.values())
+
+    def _lay_matrix(self, stage: Stage) -> list[Slot]:
+        """One matrix with a row for each source, a last row of biases and a column per unit."""
+        width = stage.size
+        matrix = self._reserve("", Block("matrix", (stage.fan_in + 1, width)))
+        first_rows = dict(self._first_rows(stage))
+        for node in stage.nodes:
+            assert isinstance(node.kind, Neurons)
+            corner, units = matrix.offset + self.places[node.id].start, node.kind.units
+            links = [link for link in self.graph.links_into[node.id] if link.source in first_rows]
+            shapes = [(*self.shapes[link.source], units) for link in links]
+            masks = [link.mask(shape) for link, shape in zip(links, shapes, strict=True)]
+            cells = sum(
+                prod(shape) if mask is None else int(mask.sum())
+                for shape, mask in zip(shapes, masks, strict=True)
+            )
+            fan_in = max(cells // units, 1)
+            for link, shape, mask in zip(links, shapes, masks, strict=True):
+                block = Block("weights", shape, "weights", fan_in, width)
+                offset = corner + first_rows[link.source] * width
+                self.slots[link.key] = Slot(node.id, block, offset, _strides(shape, width), mask)
+            if node.kind.bias:
+                bias = Block("bias", (units,), "bias")
+                self.slots[node.key("bias")] = Slot(
+                    node.id, bias, corner + stage.fan_in * width, (1,)
+                )
+        return [matrix]
+
+    def _first_rows(self, stage: Stage) -> Iterator[tuple[str, int]]:
+        """For each source node of a dense stage, its first row in the stage's matrix."""
+        row = 0
+        for run in stage.sources:
+            for node in self.stages[run.stage].nodes:
+                if run.start <= (start := self.places[node.id].start) < run.stop:
+                    yield node.id, row + start - run.start
+            row += run.size
+
+    def position(self, weight: WeightRef) -> int:
+        """Where one weight lies in the flat vector."""
+        slot = self.slots[weight.key]
+        return slot.offset + sum(map(int.__mul__, weight.cell, slot.strides))
+
+    def mask(self, *roles: str) -> Array:
+        """Marks the cells of the flat vector that are real weights with one of these roles."""
+        marks = np.zeros(self.size, bool)
+        for slot in self.slots.values():
+            if slot.block.role in roles:
+                if slot.exists is None and slot.shape == (1, 1):  # thousands, if wired by hand
+                    marks[slot.offset] = True
+                else:
+                    slot.view(marks)[...] = True if slot.exists is None else slot.exists
+        return marks
+
+    @cached_property
+    def trainable(self) -> Array:
+        """Marks the cells that learning may change."""
+        marks = self.mask("weights", "bias", "scale")
+        for key, cell in self.graph.frozen:
+            if key in self.slots and lies_within(cell, self.slots[key].shape):
+                self.slots[key].view(marks)[cell] = False
+        return marks
+
+    @cached_property
+    def parameters(self) -> dict[str, int]:
+        """How many weights and biases each node has, frozen ones too."""
+        counts = dict.fromkeys(self.graph.by_id, 0)
+        for slot in self.slots.values():
+            if slot.block.role != "statistic":
+                counts[slot.node] += slot.size
+        return counts
+
+    @cached_property
+    def input_columns(self) -> Array | slice:
+        """For each row of stage 0, the column of a flattened example that it holds."""
+        columns = np.empty(self.stages[0].size, int)
+        for node in self.stages[0].nodes:
+            assert isinstance(node.kind, Input)
+            rows = self.places[node.id].start + row_numbers(node.kind.shape)
+            columns[rows] = node.kind.column - 1 + np.arange(len(rows))
+        return _as_slice_if_in_order(columns)
+
+    @cached_property
+    def output_rows(self) -> Array | slice:
+        """For each of the network's outputs, its row in the output stages laid end to end."""
+        sizes = [self.stages[stage].size for stage in self.output_stages]
+        first_rows = dict(zip(self.output_stages, np.cumsum([0, *sizes]), strict=False))
+        rows = [
+            first_rows[place.stage] + place.start + row_numbers(self.shapes[node.id])
+            for node in self.outputs
+            for place in [self.places[node.id]]
+        ]
+        return _as_slice_if_in_order(np.concatenate(rows))
+
+
+@lru_cache(maxsize=16)
+def plan_of(graph: Graph) -> Plan:
+    return Plan(graph)
+
+
+def _strides(shape: Shape, matrix_width: int) -> tuple[int, ...]:
+    """Of a link's block inside a matrix whose rows run through a picture as (H, C, W)."""
+    if len(shape) == 2:
+        return (matrix_width, 1)
+    channels, _, width, _ = shape
+    return (width * matrix_width, channels * width * matrix_width, matrix_width, 1)
+
+
+def _as_slice_if_in_order(indices: Array) -> Array | slice:
+    """A slice selects without copying."""
+    return slice(len(indices)) if np.array_equal(indices, np.arange(len(indices))) else indices
+
+
+def _refuse_beyond(number: int, limit: int, what: str) -> None:
+    if number > limit:
+        raise PlaygroundError(
+            f"This network would need {number:,} {what} or more; the limit is {limit:,}."
+        )

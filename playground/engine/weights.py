@@ -1,0 +1,119 @@
+"""Weights by key, kept in one flat vector, and how they carry over to an edited graph."""
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.engine.plan import Plan, Slot, plan_of
+from playground.graph.model import Graph
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+from playground.nn.initialisers import draw
+from playground.randomness import stream
+
+
+class Draw(NamedTuple):
+    """All that decides a network's first weights, besides its graph."""
+
+    seed: int
+    attempt: int  # counts the times that the user asked for new random weights
+    method: str
+    spread: float
+    precision: str
+
+
+class Weights(Mapping[str, Array]):
+    """A read-only value for every weight of a plan; also serves for an optimiser's memory.
+
+    `spare` holds blocks that have no slot at present. They wait there while, say, a convolution
+    is unplugged, so that plugging it in again brings back what it had learned.
+    """
+
+    def __init__(self, plan: Plan, vector: Array, spare: Mapping[str, Array] | None = None) -> None:
+        vector.flags.writeable = False
+        self.plan, self.vector, self.spare = plan, vector, spare or {}
+
+    @classmethod
+    def loose(cls, blocks: Mapping[str, Array]) -> "Weights":
+        """Blocks that have yet to be fitted to a plan."""
+        return cls(plan_of(Graph()), np.zeros(0), blocks)
+
+    def __getitem__(self, key: str) -> Array:
+        slot = self.plan.slots.get(key)
+        return self.spare[key] if slot is None else slot.view(self.vector)
+
+    def __iter__(self) -> Iterator[str]:
+        yield from self.plan.slots
+        yield from self.spare
+
+    def __len__(self) -> int:
+        return len(self.plan.slots) + len(self.spare)
+
+    def with_vector(self, vector: Array) -> "Weights":
+        """Other values for the same plan. The vector is taken over and becomes read-only."""
+        return Weights(self.plan, vector, self.spare)
+
+    def fitted(self, plan: Plan, precision: str, fresh: Draw | None = None) -> "Weights":
+        """The same weights, by key, for another plan. New ones are drawn, or else zero."""
+        if plan is self.plan and self.vector.dtype == precision:
+            return self
+        vector = np.zeros(plan.size, precision)
+        old_slots = self.plan.slots
+        # Hand-wired networks have thousands of single weights; those move in one assignment.
+        singles = {
+            key: slot.offset
+            for key, slot in plan.slots.items()
+            if (old := old_slots.get(key)) is not None
+            and slot.block.shape == old.block.shape == (1, 1)
+            and slot.exists is None
+        }
+        others = {key: slot for key, slot in plan.slots.items() if key not in singles}
+        if fresh is not None:
+            grown = {
+                slot.node
+                for key, slot in others.items()
+                if key not in self or self[key].shape != slot.shape
+            }
+            _draw_into(vector, plan, fresh, grown)
+        vector[list(singles.values())] = self.vector[[old_slots[key].offset for key in singles]]
+        for key, slot in others.items():
+            if key in self:
+                _copy_overlap(self[key], slot, vector)
+        return Weights(plan, vector, self._spares_for(plan))
+
+    def _spares_for(self, plan: Plan) -> dict[str, Array]:
+        homeless = [key for key in self if key not in plan.slots]
+        if not homeless:
+            return {}
+        idle = plan.graph.by_id.keys() - plan.shapes.keys()
+        owners = idle | {link.key for link in plan.graph.links if idle & {link.source, link.target}}
+        return {key: self[key].copy() for key in homeless if key.split(".")[0] in owners}
+
+
+@lru_cache(maxsize=2)
+def first_weights(plan: Plan, fresh: Draw) -> Weights:
+    vector = np.zeros(plan.size, fresh.precision)
+    _draw_into(vector, plan, fresh, set(plan.places))
+    return Weights(plan, vector)
+
+
+def _draw_into(vector: Array, plan: Plan, fresh: Draw, node_ids: set[str]) -> None:
+    # A stream for each node, so that changing one layer redraws no other.
+    streams = {each: stream(fresh.seed, f"weights of {each}", fresh.attempt) for each in node_ids}
+    for slot in plan.slots.values():
+        if slot.node in node_ids:
+            rectifier = ACTIVATIONS[plan.graph[slot.node].activation].rectifier
+            values = draw(slot.block, fresh.method, fresh.spread, rectifier, streams[slot.node])
+            _copy_overlap(values, slot, vector)
+
+
+def _copy_overlap(values: Array, slot: Slot, vector: Array) -> None:
+    """Copy the corner that an old block and its resized slot have in common."""
+    block = slot.view(vector)
+    if values.ndim == block.ndim:
+        corner = tuple(map(slice, map(min, values.shape, block.shape)))
+        block[corner] = values[corner]
+    if slot.exists is not None:
+        block[~slot.exists] = 0

@@ -1,0 +1,119 @@
+"""Settings that describe themselves.
+
+A setting is declared once, with its label, help and range. Forms, files and `--set` all read
+that declaration.
+"""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin
+
+import msgspec
+
+from playground.errors import SettingError
+from playground.numerals import format_number, parse_number
+
+Record = TypeVar("Record", bound=msgspec.Struct)
+
+_YES_OR_NO = dict.fromkeys(("true", "yes", "on", "1"), True) | dict.fromkeys(
+    ("false", "no", "off", "0"), False
+)
+
+
+class Labelled(Protocol):
+    @property
+    def label(self) -> str: ...
+
+
+def setting(
+    label: str,
+    help: str,
+    low: float | None = None,
+    high: float | None = None,
+    *,
+    choices: Mapping[str, str | Labelled] | None = None,
+    advanced: bool = False,
+) -> msgspec.Meta:
+    """Describe a field, as in `Annotated[int, setting("Units", "How many.", 1, 100)]`."""
+    labels = {
+        key: entry if isinstance(entry, str) else entry.label
+        for key, entry in (choices or {}).items()
+    }
+    extra = {"choices": labels, "advanced": advanced}
+    limits: dict[str, Any] = {"ge": low, "le": high}
+    if labels:
+        limits = {"pattern": f"^({'|'.join(labels)})\\Z"}
+    return msgspec.Meta(title=label, description=help, extra=extra, **limits)
+
+
+@dataclass(frozen=True)
+class Field:
+    """One setting of a record."""
+
+    name: str
+    type: type
+    label: str
+    help: str
+    low: float | None
+    high: float | None
+    choices: Mapping[str, str]
+    advanced: bool
+
+    def read(self, value: object) -> Any:
+        """Turn a value, or the text that a user typed for it, into one that the field takes."""
+        if self.choices:
+            return self._read_choice(str(value))
+        if self.type is bool:
+            if (answer := _YES_OR_NO.get(str(value).strip().lower())) is None:
+                raise SettingError(f"{self.label} must be yes or no, not “{value}”.")
+            return answer
+        return str(value) if self.type is str else self._read_number(str(value))
+
+    def _read_choice(self, text: str) -> str:
+        for key, label in self.choices.items():
+            if _letters(text) in (_letters(key), _letters(label)):
+                return key
+        raise SettingError(f"{self.label} must be one of {', '.join(self.choices)}, not “{text}”.")
+
+    def _read_number(self, text: str) -> float:
+        if self.type is int and re.fullmatch(r"\s*[1-9]\d{0,2}(,\d{3})+\s*", text):
+            text = text.replace(",", "")  # in a whole number, 1,000 can only be a thousand
+        number = parse_number(text)
+        if self.type is int and not number.is_integer():
+            raise SettingError(f"{self.label} must be a whole number, not {text}.")
+        if self.low is not None and number < self.low:
+            raise SettingError(f"{self.label} must be at least {format_number(self.low)}.")
+        if self.high is not None and number > self.high:
+            raise SettingError(f"{self.label} must be at most {format_number(self.high)}.")
+        return int(number) if self.type is int else number
+
+
+@cache
+def fields_of(record_type: type) -> dict[str, Field]:
+    """The fields of a record that were declared with `setting`, by name."""
+    fields = {}
+    for field in msgspec.structs.fields(record_type):
+        if get_origin(field.type) is Annotated:
+            value_type, meta = get_args(field.type)
+            if meta.title:
+                fields[field.name] = Field(
+                    field.name, value_type, meta.title, meta.description, meta.ge, meta.le,
+                    **meta.extra,
+                )  # fmt: skip
+    return fields
+
+
+def changed(record: Record, **values: object) -> Record:
+    """A copy of a record with some settings changed, each checked against its declaration."""
+    fields = fields_of(type(record))
+    if unknown := sorted(values.keys() - fields.keys()):
+        raise SettingError(f"There is no setting “{unknown[0]}”; there are {', '.join(fields)}.")
+    return msgspec.structs.replace(
+        record, **{name: fields[name].read(value) for name, value in values.items()}
+    )
+
+
+def _letters(text: str) -> str:
+    return re.sub(r"[\W_]", "", text.lower())

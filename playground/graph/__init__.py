@@ -1,0 +1,1 @@
+"""What the user drew: nodes, links, their shapes and their mistakes."""

@@ -1,0 +1,142 @@
+"""The graph: an immutable value with stable ids, and no weights or positions."""
+
+from collections.abc import Iterable, Mapping
+from functools import cached_property
+from itertools import count
+from typing import Annotated, NamedTuple
+
+import numpy as np
+from msgspec import Meta, Struct
+
+from playground.graph.kinds import Input, Kind, Neurons
+from playground.nn.arrays import Array, Shape
+
+Index = Annotated[int, Meta(ge=0)]
+Cell = tuple[Index, ...]
+
+
+class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    id: Annotated[str, Meta(pattern=r"^\w+\Z")]  # never changes, unlike the name
+    name: str
+    kind: Kind
+    output: bool = False
+    off: tuple[Index, ...] = ()  # the units, or maps, that are switched off
+
+    @property
+    def activation(self) -> str:
+        return getattr(self.kind, "activation", "identity")
+
+    @property
+    def keep(self) -> float:
+        """The chance that dropout spares one of its units. Outputs are never dropped."""
+        return 1.0 if self.output else getattr(self.kind, "keep", 1.0)
+
+    def key(self, block: str) -> str:
+        """The key of one of its own blocks of weights, such as `bias` or `filters`."""
+        return f"{self.id}.{block}"
+
+
+class Link(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """Into neurons, a link carries a block of weights shaped (*source shape, target units)."""
+
+    source: str
+    target: str
+    absent: tuple[Cell, ...] = ()  # cells of the block where no weight exists
+    # Receptive fields: for each target unit, the (top, left, height, width) that it sees.
+    fields: tuple[tuple[Index, Index, Index, Index], ...] = ()
+
+    @property
+    def key(self) -> str:
+        return f"{self.source}->{self.target}"
+
+    def mask(self, shape: Shape) -> Array | None:
+        """Which weights of a block of this shape exist; None if all do."""
+        if not self.absent and not self.fields:
+            return None
+        exists = np.ones(shape, bool)
+        if len(shape) == 4:
+            for unit, (top, left, height, width) in enumerate(self.fields[: shape[-1]]):
+                exists[..., unit] = False
+                exists[:, top : top + height, left : left + width, unit] = True
+        for cell in self.absent:
+            if lies_within(cell, shape):
+                exists[cell] = False
+        return exists
+
+
+class WeightRef(NamedTuple):
+    """Points at one weight by its block's key and its cell. An empty cell means the whole block."""
+
+    key: str
+    cell: Cell = ()
+
+
+class Graph(
+    Struct, frozen=True, dict=True, cache_hash=True, omit_defaults=True, forbid_unknown_fields=True
+):
+    nodes: tuple[Node, ...] = ()
+    links: tuple[Link, ...] = ()
+    frozen: tuple[WeightRef, ...] = ()
+
+    def __getitem__(self, node_id: str) -> Node:
+        return self.by_id[node_id]
+
+    def __contains__(self, node_id: str) -> bool:
+        return node_id in self.by_id
+
+    @cached_property
+    def by_id(self) -> Mapping[str, Node]:
+        return {node.id: node for node in self.nodes}
+
+    @cached_property
+    def links_into(self) -> Mapping[str, list[Link]]:
+        links: dict[str, list[Link]] = {node.id: [] for node in self.nodes}
+        for link in self.links:
+            links[link.target].append(link)
+        return links
+
+    @cached_property
+    def links_from(self) -> Mapping[str, list[Link]]:
+        links: dict[str, list[Link]] = {node.id: [] for node in self.nodes}
+        for link in self.links:
+            links[link.source].append(link)
+        return links
+
+    @cached_property
+    def inputs(self) -> tuple[Node, ...]:
+        return tuple(node for node in self.nodes if isinstance(node.kind, Input))
+
+    @cached_property
+    def outputs(self) -> tuple[Node, ...]:
+        """The nodes marked as outputs or, while none is, the ends of the graph."""
+        return tuple(node for node in self.nodes if node.output) or tuple(
+            node for node in self.nodes if self.links_into[node.id] and not self.links_from[node.id]
+        )
+
+    @cached_property
+    def hidden(self) -> tuple[Node, ...]:
+        """The units and layers that are not outputs."""
+        outputs = {node.id for node in self.outputs}
+        return tuple(
+            node for node in self.nodes if isinstance(node.kind, Neurons) and node.id not in outputs
+        )
+
+    def upstream(self, node_ids: Iterable[str]) -> set[str]:
+        """These nodes, and all whose signals reach them."""
+        found = set(node_ids)
+        waiting = list(found)
+        while waiting:
+            sources = {link.source for link in self.links_into[waiting.pop()]} - found
+            found |= sources
+            waiting += sources
+        return found
+
+    def unused_name(self, prefix: str) -> str:
+        """The first of `h1`, `h2`... that is neither a name nor an id yet."""
+        taken = {node.name for node in self.nodes} | self.by_id.keys()
+        return next(name for number in count(1) if (name := f"{prefix}{number}") not in taken)
+
+
+def lies_within(cell: Cell, shape: Shape) -> bool:
+    """Whether a cell is still there in a block that may have been resized."""
+    return len(cell) <= len(shape) and all(map(int.__lt__, cell, shape))

@@ -1,0 +1,54 @@
+"""The order in which nodes compute, and the shape of what each sends on."""
+
+from dataclasses import dataclass
+from functools import lru_cache
+
+from playground.graph.kinds import Input, Neurons, ShapeError
+from playground.graph.model import Graph, Node
+from playground.nn.arrays import Shape
+
+
+@dataclass(frozen=True)
+class Flow:
+    """Each node either has a shape or a failure, so a half-built graph still runs where it can."""
+
+    shapes: dict[str, Shape]  # every node comes after its sources
+    failures: dict[str, str]  # why not; empty if the fault lies further upstream
+    depths: dict[str, int]  # the longest path from an input; nodes behind a loop have none
+
+
+@lru_cache(maxsize=16)
+def flow_of(graph: Graph) -> Flow:
+    flow = Flow({}, {}, {})
+    waiting = {node.id: len(graph.links_into[node.id]) for node in graph.nodes}
+    ready = [node for node in graph.nodes if not waiting[node.id]]
+    for node in ready:  # the list grows as nodes hear from their last source
+        sources = [link.source for link in graph.links_into[node.id]]
+        deepest = max((flow.depths[source] for source in sources), default=0)
+        flow.depths[node.id] = 0 if isinstance(node.kind, Input) else deepest + 1
+        try:
+            flow.shapes[node.id] = _shape(node, sources, flow)
+        except ShapeError as error:
+            flow.failures[node.id] = str(error)
+        for link in graph.links_from[node.id]:
+            waiting[link.target] -= 1
+            if not waiting[link.target]:
+                ready.append(graph[link.target])
+    for node in graph.nodes:
+        if node.id not in flow.depths:
+            in_loop = node.id in graph.upstream(link.source for link in graph.links_into[node.id])
+            flow.failures[node.id] = "is part of a loop: it waits for its own output." * in_loop
+    return flow
+
+
+def _shape(node: Node, sources: list[str], flow: Flow) -> Shape:
+    limit = node.kind.most_sources
+    if limit is not None and len(sources) > limit:
+        raise ShapeError("takes one link only." if limit else "cannot receive links.")
+    if isinstance(node.kind, Input | Neurons):
+        return node.kind.output_shape([])
+    if not sources:
+        raise ShapeError("receives nothing. Draw a link into it.")
+    if any(source in flow.failures for source in sources):
+        raise ShapeError("")
+    return node.kind.output_shape([flow.shapes[source] for source in sources])

@@ -1,0 +1,1 @@
+"""Array mathematics: activations, losses, layer operations and optimisers."""

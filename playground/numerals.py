@@ -1,0 +1,29 @@
+"""Numbers as people type and read them."""
+
+import math
+
+from playground.errors import SettingError
+
+
+def parse_number(text: str) -> float:
+    """Read `0.5`, `0,5`, `1/3`, `−2` or `1e-3`."""
+    top, slash, bottom = text.replace(",", ".").replace("−", "-").partition("/")
+    try:
+        value = float(top) / float(bottom) if slash else float(top)
+    except (ValueError, ZeroDivisionError):
+        value = math.nan
+    if not math.isfinite(value):
+        raise SettingError(f"“{text}” is not a number. Write it like 0.5, 0,5 or 1/3.")
+    return value
+
+
+def format_number(value: float, digits: int = 6) -> str:
+    """Write `digits` significant digits at most, so that 0.1 + 0.2 reads 0.3."""
+    if abs(value) < 1e-14:  # all that rounding leaves of a sum that is zero on paper
+        return "0"
+    return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
+
+
+def count(number: int, noun: str, plural: str = "") -> str:
+    """`1 unit`, `23,860 weights`, `3 classes`."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
