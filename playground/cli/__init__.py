@@ -1,0 +1,58 @@
+"""The `playground` command. Each subcommand is a module with `add_arguments` and `run`."""
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from playground.errors import PlaygroundError, SettingError
+
+COMMANDS = {
+    "window": "open the window (the default)",
+    "examples": "list the bundled examples",
+    "info": "describe a network's layers and data",
+    "train": "train a network",
+    "evaluate": "score a network without training it",
+    "predict": "give a network's answers for pictures, a table or an array",
+}
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    """Exit with 0 on success, 1 when the job failed and 2 for a wrong call."""
+    words = list(sys.argv[1:] if arguments is None else arguments)
+    if words[:1] in (["-h"], ["--help"]):
+        print(_overview())
+        return 0
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow code page must not end the job
+        sys.stdout.reconfigure(errors="replace")
+    name = words.pop(0) if words and words[0] in COMMANDS else "window"
+    command = import_module(f"playground.cli.{name}")  # only now, so that each starts quickly
+    parser = argparse.ArgumentParser(f"playground {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    try:
+        return int(command.run(parser.parse_intermixed_args(words)) or 0)
+    except PlaygroundError as error:
+        print(f"playground: {error}", file=sys.stderr)
+        return 2 if isinstance(error, SettingError) else 1
+    except KeyboardInterrupt:
+        print("playground: interrupted", file=sys.stderr)
+    except BrokenPipeError:  # the reader, such as `head`, has seen enough
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except Exception as error:
+        if os.environ.get("PLAYGROUND_TRACEBACK"):
+            raise
+        print(f"playground: unexpected {type(error).__name__}: {error}", file=sys.stderr)
+    return 1
+
+
+def _overview() -> str:
+    commands = "\n".join(f"  {name:10}{summary}" for name, summary in COMMANDS.items())
+    return (
+        "usage: playground [SOURCE]\n       playground COMMAND SOURCE [options]\n\n"
+        "Build, train and look inside neural networks.\n"
+        "SOURCE is an example's name or a file.\n\n"
+        f"commands:\n{commands}\n\n"
+        "`playground COMMAND --help` lists a command's options."
+    )

@@ -1,0 +1,37 @@
+"""`playground info`"""
+
+from argparse import ArgumentParser, Namespace
+
+from playground.cli.output import add_json, print_json, print_table
+from playground.cli.source import add_source, network_from
+from playground.document.checks import problems
+from playground.graph.kinds import shape_text
+from playground.numerals import count
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source(parser)
+    add_json(parser)
+
+
+def run(arguments: Namespace) -> None:
+    network = network_from(arguments)
+    document = network.document
+    messages = [problem.message for problem in problems(document)]
+    if arguments.json:
+        layers = [layer._asdict() for layer in network.layers]
+        print_json({"parameters": network.parameters, "layers": layers, "problems": messages})
+        return
+    print(f"{document.title}, trained for {count(document.epoch, 'epoch')}\n")
+    rows = [
+        (name, kind, shape_text(shape) if shape else "?", f"{parameters:,}")
+        for name, kind, shape, parameters in network.layers
+    ]
+    total = ("total", "", "", f"{network.parameters:,}")
+    print_table([("name", "kind", "shape", "parameters"), *rows, total], text_columns=3)
+    schema = document.data.schema
+    task = count(len(schema.classes), "class", "classes") if schema.classes else "regression"
+    sets = ", ".join(f"{len(rows):,} {name}" for name, rows in document.dataset.rows.items())
+    print(f"\n{document.data.label}: inputs {shape_text(schema.shape)}, {task}; {sets}")
+    for message in messages:
+        print(f"! {message}")

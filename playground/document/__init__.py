@@ -1,0 +1,1 @@
+"""The document, an immutable value, and the edits that make one from another."""

@@ -1,0 +1,87 @@
+"""Whole networks in one go: chains of layers, and ends that fit the data."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from playground.data.dataset import Schema
+from playground.data.sources import Source, dataset_of
+from playground.document.document import Document
+from playground.document.edits import with_graph
+from playground.graph.kinds import Input, Kind, Neurons
+from playground.graph.model import Graph, Link, Node
+from playground.nn.losses import LOSSES
+
+MOST_SINGLE_INPUTS = 8  # more columns than this enter through one input layer
+
+
+def input_nodes(schema: Schema) -> list[Node]:
+    if schema.pictures:
+        return [Node("picture", "picture", Input(schema.shape))]
+    if schema.size > MOST_SINGLE_INPUTS:
+        return [Node("x", "x", Input(schema.shape))]
+    return [Node(f"x{n}", f"x{n}", Input(column=n)) for n in range(1, schema.size + 1)]
+
+
+def output_layer(schema: Schema) -> Neurons:
+    """The usual outputs for a task: linear for regression, else a sigmoid or a softmax."""
+    units = schema.output_sizes[0]
+    return Neurons(
+        units, "identity" if not schema.classes else "softmax" if units > 1 else "sigmoid"
+    )
+
+
+def chain(schema: Schema, layers: Sequence[Kind]) -> Graph:
+    """The data's inputs, then each layer after the one before. The last is the output, `y`."""
+    inputs = input_nodes(schema)
+    graph = Graph(tuple(inputs))
+    for kind in layers[:-1]:
+        name = graph.unused_name(kind.prefix)
+        graph = Graph((*graph.nodes, Node(name, name, kind)))
+    nodes = [*graph.nodes[len(inputs) :], Node("y", "y", layers[-1], output=True)]
+    links = [Link(node.id, nodes[0].id) for node in inputs]
+    links += [Link(source.id, target.id) for source, target in pairwise(nodes)]
+    return Graph((*inputs, *nodes), tuple(links))
+
+
+def with_data(document: Document, data: Source) -> Document:
+    """Change the examples. The inputs and the output layer follow; hidden layers stay."""
+    before, after = document.data.schema, data.schema
+    if not after.pictures:
+        dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
+    run = document.run and replace(document.run, best=None)
+    document, graph = replace(document, data=data, run=run), document.graph
+    if before.shape != after.shape:
+        graph = _with_inputs(graph, input_nodes(after))
+    if (before.output_sizes, bool(before.classes)) != (after.output_sizes, bool(after.classes)):
+        graph = _with_output(graph, before, after)
+        loss = LOSSES.get(document.settings.loss)
+        if loss and (loss.activation or (loss.margin is not None and not after.classes)):
+            document = replace(document, settings=replace(document.settings, loss="auto"))
+    return document if graph is document.graph else with_graph(document, graph)
+
+
+def _with_inputs(graph: Graph, inputs: Sequence[Node]) -> Graph:
+    old = {node.id for node in graph.inputs}
+    others = [node for node in graph.nodes if node.id not in old]
+    taken = {node.id for node in others} | {node.name for node in others}
+    inputs = [
+        replace(node, id=f"{node.id}_in", name=f"{node.id}_in") if node.id in taken else node
+        for node in inputs
+    ]
+    first_layer = dict.fromkeys(link.target for link in graph.links if link.source in old)
+    links = [Link(node.id, target) for target in first_layer for node in inputs]
+    links += [link for link in graph.links if link.source not in old]
+    return replace(graph, nodes=(*inputs, *others), links=tuple(links))
+
+
+def _with_output(graph: Graph, before: Schema, after: Schema) -> Graph:
+    if len(graph.outputs) != 1 or not isinstance(kind := graph.outputs[0].kind, Neurons):
+        return graph
+    usual = output_layer(after)
+    # A perceptron or a tanh classifier stays one; only the usual choice follows the task.
+    stays = before.classes and after.classes and kind.activation not in ("sigmoid", "softmax")
+    kind = replace(kind, units=usual.units, activation=(kind if stays else usual).activation)
+    nodes = (replace(node, kind=kind) if node is graph.outputs[0] else node for node in graph.nodes)
+    return replace(graph, nodes=tuple(nodes))

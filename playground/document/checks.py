@@ -1,0 +1,80 @@
+"""Whether a document's network, data and loss fit together."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from math import prod
+
+from playground.document.document import Document
+from playground.engine.objective import loss_name
+from playground.errors import PlaygroundError
+from playground.graph.checks import Problem, graph_problems
+from playground.graph.kinds import Input, shape_text
+from playground.nn.losses import LOSSES
+from playground.numerals import count
+
+
+def problems(document: Document) -> list[Problem]:
+    """All that is wrong or doubtful. Finding out loads no data and draws no weights."""
+    found = [*graph_problems(document.graph), *input_problems(document)]
+    if not any(problem.fatal for problem in found):
+        found += _output_problems(document)
+    return found
+
+
+@lru_cache(maxsize=2)
+def obstacle(document: Document) -> str | None:
+    """Why the network cannot answer or train, if it cannot."""
+    return next((problem.message for problem in problems(document) if problem.fatal), None)
+
+
+def require_working(document: Document) -> None:
+    if reason := obstacle(document):
+        raise PlaygroundError(reason)
+
+
+def input_problems(document: Document) -> Iterator[Problem]:
+    """While there are none, the data can at least flow in, however unfinished the rest."""
+    schema = document.data.schema
+    for node in document.graph.inputs:
+        assert isinstance(node.kind, Input)
+        last_column = node.kind.column - 1 + prod(node.kind.shape)
+        if len(node.kind.shape) == 3 and schema.pictures and node.kind.shape != schema.shape:
+            yield Problem(
+                node.id,
+                f"{node.name} takes {shape_text(node.kind.shape)} pictures, "
+                f"but the data's are {shape_text(schema.shape)}.",
+            )
+        elif last_column > schema.size:
+            yield Problem(
+                node.id,
+                f"{node.name} reads column {last_column:,}, "
+                f"but the data has only {count(schema.size, 'input')}.",
+            )
+
+
+def _output_problems(document: Document) -> Iterator[Problem]:
+    plan, schema = document.plan, document.data.schema
+    last = plan.outputs[-1].id
+    if plan.output_size not in schema.output_sizes:
+        has = count(len(schema.classes), "class", "classes")
+        if not schema.classes:
+            has = count(len(schema.target_names), "target")
+        yield Problem(
+            last,
+            f"The network has {count(plan.output_size, 'output')}, but the data has {has} "
+            f"and needs {' or '.join(map(str, schema.output_sizes))}.",
+        )
+    loss = LOSSES[loss_name(plan, document.settings.loss)]
+    for node in plan.outputs:
+        if node.activation == "softmax" and plan.places[node.id].size == 1:
+            yield Problem(node.id, f"{node.name} is a softmax of one unit, which is always 1.")
+        if loss.activation not in (None, node.activation):
+            yield Problem(
+                node.id,
+                f"{loss.label} needs {loss.activation} outputs, but {node.name} is "
+                f"{node.activation}. Change one of the two.",
+            )
+    if loss.margin is not None and not schema.classes:
+        yield Problem(last, f"{loss.label} is a loss for classes. Regression needs squared error.")
+    if loss.margin is not None and len(plan.output_stages) > 1:
+        yield Problem(last, f"{loss.label} compares the outputs, so they must be of one kind.")

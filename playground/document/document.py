@@ -1,0 +1,82 @@
+"""The document: everything that a file saves, as one immutable value."""
+
+from functools import cached_property
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from playground.data.dataset import Dataset
+from playground.data.sources import Points, Source, dataset_of
+from playground.document.run import Run
+from playground.document.settings import Settings
+from playground.engine.model import Model
+from playground.engine.plan import Plan, plan_of
+from playground.engine.weights import Draw, Weights, first_weights
+from playground.graph.model import Graph, Index
+
+Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
+Position = tuple[Coordinate, Coordinate]
+
+
+class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_unknown_fields=True):
+    """An edit makes a new document and shares what did not change, so `is` tells what did.
+
+    Documents hash by identity: `lru_cache` on a function of one computes it once per snapshot.
+    """
+
+    title: str = "Untitled"
+    description: str = ""
+    seed: Index = 0
+    data: Source = Points()
+    settings: Settings = Settings()
+    graph: Graph = Graph()
+    positions: dict[str, Position] = {}
+    attempt: Index = 0  # how many times new random weights were asked for
+    hand_set: bool = False  # the user chose some of the starting weights
+    start: Weights | None = None  # where Reset returns to; None while that follows from the seed
+    run: Run | None = None  # None until the first update
+
+    @cached_property
+    def plan(self) -> Plan:
+        return plan_of(self.graph)
+
+    @cached_property
+    def dataset(self) -> Dataset:
+        """The examples, loaded on first use. `data.schema` describes them without loading."""
+        return dataset_of(self.data, self.seed)
+
+    @property
+    def draw(self) -> Draw:
+        settings = self.settings
+        return Draw(
+            self.seed, self.attempt, settings.initialisation, settings.weight_range,
+            settings.precision,
+        )  # fmt: skip
+
+    @cached_property
+    def weights(self) -> Weights:
+        """The weights that the next update will change."""
+        stored = self.start if self.run is None else self.run.weights
+        return first_weights(self.plan, self.draw) if stored is None else self.fit(stored)
+
+    @property
+    def answering_weights(self) -> Weights:
+        """The weights that the network answers with: the averaged ones, where there are any."""
+        if self.run is None or self.run.average is None:
+            return self.weights
+        return self.fit(self.run.average)
+
+    @property
+    def epoch(self) -> int:
+        return self.run.epoch if self.run else 0
+
+    @property
+    def pristine(self) -> bool:
+        """Nothing was learned or set by hand, so drawing the weights again loses nothing."""
+        return self.run is None and not self.hand_set
+
+    def fit(self, weights: Weights) -> Weights:
+        return weights.fitted(self.plan, self.settings.precision, self.draw)
+
+    def model(self) -> Model:
+        return Model(self.plan, self.answering_weights.vector, self.settings.loss)

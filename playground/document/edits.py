@@ -1,0 +1,111 @@
+"""The basic edits. Each is a pure function from a document to a document."""
+
+from collections.abc import Mapping
+from functools import partial
+from math import prod
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import ArrayLike
+
+from playground.document.document import Document
+from playground.engine.plan import Plan, plan_of
+from playground.engine.weights import Weights
+from playground.errors import PlaygroundError
+from playground.fields import changed
+from playground.graph.model import Graph, WeightRef
+from playground.graph.names import weight_name
+from playground.nn.arrays import Array
+
+LARGEST_WEIGHT = 1e9
+LARGE_BLOCK = 1_000  # nobody follows this many random weights one by one
+
+
+def with_graph(document: Document, graph: Graph) -> Document:
+    """Change the structure. Weights and the optimiser's memory carry over by id.
+
+    Large untouched layers stay a seed instead, so that they are drawn at the scale that suits
+    their final size and take no memory while they are being built.
+    """
+    plan = plan_of(graph)
+    start = document.start
+    if not document.hand_set and (_is_large(plan) or _is_large(document.plan)):
+        start = None
+    elif start is None:
+        start = reset(document).weights
+    positions = {node: place for node, place in document.positions.items() if node in graph}
+    return refitted(replace(document, graph=graph, start=start, positions=positions))
+
+
+def with_settings(document: Document, **values: object) -> Document:
+    """Change training settings, given as values or as typed text."""
+    old, new = document.settings, changed(document.settings, **values)
+    if new == old:
+        return document
+    run = document.run
+    if run and new.optimizer != old.optimizer:
+        run = replace(run, memory=(), remembered=0)
+    if run and not new.average:
+        run = replace(run, average=None, averaged=0)
+    if run and (new.loss != old.loss or not new.patience):
+        run = replace(run, best=None)
+    redraw = (new.initialisation, new.weight_range) != (old.initialisation, old.weight_range)
+    start = None if redraw and not document.hand_set else document.start
+    return refitted(replace(document, settings=new, start=start, run=run))
+
+
+def with_weights(document: Document, values: Mapping[WeightRef, ArrayLike]) -> Document:
+    """Set single weights, rows or whole blocks by hand."""
+    vector = document.weights.vector.copy()
+    for weight, value in values.items():
+        slot = document.plan.slots[weight.key]
+        block, numbers = slot.view(vector), np.asarray(value, float)
+        if not (np.abs(numbers) <= LARGEST_WEIGHT).all():
+            name = weight_name(document.graph, weight)
+            raise PlaygroundError(f"{name} must be a number between ±{LARGEST_WEIGHT:,.0f}.")
+        block[weight.cell] = numbers
+        if slot.exists is not None:
+            block[~slot.exists] = 0
+    return with_vector(document, vector)
+
+
+def with_vector(document: Document, vector: Array) -> Document:
+    """Set all weights at once. Before any training, they become where Reset returns to."""
+    weights = document.weights.with_vector(vector.astype(document.settings.precision))
+    if document.run is None:
+        return replace(document, start=weights, hand_set=True)
+    run = replace(document.run, weights=weights, average=None, averaged=0, best=None)
+    return replace(document, run=run)
+
+
+def reset(document: Document) -> Document:
+    """Go back to the same starting weights."""
+    return document if document.run is None else replace(document, run=None)
+
+
+def redrawn(document: Document) -> Document:
+    """Start again from new random weights. Frozen ones, which learning could not restore, stay."""
+    fresh = replace(document, attempt=document.attempt + 1, start=None, hand_set=False, run=None)
+    if not document.graph.frozen:
+        return fresh
+    learned = document.plan.trainable
+    return with_vector(fresh, np.where(learned, fresh.weights.vector, document.weights.vector))
+
+
+def with_seed(document: Document, seed: int) -> Document:
+    """Draw weights and splits anew, unless that would undo training or weights set by hand."""
+    return replace(document, seed=seed, attempt=0, start=None) if document.pristine else document
+
+
+def refitted(document: Document) -> Document:
+    """Move all stored weights onto the document's plan and precision."""
+    fit_memory = partial(Weights.fitted, plan=document.plan, precision=document.settings.precision)
+    return replace(
+        document,
+        start=None if document.start is None else document.fit(document.start),
+        run=document.run and document.run.converted(document.fit, fit_memory),
+    )
+
+
+def _is_large(plan: Plan) -> bool:
+    return any(prod(slot.shape) > LARGE_BLOCK for slot in plan.slots.values())

@@ -1,0 +1,54 @@
+"""Where training stands: all that is needed to carry on bit for bit."""
+
+from collections.abc import Callable
+
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from playground.engine.weights import Weights
+from playground.graph.model import Index
+
+CURVE_COLUMNS = (
+    "epoch",
+    "train loss", "tuning loss", "test loss",
+    "train accuracy", "tuning accuracy", "test accuracy",
+)  # fmt: skip
+
+
+class Best(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """The weights with the lowest tuning loss so far, for early stopping."""
+
+    weights: Weights
+    loss: float
+    epoch: Index
+
+
+class Run(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
+    epoch: Index = 0  # whole epochs done
+    position: Index = 0  # examples seen in the epoch under way
+    updates: Index = 0
+    weights: Weights
+    memory: tuple[Weights, ...] = ()  # the optimiser's running vectors
+    remembered: Index = 0  # how many updates they cover
+    average: Weights | None = None
+    averaged: Index = 0  # how many updates it covers
+    best: Best | None = None
+    # A row for each measurement, in CURVE_COLUMNS; NaN where a set or an accuracy does not exist.
+    curves: np.ndarray = field(default_factory=lambda: np.empty((0, len(CURVE_COLUMNS))))
+
+    def __post_init__(self) -> None:
+        if self.curves.shape[1:] != (len(CURVE_COLUMNS),):
+            raise ValueError(f"the curves must have {len(CURVE_COLUMNS)} columns")
+
+    def converted(
+        self, weights: Callable[[Weights], Weights], memory: Callable[[Weights], Weights]
+    ) -> "Run":
+        """The same run with every set of weights, and every running vector, passed through."""
+        return replace(
+            self,
+            weights=weights(self.weights),
+            memory=tuple(map(memory, self.memory)),
+            average=None if self.average is None else weights(self.average),
+            best=self.best and replace(self.best, weights=weights(self.best.weights)),
+        )

@@ -1,0 +1,74 @@
+"""How a network is trained."""
+
+from typing import Annotated
+
+from msgspec import Struct
+
+from playground.fields import setting
+from playground.nn.initialisers import INITIALISATIONS
+from playground.nn.losses import LOSSES
+from playground.nn.optimisers import OPTIMISERS
+from playground.nn.schedules import SCHEDULES
+
+MOST_EPOCHS = 1_000_000_000
+
+
+# fmt: off
+class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    learning_rate: Annotated[float, setting(
+        "Learning rate", "α: how far each update moves the weights.", 0, 1e6)] = 0.03
+    batch_size: Annotated[int, setting(
+        "Batch size", "Examples for each update: 1 updates after every example, and 0 after "
+        "the whole set.", 0)] = 10
+    optimizer: Annotated[str, setting(
+        "Optimiser", "The rule that turns a gradient into a change of the weights.",
+        choices=OPTIMISERS)] = "sgd"
+    loss: Annotated[str, setting(
+        "Loss", "What training makes small. Automatic takes cross-entropy for softmax outputs, "
+        "log loss for sigmoids and squared error for the rest.",
+        choices={"auto": "Automatic"} | {name: loss.label for name, loss in LOSSES.items()},
+    )] = "auto"
+    epochs: Annotated[int, setting(
+        "Epochs", "Training pauses each time that this many more epochs are done.",
+        1, MOST_EPOCHS)] = 1000
+
+    momentum: Annotated[float, setting(
+        "Momentum", "μ: the share of its velocity that the Momentum optimiser keeps.",
+        0, 0.999, advanced=True)] = 0.9
+    shuffle: Annotated[bool, setting(
+        "Shuffle", "Show the examples in a new order each epoch.", advanced=True)] = True
+    schedule: Annotated[str, setting(
+        "Rate schedule", "How the learning rate changes as training goes on.",
+        choices=SCHEDULES, advanced=True)] = "constant"
+    schedule_epochs: Annotated[int, setting(
+        "Schedule length", "The epochs over which the schedule runs its course.",
+        1, MOST_EPOCHS, advanced=True)] = 100
+    l1: Annotated[float, setting(
+        "L1 penalty", "Adds this × Σ|w| to the loss, which drives weights to zero. Biases are "
+        "spared.", 0, 1e6, advanced=True)] = 0.0
+    l2: Annotated[float, setting(
+        "L2 penalty", "Adds this × ½Σw² to the loss, which keeps weights small. Biases are "
+        "spared.", 0, 1e6, advanced=True)] = 0.0
+    average: Annotated[bool, setting(
+        "Averaged weights", "Answer with the mean of the weights after every update so far, "
+        "which steadies a perceptron.", advanced=True)] = False
+    initialisation: Annotated[str, setting(
+        "First weights", "How the starting weights are drawn.",
+        choices=INITIALISATIONS, advanced=True)] = "auto"
+    weight_range: Annotated[float, setting(
+        "Range", "Uniform first weights lie between minus this and plus this.",
+        0, 1e6, advanced=True)] = 0.5
+    precision: Annotated[str, setting(
+        "Precision", "16 digits for checking by hand, or 7 for speed.",
+        choices={"float32": "7 digits", "float64": "16 digits"}, advanced=True)] = "float32"
+
+    stop_loss: Annotated[float, setting(
+        "Stop at loss", "Stop once the training loss is this low; 0 never does.",
+        0, advanced=True)] = 0.0
+    stop_accuracy: Annotated[float, setting(
+        "Stop at accuracy", "Stop once this share of the training set is right; 0 never does.",
+        0, 1, advanced=True)] = 0.0
+    patience: Annotated[int, setting(
+        "Early stopping", "Stop after this many epochs without a lower tuning loss, and go back "
+        "to the best weights; 0 never does.", 0, MOST_EPOCHS, advanced=True)] = 0
+# fmt: on

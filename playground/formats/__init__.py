@@ -1,0 +1,1 @@
+"""Files: networks, bundled examples and exports."""

@@ -1,0 +1,38 @@
+"""The bundled examples: ordinary network files, listed in course order."""
+
+import json
+from pathlib import Path
+from typing import NamedTuple
+
+from playground.bundled import RESOURCES
+from playground.formats.container import opened
+
+FOLDER = RESOURCES / "examples"
+DEFAULT_EXAMPLE = "circle"
+
+
+class Example(NamedTuple):
+    name: str
+    title: str
+    description: str
+    section: str
+    lesson: bool
+
+
+def example_paths() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(FOLDER.glob("*.nnpg"))}
+
+
+def examples() -> list[Example]:
+    """Those in `contents.json` in its order, then any others. No network is built to list them."""
+    contents = json.loads((FOLDER / "contents.json").read_bytes())
+    sections = {name: section for section, names in contents.items() for name in names}
+    paths = example_paths()
+    found = []
+    for name in sections | paths:
+        if name in paths:
+            with opened(paths[name]) as (record, _):
+                title, description = record["title"], record["description"]
+                lesson = bool(record.get("lesson"))
+            found.append(Example(name, title, description, sections.get(name, "More"), lesson))
+    return found

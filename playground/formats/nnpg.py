@@ -1,0 +1,131 @@
+"""Saving and loading documents as .nnpg files."""
+
+import math
+import zipfile
+from functools import partial
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+import numpy as np
+
+from playground.document.document import Document
+from playground.document.edits import refitted
+from playground.engine.weights import Weights
+from playground.errors import PlaygroundError
+from playground.formats.atomic import replacing
+from playground.formats.container import TEXT_ENTRY, as_text, opened
+from playground.graph.model import WeightRef
+from playground.graph.names import weight_name
+from playground.nn.arrays import Array
+
+SUFFIX = ".nnpg"
+MOST_INLINE = 10_000  # an array with more numbers is stored in binary, which makes the file a ZIP
+
+
+def save(document: Document, path: Path) -> None:
+    large: dict[str, Array] = {}
+    text = as_text(msgspec.to_builtins(document, enc_hook=partial(_encode, large)))
+    with replacing(path) as file:
+        if not large:
+            file.write(text)
+            return
+        # Entries made this way carry a fixed date, so equal documents give equal files.
+        with zipfile.ZipFile(file, "w") as archive:
+            archive.writestr(zipfile.ZipInfo(TEXT_ENTRY), text, zipfile.ZIP_DEFLATED)
+            for name, array in large.items():
+                with archive.open(name, "w", force_zip64=True) as entry:
+                    np.save(entry, array, allow_pickle=False)
+
+
+def load(path: Path) -> Document:
+    with opened(path) as (record, archive):
+        try:
+            document = msgspec.convert(record, Document, dec_hook=partial(_decode, archive))
+            _check_weights(document)
+            return refitted(document)
+        except msgspec.ValidationError as error:
+            raise PlaygroundError(f"{path} is damaged: {error}.") from error
+        except PlaygroundError as error:
+            raise PlaygroundError(f"{path} cannot be used. {error}") from error
+
+
+def _encode(large: dict[str, Array], value: Weights | Array | np.generic) -> Any:
+    if isinstance(value, np.generic):
+        return value.item()
+    if isinstance(value, Weights):
+        return {key: _values(large, block) for key, block in value.items()}
+    return {"dtype": value.dtype.name, "shape": value.shape, "values": _values(large, value)}
+
+
+def _values(large: dict[str, Array], array: Array) -> Any:
+    """Nested lists, a bare number for the weight between two units, or an entry's name."""
+    if array.size > MOST_INLINE:
+        large[name := f"{len(large)}.npy"] = array
+        return name
+    if array.shape == (1, 1):
+        return array.item()
+    return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
+
+
+def _decode(archive: zipfile.ZipFile | None, wanted: type, value: Any) -> Weights | Array:
+    if wanted is Weights:
+        blocks = msgspec.convert(value, dict[str, Any])
+        return Weights.loose({key: _array(archive, block) for key, block in blocks.items()})
+    stored = msgspec.convert(value, _StoredArray)
+    array = _array(archive, stored.values).reshape(stored.shape)
+    with np.errstate(all="ignore"):
+        converted = array.astype(stored.dtype, copy=False)
+    if converted.dtype.kind != "f" and not np.array_equal(array, converted):
+        raise ValueError(f"an array of {stored.dtype} holds other values")
+    return converted
+
+
+class _StoredArray(msgspec.Struct, forbid_unknown_fields=True):
+    dtype: Annotated[str, msgspec.Meta(pattern=r"^(bool|u?int(8|16|32|64)|float(32|64))\Z")]
+    shape: tuple[int, ...]
+    values: Any
+
+
+def _array(archive: zipfile.ZipFile | None, values: Any) -> Array:
+    if not isinstance(values, str):
+        try:
+            return np.array(values if isinstance(values, list) else [[values]], float)
+        except OverflowError as error:
+            raise ValueError("a number is too large") from error
+    if archive is None or values not in archive.namelist():
+        raise ValueError(f"“{values}” is neither a number nor an array in the file")
+    with archive.open(values) as entry:
+        # Read the header first, so that a false claim to a huge array allocates nothing.
+        np.lib.format.read_magic(entry)
+        shape, _, dtype = np.lib.format.read_array_header_1_0(entry)
+        claimed = entry.tell() + math.prod(shape) * dtype.itemsize
+        if dtype.kind not in "biuf" or claimed != archive.getinfo(values).file_size:
+            raise ValueError(f"{values} does not hold the numbers that it claims to")
+        entry.seek(0)
+        return np.lib.format.read_array(entry, allow_pickle=False)
+
+
+def _check_weights(document: Document) -> None:
+    """Fitting would quietly redraw a missing or misshapen block, so refuse those first."""
+    slots = document.plan.slots
+    largest = np.finfo(document.settings.precision).max
+
+    def check(weights: Weights) -> Weights:
+        for key, slot in slots.items():
+            if key not in weights:
+                fault = "are missing"
+            elif weights[key].shape != slot.shape:
+                fault = f"have the shape {weights[key].shape}, not {slot.shape}"
+            elif not np.abs(weights[key]).max() <= largest:
+                fault = "hold something that is not a finite number"
+            else:
+                continue
+            name = weight_name(document.graph, WeightRef(key))
+            raise PlaygroundError(f"The weights of {name} {fault}.")
+        return weights
+
+    if document.start is not None:
+        check(document.start)
+    if document.run is not None:
+        document.run.converted(check, check)

@@ -1,0 +1,1 @@
+"""The trainer and what surrounds it: batches, scores, curves and stop rules."""

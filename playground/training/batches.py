@@ -1,0 +1,72 @@
+"""The training examples of an epoch, in the order and layout that the learner takes them."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import as_numbers
+from playground.document.document import Document
+from playground.engine.objective import Objective
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+from playground.randomness import stream
+
+CHUNK_VALUES = 100_000  # batches are prepared many at a time, but few enough to stay in cache
+MOST_BATCH_VALUES = 250_000_000
+
+
+class Chunk(NamedTuple):
+    """Consecutive batches of one size, B."""
+
+    rows: Array  # (batches, B): which examples of the data set
+    inputs: Array  # (batches, B, inputs)
+    targets: Array  # (batches, outputs, B)
+
+    def part(self, start: int, stop: int | None = None) -> "Chunk":
+        return Chunk(self.rows[start:stop], self.inputs[start:stop], self.targets[start:stop])
+
+
+class Batches:
+    def __init__(self, document: Document, objective: Objective) -> None:
+        self._document, self._objective = document, objective
+        self._dataset = document.dataset
+        self._dtype = np.dtype(document.settings.precision)
+        self.examples = len(self._dataset.rows["train"])
+        if not self.examples:
+            raise PlaygroundError("There are no training examples.")
+        self.size = min(document.settings.batch_size or self.examples, self.examples)
+        if self.size > (most := max(MOST_BATCH_VALUES // document.plan.activations, 1)):
+            raise PlaygroundError(
+                f"A batch of {self.size:,} examples would need too much memory in this network. "
+                f"Use a batch size of {most:,} or less."
+            )
+        self._span = self.size * max(CHUNK_VALUES // (self.size * self._dataset.schema.size), 1)
+        self._order = (-1, self._dataset.rows["train"])
+
+    def order(self, epoch: int) -> Array:
+        """The rows of the training set as an epoch presents them."""
+        if self._document.settings.shuffle and self._order[0] != epoch:
+            random = stream(self._document.seed, "shuffle", epoch)
+            self._order = (epoch, random.permutation(self._dataset.rows["train"]))
+        return self._order[1]
+
+    def chunk_at(self, epoch: int, position: int) -> Chunk:
+        """The batches from a position to the end of its chunk. An epoch's last may be smaller.
+
+        Chunks begin at fixed positions, so a run that resumes inside one sees the same batches.
+        """
+        if self.examples - position < self.size:
+            return self._prepared(epoch, position, self.examples - position, 1)
+        start = position - (position - position % self.size) % self._span
+        batches = min(self._span, self.examples - start) // self.size
+        return self._prepared(epoch, start, self.size, batches).part(
+            (position - start) // self.size
+        )
+
+    def _prepared(self, epoch: int, start: int, size: int, batches: int) -> Chunk:
+        rows = self.order(epoch)[start : start + size * batches]
+        inputs = as_numbers(self._dataset.inputs.take(rows, axis=0), self._dtype)
+        inputs = inputs.reshape(batches, size, -1)[..., self._document.plan.input_columns]
+        targets = self._objective.target_rows(self._dataset.answers[rows], self._dtype)
+        targets = targets.reshape(-1, batches, size).swapaxes(0, 1)
+        return Chunk(rows.reshape(batches, size), inputs, targets)

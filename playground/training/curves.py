@@ -1,0 +1,59 @@
+"""Measures the three sets as training goes on, and keeps the record to a bounded size."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from playground.data.dataset import SETS, Dataset, as_numbers
+from playground.engine.model import Model
+from playground.nn.arrays import Array
+from playground.training.scores import Scores, score_of
+
+SAMPLE = 1_000  # the curves of a larger set follow a fixed sample of this size
+MOST_ROWS = 8_192
+
+
+class Curves:
+    """Rows are only ever appended, so snapshots can share them without copying."""
+
+    def __init__(self, rows: Array, model: Model, dataset: Dataset) -> None:
+        self._model = model
+        samples = [dataset.sample(name, SAMPLE) for name in SETS]
+        self._parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, samples)]))]
+        together = np.concatenate(samples)
+        self._inputs = as_numbers(dataset.inputs[together], model.weights.dtype)
+        self._answers = dataset.answers[together]
+        self._restart(rows)
+
+    @property
+    def rows(self) -> Array:
+        return self._buffer[: self._length]
+
+    def measure(self) -> Scores:
+        losses, classes = self._model.judge(self._inputs, self._answers)
+        return {
+            name: score_of(losses[part], classes[part], self._answers[part])
+            for name, part in zip(SETS, self._parts, strict=True)
+        }
+
+    def record(self, epoch: float, scores: Scores) -> None:
+        if self._length == len(self._buffer):
+            self._restart(_thinned(self.rows) if self._length >= MOST_ROWS else self.rows)
+        losses = [score and score.loss for score in scores.values()]
+        accuracies = [score and score.accuracy for score in scores.values()]
+        self._buffer[self._length] = [epoch, *losses, *accuracies]  # None becomes NaN
+        self._length += 1
+
+    def _restart(self, rows: Array) -> None:
+        self._length = len(rows)
+        self._buffer = np.empty((max(min(2 * len(rows) + 64, MOST_ROWS), len(rows)), rows.shape[1]))
+        self._buffer[: len(rows)] = rows
+
+
+def _thinned(rows: Array) -> Array:
+    """At most half the rows, spread so that both a linear and a log axis look complete."""
+    epochs = rows[:, 0]
+    evenly = np.linspace(0, epochs[-1], MOST_ROWS * 3 // 8)
+    early = np.geomspace(1, max(epochs[-1], 1), MOST_ROWS // 8)
+    wanted = np.searchsorted(epochs, np.concatenate([evenly, early]))
+    return rows.take(np.unique(wanted.clip(max=len(rows) - 1)), axis=0)

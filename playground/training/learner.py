@@ -1,0 +1,108 @@
+"""One update of the weights: forward, backward, penalties, and the optimiser's step."""
+
+from collections.abc import Iterable
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.document.document import Document
+from playground.document.run import Run
+from playground.engine.backward import BackwardPass
+from playground.engine.forward import Call, ForwardPass
+from playground.engine.objective import Objective
+from playground.nn.arrays import Array
+from playground.nn.optimisers import OPTIMISERS
+from playground.randomness import stream
+from playground.training.batches import Chunk
+
+FLUSH_EVERY = 128
+
+
+class Passes(NamedTuple):
+    """The arrays and calls for batches of one size."""
+
+    forward: ForwardPass
+    backward: BackwardPass
+    targets: Array  # (outputs, B)
+    calls: list[Call]
+
+
+class Learner:
+    """Owns a private copy of the weights, and changes it in place.
+
+    After an update, `passes` and `step` still hold every number that went into it. With
+    `explaining`, those include the Δs of frozen units and inputs, which learning has no use for.
+    """
+
+    def __init__(self, document: Document, *, explaining: bool = False) -> None:
+        self._document, self._explaining = document, explaining
+        plan, settings = document.plan, document.settings
+        run = document.run or Run(weights=document.weights)
+        self.objective = Objective(plan, settings.loss)
+        self.weights = document.weights.vector.copy()
+        self.step = np.zeros_like(self.weights)  # what the last update subtracted
+        self.updates, self.remembered, self.averaged = run.updates, run.remembered, run.averaged
+        self.average = document.answering_weights.vector.copy() if settings.average else None
+        optimiser = OPTIMISERS[settings.optimizer]
+        # With no gradient and no memory, a frozen or absent weight gets a step of zero.
+        memory = [
+            each.fitted(plan, settings.precision).vector * plan.trainable for each in run.memory
+        ]
+        if len(memory) != optimiser.memories:
+            memory = [np.zeros_like(self.weights) for _ in range(optimiser.memories)]
+            self.remembered = 0
+        self.optimiser = optimiser(memory, settings.momentum)
+        self._passes: dict[int, Passes] = {}
+
+    def learn(self, chunk: Chunk, rates: Iterable[float]) -> None:
+        """Make one update for each batch of the chunk."""
+        forward, backward, targets, calls = self.passes(chunk.rows.shape[1])
+        examples, dropout, gradient = forward.examples, forward.has_dropout, backward.gradient
+        weights, step, optimiser = self.weights, self.step, self.optimiser
+        with np.errstate(all="ignore"):  # the trainer looks for overflow afterwards
+            for inputs, wanted, rate in zip(chunk.inputs, chunk.targets, rates, strict=False):
+                examples[...] = inputs
+                targets[...] = wanted
+                if dropout:
+                    forward.drop_units(stream(self._document.seed, "dropout", self.updates))
+                for call in calls:
+                    call()
+                self.updates += 1
+                self.remembered += 1
+                optimiser.step(gradient, rate, self.remembered, step)
+                weights -= step
+                if self.average is not None:
+                    self.averaged += 1
+                    self.average += (weights - self.average) / self.averaged
+                if not self.updates % FLUSH_EVERY:
+                    optimiser.flush()
+
+    def passes(self, batch: int) -> Passes:
+        if batch not in self._passes:
+            plan = self._document.plan
+            forward = ForwardPass(plan, self.weights, batch, training=True)
+            targets = np.zeros((plan.output_size, batch), self.weights.dtype)
+            origins = self.objective.origins(forward, targets)
+            backward = BackwardPass(forward, origins, to_inputs=self._explaining)
+            calls = [*forward.calls, *backward.calls, *self._adjustments(backward.gradient)]
+            self._passes[batch] = Passes(forward, backward, targets, calls)
+        return self._passes[batch]
+
+    def _adjustments(self, gradient: Array) -> list[Call]:
+        """Add the penalties' gradients, then zero those of weights that may not change."""
+        plan, settings = self._document.plan, self._document.settings
+        calls: list[Call] = []
+        for strength, slope in ((settings.l1, np.sign), (settings.l2, np.positive)):
+            if strength:  # |w| has the slope sign(w), and ½w² has the slope w
+                strengths = (strength * plan.mask("weights")).astype(gradient.dtype)
+                calls.append(partial(self._penalise, slope, strengths, gradient))
+        if not plan.trainable.all():
+            mask = plan.trainable.astype(gradient.dtype)
+            calls.append(partial(np.multiply, gradient, mask, gradient))
+        return calls
+
+    def _penalise(self, slope: np.ufunc, strengths: Array, gradient: Array) -> None:
+        slopes = slope(self.weights, self.step)  # `step` is free until the optimiser's turn
+        slopes *= strengths
+        gradient += slopes

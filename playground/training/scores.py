@@ -1,0 +1,45 @@
+"""How well a network does on a set of examples."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import SETS, Dataset, SetName
+from playground.document.checks import require_working
+from playground.document.document import Document
+from playground.engine.model import Model
+from playground.engine.threads import one_blas_thread
+from playground.nn.arrays import Array
+
+
+class Score(NamedTuple):
+    loss: float  # the mean, without penalties or dropout
+    accuracy: float | None  # 0 to 1; None in regression
+    examples: int
+
+
+Scores = dict[SetName, Score | None]
+
+
+def score_of(losses: Array, classes: Array, answers: Array) -> Score | None:
+    """Sum up what `Model.judge` found; None if there were no examples."""
+    if not (examples := len(answers)):
+        return None
+    accuracy = int(np.count_nonzero(classes == answers)) / examples if answers.ndim == 1 else None
+    return Score(float(np.add.reduce(losses, dtype=float)) / examples, accuracy, examples)
+
+
+def score_rows(model: Model, dataset: Dataset, rows: Array) -> Score | None:
+    answers = dataset.answers[rows]
+    return score_of(*model.judge(dataset.inputs.take(rows, axis=0), answers), answers)
+
+
+def scores(document: Document, most: int | None = None) -> Scores:
+    """The score of each whole set or, given `most`, of a fixed sample of a larger one."""
+    require_working(document)
+    model, dataset = document.model(), document.dataset
+    with one_blas_thread:
+        return {
+            name: score_rows(model, dataset, dataset.sample(name, most or len(dataset.answers)))
+            for name in SETS
+        }
