@@ -1,0 +1,1 @@
+"""State that changes while the window is open, free of Qt."""

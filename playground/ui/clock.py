@@ -1,0 +1,57 @@
+"""The heartbeat of the window: collects what other threads have ready, and draws it."""
+
+import gc
+
+from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
+
+from playground.live.workbench import Workbench
+
+FRAME_MILLISECONDS = 16
+
+
+class FrameClock(QObject):
+    """Ticks only while something is under way, so an idle window costs nothing."""
+
+    def __init__(self, bench: Workbench, parent: QObject) -> None:
+        super().__init__(parent)
+        self._bench = bench
+        self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
+        self.timer.timeout.connect(self._tick)
+        self._disconnects = [
+            bench.changed.connect(self._wake),
+            bench.evaluations.requested.connect(self._wake),
+        ]
+
+    def stop(self) -> None:
+        self.timer.stop()
+        for disconnect in self._disconnects:
+            disconnect()
+
+    def _wake(self) -> None:
+        if self._bench.busy and not self.timer.isActive():
+            self.timer.start()
+
+    def _tick(self) -> None:
+        with self._bench.runner.giving_way():
+            self._bench.poll()
+            for _ in ("panels draw", "scenes find what changed", "widgets paint"):
+                QCoreApplication.sendPostedEvents()
+        if not self._bench.busy:
+            self.timer.stop()
+
+
+def collect_garbage_on_this_thread(parent: QObject) -> None:
+    """Left to itself, the collector may run on the training thread and destroy widgets there."""
+
+    def collect_if_due() -> None:
+        due = [
+            count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)
+        ]
+        if due[0]:
+            gc.collect(2 if due[2] else 1 if due[1] else 0)
+
+    gc.disable()
+    gc.freeze()  # what start-up made stays for good, so no collection needs to look at it
+    timer = QTimer(parent, interval=1000)
+    timer.timeout.connect(collect_if_due)
+    timer.start()

@@ -1,0 +1,136 @@
+"""Forms made from the declarations of settings."""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import partial
+
+from msgspec import Struct
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QToolButton, QToolTip, QWidget
+
+from playground.errors import PlaygroundError
+from playground.fields import Field, fields_of
+from playground.numerals import format_number, parse_number
+from playground.ui.theme import icon, theme
+from playground.ui.widgets import Choice, check_box, column, describe, label, plain
+
+
+class NumberField(QLineEdit):
+    """Takes `0,5` and `1/3`. What was typed counts when Enter is pressed or focus leaves."""
+
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        entered: Callable[[float], object],
+        read: Callable[[str], float] = parse_number,
+    ) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self._tip, self._entered, self._read = tip or name, entered, read
+        self.editingFinished.connect(self._commit)
+
+    def show_value(self, value: float | None) -> None:
+        """Show a number, or a blank for several that differ. Typing is never overwritten."""
+        text = (
+            "" if value is None else str(value) if isinstance(value, int) else format_number(value)
+        )
+        if not (self.isModified() and self.hasFocus()) and text != self.text():
+            self.setText(text)
+            self._complain("")
+
+    def _commit(self) -> None:
+        if not self.isModified():
+            return
+        try:
+            value = self._read(self.text())
+        except PlaygroundError as error:
+            self._complain(str(error))
+            QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), plain(str(error)), self)
+            return
+        self.setModified(False)
+        self._complain("")
+        self._entered(value)
+
+    def _complain(self, message: str) -> None:
+        if bool(message) != bool(self.property("invalid")):
+            self.setProperty("invalid", bool(message))
+            self.style().polish(self)
+        self.setToolTip(plain(message or self._tip))
+
+
+class Fold(QWidget):
+    """Keeps rarely needed controls out of sight until asked."""
+
+    def __init__(self, title: str, content: QWidget) -> None:
+        super().__init__()
+        self.toggle = QToolButton()
+        self.toggle.setText(title)
+        self.toggle.setCheckable(True)
+        self.toggle.setProperty("role", "fold")
+        self.toggle.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        describe(self.toggle, title, f"Show or hide: {title.lower()}")
+        self._content = content
+        self.setLayout(column(self.toggle, content, spacing=2))
+        self.toggle.toggled.connect(self._open)
+        self._open(False)
+
+    def _open(self, opened: bool) -> None:
+        self.toggle.setIcon(icon("chevron-down" if opened else "chevron-right", theme().muted))
+        self._content.setVisible(opened)
+
+
+class RecordForm(QWidget):
+    """A control for each setting of a record type. `changed` gets the name and the new value."""
+
+    def __init__(
+        self,
+        record_type: type[Struct],
+        changed: Callable[[str, object], object],
+        omit: Collection[str] = (),
+    ) -> None:
+        super().__init__()
+        self.record_type = record_type
+        self.controls: dict[str, Choice | QCheckBox | NumberField] = {}
+        common, advanced = QWidget(), QWidget()
+        forms = {False: form_layout(common), True: form_layout(advanced)}
+        for name, field in fields_of(record_type).items():
+            if name not in omit:
+                self.controls[name] = control = _control(field, partial(changed, name))
+                if isinstance(control, QCheckBox):
+                    forms[field.advanced].addRow(control)
+                else:
+                    forms[field.advanced].addRow(label(field.label, "muted"), control)
+        self.more = Fold("More settings", advanced)
+        self.setLayout(column(common, self.more))
+        self.more.setHidden(not forms[True].rowCount())
+
+    def show_records(self, records: Sequence[Struct]) -> None:
+        """Show what one or several records hold. A setting on which they differ is blank."""
+        for name, control in self.controls.items():
+            values = {getattr(record, name) for record in records}
+            value = values.pop() if len(values) == 1 else None
+            if isinstance(control, Choice):
+                control.select(value)
+            elif isinstance(control, QCheckBox):
+                control.setChecked(bool(value))
+            else:
+                control.show_value(value)
+
+
+def form_layout(parent: QWidget) -> QFormLayout:
+    layout = QFormLayout(parent)
+    layout.setContentsMargins(0, 0, 0, 0)
+    layout.setVerticalSpacing(5)
+    layout.setFieldGrowthPolicy(QFormLayout.FieldGrowthPolicy.AllNonFixedFieldsGrow)
+    return layout
+
+
+def _control(field: Field, changed: Callable[[object], object]) -> Choice | QCheckBox | NumberField:
+    if field.choices:
+        choice = Choice(field.label, field.help, field.choices, changed)
+        choice.setMinimumWidth(80)
+        return choice
+    if field.type is bool:
+        box: QCheckBox = check_box(field.label, field.help, lambda: changed(box.isChecked()))
+        return box
+    return NumberField(field.label, field.help, changed, field.read)

@@ -1,0 +1,89 @@
+"""A card with a tab for each view that suits the document."""
+
+from collections.abc import Callable, Sequence
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar
+
+from playground.document.checks import obstacle
+from playground.live.workbench import Workbench
+from playground.ui.panel import View
+from playground.ui.theme import icon, theme
+from playground.ui.widgets import column, label, plain, row, tool_button
+
+
+class Pane(QFrame):
+    """Views are made when they are first shown."""
+
+    def __init__(
+        self, bench: Workbench, kinds: Sequence[type[View]], maximise: Callable[["Pane"], object]
+    ) -> None:
+        super().__init__()
+        self.setProperty("role", "card")
+        self._bench, self._kinds = bench, kinds
+        self.offered: list[type[View]] = []
+        self.views: dict[str, View] = {}
+        self._tabs = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone)
+        self._tabs.setAccessibleName("Views")
+        self._tabs.currentChanged.connect(self._show_current)
+        self._stack = QStackedWidget()
+        # A hidden view's controls must not keep the pane from shrinking.
+        self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self._stack.setMinimumSize(260, 110)
+        self._excuse = label(role="muted", wrap=True)
+        self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._excuse.setMargin(24)
+        self._stack.addWidget(self._excuse)
+        self._maximise = tool_button(
+            "arrow-expand", "Fill the window with this view, or go back", lambda: maximise(self)
+        )
+        self.header = row(self._tabs, self._maximise, spacing=0)
+        self.header.insertStretch(1)
+        layout = column(self.header, self._stack, spacing=2)
+        layout.setContentsMargins(6, 2, 6, 6)
+        self.setLayout(layout)
+
+    @property
+    def current(self) -> View | None:
+        if not self.offered:
+            return None
+        kind = self.offered[self._tabs.currentIndex()]
+        if kind.name not in self.views:
+            self.views[kind.name] = kind(self._bench)
+            self._stack.addWidget(self.views[kind.name])
+        return self.views[kind.name]
+
+    def follow(self, afresh: bool = False) -> None:
+        """Offer the views that suit the document. `afresh` also goes back to the first."""
+        suited = [kind for kind in self._kinds if kind.suits(self._bench.document)]
+        if suited != self.offered or afresh:
+            shown = self.offered[self._tabs.currentIndex()] if self.offered else None
+            self.offered = suited
+            self._tabs.blockSignals(True)
+            while self._tabs.count():
+                self._tabs.removeTab(0)
+            for kind in suited:
+                self._tabs.setTabToolTip(self._tabs.addTab(kind.title), plain(kind.__doc__ or ""))
+            if shown in suited and not afresh:
+                self._tabs.setCurrentIndex(suited.index(shown))
+            self._tabs.blockSignals(False)
+        self._show_current()
+
+    def show_view(self, name: str) -> View | None:
+        """Bring a view to the front, if this pane offers it."""
+        for index, kind in enumerate(self.offered):
+            if kind.name == name:
+                self._tabs.setCurrentIndex(index)
+                return self.current
+        return None
+
+    def show_maximised(self, maximised: bool) -> None:
+        self._maximise.setIcon(
+            icon("arrow-collapse" if maximised else "arrow-expand", theme().muted)
+        )
+
+    def _show_current(self) -> None:
+        if view := self.current:
+            reason = obstacle(self._bench.document) if view.needs_working_network else None
+            self._excuse.setText(reason or "")
+            self._stack.setCurrentWidget(self._excuse if reason else view)

@@ -1,0 +1,115 @@
+"""The two kinds of thing in the window: panels, which follow the document, and views."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from typing import ClassVar, Literal, ParamSpec, TypeVar
+
+from PySide6.QtCore import QCoreApplication, QEvent, QTimer
+from PySide6.QtGui import QAction, QHideEvent, QShowEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.document.checks import obstacle
+from playground.document.document import Document
+from playground.live.notifier import Notifier
+from playground.live.workbench import Workbench
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+PaneName = Literal["network", "main", "below", "curves"]
+Menus = Mapping[str, Sequence[QAction | None]]  # by menu title; None is a separator
+
+_REDRAW = QEvent.Type(QEvent.registerEventType())
+
+
+class Panel(QWidget):
+    """Draws the newest document: at most once a frame, and never while hidden."""
+
+    training_interval: ClassVar[int] = 0  # the least milliseconds between draws during training
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.bench = bench
+        self._stale = self._posted = False
+        self._tasks: set[str] = set()
+        self._rest = QTimer(self, singleShot=True)
+        self._rest.timeout.connect(self._draw_if_stale)
+        self.listen(bench.changed, self.invalidate)
+        self.listen(bench.selection.changed, self.invalidate)
+
+    def draw(self, document: Document) -> None:
+        """Bring the widgets up to date. The document may be half built, and may be unchanged."""
+        raise NotImplementedError
+
+    def menus(self) -> Menus:
+        """What it adds to the menu bar."""
+        return {}
+
+    def listen(self, notifier: Notifier[Arguments], method: Callable[Arguments, object]) -> None:
+        """Follow a notifier for as long as the widget exists."""
+        disconnect = notifier.connect(method)
+        self.destroyed.connect(lambda: disconnect())
+
+    def evaluate(
+        self, compute: Callable[[], Result], deliver: Callable[[Result], object], task: str = ""
+    ) -> None:
+        """Compute on another thread and deliver on this one. Newer calls for a task win."""
+        self._tasks.add(task)
+        self.bench.evaluations.request((id(self), task), compute, deliver)
+
+    def cancel(self, task: str = "") -> None:
+        self.bench.evaluations.cancel((id(self), task))
+
+    def invalidate(self) -> None:
+        """Ask for `draw` to be called."""
+        self._stale = True
+        resting = self._rest.isActive() and self.bench.training
+        if self.isVisible() and not self._posted and not resting:
+            self._posted = True
+            QCoreApplication.postEvent(self, QEvent(_REDRAW))
+
+    def customEvent(self, event: QEvent) -> None:
+        self._posted = False
+        self._draw_if_stale()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        self.invalidate()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        if not event.spontaneous():
+            for task in self._tasks:
+                self.cancel(task)
+
+    def can_draw(self, document: Document) -> bool:
+        return True
+
+    def _draw_if_stale(self) -> None:
+        if self._stale and self.isVisible() and self.can_draw(self.bench.document):
+            self._stale = False
+            if self.training_interval and self.bench.training:
+                self._rest.start(self.training_interval)
+            self.draw(self.bench.document)
+
+
+class View(Panel):
+    """A tab in one of the panes, offered for the documents that it suits."""
+
+    name: ClassVar[str]  # in commands and lessons
+    title: ClassVar[str]
+    pane: ClassVar[PaneName] = "main"
+    # While a mistake keeps the network from answering, the pane shows that mistake instead.
+    needs_working_network: ClassVar[bool] = True
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        """Must be quick, and must not load the data."""
+        return True
+
+    def figure(self) -> QWidget:
+        """The part that is saved as a picture: the view without its controls."""
+        return self
+
+    def table(self) -> Iterable[Sequence[object]]:
+        """The numbers on show, the first row naming the columns."""
+        raise NotImplementedError
+
+    def can_draw(self, document: Document) -> bool:
+        return self.suits(document) and not (self.needs_working_network and obstacle(document))

@@ -1,0 +1,1 @@
+"""The pictures of a network. `catalogue.py` lists them."""

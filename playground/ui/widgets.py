@@ -1,0 +1,145 @@
+"""Small controls, made the same way everywhere: with a tooltip and an accessible name."""
+
+import html
+from collections.abc import Callable, Mapping
+
+from PySide6.QtCore import QObject, QSize, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QComboBox,
+    QHBoxLayout,
+    QLabel,
+    QLayout,
+    QPushButton,
+    QToolButton,
+    QVBoxLayout,
+    QWidget,
+)
+
+from playground.ui.theme import icon, theme
+
+Shortcut = str | QKeySequence.StandardKey
+STRETCH = None  # in a row or a column
+
+
+def plain(text: str) -> str:
+    """Text for a place where Qt would otherwise guess at HTML, such as a tooltip."""
+    return f"<qt>{html.escape(text)}</qt>".replace("\n", "<br>")
+
+
+def describe(widget: QWidget, name: str, tip: str = "") -> None:
+    widget.setAccessibleName(name)
+    widget.setToolTip(plain(tip or name))
+
+
+def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+    """Always plain text. Roles: muted, caption, heading, figure, good and danger."""
+    widget = QLabel(text)
+    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget.setProperty("role", role)
+    widget.setWordWrap(wrap)
+    return widget
+
+
+def button(
+    text: str, tip: str, pressed: Callable[[], object], picture: str = "", primary: bool = False
+) -> QPushButton:
+    widget = QPushButton(text)
+    describe(widget, text, tip)
+    widget.setProperty("role", "primary" if primary else "")
+    if picture:
+        widget.setIcon(icon(picture, theme().on_accent if primary else None))
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def tool_button(
+    picture: str, tip: str, pressed: Callable[[], object], checkable: bool = False
+) -> QToolButton:
+    widget = QToolButton()
+    describe(widget, tip)
+    widget.setIcon(icon(picture, theme().muted))
+    widget.setIconSize(QSize(18, 18))
+    widget.setCheckable(checkable)
+    widget.clicked.connect(lambda: pressed())
+    return widget
+
+
+def check_box(
+    text: str, tip: str, toggled: Callable[[], object], checked: bool = False
+) -> QCheckBox:
+    widget = QCheckBox(text)
+    describe(widget, text, tip)
+    widget.setChecked(checked)
+    widget.clicked.connect(lambda: toggled())
+    return widget
+
+
+class Choice(QComboBox):
+    """Keys shown by their labels. `chosen` hears of the user's choices only."""
+
+    def __init__(
+        self, name: str, tip: str, choices: Mapping[str, str], chosen: Callable[[str], object]
+    ) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.setMaxVisibleItems(20)
+        self._choices: list[tuple[str, str]] = []
+        self.offer(choices)
+        self.activated.connect(lambda _: chosen(self.key))
+
+    @property
+    def key(self) -> str:
+        return str(self.currentData() or "")
+
+    def select(self, key: str | None) -> None:
+        self.setCurrentIndex(self.findData(key))
+
+    def offer(self, choices: Mapping[str, str]) -> None:
+        """Change the choices, keeping the current one if it is still among them."""
+        if list(choices.items()) != self._choices:
+            self._choices, before = list(choices.items()), self.key
+            self.clear()
+            for key, text in self._choices:
+                self.addItem(text, key)
+            self.setCurrentIndex(max(self.findData(before), 0))
+
+
+def action(
+    parent: QObject, text: str, triggered: Callable[[], object], *shortcuts: Shortcut
+) -> QAction:
+    made = QAction(text, parent)
+    made.setShortcuts([keys for shortcut in shortcuts for keys in _bindings(shortcut)])
+    made.triggered.connect(lambda: triggered())
+    return made
+
+
+def _bindings(shortcut: Shortcut) -> list[QKeySequence]:
+    if isinstance(shortcut, str):
+        return [QKeySequence(shortcut)]
+    return QKeySequence.keyBindings(shortcut)
+
+
+def row(*parts: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _filled(QHBoxLayout(), parts, spacing, margin)
+
+
+def column(*parts: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+    return _filled(QVBoxLayout(), parts, spacing, margin)
+
+
+def _filled(
+    layout: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], spacing: int, margin: int
+) -> QBoxLayout:
+    layout.setSpacing(spacing)
+    layout.setContentsMargins(margin, margin, margin, margin)
+    for part in parts:
+        if part is STRETCH:
+            layout.addStretch()
+        elif isinstance(part, QLayout):
+            layout.addLayout(part)
+        elif part is not None:
+            layout.addWidget(part)
+    return layout

@@ -1,0 +1,30 @@
+"""Using the window as a person does."""
+
+from PySide6.QtCore import QCoreApplication, Qt
+from PySide6.QtTest import QTest
+
+
+def settle(window):
+    """Wait until all visible panels show the current document. Training must be paused."""
+    while True:
+        for _ in range(3):
+            QCoreApplication.processEvents()
+        if not window.bench.evaluations.busy:
+            return
+        window.bench.evaluations.finish()
+
+
+def click(widget):
+    QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
+
+
+def type_into(field, text):
+    field.setFocus()
+    field.selectAll()
+    QTest.keyClicks(field, text)
+    QTest.keyClick(field, Qt.Key.Key_Return)
+
+
+def wait_for_training(qtbot, window, timeout=60_000):
+    qtbot.waitUntil(lambda: not window.bench.training, timeout=timeout)
+    settle(window)

@@ -1,0 +1,32 @@
+from playground.ui.theme import DARK, theme
+from tests.ui.driving import click, settle, type_into
+
+
+def test_a_typed_setting_is_applied_and_can_be_undone(open_window):
+    window = open_window()
+    form = window.desk.sidebar.show_panel("Training").form
+    type_into(form.controls["learning_rate"], "1/4")
+    assert window.bench.document.settings.learning_rate == 0.25
+    assert window.isWindowModified()
+    window.bench.undo()
+    settle(window)
+    assert form.controls["learning_rate"].text() == "0.03"
+    assert not window.isWindowModified()
+
+
+def test_training_carries_on_through_a_change_of_theme(qtbot, open_window):
+    window = open_window()
+    click(window.desk.transport.train)
+    window.switch_theme()
+    epoch = window.bench.document.epoch
+    qtbot.waitUntil(lambda: window.bench.document.epoch > epoch + 2)
+    assert theme() is DARK
+
+
+def test_a_damaged_file_leaves_the_open_document_alone(open_window, tmp_path):
+    window = open_window()
+    before = window.bench.document
+    (tmp_path / "cut.nnpg").write_text('{"format": "nn-playground", "vers')
+    window.files.open(tmp_path / "cut.nnpg")
+    assert "cut short" in window.desk.notice.message.text()
+    assert window.bench.document is before
