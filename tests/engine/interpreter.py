@@ -1,0 +1,42 @@
+"""A network computed one unit at a time in plain Python, sharing no code with the engine."""
+
+import math
+from functools import cache
+
+from playground.graph.kinds import Input
+
+FUNCTIONS = {
+    "step": lambda s: float(s >= 0),
+    "sign": lambda s: 1.0 if s >= 0 else -1.0,
+    "identity": lambda s: s,
+    "sigmoid": lambda s: 1 / (1 + math.exp(-s)),
+    "tanh": math.tanh,
+    "hard_tanh": lambda s: max(-1.0, min(1.0, s)),
+    "relu": lambda s: max(s, 0.0),
+    "leaky_relu": lambda s: s if s > 0 else 0.01 * s,
+}
+
+
+def interpret(graph, weights, example):
+    """Every node's outputs for one example, by id."""
+
+    @cache
+    def outputs(node_id):
+        kind = graph[node_id].kind
+        if isinstance(kind, Input):
+            return list(example[kind.column - 1 :][: kind.shape[0]])
+        sums = [weighted_sum(node_id, unit) for unit in range(kind.units)]
+        if kind.activation == "softmax":
+            return [math.exp(s) / sum(map(math.exp, sums)) for s in sums]
+        return [FUNCTIONS[kind.activation](s) for s in sums]
+
+    def weighted_sum(node_id, unit):
+        total = weights[f"{node_id}.bias"][unit] if graph[node_id].kind.bias else 0.0
+        for link in graph.links:
+            if link.target == node_id:
+                for source_unit, value in enumerate(outputs(link.source)):
+                    if (source_unit, unit) not in link.absent:
+                        total += weights[link.key][source_unit, unit] * value
+        return total
+
+    return {node.id: outputs(node.id) for node in graph.nodes}

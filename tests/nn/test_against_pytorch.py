@@ -1,0 +1,116 @@
+import numpy as np
+import pytest
+
+from playground.data.sources import Points
+from playground.document.building import chain
+from playground.document.document import Document
+from playground.document.settings import Settings
+from playground.engine.backward import BackwardPass, origin_at
+from playground.engine.forward import ForwardPass
+from playground.engine.plan import plan_of
+from playground.graph.kinds import BatchNorm, Convolution, Input, Neurons, Pooling
+from playground.graph.model import Graph, Link, Node
+from playground.training.trainer import Trainer
+
+torch = pytest.importorskip("torch")
+functional = torch.nn.functional
+
+OPTIMISERS = {
+    "sgd": torch.optim.SGD,
+    "momentum": lambda *groups, lr: torch.optim.SGD(*groups, lr=lr, momentum=0.9),
+    "rmsprop": torch.optim.RMSprop,
+    "adam": torch.optim.Adam,
+}
+
+
+@pytest.mark.parametrize("penalty", [0, 0.01])
+@pytest.mark.parametrize("name", OPTIMISERS)
+def test_the_first_ten_steps_of_each_optimiser(name, penalty):
+    data = Points(classes=3)
+    document = Document(
+        data=data,
+        graph=chain(data.schema, [Neurons(5), Neurons(3, "softmax")]),
+        settings=Settings(optimizer=name, precision="float64", l1=penalty, l2=2 * penalty),
+    )
+    theirs = {key: torch.tensor(block, requires_grad=True) for key, block in document.weights.items()}
+    links = [tensor for key, tensor in theirs.items() if "->" in key]
+    optimiser = OPTIMISERS[name](theirs.values(), lr=document.settings.learning_rate)
+    trainer, dataset = Trainer(document), document.dataset
+    for _ in range(10):
+        rows = trainer.upcoming().rows[0]
+        first = torch.cat([theirs["x1->h1"], theirs["x2->h1"]])
+        hidden = torch.tanh(torch.tensor(dataset.inputs[rows]) @ first + theirs["h1.bias"])
+        sums = hidden @ theirs["h1->y"] + theirs["y.bias"]
+        loss = functional.cross_entropy(sums, torch.tensor(dataset.answers[rows]))
+        optimiser.zero_grad()
+        (loss + penalty * sum(w.abs().sum() + w.square().sum() for w in links)).backward()
+        optimiser.step()
+        trainer.advance(1)
+        for key, block in trainer.document().weights.items():
+            np.testing.assert_allclose(block, theirs[key].detach(), rtol=1e-9, atol=1e-12)
+
+
+def compare(kind, pictures, peer, random):
+    """Run one node forward and backward, here and in PyTorch, from the same weights."""
+    nodes = (Node("x", "x", Input(pictures.shape[1:])), Node("y", "y", kind))
+    plan = plan_of(Graph(nodes, (Link("x", "y"),)))
+    weights = random.uniform(0.1, 1, plan.size)
+    theirs = [
+        torch.tensor(slot.view(weights), requires_grad=slot.block.role != "statistic")
+        for slot in plan.slots.values()
+    ]
+    forward = ForwardPass(plan, weights, len(pictures), training=True)
+    forward.run(pictures)
+    inputs = torch.tensor(pictures, requires_grad=True)
+    outputs = peer(inputs, *theirs)
+    np.testing.assert_allclose(forward.read("y"), outputs.detach(), atol=1e-10)
+
+    upstream = random.normal(size=outputs.shape)
+    backward = BackwardPass(forward, [origin_at(forward, "y", upstream)], to_inputs=True)
+    backward.run()
+    outputs.backward(torch.tensor(upstream))
+    np.testing.assert_allclose(backward.at_sums("x"), inputs.grad, atol=1e-10)
+    for slot, tensor in zip(plan.slots.values(), theirs, strict=True):
+        np.testing.assert_allclose(slot.view(weights), tensor.detach())
+        if tensor.requires_grad:
+            np.testing.assert_allclose(slot.view(backward.gradient), tensor.grad, atol=1e-10)
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_convolution(seed):
+    random = np.random.default_rng(seed)
+    size, stride, padding, groups = random.integers([1, 1, 0, 1], [6, 5, 4, 3]).tolist()
+    batch, channels, filters = random.integers(1, 4, 3).tolist()
+    sides = random.integers(max(size - 2 * padding, 1), 12, 2).tolist()
+    compare(
+        Convolution(filters * groups, size, stride, padding, "identity", groups=groups),
+        random.normal(size=(batch, channels * groups, *sides)),
+        lambda *tensors: functional.conv2d(*tensors, stride, padding, groups=groups),
+        random,
+    )
+
+
+@pytest.mark.parametrize("method", ["max", "average"])
+@pytest.mark.parametrize("seed", range(40))
+def test_pooling_with_many_ties(seed, method):
+    random = np.random.default_rng(seed)
+    size, stride = random.integers(1, 5, 2).tolist()
+    padding, sides = int(random.integers(size // 2 + 1)), random.integers(size, 11, 2).tolist()
+    if seed % 4 == 0:  # windows that tile the picture exactly
+        stride, padding, sides = size, 0, [3 * size, 2 * size]
+    pool = functional.max_pool2d if method == "max" else functional.avg_pool2d
+    compare(
+        Pooling(method, size, stride, padding),
+        random.integers(-2, 1, (2, 3, *sides)).astype(float),
+        lambda pictures: pool(pictures, size, stride, padding),
+        random,
+    )
+
+
+def test_batch_norm_and_its_running_statistics():
+    random = np.random.default_rng(0)
+
+    def peer(pictures, scale, shift, mean, variance):
+        return functional.batch_norm(pictures, mean, variance, scale, shift, training=True)
+
+    compare(BatchNorm(), random.normal(size=(4, 3, 5, 2)), peer, random)
