@@ -13,12 +13,14 @@ from playground.fields import setting
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Shape
 from playground.nn.convolution import Convolve
+from playground.nn.features import FEATURES
 from playground.nn.initialisers import Block
 from playground.nn.joins import Stack, Sum
 from playground.nn.normalisation import Normalise
 from playground.nn.operation import Operation, Ports
 from playground.nn.pooling import AverageMaps, AveragePool, MaxPool
 from playground.nn.windows import Window
+from playground.numerals import count
 
 _ACTIVATION_HELP = "The function that turns a unit's weighted sum into its output."
 _UNIT_WISE = {name: entry for name, entry in ACTIVATIONS.items() if not entry.joint}
@@ -234,9 +236,28 @@ class Concatenate(BaseKind, frozen=True, tag="concatenate"):
         return Stack(ports)
 
 
+class Feature(BaseKind, frozen=True, tag="feature"):
+    """An extra input without weights: the square or sine of a signal, or the product of two."""
+
+    label, prefix, most_sources = "Feature", "f", 2
+
+    function: Annotated[str, setting("Function", "What it computes.", choices=FEATURES)] = "square"
+
+    def output_shape(self, sources: Sequence[Shape]) -> Shape:
+        wanted = FEATURES[self.function].sources
+        if len(sources) != wanted:
+            raise ShapeError(f"is a {self.function}, which takes {count(wanted, 'link')}.")
+        if len(set(sources)) > 1:
+            raise ShapeError(f"can only multiply equal shapes, but receives {_listed(sources)}.")
+        return sources[0]
+
+    def operation(self, ports: Ports) -> Operation:
+        return FEATURES[self.function].operation(ports)
+
+
 Kind = (
     Input | Neurons | Convolution | Pooling | GlobalPooling | Dropout | BatchNorm | Add
-    | Concatenate
+    | Concatenate | Feature
 )  # fmt: skip
 KINDS: dict[str, type[Kind]] = {kind.tag(): kind for kind in get_args(Kind)}
 

@@ -103,6 +103,10 @@ class View(Panel):
         """Must be quick, and must not load the data."""
         return True
 
+    def tools(self) -> QWidget | None:
+        """A few small controls for the pane's header, where they take no room from the view."""
+        return None
+
     def figure(self) -> QWidget:
         """The part that is saved as a picture: the view without its controls."""
         return self
