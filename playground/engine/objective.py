@@ -18,6 +18,8 @@ def loss_name(plan: Plan, chosen: str) -> str:
     if chosen != "auto":
         return chosen
     activations = {node.activation for node in plan.outputs}
+    if activations == {"log_softmax"}:
+        return "logits"
     suited = (name for name, loss in LOSSES.items() if {loss.activation} == activations)
     return next(suited, "squared_error")
 

@@ -97,6 +97,16 @@ def softmax_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -
     out *= outputs
 
 
+def log_softmax(sums: Array, out: Array) -> None:
+    np.subtract(sums, np.maximum.reduce(sums, axis=-2, keepdims=True), out)
+    out -= np.log(np.exp(out).sum(axis=-2, keepdims=True))
+
+
+def log_softmax_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
+    # result_j = gradient_j - exp(o_j) Σ_k gradient_k
+    np.subtract(gradient, np.exp(outputs) * gradient.sum(axis=-2, keepdims=True), out)
+
+
 @dataclass(frozen=True)
 class Activation:
     label: str
@@ -130,4 +140,5 @@ ACTIVATIONS = {
     "relu": Activation("ReLU", relu, relu_backward, rectifier=True),
     "leaky_relu": Activation("Leaky ReLU", leaky_relu, leaky_relu_backward, rectifier=True),
     "softmax": Activation("Softmax", softmax, softmax_backward, joint=True),
+    "log_softmax": Activation("Log softmax", log_softmax, log_softmax_backward, joint=True),
 }

@@ -10,6 +10,7 @@ from functools import partial
 
 import numpy as np
 
+from playground.nn.activations import sigmoid, softmax
 from playground.nn.arrays import PAPER_ZERO, Array
 
 
@@ -42,6 +43,17 @@ def cross_entropy_gradient(sums: Array, outputs: Array, targets: Array, out: Arr
     # O Σ T - T. That is O - T, except that an example with no target gives no gradient.
     np.multiply(outputs, np.add.reduce(targets, axis=-2, keepdims=True), out)
     out -= targets
+
+
+def logit_loss(sums: Array, outputs: Array, targets: Array) -> Array:
+    """The loss that a softmax, or one sigmoid, would have on these sums: PyTorch's way."""
+    loss = log_loss if sums.shape[-2] == 1 else cross_entropy
+    return loss(sums, outputs, targets > 0)
+
+
+def logit_gradient(sums: Array, outputs: Array, targets: Array, out: Array) -> None:
+    (sigmoid if sums.shape[-2] == 1 else softmax)(sums, out)
+    out -= targets > 0
 
 
 def margin_signs(sums: Array, targets: Array) -> Array:
@@ -82,12 +94,12 @@ class Loss:
     at_sums: bool = True  # the gradient is with respect to the sums rather than the outputs
     activation: str | None = None  # the only output activation that it suits
     margin: float | None = None  # the margin that it asks for
+    compares: bool = False  # it weighs all the sums against each other, so needs classes
 
 
 def _margin(label: str, wanted: float) -> Loss:
-    return Loss(
-        label, partial(margin_loss, wanted), partial(margin_gradient, wanted), margin=wanted
-    )
+    value, gradient = partial(margin_loss, wanted), partial(margin_gradient, wanted)
+    return Loss(label, value, gradient, margin=wanted, compares=True)
 
 
 LOSSES = {
@@ -96,6 +108,7 @@ LOSSES = {
     "cross_entropy": Loss(
         "Cross-entropy", cross_entropy, cross_entropy_gradient, activation="softmax"
     ),
+    "logits": Loss("Cross-entropy of sums", logit_loss, logit_gradient, compares=True),
     "perceptron": _margin("Perceptron criterion", 0),
     "hinge": _margin("Hinge", 1),
 }
