@@ -27,7 +27,8 @@ def random_document(seed, activations=SLOPED, **settings):
     outputs = [f"y{number + 1}" for number in range(random.integers(1, 4))]
     for name in hidden + outputs:
         activation = str(random.choice(activations))
-        units = int(random.integers(2, 4) if activation == "softmax" else random.choice([1, 1, 3]))
+        joint = ACTIVATIONS[activation].joint
+        units = int(random.integers(2, 4) if joint else random.choice([1, 1, 3]))
         earlier = [node.id for node in nodes if not node.output]
         for source in random.permutation(earlier)[: random.integers(1, 5)].tolist():
             absent = ((0, 0),) if units > 1 and random.random() < 0.3 else ()

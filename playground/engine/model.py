@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import cached_property
+from math import prod
 from typing import NamedTuple
 
 import numpy as np
@@ -37,7 +38,7 @@ class Model:
 
     def passes(self, inputs: Array) -> Iterator[tuple[slice, ForwardPass]]:
         """Run the inputs piece by piece; gives each piece's rows and its finished pass."""
-        stack = int(np.prod(self.weights.shape[:-1]))
+        stack = prod(self.weights.shape[:-1])
         piece = max(PIECE_VALUES // (max(self.plan.activations, 1) * stack), 1)
         for start in range(0, len(inputs), piece):
             examples = as_numbers(inputs[start : start + piece], self.weights.dtype)

@@ -1,7 +1,7 @@
 """What the outputs should be: targets, the loss, and the class that an answer stands for."""
 
 from collections.abc import Iterator
-from functools import partial
+from functools import cached_property, partial
 
 import numpy as np
 
@@ -39,8 +39,13 @@ class Objective:
         """(N, outputs) targets from (N,) class numbers. Values to regress on stay as they are."""
         if answers.ndim == 2:
             return answers
-        classes = np.arange(len(self.lows)) if len(self.lows) > 1 else 1
-        return np.where(answers[:, None] == classes, 1, self.lows)
+        return self._target_of_class.take(answers, axis=0)
+
+    @cached_property
+    def _target_of_class(self) -> Array:
+        """(classes, outputs): 1 at the class's own output. A single output stands for class 1."""
+        size = len(self.lows)
+        return np.where(np.eye(size, dtype=bool) if size > 1 else [[False], [True]], 1.0, self.lows)
 
     def target_rows(self, answers: Array, dtype: np.dtype[np.floating]) -> Array:
         """The targets as a pass lays them out: (outputs, N), in the order of its stages."""

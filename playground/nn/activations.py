@@ -66,7 +66,8 @@ def hard_tanh_backward(sums: Array, outputs: Array, gradient: Array, out: Array)
 
 
 def relu(sums: Array, out: Array) -> None:
-    np.maximum(sums, 0, out=out)
+    out.fill(0)  # NumPy compares with an array of zeros twice as fast as with the number 0
+    np.maximum(sums, out, out=out)
 
 
 def relu_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:

@@ -26,8 +26,9 @@ def interpret(graph, weights, example):
         if isinstance(kind, Input):
             return list(example[kind.column - 1 :][: kind.shape[0]])
         sums = [weighted_sum(node_id, unit) for unit in range(kind.units)]
-        if kind.activation == "softmax":
-            return [math.exp(s) / sum(map(math.exp, sums)) for s in sums]
+        if kind.activation in ("softmax", "log_softmax"):
+            shares = [math.exp(s) / sum(map(math.exp, sums)) for s in sums]
+            return shares if kind.activation == "softmax" else list(map(math.log, shares))
         return [FUNCTIONS[kind.activation](s) for s in sums]
 
     def weighted_sum(node_id, unit):

@@ -3,9 +3,20 @@ from math import prod
 import pytest
 
 from playground.graph.kinds import (
-    KINDS, Add, BatchNorm, Concatenate, Convolution, Dropout, GlobalPooling, Input, Neurons, Pooling,
+    KINDS,
+    Add,
+    BatchNorm,
+    Concatenate,
+    Convolution,
+    Dropout,
+    Feature,
+    GlobalPooling,
+    Input,
+    Neurons,
+    Pooling,
 )
 from playground.graph.model import Graph, Link, Node
+from playground.nn.features import FEATURES
 from tests.gradients import check_graph
 
 PICTURE, ROW = (2, 6, 5), (4,)
@@ -28,6 +39,7 @@ CASES = [
     (Add("relu"), [PICTURE, PICTURE]),
     (Concatenate(), [PICTURE, (1, 6, 5)]),
     (Concatenate(), [ROW, ROW]),
+    *((Feature(name), [ROW] * entry.sources) for name, entry in FEATURES.items()),
 ]
 
 

@@ -32,7 +32,9 @@ def test_the_first_ten_steps_of_each_optimiser(name, penalty):
         graph=chain(data.schema, [Neurons(5), Neurons(3, "softmax")]),
         settings=Settings(optimizer=name, precision="float64", l1=penalty, l2=2 * penalty),
     )
-    theirs = {key: torch.tensor(block, requires_grad=True) for key, block in document.weights.items()}
+    theirs = {
+        key: torch.tensor(block, requires_grad=True) for key, block in document.weights.items()
+    }
     links = [tensor for key, tensor in theirs.items() if "->" in key]
     optimiser = OPTIMISERS[name](theirs.values(), lr=document.settings.learning_rate)
     trainer, dataset = Trainer(document), document.dataset
