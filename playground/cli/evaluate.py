@@ -1,11 +1,18 @@
 """`playground evaluate`"""
 
 from argparse import ArgumentParser, Namespace
+from typing import Any
 
+from playground.analysis.yardsticks import baseline, r_squared
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.source import add_source, network_from
+from playground.document.document import Document
 from playground.numerals import format_number
-from playground.training.scores import Scores
+from playground.training.scores import Scores, scores
+
+# By heading, the key and the format of a figure.
+_CLASS_COLUMNS = {"accuracy": ("accuracy", ".2%"), "baseline": ("baseline", ".2%")}
+_REGRESSION_COLUMNS = {"R²": ("r2", ".4f")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -14,11 +21,31 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    scores = network_from(arguments).evaluate()
+    document = network_from(arguments).document
     if arguments.json:
-        print_json(scores_as_json(scores))
+        print_json(evaluation(document))
     else:
-        print_scores(scores)
+        print_evaluation(document)
+
+
+def evaluation(document: Document) -> dict[str, dict[str, Any] | None]:
+    """Each set's score, with the baseline of its accuracy or, in regression, its R²."""
+    return {
+        name: score
+        and score._asdict()
+        | {"baseline": baseline(document.dataset, name), "r2": r_squared(document, name)}
+        for name, score in scores(document).items()
+    }
+
+
+def print_evaluation(document: Document) -> None:
+    columns = _CLASS_COLUMNS if document.data.schema.classes else _REGRESSION_COLUMNS
+    rows = [("set", "examples", "loss", *columns)]
+    for name, score in evaluation(document).items():
+        if score:
+            shown = ("-" if score[k] is None else format(score[k], f) for k, f in columns.values())
+            rows.append((name, f"{score['examples']:,}", format_number(score["loss"], 4), *shown))
+    print_table(rows)
 
 
 def scores_as_json(scores: Scores) -> dict[str, object]:
