@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from playground.document.building import with_data
 from playground.document.document import Document
-from playground.document.edits import with_graph, with_settings
+from playground.document.edits import with_graph, with_seed, with_settings
 from playground.document.settings import Settings
 from playground.errors import SettingError
 from playground.fields import changed, fields_of
@@ -19,23 +19,37 @@ from playground.numerals import parse_number
 
 
 def with_options(document: Document, options: Mapping[str, object]) -> Document:
-    """Apply settings of training, of the data, of all hidden layers, or of one node.
+    """Apply the seed, or settings of training, of the data, of all hidden layers, or of one node.
 
-    A node's setting is written `name.setting`, as in `h1.units`.
+    A node's setting is written `name.setting`, as in `h1.units`. The order does not matter.
     """
+    graph = document.graph
     of_data = {key: options[key] for key in options if key in fields_of(type(document.data))}
     if of_data:  # together, because two shares may only be valid together
         document = with_data(document, changed(document.data, **of_data))
-    for key, value in options.items():
-        if key in fields_of(Settings):
-            document = with_settings(document, **{key: value})
+    # The layers must exist before they are set, and one node's setting overrides that of all.
+    for key in sorted(options, key=lambda key: (key != "hidden", "." in key)):
+        if key == "seed":
+            document = _with_seed(document, options[key])
+        elif key in fields_of(Settings):
+            document = with_settings(document, **{key: options[key]})
         elif key not in of_data:
-            document = _with_network_option(document, key, value)
-    return document
+            document = _with_network_option(document, key, options[key])
+    # An untouched network starts from weights that suit its new sizes and activations.
+    redraw = document.pristine and document.graph is not graph
+    return replace(document, start=None) if redraw else document
 
 
 def option_names(document: Document) -> list[str]:
-    return [*fields_of(Settings), *fields_of(type(document.data)), *NETWORK_OPTIONS]
+    return [*fields_of(Settings), *fields_of(type(document.data)), *NETWORK_OPTIONS, "seed"]
+
+
+def _with_seed(document: Document, value: object) -> Document:
+    if not re.fullmatch(r"[0-9]{1,18}", str(value).strip()):
+        raise SettingError(f"The seed must be a whole number from 0 up, not “{value}”.")
+    if (seed := int(str(value))) != document.seed and not document.pristine:
+        raise SettingError("The seed cannot change: the weights are trained or set by hand.")
+    return with_seed(document, seed)
 
 
 def _with_network_option(document: Document, key: str, value: object) -> Document:
@@ -49,9 +63,7 @@ def _with_network_option(document: Document, key: str, value: object) -> Documen
         close = difflib.get_close_matches(key, known, n=1)
         advice = f"Did you mean {close[0]}?" if close else f"There are {', '.join(known)}."
         raise SettingError(f"There is no setting “{key}”. {advice}")
-    edited = with_graph(document, graph)
-    # An untouched network starts from weights that suit its new sizes and activations.
-    return replace(edited, start=None) if document.pristine else edited
+    return with_graph(document, graph)
 
 
 def _with_kinds(graph: Graph, nodes: Iterable[Node], **values: object) -> Graph:
@@ -64,7 +76,10 @@ def _with_kinds(graph: Graph, nodes: Iterable[Node], **values: object) -> Graph:
 
 
 def _activation(graph: Graph, value: object) -> Graph:
-    return _with_kinds(graph, graph.hidden, activation=value)
+    """Of the hidden layers, and of every other inner node that has one, such as a convolution."""
+    inner = (node for node in graph.nodes if node not in graph.outputs)
+    active = [node for node in inner if node in graph.hidden or node.activation != "identity"]
+    return _with_kinds(graph, active, activation=value)
 
 
 def _keep(graph: Graph, value: object) -> Graph:
@@ -80,7 +95,7 @@ def _dropout(graph: Graph, value: object) -> Graph:
 
 def _hidden(graph: Graph, value: object) -> Graph:
     """Replace the hidden units by a chain of layers, written `8x8`; `0` is none."""
-    sizes = re.split("[x×]", value) if isinstance(value, str) else value
+    sizes = re.split("[xX×]", value.strip()) if isinstance(value, str) else value
     sizes = list(sizes) if isinstance(sizes, Iterable) else [sizes]
     old = {node.id for node in graph.hidden}
     ends = old | {node.id for node in graph.outputs}
@@ -101,7 +116,11 @@ def _hidden(graph: Graph, value: object) -> Graph:
     columns.append([node.id for node in graph.outputs])
     links += [Link(a, b) for left, right in pairwise(columns) for b in right for a in left]
     nodes = sorted(rebuilt.nodes, key=lambda node: node.id in columns[-1])
-    return replace(graph, nodes=tuple(nodes), links=tuple(links))
+    # The new layers reuse the old names, but nothing that was frozen in them still applies.
+    gone = {link.key for link in graph.links if link.target in ends}
+    gone |= {node.key("bias") for node in graph.hidden}
+    frozen = (weight for weight in graph.frozen if weight.key not in gone)
+    return replace(graph, nodes=tuple(nodes), links=tuple(links), frozen=tuple(frozen))
 
 
 NETWORK_OPTIONS: dict[str, Callable[[Graph, object], Graph]] = {
