@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct
 
 from playground.nn.arrays import Array
 
@@ -14,13 +14,46 @@ SETS: tuple[SetName, ...] = ("train", "tuning", "test")
 TRAIN, TUNING, TEST, UNUSED = range(4)
 
 
+class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What the training rows showed about one column of a table.
+
+    A number is one input. A category is an input for each of its values: 1 for the value that a
+    row has, and all 0 for a blank or a value that no training row had.
+    """
+
+    name: str
+    mean: float = 0.0  # also what a blank is filled with
+    deviation: Annotated[float, Meta(gt=0)] = 1.0
+    categories: tuple[str, ...] = ()
+
+    @property
+    def input_names(self) -> list[str]:
+        return [f"{self.name} = {category}" for category in self.categories] or [self.name]
+
+
+class Scaling(NamedTuple):
+    """The network's number is (the user's number − mean) / deviation, place by place."""
+
+    means: Array
+    deviations: Array
+
+
 class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """What the examples look like. It is known without loading them."""
+    """What the examples look like, and how they are prepared. It is known without loading them."""
 
     shape: tuple[int, ...]  # of one input: (features,) or (C, H, W)
     classes: tuple[str, ...] = ()  # none in regression
     input_names: tuple[str, ...] = ()  # none for pictures
     target_names: tuple[str, ...] = ("y",)
+    features: tuple[Feature, ...] = ()  # a table's input columns
+    targets: tuple[Feature, ...] = ()  # a table's target columns, in regression
+    scaled: bool = False  # whether the network sees those standardised
+
+    def __post_init__(self) -> None:
+        if self.features and sum(len(each.input_names) for each in self.features) != self.size:
+            raise ValueError("the columns do not give as many inputs as there are")
+        if self.targets and len(self.targets) != len(self.target_names):
+            raise ValueError("the target columns are not as many as the targets")
 
     @property
     def pictures(self) -> bool:
@@ -36,6 +69,35 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         if not self.classes:
             return (len(self.target_names),)
         return (1, 2) if len(self.classes) == 2 else (len(self.classes),)
+
+    @property
+    def input_scaling(self) -> Scaling | None:
+        return _scaling(self.features) if self.scaled and self.features else None
+
+    @property
+    def target_scaling(self) -> Scaling | None:
+        return _scaling(self.targets) if self.scaled and self.targets else None
+
+    def prepared(self, raw: Array) -> Array:
+        """Inputs in the user's units, as the network takes them. In a table, NaN is a blank."""
+        if not self.features:
+            return raw
+        means, deviations = _scaling(self.features)
+        filled = np.where(np.isnan(raw), means, raw)
+        return (filled - means) / deviations if self.scaled else filled
+
+    def in_user_units(self, outputs: Array) -> Array:
+        """(N, targets) outputs or answers of a regression, with their scaling undone."""
+        scaling = self.target_scaling
+        return outputs if scaling is None else outputs * scaling.deviations + scaling.means
+
+
+def _scaling(features: tuple[Feature, ...]) -> Scaling:
+    widths = [len(feature.categories) or 1 for feature in features]
+    return Scaling(
+        np.repeat([feature.mean for feature in features], widths),
+        np.repeat([feature.deviation for feature in features], widths),
+    )
 
 
 @dataclass(frozen=True, eq=False)

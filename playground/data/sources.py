@@ -2,16 +2,26 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated, ClassVar
+from typing import Annotated, ClassVar, Self
 
 import numpy as np
-from msgspec import Struct
+from msgspec import Meta, Struct, structs
 
 from playground.data.dataset import TEST, TRAIN, UNUSED, Dataset, Schema
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
+from playground.data.preprocessing import (
+    answers_of,
+    describes,
+    fit,
+    inputs_of,
+    task_of,
+    with_classes_of,
+)
+from playground.data.sheet import Sheet
 from playground.data.splits import limit_training, split
 from playground.fields import setting
+from playground.nn.arrays import Array
 from playground.randomness import stream
 
 Size = Annotated[int, setting("Points", "How many points, in all three sets.", 1, 1_000_000)]
@@ -41,6 +51,17 @@ class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unk
 
     def load(self, seed: int) -> Dataset:
         raise NotImplementedError
+
+    def settled(self, seed: int, refit: bool) -> Self:
+        """With all that follows from its settings and rows brought up to date.
+
+        Without `refit`, inputs keep the meaning that trained weights rely on.
+        """
+        return self
+
+    def with_membership(self, membership: Array, seed: int) -> "Source":
+        """The same examples in other sets."""
+        return Rows.of(replace(self.load(seed), membership=membership))
 
 
 class Points(BaseSource, frozen=True, tag="points"):
@@ -153,12 +174,9 @@ class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
             raise ValueError("the examples, their answers and their sets differ in size")
         if not (np.isfinite(self.inputs).all() and np.isfinite(self.answers).all()):
             raise ValueError("an example holds something that is not a number")
-        if classes and (
-            self.answers.dtype.kind not in "iu" or not np.isin(self.answers, range(classes)).all()
-        ):
-            raise ValueError("an example belongs to a class that does not exist")
-        if not np.isin(self.membership, range(UNUSED + 1)).all():
-            raise ValueError("an example belongs to a set that does not exist")
+        if classes:
+            _check_classes(self.answers, classes)
+        _check_sets(self.membership)
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Rows":
@@ -172,7 +190,99 @@ class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
         return Dataset(self.columns, self.inputs, self.answers, self.membership)
 
 
-Source = Points | Curve | Gate | Mnist | Rows
+class Pictures(BaseSource, frozen=True, eq=False, kw_only=True, tag="pictures"):
+    """The user's own pictures. Those that came as a test set stay one."""
+
+    label = "Own pictures"
+
+    tuning_share: TuningShare = 0.15
+    test_share: TestShare = 0.2
+    classes: tuple[str, ...]
+    inputs: np.ndarray  # (N, C, H, W) bytes, or numbers from 0 to 1
+    answers: np.ndarray
+    given_test: Annotated[int, Meta(ge=0)] = 0  # how many, at the end, came as a test set
+
+    def __post_init__(self) -> None:
+        if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:
+            raise ValueError("the pictures and their answers differ in size")
+        _check_classes(self.answers, len(self.classes))
+
+    @property
+    def schema(self) -> Schema:
+        return Schema(self.inputs.shape[1:], self.classes, target_names=("class",))
+
+    def load(self, seed: int) -> Dataset:
+        membership = np.full(len(self.answers), TEST, np.uint8)
+        if (own := len(membership) - self.given_test) > 0:
+            membership[:own] = split(self.answers[:own], self.tuning_share, self.test_share, seed)
+        return Dataset(self.schema, self.inputs, self.answers, membership)
+
+
+class Deal(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a table's rows were divided into sets by."""
+
+    tuning_share: float
+    test_share: float
+    seed: int | None = None  # None for sets that a file or a person chose
+
+
+class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
+    """A table as the user knows it, with each row's set and the preprocessing fitted to it."""
+
+    label = "Table"
+
+    tuning_share: TuningShare = 0.15
+    test_share: TestShare = 0.2
+    scale: Annotated[
+        bool, setting("Scale numbers", "Give each column of numbers a mean of 0 and a deviation "
+                      "of 1 on the training rows, so that none drowns out the others.")
+    ] = True  # fmt: skip
+    fitted: Schema = Schema((0,))
+    deal: Deal | None = None  # None until it is first settled
+    sheet: Sheet
+    membership: np.ndarray
+
+    def __post_init__(self) -> None:
+        _check_sets(self.membership)
+        if self.membership.shape != (len(self.sheet),):
+            raise ValueError("the rows and their sets differ in number")
+
+    @property
+    def schema(self) -> Schema:
+        return self.fitted
+
+    def load(self, seed: int) -> Dataset:
+        answers, answered = answers_of(self.sheet, self.fitted)
+        membership = np.where(answered, self.membership, UNUSED).astype(np.uint8)
+        return Dataset(self.fitted, inputs_of(self.sheet, self.fitted), answers, membership)
+
+    def settled(self, seed: int, refit: bool) -> Self:
+        task = task_of(self.sheet)
+        answers, answered = answers_of(self.sheet, task)
+        deal, membership = Deal(self.tuning_share, self.test_share, seed), self.membership
+        if self.deal in (deal, Deal(self.tuning_share, self.test_share)):
+            deal = self.deal
+        else:
+            membership = np.full(len(answers), TRAIN, np.uint8)
+            membership[answered] = split(
+                answers[answered], deal.tuning_share, deal.test_share, seed
+            )
+        if refit or not describes(self.fitted, self.sheet):
+            used = np.where(answered, membership, UNUSED)
+            fitted = fit(self.sheet, limit_training(used, answers, self.train_size, seed) == TRAIN)
+        else:
+            fitted = with_classes_of(self.fitted, task)
+        fitted = structs.replace(fitted, scaled=self.scale)
+        if (fitted, deal) == (self.fitted, self.deal):
+            return self
+        return structs.replace(self, fitted=fitted, deal=deal, membership=membership)
+
+    def with_membership(self, membership: Array, seed: int) -> "Source":
+        deal = Deal(self.tuning_share, self.test_share)
+        return structs.replace(self, membership=membership, deal=deal, train_size=0)
+
+
+Source = Points | Curve | Gate | Mnist | Rows | Pictures | Tabular
 
 
 @lru_cache(maxsize=4)
@@ -180,6 +290,16 @@ def dataset_of(source: Source, seed: int) -> Dataset:
     dataset = source.load(seed)
     limited = limit_training(dataset.membership, dataset.answers, source.train_size, seed)
     return replace(dataset, membership=limited)
+
+
+def _check_classes(answers: Array, classes: int) -> None:
+    if answers.dtype.kind not in "iu" or not np.isin(answers, range(classes)).all():
+        raise ValueError("an example belongs to a class that does not exist")
+
+
+def _check_sets(membership: Array) -> None:
+    if not np.isin(membership, range(UNUSED + 1)).all():
+        raise ValueError("an example belongs to a set that does not exist")
 
 
 def _numbered(classes: int) -> tuple[str, ...]:

@@ -1,0 +1,144 @@
+"""From a table's columns to a network's numbers: fitted on training rows, applied to any."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.dataset import Feature, Schema
+from playground.data.sheet import Sheet, label_of, number_in
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+MOST_CATEGORIES = 100  # of one input column; rarer values count as blanks
+MOST_CLASSES = 1_000
+MOST_VALUES = 250_000_000  # rows × inputs
+MOST_EXACT_VALUES = 1_000_000  # a larger table's inputs are kept to 7 digits, in half the memory
+PIECE_VALUES = 200_000
+
+
+def task_of(sheet: Sheet) -> Schema:
+    """What is to be predicted, as a schema that has no inputs yet."""
+    places = sheet.places("target")
+    names = tuple(sheet.columns[place].name for place in places)
+    if not places:
+        raise PlaygroundError("Choose a column as the target, for the network to predict.")
+    if not any(sheet.columns[place].categorical for place in places):
+        return Schema((0,), target_names=names, targets=tuple(map(Feature, names)))
+    if len(places) > 1:
+        raise PlaygroundError("There can be several targets only if all of them are numbers.")
+    classes, _ = sheet.categories(places[0])
+    if len(classes) > MOST_CLASSES:
+        raise PlaygroundError(
+            f"“{names[0]}” has {len(classes):,} different values, and a network can have at most "
+            f"{MOST_CLASSES:,} classes. Choose another target."
+        )
+    if len(classes) < 2:  # as happens while a table is being typed
+        classes = sorted([*classes, *(name for name in "01" if name not in classes)][:2])
+    return Schema((0,), tuple(classes), target_names=names)
+
+
+def fit(sheet: Sheet, training: Array) -> Schema:
+    """Learn the preprocessing from the rows that `training` marks, and from no others."""
+    features = tuple(_feature(sheet, place, training) for place in sheet.places("input"))
+    names = tuple(name for feature in features for name in feature.input_names)
+    if not names:
+        raise PlaygroundError("Choose at least one column as an input.")
+    if len(names) * len(sheet) > MOST_VALUES:
+        raise PlaygroundError(
+            f"{len(sheet):,} rows of {len(names):,} inputs are more than {MOST_VALUES:,} numbers. "
+            "Leave out columns that have many categories."
+        )
+    task = task_of(sheet)
+    targets = [] if task.classes else sheet.places("target")
+    return replace(
+        task,
+        shape=(len(names),),
+        input_names=names,
+        features=features,
+        targets=tuple(_feature(sheet, place, training) for place in targets),
+    )
+
+
+def describes(schema: Schema, sheet: Sheet) -> bool:
+    """Whether it was fitted to these columns, used in these ways."""
+    inputs, targets = (
+        [(column.name, column.categorical) for column in sheet.columns if column.use == use]
+        for use in ("input", "target")
+    )
+    same_inputs = inputs == [(each.name, bool(each.categories)) for each in schema.features]
+    return same_inputs and targets == [(name, bool(schema.classes)) for name in schema.target_names]
+
+
+def with_classes_of(schema: Schema, task: Schema) -> Schema:
+    """New classes go after the known ones, so that every output keeps its meaning."""
+    new = [name for name in task.classes if name not in schema.classes]
+    return replace(schema, classes=(*schema.classes, *new))
+
+
+def raw_inputs(sheet: Sheet, schema: Schema, rows: slice = slice(None)) -> Array:
+    """(N, inputs) in the user's units, with NaN for blanks. Columns are found by name."""
+    piece = Sheet(sheet.columns, sheet.cells[rows])
+    places = {name: place for place, name in enumerate(sheet.names)}
+    parts = []
+    for feature in schema.features:
+        place = places[feature.name]
+        if feature.categories:
+            codes = codes_among(feature.categories, piece, place)
+            parts.append(np.arange(len(feature.categories))[:, None] == codes)
+        else:
+            parts.append(piece.numbers(place))
+    return np.vstack(parts, dtype=float).T
+
+
+def inputs_of(sheet: Sheet, schema: Schema) -> Array:
+    """(N, inputs) as the network takes them."""
+    exact = len(sheet) * schema.size <= MOST_EXACT_VALUES
+    inputs = np.empty((len(sheet), schema.size), np.float64 if exact else np.float32)
+    step = max(PIECE_VALUES // schema.size, 1_000)
+    for start in range(0, len(sheet), step):
+        rows = slice(start, start + step)
+        inputs[rows] = schema.prepared(raw_inputs(sheet, schema, rows))
+    return inputs
+
+
+def answers_of(sheet: Sheet, schema: Schema) -> tuple[Array, Array]:
+    """Each row's answer as the network should give it, and whether the row has one."""
+    places = [sheet.names.index(name) for name in schema.target_names]
+    if schema.classes:
+        codes = codes_among(schema.classes, sheet, places[0])
+        return np.maximum(codes, 0), codes >= 0
+    values = np.column_stack([sheet.numbers(place) for place in places])
+    if scaling := schema.target_scaling:
+        values = (values - scaling.means) / scaling.deviations
+    return np.nan_to_num(values), ~np.isnan(values).any(axis=1)
+
+
+def codes_among(known: Sequence[str], sheet: Sheet, place: int) -> Array:
+    """Each row's place among known categories; -1 for a blank or a new one."""
+    names, codes = sheet.categories(place)
+    exact = {name: code for code, name in enumerate(known)}
+    loose = {_loosely(name): code for name, code in exact.items()}
+    found = [exact[name] if name in exact else loose.get(_loosely(name), -1) for name in names]
+    return np.array([*found, -1])[codes]
+
+
+def _loosely(name: str) -> str:
+    """Another file may write TRUE for True, or 7 for 07."""
+    number = number_in(name) if "/" not in name else np.nan
+    return name.casefold() if np.isnan(number) else label_of(number)
+
+
+def _feature(sheet: Sheet, place: int, training: Array) -> Feature:
+    name = sheet.columns[place].name
+    if sheet.columns[place].categorical:
+        names, codes = sheet.categories(place)
+        counts = np.bincount(codes[training & (codes >= 0)], minlength=len(names))
+        commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
+        seen = tuple(names[code] for code in commonest if counts[code])
+        return Feature(name, categories=seen or ("",))
+    values = sheet.numbers(place)[training]
+    values = values[~np.isnan(values)]
+    if not len(values) or values.min() == values.max():
+        return Feature(name, float(values[0]) if len(values) else 0.0)
+    return Feature(name, float(values.mean()), float(values.std()) or 1.0)

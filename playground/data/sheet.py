@@ -1,0 +1,102 @@
+"""A table as the user knows it: named columns of numbers or words, with blanks."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Literal
+
+import numpy as np
+from msgspec import Struct, field
+from msgspec.structs import replace
+
+from playground.errors import SettingError
+from playground.nn.arrays import Array
+from playground.numerals import parse_number
+
+TEXT = np.dtypes.StringDType()
+Use = Literal["input", "target", "unused"]
+
+
+class Column(Struct, frozen=True, eq=False, omit_defaults=True, forbid_unknown_fields=True):
+    name: str
+    use: Use = "input"
+    categorical: bool = False  # its values name categories, even if they are numbers
+    reason: str = ""  # why it is unused
+    words: np.ndarray = field(default_factory=lambda: np.empty(0, TEXT))  # none for numbers
+
+
+class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    columns: tuple[Column, ...]
+    # (rows, columns). A column with words holds places in that list. NaN is a blank.
+    cells: np.ndarray
+
+    def __post_init__(self) -> None:
+        if self.cells.shape[1:] != (len(self.columns),) or self.cells.dtype != float:
+            raise ValueError("the cells do not match the columns")
+        for place, column in enumerate(self.columns):
+            if len(column.words):
+                codes = self.cells[:, place]
+                if column.words.dtype != TEXT or ((codes < 0) | (codes >= len(column.words))).any():
+                    raise ValueError(f"“{column.name}” holds a word that does not exist")
+
+    def __len__(self) -> int:
+        return len(self.cells)
+
+    @property
+    def names(self) -> list[str]:
+        return [column.name for column in self.columns]
+
+    def places(self, use: Use) -> list[int]:
+        return [place for place, column in enumerate(self.columns) if column.use == use]
+
+    def value(self, row: int, place: int) -> str | float:
+        cell, words = float(self.cells[row, place]), self.columns[place].words
+        return str(words[int(cell)]) if len(words) and not np.isnan(cell) else cell
+
+    def numbers(self, place: int) -> Array:
+        """A column as numbers. A word that is no number counts as a blank."""
+        cells, words = self.cells[:, place], self.columns[place].words
+        if not len(words):
+            return cells
+        values = np.array([*map(number_in, words), np.nan])
+        return values[np.nan_to_num(cells, nan=-1).astype(int)]
+
+    def categories(self, place: int) -> tuple[list[str], Array]:
+        """The values that occur in a column, in order, and each row's place among them or -1."""
+        cells, words = self.cells[:, place], self.columns[place].words
+        values = np.unique(cells[~np.isnan(cells)])
+        codes = np.where(np.isnan(cells), -1, values.searchsorted(cells))
+        if not len(words):
+            return [label_of(value) for value in values], codes
+        names = words[values.astype(int)]
+        order = np.argsort(names)
+        return names[order].tolist(), np.append(np.argsort(order), -1)[codes]
+
+    def with_column(self, place: int, **changes: object) -> "Sheet":
+        column = replace(self.columns[place], **changes)
+        return Sheet((*self.columns[:place], column, *self.columns[place + 1 :]), self.cells)
+
+
+def label_of(number: float) -> str:
+    """A number as the name of a category: 7 rather than 7.0."""
+    return f"{number + 0:.15g}"
+
+
+def number_in(word: str) -> float:
+    with suppress(SettingError):
+        return parse_number(word)
+    return np.nan
+
+
+def distinct_names(names: Sequence[str]) -> list[str]:
+    """Name the unnamed by their number, and number those that come again."""
+    seen: Counter[str] = Counter()
+    distinct = []
+    for number, given in enumerate(names, 1):
+        name = stem = " ".join(given.split()) or f"column {number}"
+        while seen[name]:
+            seen[stem] += 1
+            name = f"{stem} ({seen[stem]})"
+        seen[name] += 1
+        distinct.append(name)
+    return distinct
