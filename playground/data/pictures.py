@@ -1,0 +1,93 @@
+"""Reading picture files, and fitting a picture to the input of a network."""
+
+import warnings
+from pathlib import Path
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from playground.data.dataset import as_numbers
+from playground.data.handwriting import ink_of, normalised
+from playground.data.sources import Mnist, Source, dataset_of
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
+SUFFIXES = (
+    ".png", ".jpg", ".jpeg", ".bmp", ".gif", ".tif", ".tiff", ".webp", ".pbm", ".pgm", ".ppm",
+)  # fmt: skip
+MOST_PIXELS = 64_000_000
+LONGEST_SIDE = 2_048  # no network here needs more, so a larger picture is shrunk as it is read
+
+
+def read_picture(path: Path) -> Image.Image:
+    """A picture the right way up, in grey ("L") or colour ("RGB"), with nothing transparent."""
+    too_large = f"{path} is too large: a picture may have {MOST_PIXELS // 10**6} million pixels."
+    try:
+        with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as file:
+            if file.width * file.height > MOST_PIXELS:
+                raise PlaygroundError(too_large)
+            file.draft(None, (LONGEST_SIDE // 2, LONGEST_SIDE // 2))
+            return opaque(ImageOps.exif_transpose(file))
+    except Image.DecompressionBombError as error:
+        raise PlaygroundError(too_large) from error
+    except Image.UnidentifiedImageError as error:
+        raise PlaygroundError(f"{path} is not a picture ({', '.join(FORMATS)}).") from error
+    except (OSError, ValueError, SyntaxError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise PlaygroundError(f"Cannot read the picture {path}: {reason}.") from error
+
+
+def opaque(picture: Image.Image) -> Image.Image:
+    """Any picture as bytes of grey or colour, on a background against which it shows."""
+    if picture.mode.startswith(("I", "F")):  # Pillow would cut these off at 255
+        values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
+        white = next((top for top in (1, 255, 65_535) if values.max() <= top), values.max())
+        picture = Image.fromarray((values * (255 / white)).round().astype(np.uint8))
+    mode = "L" if picture.mode in ("1", "L", "LA") else "RGB"
+    picture = picture.convert(mode + "A" if picture.has_transparency_data else mode)
+    picture.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
+    if picture.mode == mode:
+        return picture
+    alpha = np.asarray(picture.getchannel("A"))
+    solid = alpha >= alpha.max() / 2
+    light = np.median(np.asarray(picture.convert("L"))[solid]) > 127
+    # What covers most of the picture is paper, which should carry on. Otherwise it is ink.
+    is_paper = solid.mean() > 0.6
+    background = Image.new(mode, picture.size, "white" if light == is_paper else "black")
+    background.paste(picture, mask=picture)
+    return background
+
+
+def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
+    """The middle of a picture, scaled to fill (C, H, W), as bytes."""
+    channels, height, width = shape
+    if channels not in (1, 3):
+        raise PlaygroundError(f"A picture has 1 or 3 channels, but the network takes {channels}.")
+    scaled = ImageOps.fit(picture.convert("L" if channels == 1 else "RGB"), (width, height))
+    return np.atleast_3d(scaled).transpose(2, 0, 1).copy()
+
+
+def like_mnist(source: Source) -> bool:
+    """Whether the examples are light digits in the middle of a black square."""
+    if isinstance(source, Mnist) or not source.schema.digits:
+        return source.schema.digits
+    pictures = as_numbers(dataset_of(source, 0).inputs[:100], np.float32)
+    return not len(pictures) or bool(np.abs(pictures[..., (0, -1)]).mean() < 0.01)
+
+
+def as_input(picture: Image.Image, source: Source, *, normalise: bool = True) -> Array | None:
+    """A picture as (C, H, W) from 0 to 1, made to look like the examples of a data source.
+
+    None if it should show a digit and is blank.
+    """
+    shape = source.schema.shape
+    if not source.schema.pictures:
+        raise PlaygroundError("This network takes rows of numbers, not pictures.")
+    if not like_mnist(source):
+        return fitted(picture, shape) / np.float32(255)
+    if not (ink := ink_of(picture)).any():
+        return None
+    if normalise:
+        return normalised(ink)[None]
+    return fitted(Image.fromarray(ink * 255), shape) / np.float32(255)
