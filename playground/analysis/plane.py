@@ -1,9 +1,11 @@
-"""What every unit answers across the plane of the first two inputs."""
+"""Planes through input space, and what every unit answers across them."""
 
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
+from contourpy import contour_generator
 
 from playground.data.dataset import Dataset
 from playground.document.checks import input_problems
@@ -20,23 +22,74 @@ class Bounds(NamedTuple):
     bottom: float
     top: float
 
+    @property
+    def width(self) -> float:
+        return self.right - self.left
+
+    @property
+    def height(self) -> float:
+        return self.top - self.bottom
+
+    def widened(self, aspect: float) -> "Bounds":
+        """Grown along one axis until it is `aspect` times as wide as it is high."""
+        across = max(self.height * aspect - self.width, 0) / 2
+        up = max(self.width / aspect - self.height, 0) / 2
+        return Bounds(self.left - across, self.right + across, self.bottom - up, self.top + up)
+
+
+class Plane(NamedTuple):
+    """One or two inputs that vary, while the others stand still."""
+
+    axes: tuple[int, ...] = (0, 1)  # the inputs' numbers
+    held: tuple[float, ...] = (0, 0)  # a value for every input; those of the axes are not used
+
+    def inputs_at(self, points: Array) -> Array:
+        """(N, 2) points of the plane as (N, features) inputs."""
+        inputs = np.tile(np.array(self.held, float), (len(points), 1))
+        inputs[:, self.axes] = points[:, : len(self.axes)]
+        return inputs
+
+
+def bounds_around(points: Array) -> Bounds:
+    """A box around (N, 2) points, with a margin: a square, unless one axis dwarfs the other."""
+    points = points[np.isfinite(points).all(axis=1)].astype(float)
+    if not len(points):
+        return Bounds(-1, 1, -1, 1)
+    low, high = points.min(axis=0), points.max(axis=0)
+    middle, halves = (low + high) / 2, 0.57 * (high - low)
+    if halves.max() < 3 * halves.min() or not halves.min():
+        halves[:] = halves.max() or 1
+    halves = np.maximum(halves, 1e-6 * np.abs(middle))  # axes need ends that can be told apart
+    (left, bottom), (right, top) = (middle - halves).tolist(), (middle + halves).tolist()
+    return Bounds(left, right, bottom, top)
+
 
 @lru_cache(maxsize=4)
 def data_bounds(dataset: Dataset) -> Bounds:
-    """A square around the points, with a margin."""
-    points = dataset.inputs[:, :2] if len(dataset.inputs) else np.zeros((1, 1))
-    low, high = points.min(axis=0), points.max(axis=0)
-    half = 0.6 * float((high - low).max()) or 1.0
-    across, up = (float(middle) for middle in ((low + high) / 2)[[0, -1]])
-    return Bounds(across - half, across + half, up - half, up + half)
+    return bounds_around(dataset.inputs[:, :2][:, [0, -1]])
 
 
 def grid(bounds: Bounds, side: int) -> Array:
     """The centres of side × side cells as (side², 2) points, in reading order: top row first."""
     steps = (np.arange(side) + 0.5) / side
-    across = bounds.left + steps * (bounds.right - bounds.left)
-    down = bounds.top - steps * (bounds.top - bounds.bottom)
+    across = bounds.left + steps * bounds.width
+    down = bounds.top - steps * bounds.height
     return np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
+
+
+def level_lines(values: Array, bounds: Bounds, levels: Iterable[float] = (0,)) -> list[Array]:
+    """Where the values of a `grid` pass each level, as lines of (N, 2) points."""
+    cell = np.array([bounds.width, -bounds.height]) / values.shape[::-1]
+    first = (bounds.left, bounds.top) + cell / 2
+    # One more cell all round takes the lines from the outermost centres to the edge.
+    with np.errstate(all="ignore"):
+        padded = np.pad(values.astype(float), 1, "reflect", reflect_type="odd")
+    tracer = contour_generator(
+        z=padded if np.isfinite(padded).all() else np.ma.masked_invalid(padded)
+    )
+    return [
+        first + (np.asarray(line) - 1) * cell for level in levels for line in tracer.lines(level)
+    ]
 
 
 @lru_cache(maxsize=2)

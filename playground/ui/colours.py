@@ -5,11 +5,12 @@ from functools import cache
 import numpy as np
 from PySide6.QtGui import QColor, QImage
 
+from playground.data.dataset import SetName
 from playground.nn.arrays import Array
 from playground.ui.theme import Theme, theme
 
-# pyqtgraph symbols. Classes differ in shape as well as in colour.
-CLASS_SYMBOLS = ("o", "s", "t1", "d", "star", "t", "p", "+", "h", "x")
+SHADES = 64  # of confidence, in each class's colour
+TINTS = (0.07, 0.5)  # how much of the colour shows at no confidence, and at full
 
 
 def class_colour(number: int) -> QColor:
@@ -17,23 +18,47 @@ def class_colour(number: int) -> QColor:
     return QColor(colours[number % len(colours)])
 
 
-def class_symbol(number: int) -> str:
-    return CLASS_SYMBOLS[number % len(CLASS_SYMBOLS)]
+def set_colour(name: SetName) -> str:
+    """The colour of a set's curve. Blue and orange are left to the classes and the signs."""
+    look = theme()
+    return {"train": look.text, "tuning": look.classes[2], "test": look.classes[3]}[name]
+
+
+def tinted(colour: QColor | str, share: float) -> str:
+    """A colour thinned with the background."""
+    red, green, blue = ramp((theme().card, QColor(colour).name()))[round(255 * share)].tolist()
+    return QColor(red, green, blue).name()
 
 
 def sign_colour(value: float) -> QColor:
     return QColor(theme().negative if value < 0 else theme().positive)
 
 
+def signed_stops() -> tuple[str, ...]:
+    return theme().negative, theme().card, theme().positive
+
+
 def signed_table() -> Array:
     """(256, 3) bytes that run from negative through zero to positive."""
-    return _signed_table(theme())
+    return ramp(signed_stops())
 
 
 def signed_image(values: Array, scale: float = 1.0) -> QImage:
     """(H, W) values, top row first, with full colour at ±scale."""
     levels = np.nan_to_num(values * (127.5 / (scale or 1)) + 128).clip(0, 255).astype(np.uint8)
     return rgb_image(signed_table().take(levels, axis=0))
+
+
+def ramp_image(shares: Array, stops: tuple[str, ...]) -> QImage:
+    """(H, W) values from 0 to 1, top row first, in colours that run evenly through the stops."""
+    levels = np.nan_to_num(shares * 255 + 0.5).clip(0, 255).astype(np.uint8)
+    return rgb_image(ramp(stops).take(levels, axis=0))
+
+
+def class_image(classes: Array, confidence: Array) -> QImage:
+    """(H, W) class numbers, each cell paler as its confidence falls from 1 to 0."""
+    shades = (confidence * (SHADES - 1)).astype(int)
+    return rgb_image(_class_table(theme()).take(classes * SHADES + shades, axis=0, mode="wrap"))
 
 
 def picture_image(picture: Array) -> QImage:
@@ -51,8 +76,15 @@ def rgb_image(pixels: Array) -> QImage:
 
 
 @cache
-def _signed_table(look: Theme) -> Array:
-    stops = [QColor(name) for name in (look.negative, look.card, look.positive)]
-    channels = zip(*((stop.red(), stop.green(), stop.blue()) for stop in stops), strict=True)
-    ramps = [np.interp(range(256), (0, 127.5, 255), channel) for channel in channels]
+def ramp(stops: tuple[str, ...]) -> Array:
+    """(256, 3) bytes that run evenly through some colours."""
+    channels = zip(*((c.red(), c.green(), c.blue()) for c in map(QColor, stops)), strict=True)
+    places = np.linspace(0, 255, len(stops))
+    ramps = [np.interp(range(256), places, channel) for channel in channels]
     return np.column_stack(ramps).round().astype(np.uint8)
+
+
+@cache
+def _class_table(look: Theme) -> Array:
+    levels = (255 * np.linspace(*TINTS, SHADES)).astype(int)
+    return np.concatenate([ramp((look.card, colour))[levels] for colour in look.classes])

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar
+from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
@@ -37,6 +37,7 @@ class Pane(QFrame):
         self._maximise = tool_button(
             "arrow-expand", "Fill the window with this view, or go back", lambda: maximise(self)
         )
+        self._tools: dict[View, QWidget] = {}
         self.header = row(self._tabs, self._maximise, spacing=0)
         self.header.insertStretch(1)
         layout = column(self.header, self._stack, spacing=2)
@@ -49,8 +50,11 @@ class Pane(QFrame):
             return None
         kind = self.offered[self._tabs.currentIndex()]
         if kind.name not in self.views:
-            self.views[kind.name] = kind(self._bench)
-            self._stack.addWidget(self.views[kind.name])
+            view = self.views[kind.name] = kind(self._bench)
+            self._stack.addWidget(view)
+            if tools := view.tools():
+                self._tools[view] = tools
+                self.header.insertWidget(2, tools)
         return self.views[kind.name]
 
     def follow(self, afresh: bool = False) -> None:
@@ -87,3 +91,6 @@ class Pane(QFrame):
             reason = obstacle(self._bench.document) if view.needs_working_network else None
             self._excuse.setText(reason or "")
             self._stack.setCurrentWidget(self._excuse if reason else view)
+            for owner, tools in self._tools.items():
+                if tools.isHidden() == (wanted := owner is view and not reason):
+                    tools.setVisible(wanted)

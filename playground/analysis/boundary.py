@@ -1,0 +1,108 @@
+"""What a network decides across a plane of inputs, and which examples it gets wrong."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.plane import Bounds, Plane, grid, level_lines
+from playground.data.dataset import UNUSED, Dataset
+from playground.document.document import Document
+from playground.engine.forward import ForwardPass
+from playground.engine.objective import Objective
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+
+MOST_POINTS = 3_000  # more only hide each other
+
+
+class Decisions(NamedTuple):
+    """A network's answers on a `grid`. Each array is (side, side, ...), top row first."""
+
+    bounds: Bounds
+    outputs: Array
+    classes: Array
+    confidence: Array  # 0 on a boundary, and 1 where the outputs reach their targets
+    lines: list[Array]  # between the classes; none in regression
+
+
+def decisions(document: Document, plane: Plane, bounds: Bounds, side: int) -> Decisions:
+    model, inputs = document.model(), plane.inputs_at(grid(bounds, side))
+    with np.errstate(all="ignore"):
+        pieces = [_answers(model.objective, forward) for _, forward in model.passes(inputs)]
+    outputs, classes, confidence, scores = (
+        np.concatenate(parts).reshape(side, side, *parts[0].shape[1:])
+        for parts in zip(*pieces, strict=True)
+    )
+    lines = class_lines(scores, bounds) if document.data.schema.classes else []
+    return Decisions(bounds, outputs, classes, confidence, lines)
+
+
+def class_lines(scores: Array, bounds: Bounds) -> list[Array]:
+    """Where a single score changes sign or, of (side, side, classes), another takes the lead."""
+    if scores.shape[-1] == 1:
+        return level_lines(scores[..., 0], bounds)
+    leaders = np.unique(scores.argmax(axis=-1))
+    by_class = np.moveaxis(scores, -1, 0)[leaders]
+    # The last leader's border is made of the others' borders.
+    leads = (
+        by_class[k] - np.delete(by_class, k, axis=0).max(axis=0) for k in range(len(leaders) - 1)
+    )
+    return [line for lead in leads for line in level_lines(lead, bounds)]
+
+
+@lru_cache(maxsize=4)
+def shown_rows(dataset: Dataset) -> Array:
+    """The examples that are drawn: all in use or, of very many, always the same sample."""
+    rows = np.flatnonzero(dataset.membership != UNUSED)
+    if len(rows) <= MOST_POINTS:
+        return rows
+    # Each row keeps its lot when more are added, so painting does not reshuffle the sample.
+    lots = np.random.default_rng(0).random(len(dataset.answers))[rows]
+    return np.sort(rows[np.argpartition(lots, MOST_POINTS)[:MOST_POINTS]])
+
+
+def mistakes(document: Document) -> Array:
+    """Which of the shown rows are given the wrong class."""
+    dataset = document.dataset
+    rows = shown_rows(dataset)
+    if not dataset.schema.classes:
+        return rows[:0]
+    wrong: Array = rows[
+        document.model().predict(dataset.inputs[rows]).classes != dataset.answers[rows]
+    ]
+    return wrong
+
+
+@lru_cache(maxsize=4)
+def mean_input(dataset: Dataset) -> tuple[float, ...]:
+    inputs = dataset.inputs[dataset.rows["train"]]
+    return tuple((inputs.sum(axis=0, dtype=float) / max(len(inputs), 1)).tolist())
+
+
+@lru_cache(maxsize=4)
+def target_range(dataset: Dataset, target: int) -> tuple[float, float]:
+    """The ends of a regression's colour scale: even about zero, if the values lie on both sides."""
+    values = dataset.answers[:, target]
+    low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
+    if low < 0 < high or low == high:
+        high = max(-low, abs(high)) or 1.0
+        low = -high
+    return low, high
+
+
+def _answers(objective: Objective, forward: ForwardPass) -> tuple[Array, Array, Array, Array]:
+    """Outputs, classes, confidence, and scores that are smooth across a boundary."""
+    outputs, scores = forward.result(), forward.result("sums")
+    low = int(objective.lows[0])
+    if outputs.shape[1] == 1:
+        middle = (low + 1) / 2
+        lead = 2 * np.abs(outputs[:, 0] - middle)
+        if ACTIVATIONS[objective.plan.outputs[0].activation].rectifier:
+            scores = scores - middle  # all other activations pass their middle at a sum of zero
+    else:
+        best = np.sort(outputs, axis=1)
+        lead = best[:, -1] - best[:, -2]
+    confidence = np.fmin(np.fmax(lead / (1 - low), 0), 1)  # unlike clip, these drop NaN
+    # A sum of exactly zero counts as "yes", so the line belongs just below it.
+    return outputs, objective.classes(forward), confidence, scores + 1e-12

@@ -1,0 +1,22 @@
+"""Long curves cut down to what a few hundred pixels can show."""
+
+import numpy as np
+
+from playground.nn.arrays import Array
+
+
+def envelope(points: Array) -> Array:
+    """Of (N, 2) pixels from left to right, only the lowest and highest in each column.
+
+    Unlike taking every n-th point, this loses no spike.
+    """
+    points = points[np.isfinite(points).all(axis=1)]
+    columns = np.floor(points[:, 0])
+    starts = np.flatnonzero(np.diff(columns, prepend=-np.inf))
+    if len(points) <= 2 * len(starts):
+        return points
+    heights = points[:, 1]
+    ends = np.column_stack([each.reduceat(heights, starts) for each in (np.minimum, np.maximum)])
+    falling = heights[starts] > heights[np.append(starts[1:], len(points)) - 1]
+    ends[falling] = ends[falling, ::-1]
+    return np.column_stack([points[starts, 0].repeat(2), ends.ravel()])

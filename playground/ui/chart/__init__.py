@@ -1,0 +1,1 @@
+"""Plots drawn straight with QPainter: quick enough for every frame, and vectors when saved."""

@@ -1,0 +1,223 @@
+"""A chart: axes, a legend and a caption around a stack of layers."""
+
+from collections.abc import Sequence
+
+from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.plane import Bounds
+from playground.document.document import Document
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.chart.axes import Axes, draw_axes, tick_text, ticks
+from playground.ui.chart.legend import Entry, draw_legend
+from playground.ui.chart.strokes import Cached
+from playground.ui.theme import font, theme
+
+MOST_ZOOM = 1e4
+_ARROWS = {
+    Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
+}  # fmt: skip
+_WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
+
+
+class Layer:
+    """Something drawn on a chart. Places are pixels; `chart.axes` converts them."""
+
+    def __init__(self, chart: "Chart", bench: Workbench) -> None:
+        self.chart, self.bench = chart, bench
+
+    def follow(self, document: Document) -> None:
+        """Get ready to paint this document. Called on each draw of the view."""
+
+    def paint(self, painter: QPainter) -> None:
+        """Draw inside the axes. The painter is restored afterwards."""
+
+    def legend(self) -> Sequence[Entry]:
+        return ()
+
+    def reach(self) -> Array | None:
+        """(N, 2) points that the axes should include, where the view fits them to its layers."""
+        return None
+
+    def tip(self, at: QPointF) -> str:
+        """What to say beside the mouse. The topmost layer with something to say is heard."""
+        return ""
+
+    def press(self, at: QPointF) -> bool:
+        """Return True to take the drag that begins here."""
+        return False
+
+    def drag(self, at: QPointF) -> None:
+        pass
+
+    def release(self) -> None:
+        pass
+
+
+class Chart(QWidget):
+    moved = Signal()  # the axes show another range: after a pan, a zoom or a resize
+    clicked = Signal(QPointF)  # without a drag, and where no layer took the press
+
+    def __init__(self, name: str, *, movable: bool = True, legend_width: int = 84) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if movable else Qt.FocusPolicy.NoFocus)
+        self.setFont(font(11))
+        self.layers: list[Layer] = []  # the bottom one first
+        self.home = Bounds(0, 1, 0, 1)  # what it shows until the user moves it
+        self.equal_scales = False  # widen the bounds so that circles are round
+        self.logarithmic = (False, False)
+        self.titles = ("", "")
+        self.caption = ""
+        self.caption_lines = 0  # kept free for it, so that the axes do not jump as it changes
+        self.grid = False
+        self.mouse: QPointF | None = None  # where it hovers inside the axes
+        self._movable, self._legend_width = movable, legend_width
+        self._chosen: Bounds | None = None
+        self._dragged: Layer | None = None
+        self._grip: tuple[QPointF, Axes] | None = None
+        self._axes: tuple[object, Axes] | None = None
+        self._frame, self._legend = Cached(), Cached()
+
+    @property
+    def axes(self) -> Axes:
+        bounds = self._chosen or self.home
+        key = (bounds, self.size(), self.logarithmic, self.equal_scales, self._caption_height())
+        if self._axes is None or self._axes[0] != key:
+            area = self._area(bounds)
+            if self.equal_scales:
+                bounds = bounds.widened(area.width() / area.height())
+            self._axes = key, Axes(bounds, area, self.logarithmic)
+        return self._axes[1]
+
+    def follow(self, document: Document) -> None:
+        for layer in self.layers:
+            layer.follow(document)
+        self.update()
+
+    def look_at(self, bounds: Bounds | None) -> None:
+        """Show another range or, given None, go home."""
+        if bounds is None or 1 / MOST_ZOOM < bounds.width / self.home.width < MOST_ZOOM:
+            self._chosen = bounds
+            self.moved.emit()
+            self.update()
+
+    def zoom(self, factor: float, around: QPointF) -> None:
+        area = self.axes.area
+        corners = (
+            around + (each - around) / factor for each in (area.topLeft(), area.bottomRight())
+        )
+        self.look_at(self.axes.bounds_of(QRectF(*corners)))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        axes = self.axes
+        entries = [entry for layer in self.layers for entry in layer.legend()]
+        beside = QRect(
+            self.width() - self._legend_width - 2, 2, self._legend_width,
+            self.height() - self._caption_height() - 2,
+        )  # fmt: skip
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.fillRect(self.rect(), theme().card)
+            look = (axes, self.titles, self.caption, self.grid)
+            self._frame.paint(painter, self.rect(), look, self.draw_frame)
+            if entries and self._legend_width:
+                self._legend.paint(
+                    painter, beside, entries, lambda onto: draw_legend(onto, beside, entries)
+                )
+            for layer in self.layers:
+                painter.save()
+                painter.setClipRect(axes.area.toRect())
+                layer.paint(painter)
+                painter.restore()
+            if self.mouse is not None and not self._grip:
+                tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
+                if tip := next(filter(None, tips), ""):
+                    self._draw_tip(painter, tip, self.mouse)
+
+    def draw_frame(self, painter: QPainter) -> None:
+        draw_axes(painter, self.axes, self.titles, self.grid)
+        self.draw_caption(painter)
+
+    def draw_caption(self, painter: QPainter) -> None:
+        painter.setPen(theme().muted)
+        below = self.rect().adjusted(2, self.height() - self._caption_height(), -2, 0)
+        painter.drawText(below, _WRAPPED, self.caption)
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.moved.emit()
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        if self._dragged or not self.axes.area.contains(at):
+            return
+        if event.button() == Qt.MouseButton.LeftButton:
+            self._dragged = next((each for each in reversed(self.layers) if each.press(at)), None)
+        self._grip = None if self._dragged else (at, self.axes)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        at = event.position()
+        self.mouse = at if self.axes.area.contains(at) else None
+        if self._dragged:
+            self._dragged.drag(at)
+        elif self._grip and self._movable:
+            start, axes = self._grip
+            self.look_at(axes.bounds_of(axes.area.translated(start - at)))
+        self.update()
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        dragged, grip, self._dragged, self._grip = self._dragged, self._grip, None, None
+        if dragged:
+            dragged.release()
+        elif grip and (grip[0] - event.position()).manhattanLength() < 3:
+            self.clicked.emit(grip[0])
+        self.update()
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self.mouse = None
+        self.update()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._movable:
+            self.zoom(1.0015 ** event.angleDelta().y(), event.position())
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        area, key = self.axes.area, Qt.Key(event.key())
+        if key in _ARROWS:
+            self.look_at(self.axes.bounds_of(area.translated(QPointF(*_ARROWS[key]) * 30)))
+        elif event.text() in ("+", "=", "-"):
+            self.zoom(0.8 if event.text() == "-" else 1.25, area.center())
+        elif key in (Qt.Key.Key_Home, Qt.Key.Key_0):
+            self.look_at(None)
+        else:
+            super().keyPressEvent(event)
+
+    def _caption_height(self) -> int:
+        return 14 * max(self.caption_lines, bool(self.caption))
+
+    def _area(self, bounds: Bounds) -> QRectF:
+        labels = map(tick_text, ticks(bounds.bottom, bounds.top, 8, self.logarithmic[1]))
+        left = 20 + 7 * max(3, *map(len, labels), 0)
+        width = self.width() - left - self._legend_width - 14
+        return QRectF(left, 6, max(width, 10), max(self.height() - 37 - self._caption_height(), 10))
+
+    def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:
+        box = QRectF(painter.fontMetrics().boundingRect(self.rect(), _WRAPPED, text))
+        box.adjust(0, 0, 12, 8)
+        right, below = at.x() + 14, at.y() + 14
+        box.moveTo(
+            right if right + box.width() < self.width() else max(at.x() - 10 - box.width(), 0),
+            below if below + box.height() < self.height() else max(at.y() - 10 - box.height(), 0),
+        )
+        painter.setPen(theme().line)
+        painter.setBrush(QColor(theme().card))
+        painter.drawRoundedRect(box, 4, 4)
+        painter.setPen(theme().text)
+        painter.drawText(box.adjusted(6, 4, 0, 0), _WRAPPED, text)

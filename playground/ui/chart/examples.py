@@ -1,0 +1,65 @@
+"""Examples as points: the class gives shape and colour, and the set gives the style."""
+
+import numpy as np
+from PySide6.QtGui import QColor, QPainter
+
+from playground.analysis.boundary import target_range
+from playground.data.dataset import SETS, Dataset
+from playground.nn.arrays import Array
+from playground.ui.chart.legend import Key
+from playground.ui.chart.marks import SET_STYLES, Mark, draw_marks
+from playground.ui.colours import class_colour, ramp, signed_stops
+from playground.ui.theme import theme
+
+MOST_CLASS_KEYS = 10
+VALUE_STEPS = 16
+
+
+def draw_examples(
+    painter: QPainter, dataset: Dataset, rows: Array, pixels: Array, target: int | None = 0
+) -> None:
+    """In regression, points take the colour of one target or, given None, a plain one."""
+    if dataset.schema.classes:
+        groups = dataset.answers[rows].astype(int)
+    elif target is None:
+        groups = np.zeros(len(rows), int)
+    else:
+        shares = np.interp(dataset.answers[rows, target], target_range(dataset, target), (0, 1))
+        groups = (shares * VALUE_STEPS).round().astype(int)
+    radius = point_radius(len(rows))
+    kinds = dataset.membership[rows].astype(int) + len(SETS) * groups
+    for kind in sorted(np.unique(kinds).tolist(), key=lambda kind: -(kind % len(SETS))):
+        group, style = kind // len(SETS), SET_STYLES[kind % len(SETS)]
+        if dataset.schema.classes:
+            mark = Mark(class_colour(group).name(), style, group, radius)
+        elif target is None:
+            mark = Mark(theme().positive, style, 0, radius)
+        else:
+            red, green, blue = ramp(value_stops())[group * 255 // VALUE_STEPS].tolist()
+            mark = Mark(QColor(red, green, blue).name(), style, 0, radius)
+        draw_marks(painter, mark, pixels[kinds == kind])
+
+
+def value_stops() -> tuple[str, ...]:
+    """As the signed colours, but a point whose value is zero must not vanish."""
+    negative, _, positive = signed_stops()
+    return negative, theme().line, positive
+
+
+def point_radius(points: int) -> float:
+    return 6.0 if points <= 16 else 4.0 if points <= 150 else 3.1 if points <= 700 else 2.5
+
+
+def example_keys(dataset: Dataset) -> list[Key]:
+    classes = dataset.schema.classes
+    keys = [Key("Class")] if classes else []
+    for number, name in enumerate(classes[:MOST_CLASS_KEYS]):
+        keys.append(Key(name, Mark(class_colour(number).name(), shape=number)))
+    if len(classes) > MOST_CLASS_KEYS:
+        keys.append(Key(f"and {len(classes) - MOST_CLASS_KEYS} more"))
+    sets = [
+        Key(name, Mark(theme().muted, style))
+        for name, style in zip(SETS, SET_STYLES, strict=True)
+        if len(dataset.rows[name])
+    ]
+    return [*keys, Key("Set"), *sets] if len(sets) > 1 else keys

@@ -1,0 +1,73 @@
+"""The column beside a chart that says what its marks and colours mean."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter
+
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.theme import theme
+
+ROW = 16
+_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+
+
+class Key(NamedTuple):
+    """A row of the legend. Without a mark, it is a heading."""
+
+    text: str
+    mark: Mark | None = None
+    value: str = ""
+
+
+class Scale(NamedTuple):
+    """A bar of colours, evenly spread from the low end to the high."""
+
+    title: str
+    low: str
+    high: str
+    colours: tuple[str, ...]
+
+
+Entry = Key | Scale
+
+
+def draw_legend(painter: QPainter, rect: QRect, entries: Sequence[Entry]) -> None:
+    rows = sum(3 if isinstance(entry, Scale) else 1 if entry.mark else 1.4 for entry in entries)
+    height = max(min(ROW, rect.height() / max(rows, 1)), 11)
+    row = QRectF(rect.left(), rect.top(), rect.width(), height)
+    for entry in entries:
+        if row.top() > rect.top() and (isinstance(entry, Scale) or not entry.mark):
+            row.translate(0, 0.4 * height)
+        if isinstance(entry, Scale):
+            _draw_scale(painter, row, entry)
+            row.translate(0, 2.6 * height)
+        else:
+            _draw_key(painter, row, entry)
+            row.translate(0, height)
+
+
+def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
+    if key.mark:
+        draw_marks(painter, key.mark, np.array([[row.left() + 8, row.center().y()]]))
+        row = row.adjusted(19, 0, 0, 0)
+    painter.setPen(theme().text if key.mark else theme().muted)
+    metrics = painter.fontMetrics()
+    room = int(row.width()) - metrics.horizontalAdvance(key.value and f" {key.value}")
+    painter.drawText(row, _LEFT, metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room))
+    painter.drawText(row, _RIGHT, key.value)
+
+
+def _draw_scale(painter: QPainter, row: QRectF, scale: Scale) -> None:
+    _draw_key(painter, row, Key(scale.title))
+    bar = QRectF(row.left(), row.bottom() + 1, row.width(), 0.5 * row.height())
+    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+    for place, colour in zip(np.linspace(0, 1, len(scale.colours)), scale.colours, strict=True):
+        gradient.setColorAt(place, QColor(colour))
+    painter.fillRect(bar, gradient)
+    below = row.translated(0, 1.6 * row.height())
+    painter.drawText(below, _LEFT, scale.low)
+    painter.drawText(below, _RIGHT, scale.high)

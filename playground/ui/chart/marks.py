@@ -1,0 +1,84 @@
+"""The symbols of points and lines. Classes differ in shape as well as in colour."""
+
+from functools import cache, lru_cache
+from typing import Literal, NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
+
+from playground.nn.arrays import Array
+from playground.ui.chart.strokes import on_pixels, polygon, stroke
+from playground.ui.theme import Theme, theme
+
+Style = Literal["filled", "hollow", "outlined", "ring", "line", "dashes"]
+SET_STYLES: tuple[Style, ...] = ("filled", "hollow", "outlined")  # training, tuning and test
+
+# After the circle: the radii of the corners in turn, how many corners, and the first one's angle.
+_SHAPES = (
+    ((1.25,), 4, 45), ((1.4,), 3, -90), ((1.3,), 4, 0), ((1.55, 0.75), 10, -90), ((1.4,), 3, 90),
+    ((1.15,), 5, -90), ((1.6, 0.7), 8, 0), ((1.1,), 6, 0), ((1.6, 0.7), 8, 45),
+)  # fmt: skip
+
+
+class Mark(NamedTuple):
+    colour: str
+    style: Style = "filled"
+    shape: int = 0  # a class number
+    radius: float = 3.6
+
+
+def draw_marks(painter: QPainter, mark: Mark, points: Array) -> None:
+    """Draw one mark at each of (N, 2) pixels."""
+    points = points[np.isfinite(points).all(axis=1)]
+    if mark.style in ("line", "dashes"):
+        ends = points[:, None] + [(-7, 0), (7, 0)]
+        stroke(painter, ends, mark.colour, 1.8, dashed=mark.style == "dashes")
+    elif on_pixels(painter):
+        ratio = painter.deviceTransform().m11()
+        sprite = _sprite(mark, ratio, theme())
+        for x, y in ((points * ratio - sprite.width() / 2).round() / ratio).tolist():
+            painter.drawPixmap(QPointF(x, y), sprite)
+    else:
+        _dress(painter, mark)
+        for x, y in points.tolist():
+            painter.drawPath(_outline(mark.shape, mark.radius).translated(x, y))
+
+
+@lru_cache(maxsize=512)
+def _sprite(mark: Mark, ratio: float, look: Theme) -> QPixmap:
+    side = round((3.2 * mark.radius + 3) * ratio)
+    sprite = QPixmap(side, side)
+    sprite.setDevicePixelRatio(ratio)
+    sprite.fill(Qt.GlobalColor.transparent)
+    with QPainter(sprite) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(side / ratio / 2, side / ratio / 2)
+        _dress(painter, mark)
+        painter.drawPath(_outline(mark.shape, mark.radius))
+    return sprite
+
+
+def _dress(painter: QPainter, mark: Mark) -> None:
+    edge, width, inside = {
+        "filled": (theme().card, 0.8, mark.colour),
+        "hollow": (mark.colour, 1.3, theme().card),
+        "outlined": (theme().text, 1.0, mark.colour),
+        "ring": (mark.colour, 1.2, "transparent"),
+    }[mark.style]
+    painter.setPen(QPen(QColor(edge), width))
+    painter.setBrush(QColor(inside))
+
+
+@cache
+def _outline(shape: int, radius: float) -> QPainterPath:
+    path = QPainterPath()
+    if number := shape % (len(_SHAPES) + 1):
+        radii, corners, first = _SHAPES[number - 1]
+        angles = np.radians(first + 360 * np.arange(corners) / corners)
+        reach = radius * np.resize(radii, corners)
+        path.addPolygon(polygon(np.column_stack([reach * np.cos(angles), reach * np.sin(angles)])))
+        path.closeSubpath()
+    else:
+        path.addEllipse(QPointF(), radius, radius)
+    return path

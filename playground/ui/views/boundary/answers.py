@@ -1,0 +1,152 @@
+"""The bottom layer: the network's answers, as shading with a boundary or as a curve."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QImage, QPainter
+
+from playground.analysis.boundary import Decisions, decisions, target_range
+from playground.analysis.plane import Plane, data_bounds
+from playground.document.document import Document
+from playground.graph.names import unit_name
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.chart.axes import Axes
+from playground.ui.chart.legend import Entry, Key, Scale
+from playground.ui.chart.marks import Mark
+from playground.ui.chart.strokes import stroke
+from playground.ui.colours import TINTS, class_colour, class_image, ramp_image, signed_stops, tinted
+from playground.ui.theme import theme
+from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+
+CURVE_STEPS = 240
+HEAT = 0.7  # how much of its colour a heat map shows, so that the points stand out
+
+
+class Shading(PlaneLayer):
+    """Shows the decisions that the view hands it."""
+
+    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.decisions: Decisions | None = None
+        self._image = QImage()
+        self._legend: Sequence[Entry] = ()
+
+    def show(self, document: Document, found: Decisions | None) -> None:
+        self.decisions, self._legend = found, ()
+        if found is not None:
+            self._image = decisions_image(document, found, self.chart.output)
+            self._legend = [self._scale(document)]
+        self.chart.update()
+
+    def paint(self, painter: QPainter) -> None:
+        if self.decisions:
+            draw_decisions(painter, self.chart.axes, self.decisions, self._image)
+
+    def legend(self) -> Sequence[Entry]:
+        return self._legend
+
+    def tip(self, at: QPointF) -> str:
+        inputs = self.chart.plane.inputs_at(self.chart.axes.to_data(at)[None])
+        return answer_text(self.bench.document, self.chart, inputs[0])
+
+    def _scale(self, document: Document) -> Scale:
+        schema = document.data.schema
+        if not schema.classes:
+            ends = (
+                format_number(end, 2) for end in target_range(document.dataset, self.chart.output)
+            )
+            return Scale(schema.target_names[self.chart.output], *ends, heat_stops())
+        if len(schema.classes) > 2:
+            return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
+        ends = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
+        return Scale("Confidence", "sure", "sure", (next(ends), theme().card, next(ends)))
+
+
+class AnswerCurve(PlaneLayer):
+    """For a single input: each output as a curve."""
+
+    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.inputs = self.outputs = np.empty((0, 0))
+
+    def follow(self, document: Document) -> None:
+        self.inputs = self.outputs = np.empty((0, 0))
+        if not self.chart.is_map:
+            bounds = self.chart.axes.bounds
+            self.inputs = np.linspace(bounds.left, bounds.right, CURVE_STEPS)[:, None]
+            self.outputs = document.model().predict(self.inputs).outputs
+
+    def paint(self, painter: QPainter) -> None:
+        for output, colour in self._curves():
+            points = np.column_stack([self.inputs, self.outputs[:, output]])
+            stroke(painter, [self.chart.axes.to_pixels(points)], colour, 2)
+
+    def legend(self) -> Sequence[Entry]:
+        return [Key("network", Mark(theme().text, "line"))] if self.inputs.size else ()
+
+    def _curves(self) -> Iterator[tuple[int, str]]:
+        outputs = self.outputs.shape[1]
+        if outputs > 1 and self.bench.document.data.schema.classes:
+            yield from ((number, class_colour(number).name()) for number in range(outputs))
+        elif self.chart.output < outputs:
+            yield self.chart.output, theme().text
+
+
+def heat_stops() -> tuple[str, ...]:
+    return tuple(tinted(colour, HEAT) for colour in signed_stops())
+
+
+def decisions_image(document: Document, found: Decisions, output: int = 0) -> QImage:
+    if document.data.schema.classes:
+        return class_image(found.classes, found.confidence)
+    low, high = target_range(document.dataset, output)
+    return ramp_image((found.outputs[..., output] - low) / (high - low), heat_stops())
+
+
+def draw_decisions(painter: QPainter, axes: Axes, found: Decisions, image: QImage) -> None:
+    painter.drawImage(axes.rect_of(found.bounds), image)
+    stroke(painter, map(axes.to_pixels, found.lines), theme().text, 1.4)
+
+
+def boundary_picture(document: Document, side: int) -> QImage:
+    """A small square picture of a working network with two inputs. Any thread may make one."""
+    bounds = data_bounds(document.dataset)
+    found = decisions(document, Plane(), bounds, 48)
+    picture = QImage(side, side, QImage.Format.Format_RGB32)
+    with QPainter(picture) as painter:
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        axes = Axes(bounds, QRectF(picture.rect()))
+        draw_decisions(painter, axes, found, decisions_image(document, found))
+    return picture
+
+
+def answer_text(document: Document, chart: PlaneChart, inputs: Array) -> str:
+    """One input in the chart's terms, and what the network makes of it."""
+    schema = document.data.schema
+    place = ", ".join(
+        f"{input_names(document)[axis]} = {format_number(inputs[axis], 3)}"
+        for axis in chart.plane.axes
+    )
+    (outputs,), (chosen,) = document.model().predict(inputs[None])
+    shown = chosen if schema.classes and len(outputs) > 1 else chart.output
+    answer = f"{output_names(document)[shown]} = {format_number(outputs[shown], 4)}"
+    return f"{place}\n{answer}" + (f", so class {schema.classes[chosen]}" if schema.classes else "")
+
+
+def input_names(document: Document) -> Sequence[str]:
+    schema = document.data.schema
+    return schema.input_names or [f"x{number + 1}" for number in range(schema.size)]
+
+
+def output_names(document: Document) -> list[str]:
+    plan = document.plan
+    return [
+        unit_name(plan.graph, node.id, cell)
+        for node in plan.outputs
+        for cell in np.ndindex(plan.shapes[node.id])
+    ]

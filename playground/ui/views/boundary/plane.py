@@ -1,0 +1,44 @@
+"""The chart that the boundary's layers draw on."""
+
+import numpy as np
+
+from playground.analysis.plane import Plane
+from playground.document.document import Document
+from playground.engine.objective import Objective
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.chart.canvas import Chart, Layer
+
+
+class PlaneChart(Chart):
+    """Two inputs make a map. A single input runs across, with the network's output upward."""
+
+    def __init__(self) -> None:
+        super().__init__("The input plane")
+        self.plane = Plane()
+        self.output = 0  # which one is shown, where there are several to regress on
+
+    @property
+    def is_map(self) -> bool:
+        return len(self.plane.axes) == 2
+
+    def example_pixels(self, document: Document, rows: Array) -> Array:
+        """Where some rows of the data are drawn, (N, 2)."""
+        return self.axes.to_pixels(self.example_points(document, rows))
+
+    def example_points(self, document: Document, rows: Array) -> Array:
+        dataset = document.dataset
+        points = dataset.inputs[rows][:, self.plane.axes]
+        if self.is_map:
+            return points
+        targets = Objective(document.plan, document.settings.loss).targets(dataset.answers[rows])
+        several_classes = dataset.schema.classes and targets.shape[1] > 1
+        heights = targets.max(axis=1) if several_classes else targets[:, self.output]
+        return np.column_stack([points, heights])
+
+
+class PlaneLayer(Layer):
+    chart: PlaneChart
+
+    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)

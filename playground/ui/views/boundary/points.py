@@ -1,0 +1,76 @@
+"""The examples on the plane, with a ring around each that the network gets wrong."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from playground.analysis.boundary import shown_rows
+from playground.data.dataset import SETS
+from playground.document.document import Document
+from playground.live.workbench import Workbench
+from playground.numerals import format_number
+from playground.ui.chart.examples import draw_examples, example_keys, point_radius
+from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.chart.strokes import Cached, nearest, stroke
+from playground.ui.theme import theme
+from playground.ui.views.boundary.answers import answer_text
+from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+
+
+class Points(PlaneLayer):
+    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.wrong = np.empty(0, int)  # rows of the data; the view hands them over
+        self.mark_mistakes = True
+        self._document = bench.document
+        self._keys: list[Key] = []
+        self._picture = Cached()
+
+    def follow(self, document: Document) -> None:
+        if document.dataset is not self._document.dataset or not self._keys:
+            self._keys, self.wrong = example_keys(document.dataset), self.wrong[:0]
+        self._document = document
+
+    def row_at(self, at: QPointF) -> int | None:
+        rows = shown_rows(self._document.dataset)
+        found = nearest(self.chart.example_pixels(self._document, rows), at)
+        return None if found is None else int(rows[found])
+
+    def paint(self, painter: QPainter) -> None:
+        chart, document = self.chart, self._document
+        look = (document.dataset, document.plan, chart.axes, chart.plane.axes, chart.output)
+        self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
+        if self.mark_mistakes and len(self.wrong):
+            radius = point_radius(len(shown_rows(document.dataset))) * 1.3 + 1.8
+            ring = Mark(theme().danger, "ring", radius=radius)
+            draw_marks(painter, ring, chart.example_pixels(document, self.wrong))
+        probe = self.bench.selection.focus.probe
+        if probe is not None and chart.is_map and probe.shape == document.data.schema.shape:
+            centre = chart.axes.to_pixels(probe[list(chart.plane.axes)])
+            arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[4], [11]]
+            stroke(painter, centre + arms, theme().text, 2)
+
+    def legend(self) -> Sequence[Entry]:
+        if not (self.mark_mistakes and self._document.data.schema.classes):
+            return self._keys
+        return [*self._keys, Key("wrong", Mark(theme().danger, "ring", radius=5))]
+
+    def tip(self, at: QPointF) -> str:
+        if (row := self.row_at(at)) is None:
+            return ""
+        dataset = self._document.dataset
+        answer, classes = dataset.answers[row], dataset.schema.classes
+        wanted = (
+            f"class {classes[answer]}" if classes else format_number(answer[self.chart.output], 4)
+        )
+        heading = f"Example {row + 1:,} ({SETS[dataset.membership[row]]}) should be {wanted}"
+        return f"{heading}\n{answer_text(self._document, self.chart, dataset.inputs[row])}"
+
+    def _draw_examples(self, painter: QPainter) -> None:
+        chart, dataset = self.chart, self._document.dataset
+        rows = shown_rows(dataset)
+        pixels = chart.example_pixels(self._document, rows)
+        draw_examples(painter, dataset, rows, pixels, chart.output if chart.is_map else None)

@@ -1,0 +1,145 @@
+"""A chart of one measure over the epochs, and the layer with the open network's curves."""
+
+import math
+from collections.abc import Sequence
+from typing import Literal
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor, QPainter
+
+from playground.analysis.plane import Bounds
+from playground.analysis.thinning import envelope
+from playground.data.dataset import SETS, SetName
+from playground.document.document import Document
+from playground.document.run import CURVE_COLUMNS
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.chart.axes import round_step
+from playground.ui.chart.canvas import Chart, Layer
+from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.chart.strokes import stroke
+from playground.ui.colours import set_colour
+from playground.ui.theme import theme
+
+Measure = Literal["loss", "accuracy"]
+SMALLEST_SHOWN = 1e-12  # on a log axis
+
+
+class CurveChart(Chart):
+    """Epochs across, and the loss or the accuracy in per cent upward."""
+
+    def __init__(self, measure: Measure) -> None:
+        super().__init__(f"The {measure} over the epochs", movable=False, legend_width=108)
+        self.measure, self.grid = measure, True
+        self.titles = ("Epoch", "Loss" if measure == "loss" else "Accuracy, %")
+
+    def curve(self, rows: Array, name: SetName) -> Array:
+        """One set's (N, 2) points, from the curves of a run."""
+        points: Array = rows[:, [0, CURVE_COLUMNS.index(f"{name} {self.measure}")]]
+        if self.measure == "accuracy":
+            points[:, 1] *= 100
+        return points
+
+    def draw_curve(
+        self, painter: QPainter, points: Array, colour: QColor | str, dashed: bool = False
+    ) -> None:
+        stroke(painter, [envelope(self.axes.to_pixels(points))], colour, 1.5, dashed)
+
+    def follow(self, document: Document) -> None:
+        super().follow(document)
+        reaches = [each for layer in self.layers if (each := layer.reach()) is not None]
+        epochs, values = np.concatenate([np.empty((0, 2)), *reaches]).T
+        log_epochs, log_values = self.logarithmic
+        self.home = Bounds(*_epoch_range(epochs, log_epochs), *self._range(values, log_values))
+
+    def _range(self, values: Array, logarithmic: bool) -> tuple[float, float]:
+        """Round ends, so that the axis moves now and then rather than on every frame."""
+        values = values[np.isfinite(values) & (values > (SMALLEST_SHOWN if logarithmic else -1))]
+        if self.measure == "accuracy":
+            return min(math.floor(values.min(initial=90) / 10) * 10, 90) * bool(
+                len(values)
+            ) - 1, 101
+        if not len(values) or not values.max():
+            return (0.01 if logarithmic else 0), 1
+        if logarithmic:
+            return 10.0 ** math.floor(math.log10(values.min())), _rounded_up(values.max())
+        return 0, _rounded_up(values.max())
+
+
+class CurveLayer(Layer):
+    chart: CurveChart
+
+    def __init__(self, chart: CurveChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+
+
+class SetCurves(CurveLayer):
+    """A curve for each set. The legend reads out the latest values, or those under the mouse."""
+
+    def __init__(self, chart: CurveChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.curves: dict[SetName, Array] = {}
+
+    def follow(self, document: Document) -> None:
+        rows = document.run.curves if document.run else np.empty((0, len(CURVE_COLUMNS)))
+        curves = {name: self.chart.curve(rows, name) for name in SETS}
+        self.curves = {name: line for name, line in curves.items() if np.isfinite(line[:, 1]).any()}
+
+    def reach(self) -> Array | None:
+        return np.concatenate(list(self.curves.values())) if self.curves else None
+
+    def paint(self, painter: QPainter) -> None:
+        axes = self.chart.axes
+        if not self.curves:
+            painter.setPen(theme().muted)
+            painter.drawText(
+                axes.area, Qt.AlignmentFlag.AlignCenter, "Train the network to see it learn."
+            )
+            return
+        for name, points in reversed(self.curves.items()):
+            self.chart.draw_curve(painter, points, set_colour(name))
+        read = self._read_out()
+        if self.chart.mouse is not None:
+            x = axes.to_pixels(next(iter(read.values())))[0]
+            line = np.array([(x, axes.area.top()), (x, axes.area.bottom())])
+            stroke(painter, [line], theme().muted, 1)
+        for name, point in reversed(read.items()):
+            draw_marks(painter, Mark(set_colour(name), radius=3), axes.to_pixels([point]))
+
+    def legend(self) -> Sequence[Entry]:
+        if not (read := self._read_out()):
+            return ()
+        epoch = next(iter(read.values()))[0]
+        keys = [
+            Key(name, Mark(set_colour(name), "line"), self._written(value))
+            for name, (_, value) in read.items()
+        ]
+        return [Key("Epoch", value=f"{epoch:,.2f}".removesuffix(".00")), *keys]
+
+    def _read_out(self) -> dict[SetName, Array]:
+        row = -1
+        if self.curves and self.chart.mouse is not None:
+            epochs = next(iter(self.curves.values()))[:, 0]
+            row = int(np.abs(epochs - self.chart.axes.to_data(self.chart.mouse)[0]).argmin())
+        return {name: points[row] for name, points in self.curves.items()}
+
+    def _written(self, value: float) -> str:
+        if math.isnan(value):
+            return "–"
+        return f"{value:.1f}%" if self.chart.measure == "accuracy" else format_number(value, 3)
+
+
+def _epoch_range(epochs: Array, logarithmic: bool) -> tuple[float, float]:
+    last = _rounded_up(max(epochs[np.isfinite(epochs)].max(initial=0) or 10, 1))
+    if not logarithmic:
+        return 0, last
+    first = 10.0 ** math.floor(math.log10(epochs[epochs > 0].min(initial=1)))
+    return first, max(last, 10 * first)
+
+
+def _rounded_up(value: float) -> float:
+    step = round_step(value / 8)
+    return (math.floor(value / step * 1.005) + 1) * step

@@ -1,0 +1,77 @@
+"""The curves view: one measure at a time or, where there is room, both."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtCore import QEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.document.document import Document
+from playground.document.run import CURVE_COLUMNS
+from playground.live.workbench import Workbench
+from playground.training.curves import SAMPLE
+from playground.ui.panel import View
+from playground.ui.views.curves.lines import CurveChart, SetCurves
+from playground.ui.views.curves.overlays import OVERLAYS
+from playground.ui.widgets import Choice, column, row, tool_button
+
+ROOM_FOR_BOTH = 340  # pixels
+
+
+class Curves(View):
+    """The loss and the accuracy of each set, epoch by epoch."""
+
+    name, title, pane = "curves", "Curves", "curves"
+    needs_working_network = False
+    training_interval = 30
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.loss, self.accuracy = CurveChart("loss"), CurveChart("accuracy")
+        for chart in (self.loss, self.accuracy):
+            chart.layers = [layer(chart, bench) for layer in (SetCurves, *OVERLAYS)]
+        self.measure = Choice(
+            "Measure",
+            "What the curves show. A taller pane shows both.",
+            {"loss": "Loss", "accuracy": "Accuracy"},
+            lambda _: self.invalidate(),
+        )
+        self.log_loss = tool_button("math-log", "Log scale for the loss", self.invalidate, True)
+        self.log_epochs = tool_button(
+            "arrow-expand-horizontal", "Log scale for the epochs", self.invalidate, True
+        )
+        self._tools = QWidget(self)
+        self._tools.setLayout(row(self.measure, self.log_loss, self.log_epochs, spacing=2))
+        self._tools.hide()
+        self.accuracy.hide()
+        self.setLayout(column(self.loss, self.accuracy))
+
+    def tools(self) -> QWidget:
+        return self._tools
+
+    def draw(self, document: Document) -> None:
+        has_accuracy = bool(document.data.schema.classes)
+        both = has_accuracy and self.height() >= ROOM_FOR_BOTH
+        only_accuracy = has_accuracy and not both and self.measure.key == "accuracy"
+        self.measure.setVisible(has_accuracy and not both)
+        self.log_loss.setEnabled(not only_accuracy)
+        log_epochs = self.log_epochs.isChecked()
+        self.loss.logarithmic = (log_epochs, self.log_loss.isChecked())
+        self.accuracy.logarithmic = (log_epochs, False)
+        # Training has loaded the data, so looking at its size costs nothing.
+        sampled = document.run and max(map(len, document.dataset.rows.values())) > SAMPLE
+        across = f"Epoch (on a fixed sample of {SAMPLE:,} a set)" if sampled else "Epoch"
+        for chart, shown in (
+            (self.loss, not only_accuracy),
+            (self.accuracy, both or only_accuracy),
+        ):
+            chart.setVisible(shown)
+            if shown:
+                chart.titles = (across, chart.titles[1])
+                chart.follow(document)
+
+    def table(self) -> Iterable[Sequence[object]]:
+        run = self.bench.document.run
+        return [CURVE_COLUMNS, *(run.curves.tolist() if run else ())]
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.invalidate()
