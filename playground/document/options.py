@@ -49,7 +49,7 @@ def _with_seed(document: Document, value: object) -> Document:
         raise SettingError(f"The seed must be a whole number from 0 up, not “{value}”.")
     if (seed := int(str(value))) != document.seed and not document.pristine:
         raise SettingError("The seed cannot change: the weights are trained or set by hand.")
-    return with_seed(document, seed)
+    return with_data(with_seed(document, seed), document.data)  # a table's sets follow the seed
 
 
 def _with_network_option(document: Document, key: str, value: object) -> Document:
