@@ -5,6 +5,7 @@ from typing import Annotated
 
 from msgspec import Meta, Struct
 
+from playground.data.augmentation import Augmentation
 from playground.data.dataset import Dataset
 from playground.data.sources import Points, Source, dataset_of
 from playground.document.run import Run
@@ -29,6 +30,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     seed: Index = 0
     data: Source = Points()
     settings: Settings = Settings()
+    augmentation: Augmentation = Augmentation()
     graph: Graph = Graph()
     positions: dict[str, Position] = {}
     attempt: Index = 0  # how many times new random weights were asked for
