@@ -9,6 +9,7 @@ from typing import Annotated, Any
 import msgspec
 import numpy as np
 
+from playground.data.sheet import TEXT
 from playground.document.document import Document
 from playground.document.edits import refitted
 from playground.engine.weights import Weights
@@ -21,6 +22,7 @@ from playground.nn.arrays import Array
 
 SUFFIX = ".nnpg"
 MOST_INLINE = 10_000  # an array with more numbers is stored in binary, which makes the file a ZIP
+MOST_PACKED_BYTES = 8 * 2**20  # packing a larger one would hold up saving
 
 
 def save(document: Document, path: Path) -> None:
@@ -34,7 +36,11 @@ def save(document: Document, path: Path) -> None:
         with zipfile.ZipFile(file, "w") as archive:
             archive.writestr(zipfile.ZipInfo(TEXT_ENTRY), text, zipfile.ZIP_DEFLATED)
             for name, array in large.items():
-                with archive.open(name, "w", force_zip64=True) as entry:
+                info = zipfile.ZipInfo(name)
+                # Tables, words and pictures shrink a lot; learned weights hardly at all.
+                if array.dtype != np.float32 and array.nbytes <= MOST_PACKED_BYTES:
+                    info.compress_type = zipfile.ZIP_DEFLATED
+                with archive.open(info, "w", force_zip64=True) as entry:
                     np.save(entry, array, allow_pickle=False)
 
 
@@ -55,6 +61,8 @@ def _encode(large: dict[str, Array], value: Weights | Array | np.generic) -> Any
         return value.item()
     if isinstance(value, Weights):
         return {key: _values(large, block) for key, block in value.items()}
+    if value.dtype == TEXT:
+        return {"dtype": "text", "shape": value.shape, "values": _words(large, value)}
     return {"dtype": value.dtype.name, "shape": value.shape, "values": _values(large, value)}
 
 
@@ -68,11 +76,22 @@ def _values(large: dict[str, Array], array: Array) -> Any:
     return np.where(np.isnan(array), None, array).tolist()  # type: ignore[call-overload]
 
 
+def _words(large: dict[str, Array], words: Array) -> Any:
+    """A list or, if that would be long, the name of an entry that holds the list's JSON."""
+    text = np.frombuffer(msgspec.json.encode(words.tolist()), np.uint8)
+    return _values(large, text) if text.size > MOST_INLINE else words.tolist()
+
+
 def _decode(archive: zipfile.ZipFile | None, wanted: type, value: Any) -> Weights | Array:
     if wanted is Weights:
         blocks = msgspec.convert(value, dict[str, Any])
         return Weights.loose({key: _array(archive, block) for key, block in blocks.items()})
     stored = msgspec.convert(value, _StoredArray)
+    if stored.dtype == "text":
+        words = stored.values
+        if isinstance(words, str):
+            words = msgspec.json.decode(_array(archive, words).tobytes())
+        return np.array(msgspec.convert(words, list[str]), TEXT)
     array = _array(archive, stored.values).reshape(stored.shape)
     with np.errstate(all="ignore"):
         converted = array.astype(stored.dtype, copy=False)
@@ -82,7 +101,7 @@ def _decode(archive: zipfile.ZipFile | None, wanted: type, value: Any) -> Weight
 
 
 class _StoredArray(msgspec.Struct, forbid_unknown_fields=True):
-    dtype: Annotated[str, msgspec.Meta(pattern=r"^(bool|u?int(8|16|32|64)|float(32|64))\Z")]
+    dtype: Annotated[str, msgspec.Meta(pattern=r"^(text|bool|u?int(8|16|32|64)|float(32|64))\Z")]
     shape: tuple[int, ...]
     values: Any
 
