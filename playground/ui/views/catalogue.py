@@ -1,5 +1,7 @@
 """Every view, in the order of the tabs."""
 
 from playground.ui.panel import View
+from playground.ui.views.boundary.view import Boundary
+from playground.ui.views.curves.view import Curves
 
-VIEWS: tuple[type[View], ...] = ()
+VIEWS: tuple[type[View], ...] = (Boundary, Curves)
