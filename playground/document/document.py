@@ -77,6 +77,11 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
         """Nothing was learned or set by hand, so drawing the weights again loses nothing."""
         return self.run is None and not self.hand_set
 
+    @property
+    def substance(self) -> tuple[object, ...]:
+        """All that the network's answers depend on, unlike its title or layout. Loads nothing."""
+        return (self.graph, self.data, self.settings, self.seed, self.attempt, self.start, self.run)
+
     def fit(self, weights: Weights) -> Weights:
         return weights.fitted(self.plan, self.settings.precision, self.draw)
 

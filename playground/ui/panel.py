@@ -30,8 +30,10 @@ class Panel(QWidget):
         self.bench = bench
         self._stale = self._posted = False
         self._tasks: set[str] = set()
+        self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._draw_if_stale)
+        self.listen(bench.opened, self._asked.clear)  # opening cancels what was under way
         self.listen(bench.changed, self.invalidate)
         self.listen(bench.selection.changed, self.invalidate)
 
@@ -55,7 +57,21 @@ class Panel(QWidget):
         self._tasks.add(task)
         self.bench.evaluations.request((id(self), task), compute, deliver)
 
+    def evaluate_if_new(
+        self,
+        inputs: Sequence[object],
+        compute: Callable[[], Result],
+        deliver: Callable[[Result], object],
+        task: str = "",
+    ) -> None:
+        """Like `evaluate`, unless the task's last request had the very same inputs."""
+        last = self._asked.get(task)
+        if last is None or len(last) != len(inputs) or not all(map(_same, last, inputs)):
+            self._asked[task] = inputs
+            self.evaluate(compute, deliver, task)
+
     def cancel(self, task: str = "") -> None:
+        self._asked.pop(task, None)
         self.bench.evaluations.cancel((id(self), task))
 
     def invalidate(self) -> None:
@@ -117,3 +133,8 @@ class View(Panel):
 
     def can_draw(self, document: Document) -> bool:
         return self.suits(document) and not (self.needs_working_network and obstacle(document))
+
+
+def _same(old: object, new: object) -> bool:
+    """Small values are compared; large ones are immutable and shared, so `is` tells."""
+    return old is new or (isinstance(old, int | float | str | tuple) and old == new)
