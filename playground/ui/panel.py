@@ -33,7 +33,7 @@ class Panel(QWidget):
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._draw_if_stale)
-        self.listen(bench.opened, self._asked.clear)  # opening cancels what was under way
+        self.listen(bench.opened, self._forget_requests)  # opening cancels what was under way
         self.listen(bench.changed, self.invalidate)
         self.listen(bench.selection.changed, self.invalidate)
 
@@ -96,6 +96,9 @@ class Panel(QWidget):
 
     def can_draw(self, document: Document) -> bool:
         return True
+
+    def _forget_requests(self) -> None:
+        self._asked.clear()
 
     def _draw_if_stale(self) -> None:
         if self._stale and self.isVisible() and self.can_draw(self.bench.document):
