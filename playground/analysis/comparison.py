@@ -1,0 +1,124 @@
+"""Runs side by side: how their settings differ, and the table of a sweep."""
+
+from collections.abc import Iterable, Sequence
+
+from playground.analysis.yardsticks import r_squared
+from playground.document.checks import obstacle
+from playground.document.document import Document
+from playground.fields import fields_of
+from playground.graph.kinds import Input, Neurons, shape_text
+from playground.numerals import format_number
+from playground.training.scores import scores
+from playground.training.sweeps import Measure, Spread, Sweep
+
+ABSENT = "–"
+MOST_SCORED = 10_000  # a larger set is scored on a fixed sample
+
+
+def differences(documents: Sequence[Document]) -> dict[str, list[str]]:
+    """By label, each document's value of every setting on which they do not all agree."""
+    table = aligned([_settings(document) for document in documents])
+    return {label: values for label, values in table.items() if len(set(values)) > 1}
+
+
+def aligned(columns: Sequence[dict[str, str]]) -> dict[str, list[str]]:
+    labels = dict.fromkeys(label for column in columns for label in column)
+    return {label: [column.get(label, ABSENT) for column in columns] for label in labels}
+
+
+def results(document: Document) -> dict[str, str]:
+    """By label, how far a run has come and how well it does."""
+    found = {"Epochs done": f"{document.epoch:,}"}
+    if obstacle(document):
+        return found
+    scored = {name: score for name, score in scores(document, MOST_SCORED).items() if score}
+    for name, score in scored.items():
+        if score.accuracy is not None:
+            found[f"{name.capitalize()} accuracy"] = figure_text(score.accuracy, "accuracy")
+        elif (explained := r_squared(document, name, MOST_SCORED)) is not None:
+            found[f"{name.capitalize()} R²"] = f"{explained:.3f}"
+    for name, score in scored.items():
+        found[f"{name.capitalize()} loss"] = figure_text(score.loss, "loss")
+    return found
+
+
+def shape_name(document: Document) -> str:
+    """The units at each depth, as in `2-4-2-1`."""
+    stages = [stage.size for stage in document.plan.stages if stage.dense]
+    return "-".join(map(str, [document.data.schema.size, *stages]))
+
+
+def sweep_table(sweep: Sweep) -> list[list[str]]:
+    """A row for each candidate, after a row of headings."""
+    rows = [[*sweep.candidates[0].options]]
+    measures: list[Measure] = ["accuracy", "loss"] if sweep.measure == "accuracy" else ["loss"]
+    rows[0] += [*(f"{sweep.judge} {each}" for each in measures), f"train {sweep.measure}", ""]
+    winner = sweep.winner
+    for candidate in sweep.candidates:
+        note = "best" if candidate is winner else ""
+        if candidate.diverged:
+            note = f"{candidate.diverged} of {len(candidate.outcomes)} diverged"
+        rows.append(
+            [
+                *map(str, candidate.options.values()),
+                *(spread_text(candidate.spread("tuning", each), each) for each in measures),
+                spread_text(candidate.spread("train", sweep.measure), sweep.measure),
+                note,
+            ]
+        )
+    return rows
+
+
+def figure_text(value: float, measure: Measure) -> str:
+    return f"{value:.1%}" if measure == "accuracy" else format_number(value, 3)
+
+
+def spread_text(spread: Spread | None, measure: Measure) -> str:
+    if spread is None:
+        return ABSENT
+    mean, deviation = (figure_text(value, measure) for value in spread)
+    return f"{mean} ± {deviation}" if spread.deviation else mean
+
+
+def _settings(document: Document) -> dict[str, str]:
+    graph = document.graph
+    inner = [n for n in graph.nodes if n not in graph.outputs and not isinstance(n.kind, Input)]
+    others = [node for node in inner if not isinstance(node.kind, Neurons)]
+    found = {
+        "Layers": shape_name(document),
+        "Weights": f"{sum(document.plan.parameters.values()):,}",
+        "Activation": _listed(node.activation for node in graph.hidden),
+        "Output activation": _listed(node.activation for node in graph.outputs),
+        "Keep": _listed(format_number(node.keep) for node in graph.hidden),
+        "Units off": str(sum(len(node.off) for node in graph.nodes)),
+        "Frozen": _listed(dict.fromkeys(weight.key for weight in graph.frozen)),
+        "Seed": str(document.seed),
+        "Starting weights": "set by hand" if document.hand_set else f"draw {document.attempt + 1}",
+        "Data": document.data.label,
+        "Inputs": shape_text(document.data.schema.shape),
+    }
+    if not obstacle(document):
+        found["Examples"] = " + ".join(f"{len(r):,}" for r in document.dataset.rows.values())
+    for node in others:
+        found[node.name] = node.kind.label
+        found |= {f"{node.name}: {label}": text for label, text in _fields(node.kind).items()}
+    return found | _fields(document.settings) | _fields(document.data)
+
+
+def _fields(record: object) -> dict[str, str]:
+    texts = {}
+    for name, field in fields_of(type(record)).items():
+        value = getattr(record, name)
+        if isinstance(value, bool):
+            texts[field.label] = "yes" if value else "no"
+        elif isinstance(value, str):
+            texts[field.label] = field.choices.get(value, value)
+        else:
+            texts[field.label] = format_number(value)
+    return texts
+
+
+def _listed(words: Iterable[str]) -> str:
+    """Each in turn or, if all are the same, just that one."""
+    words = list(words)
+    return ", ".join(words if len(set(words)) > 1 else words[:1]) or ABSENT

@@ -1,0 +1,181 @@
+"""Trying several values of some settings, and choosing among them without the test set."""
+
+import math
+from collections.abc import Iterable, Mapping
+from concurrent.futures import Executor
+from dataclasses import dataclass
+from itertools import product
+from typing import Literal, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.splits import foldable_rows
+from playground.document.checks import require_working
+from playground.document.document import Document
+from playground.document.edits import refitted
+from playground.errors import SettingError
+from playground.numerals import count, parse_number
+from playground.training.trials import Outcome, Trial, afresh, unlimited_dataset
+from playground.training.workers import Watch, run_on, run_on_all_cores
+
+Folds = int | Literal["loo"]  # 0 judges on the tuning set; "loo" leaves one example out at a time
+Measure = Literal["loss", "accuracy"]
+Part = Literal["train", "tuning"]
+
+MOST_TRIALS = 10_000
+
+
+class Spread(NamedTuple):
+    mean: float
+    deviation: float  # the sample's standard deviation; 0 for a single run
+
+
+@dataclass(frozen=True)
+class Candidate:
+    """One choice of values, with an outcome for each repeat and fold."""
+
+    options: Mapping[str, object]
+    outcomes: tuple[Outcome, ...]
+
+    @property
+    def name(self) -> str:
+        return ", ".join(f"{key}={value}" for key, value in self.options.items())
+
+    @property
+    def diverged(self) -> int:
+        return sum(outcome.stopped == "diverged" for outcome in self.outcomes)
+
+    def values(self, part: Part, measure: Measure) -> list[float]:
+        """One for each run that did not diverge. Regression has no accuracies."""
+        scores = (getattr(outcome, part) for outcome in self.outcomes)
+        found = (getattr(score, measure) for score in scores if score)
+        return [value for value in found if value is not None]
+
+    def spread(self, part: Part, measure: Measure) -> Spread | None:
+        if not (values := self.values(part, measure)):
+            return None
+        with np.errstate(all="ignore"):
+            deviation = np.std(values, ddof=1) if len(values) > 1 else 0
+        return Spread(math.fsum(values) / len(values), float(deviation))
+
+
+@dataclass(frozen=True)
+class Sweep:
+    document: Document  # what was swept
+    candidates: tuple[Candidate, ...]
+    folds: Folds
+
+    @property
+    def measure(self) -> Measure:
+        return "accuracy" if self.document.data.schema.classes else "loss"
+
+    @property
+    def judge(self) -> str:
+        return "held-out" if self.folds else "tuning"
+
+    @property
+    def winner(self) -> Candidate | None:
+        """The highest mean tuning accuracy, then the lowest loss, of those that never diverged."""
+        ranks = {}
+        for number, candidate in enumerate(self.candidates):
+            loss, accuracy = (candidate.spread("tuning", each) for each in ("loss", "accuracy"))
+            if loss and math.isfinite(loss.mean) and not candidate.diverged:
+                ranks[number] = (-round(accuracy.mean, 12) if accuracy else 0, loss.mean)
+        return self.candidates[min(ranks, key=ranks.__getitem__)] if ranks else None
+
+    @property
+    def best(self) -> dict[str, object] | None:
+        """The winner's values; None if every candidate diverged."""
+        return dict(winner.options) if (winner := self.winner) else None
+
+    def trained(self, candidate: Candidate) -> Document | None:
+        """A candidate as its first run left it, unless that was too large or one of many folds."""
+        if (run := candidate.outcomes[0].run) is None:
+            return None
+        return refitted(replace(afresh(self.document, candidate.options), run=run))
+
+
+def sweep(
+    document: Document,
+    vary: Mapping[str, Iterable[object]],
+    *,
+    folds: Folds = 0,
+    repeats: int = 1,
+    epochs: int | None = None,
+    executor: Executor | None = None,
+    watch: Watch = lambda share: None,
+) -> Sweep:
+    """Train afresh with every combination of the values, `repeats` times on each fold.
+
+    Every combination is checked before the first is trained. Where the trials run never
+    changes a result.
+    """
+    if repeats < 1 or (epochs is not None and epochs < 1):
+        raise SettingError("A sweep needs at least one repeat and one epoch.")
+    choices = _combinations(vary)
+    plans: list[list[Trial]] = []
+    for options in choices:
+        watch(0)
+        parts = _checked_folds(afresh(document, options), folds)
+        _refuse_too_many(len(choices) * repeats * max(parts, 1))
+        turns = product(range(repeats), range(max(parts, 1)))
+        plans.append([Trial(options, repeat, fold, parts, epochs) for repeat, fold in turns])
+    trials = [trial for plan in plans for trial in plan]
+    outcomes = iter(
+        run_on_all_cores(document, trials, watch)
+        if executor is None
+        else run_on(executor, document, trials, watch)
+    )
+    candidates = (Candidate(plan[0].options, tuple(next(outcomes) for _ in plan)) for plan in plans)
+    return Sweep(document, tuple(candidates), folds)
+
+
+def read_values(text: str) -> list[object]:
+    """`3, 6, 8x8` or, where numbers have decimal commas, `0,1; 0,3`."""
+    words = (word.strip() for word in text.split(";" if ";" in text else ","))
+    return [_as_number(word) for word in words if word]
+
+
+def _as_number(word: str) -> object:
+    try:
+        number = parse_number(word)
+    except SettingError:
+        return word
+    return int(number) if number.is_integer() else number
+
+
+def _combinations(vary: Mapping[str, Iterable[object]]) -> list[dict[str, object]]:
+    lists = [read_values(each) if isinstance(each, str) else list(each) for each in vary.values()]
+    if not (lists and all(lists)):
+        raise SettingError("Give the values to try, as in 0.01, 0.1, 1.")
+    _refuse_too_many(math.prod(map(len, lists)))
+    return [dict(zip(vary, values, strict=True)) for values in product(*lists)]
+
+
+def _checked_folds(start: Document, folds: Folds) -> int:
+    """How many folds there are, once it is certain that the network can be trained and judged."""
+    require_working(start)
+    dataset = unlimited_dataset(start)
+    if not folds:
+        if not len(dataset.rows["tuning"]):
+            raise SettingError(
+                "There is no tuning set to choose on. Give it a share of the data, or use folds."
+            )
+        return 0
+    examples = len(foldable_rows(dataset.membership))
+    parts = examples if folds == "loo" else folds
+    if not (isinstance(parts, int) and 2 <= parts <= examples):
+        raise SettingError(
+            f"There must be at least 2 folds, and at most one for each of the "
+            f"{count(examples, 'example')} outside the test set."
+        )
+    return parts
+
+
+def _refuse_too_many(trials: int) -> None:
+    if trials > MOST_TRIALS:
+        raise SettingError(
+            f"That would take {trials:,} runs, and a sweep has at most {MOST_TRIALS:,}. "
+            "Use fewer values, repeats or folds."
+        )

@@ -1,0 +1,113 @@
+"""One run of a sweep: a network trained afresh with some settings, and scored."""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.dataset import TEST, TRAIN, UNUSED, Dataset, SetName
+from playground.data.sources import dataset_of
+from playground.data.splits import fold_rows, foldable_rows, limit_training
+from playground.document.building import with_data
+from playground.document.document import Document
+from playground.document.edits import with_vector
+from playground.document.options import with_options
+from playground.document.run import Run
+from playground.engine.threads import one_blas_thread
+from playground.engine.weights import Weights
+from playground.training.scores import Score, score_rows
+from playground.training.trainer import Stop, Trainer
+
+MOST_RETURNED_WEIGHTS = 200_000
+
+
+class Trial(NamedTuple):
+    options: Mapping[str, object]
+    repeat: int = 0  # each starts from other random weights
+    fold: int = 0
+    folds: int = 0  # with none, the tuning set is the judge
+    epochs: int | None = None  # with none, the stop rules of the settings decide
+
+
+class Outcome(NamedTuple):
+    """There is no test score, so that nobody is tempted to choose by it."""
+
+    stopped: Stop
+    epochs: int
+    train: Score | None  # None after divergence
+    tuning: Score | None  # of the tuning set, or of the fold that was held out
+    run: Run | None = None  # where training ended, for the first repeat of a small network
+
+
+def afresh(document: Document, options: Mapping[str, object]) -> Document:
+    """The network with these options, and random weights except for those that are frozen."""
+    return _with_frozen_weights(_untouched(document, options), document)
+
+
+def portable(document: Document) -> Document:
+    """No more than `afresh` needs, to send to another process. A recipe stays a recipe."""
+    start = _unplanned(document.weights) if document.graph.frozen else None
+    return replace(document, start=start, run=None)
+
+
+def run_trial(
+    document: Document, trial: Trial, watch: Callable[[float], object] | None = None
+) -> Outcome:
+    """`watch` hears what share of the most epochs that the trial may take is done."""
+    start = _untouched(document, trial.options)
+    judge: SetName = "tuning"
+    if trial.folds:
+        start, judge = _with_fold_as_test_set(start, trial), "test"
+    start = replace(start, start=None, attempt=start.attempt + trial.repeat)
+    start = _with_frozen_weights(start, document)
+    with one_blas_thread:
+        trainer = Trainer(start, trial.epochs)
+        while not trainer.stopped:
+            trainer.advance()
+            if watch:
+                watch(trainer.progress / trainer.last_epoch)
+        if trainer.stopped == "diverged":
+            return Outcome(trainer.stopped, trainer.epoch, None, None)
+        trained, dataset = trainer.document(), start.dataset
+        train = score_rows(trained.model(), dataset, dataset.rows["train"])
+        tuning = score_rows(trained.model(), dataset, dataset.rows[judge])
+    wanted = not (trial.repeat or trial.folds) and start.plan.size <= MOST_RETURNED_WEIGHTS
+    run = trained.run.converted(_unplanned, _unplanned) if wanted and trained.run else None
+    return Outcome(trainer.stopped, trainer.epoch, train, tuning, run)
+
+
+def unlimited_dataset(document: Document) -> Dataset:
+    """The examples before `train_size` sets any aside, so that all sizes meet the same folds."""
+    data = document.data
+    return dataset_of(replace(data, train_size=0) if data.train_size else data, document.seed)
+
+
+def _untouched(document: Document, options: Mapping[str, object]) -> Document:
+    blank = replace(document, start=None, hand_set=False, run=None)
+    # With no weights relying on it, a table's preprocessing is fitted to today's training rows.
+    return replace(with_options(with_data(blank, blank.data), options), start=None)
+
+
+def _with_fold_as_test_set(document: Document, trial: Trial) -> Document:
+    """The real test rows drop out. As the test set, the fold has no say in when training stops."""
+    dataset, seed = unlimited_dataset(document), document.seed
+    membership = np.full_like(dataset.membership, UNUSED)
+    rows = foldable_rows(dataset.membership)
+    stops_early = document.settings.patience and trial.epochs is None
+    membership[rows] = dataset.membership[rows] if stops_early else TRAIN
+    membership[fold_rows(dataset.membership, dataset.answers, trial.fold, trial.folds, seed)] = TEST
+    membership = limit_training(membership, dataset.answers, document.data.train_size, seed)
+    return with_data(document, document.data.with_membership(membership, seed))
+
+
+def _with_frozen_weights(fresh: Document, source: Document) -> Document:
+    if not fresh.graph.frozen:
+        return fresh
+    kept = fresh.fit(source.weights).vector
+    return with_vector(fresh, np.where(fresh.plan.trainable, fresh.weights.vector, kept))
+
+
+def _unplanned(weights: Weights) -> Weights:
+    """A plan is larger than its weights, and the receiver can make its own."""
+    return Weights.loose(dict(weights))

@@ -1,0 +1,94 @@
+"""Where the trials of a sweep run: on every core of this machine, or on any executor."""
+
+import os
+import pickle
+import signal
+from collections.abc import Callable, Sequence
+from concurrent.futures import FIRST_EXCEPTION, Executor, Future, wait
+from functools import cache, partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import loky
+import numpy as np
+
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+from playground.training.trials import Outcome, Trial, portable, run_trial
+
+# Hears what share of the work is done, many times a second, and cancels it by raising.
+Watch = Callable[[float], object]
+
+WATCH_SECONDS = 0.05
+IDLE_SECONDS = 10  # after which a process without work ends
+
+
+def run_on(
+    executor: Executor, document: Document, trials: Sequence[Trial], watch: Watch
+) -> list[Outcome]:
+    """The executor stays open. Cancelling withdraws the trials that it has not begun."""
+    work = partial(run_trial, portable(document))
+    futures: list[Future[Outcome]] = []
+    try:
+        futures.extend(executor.submit(work, trial) for trial in trials)
+        return _gathered(futures, np.zeros(len(trials)), watch)
+    finally:
+        for future in futures:
+            future.cancel()
+
+
+def run_on_all_cores(document: Document, trials: Sequence[Trial], watch: Watch) -> list[Outcome]:
+    """Cancelling ends the processes at once.
+
+    They share a folder with this one, from which each reads the document a single time, and
+    into which each writes how far its trial is.
+    """
+    with TemporaryDirectory(prefix="playground-sweep-", ignore_cleanup_errors=True) as name:
+        folder = Path(name)
+        (folder / "document").write_bytes(pickle.dumps(portable(document)))
+        progress = np.memmap(folder / "progress", float, "w+", shape=len(trials))
+        # loky starts fresh processes that do not import the user's script a second time.
+        pool = loky.ProcessPoolExecutor(
+            min(loky.cpu_count(), len(trials)),
+            timeout=IDLE_SECONDS,
+            initializer=signal.signal,  # Ctrl-C is for this process to deal with
+            initargs=(signal.SIGINT, signal.SIG_IGN),
+        )
+        try:
+            work = partial(_run_from_folder, folder)
+            futures = [pool.submit(work, number, trial) for number, trial in enumerate(trials)]
+            return _gathered(futures, progress, watch)
+        except loky.BrokenProcessPool as error:
+            raise PlaygroundError(
+                "A process of the sweep was ended from outside. Perhaps memory ran out."
+            ) from error
+        finally:
+            pool.shutdown(kill_workers=True)
+
+
+def _gathered(futures: Sequence[Future[Outcome]], progress: Array, watch: Watch) -> list[Outcome]:
+    waiting = {future: number for number, future in enumerate(futures)}
+    while waiting:
+        for future in wait(waiting, WATCH_SECONDS, FIRST_EXCEPTION).done:
+            future.result()  # a fault in one trial ends the sweep now, not after all the others
+            progress[waiting.pop(future)] = 1
+        watch(float(progress.mean()))
+    return [future.result() for future in futures]
+
+
+def _run_from_folder(folder: Path, number: int, trial: Trial) -> Outcome:
+    document, progress, parent = _opened(folder)
+
+    def note(share: float) -> None:
+        progress[number] = share
+        if os.getppid() != parent:  # the program was killed, so nobody waits for the result
+            os._exit(1)
+
+    return run_trial(document, trial, note)
+
+
+@cache
+def _opened(folder: Path) -> tuple[Document, Array, int]:
+    document = pickle.loads((folder / "document").read_bytes())
+    return document, np.memmap(folder / "progress", float), os.getppid()
