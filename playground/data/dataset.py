@@ -60,6 +60,11 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return len(self.shape) == 3
 
     @property
+    def digits(self) -> bool:
+        """The pictures have MNIST's size, and each class is a digit."""
+        return self.shape == (1, 28, 28) and set() < set(self.classes) <= set("0123456789")
+
+    @property
     def size(self) -> int:
         return int(np.prod(self.shape))
 
