@@ -9,25 +9,34 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from playground.document.document import Document
-from playground.document.run import Run
 from playground.engine.threads import one_blas_thread
-from playground.training.trainer import Stop, Trainer
+from playground.training.stopping import Stop
+from playground.training.trainer import Trainer
 
 SLICE_SECONDS = 0.001  # how long the thread works before it looks up
+STALE_SECONDS = 0.004  # a snapshot that waits longer is replaced, so an edit discards little work
 QUICK_UPDATE_SECONDS = 0.0003  # quicker updates are mostly Python, and compete with drawing
+MILESTONE_GROWTH = 1.1  # the timeline gets a state whenever the updates have grown by this factor
 
 
 @dataclass(frozen=True, eq=False)
 class Order:
-    """Train on from a document, until its stop rules hold or for a number of epochs."""
+    """Train on from a document, until its stop rules hold or else up to an epoch."""
 
     document: Document
-    epochs: int | None = None
+    last_epoch: int | None = None
+    last_update: int | None = None  # where it waits for further orders in any case
+
+
+class Snapshot(NamedTuple):
+    document: Document
+    epoch: float
 
 
 class Report(NamedTuple):
-    run: Run | None
+    snapshots: tuple[Snapshot, ...]  # the newest last
     stopped: Stop | None = None
+    restored: bool = False  # early stopping went back to the best weights
     error: Exception | None = None
 
 
@@ -44,6 +53,7 @@ class Runner:
         self._slot: Report | None = None
         self._closed = False
         self._drawing = False
+        self._due = 0.0  # when the next update may begin; a new order does not bring that forward
         self._news = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
         self._thread.start()
@@ -59,7 +69,6 @@ class Runner:
             report, self._slot = self._slot, None
             if report and (report.stopped or report.error):
                 self.order = None
-            self._news.notify()
         return report
 
     @contextmanager
@@ -91,35 +100,51 @@ class Runner:
                 with one_blas_thread:
                     self._carry_out(done)
             except Exception as error:  # whatever went wrong, the window must hear of it
-                self._leave(done, Report(None, error=error))
+                with self._news:
+                    if self.order is done:
+                        self._slot = Report((), error=error)
 
     def _carry_out(self, order: Order) -> None:
-        trainer = Trainer(order.document, order.epochs)
-        updates, due, unreported = 1, time.perf_counter(), False
-        quick = True
-        while self.order is order:
-            if unreported and self._slot is None:
-                self._leave(order, Report(trainer.snapshot()))
-                unreported = False
-            early = due - time.perf_counter()
-            if early > 0 or (quick and self._drawing):
-                with self._news:
-                    if self.order is order and (early > 0 or self._drawing):
-                        self._news.wait(min(early, 0.05) if early > 0 else 0.05)
-                continue
+        epochs = order.last_epoch and max(order.last_epoch - order.document.epoch, 0)
+        trainer = Trainer(order.document, epochs)
+        learner, updates, quick, reported = trainer.learner, 1, True, 0.0
+        milestone = learner.updates * MILESTONE_GROWTH
+        milestones: list[Snapshot] = []
+        while self._may_go_on(order, quick):
             began, before = time.perf_counter(), trainer.progress
-            made = trainer.advance(updates)
-            if trainer.stopped:
-                self._leave(order, Report(trainer.snapshot(), trainer.stopped))
+            left = order.last_update - learner.updates if order.last_update else updates
+            made = trainer.advance(min(updates, left, learner.updates // 8 + 1))
+            ended = time.perf_counter()
+            if trainer.stopped or learner.updates == order.last_update:
+                self._leave(order, trainer, milestones)
                 return
-            unreported = True
-            seconds_each = (time.perf_counter() - began) / made
+            allowed = 0.0 if epochs else (trainer.progress - before) / self.epochs_per_second
+            self._due = max(self._due, began - 0.02) + allowed
+            if self._slot is None or max(ended, self._due) - reported > STALE_SECONDS:
+                self._leave(order, trainer, milestones)
+                reported = ended
+            if learner.updates >= milestone and ended - began < STALE_SECONDS:
+                milestones.append(Snapshot(trainer.document(), trainer.progress))
+                milestone = learner.updates * MILESTONE_GROWTH
+            seconds_each = (ended - began) / made
             quick = seconds_each < QUICK_UPDATE_SECONDS
-            allowed = 0.0 if order.epochs else (trainer.progress - before) / self.epochs_per_second
-            due = max(due, began - 0.02) + allowed
             updates = max(int(SLICE_SECONDS / max(seconds_each, allowed / made / 8)), 1)
 
-    def _leave(self, order: Order, report: Report) -> None:
+    def _may_go_on(self, order: Order, quick: bool) -> bool:
+        """Wait for the pace, and for the frame that is being drawn."""
+        with self._news:
+            while self.order is order:
+                early = self._due - time.perf_counter()
+                if early <= 0 and not (quick and self._drawing):
+                    return True
+                self._news.wait(early if early > 0 else None)
+        return False
+
+    def _leave(self, order: Order, trainer: Trainer, milestones: list[Snapshot]) -> None:
+        newest = Snapshot(trainer.document(), trainer.progress)
         with self._news:
             if self.order is order:
-                self._slot = report
+                waiting = self._slot.snapshots[:-1] if self._slot else ()
+                snapshots = (*waiting, *milestones, newest)
+                self._slot = Report(snapshots, trainer.stopped, trainer.restored)
+        milestones.clear()

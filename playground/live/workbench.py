@@ -5,19 +5,25 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from playground.analysis.phases import StepUnit
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.evaluations import Evaluations
-from playground.live.history import History
+from playground.live.experiments import Experiments
+from playground.live.history import History, State
 from playground.live.notifier import Notifier
-from playground.live.runner import Order, Runner
+from playground.live.pace import Speed, usual_speed, usual_unit
+from playground.live.runner import Order, Report, Runner
 from playground.live.selection import Selection
-from playground.training.trainer import Stop
+from playground.live.stepper import Stepper
+from playground.training.stopping import Stop
+from playground.training.timeline import Timeline, updates_of
 
 Edit = Callable[[Document], Document]
 
-_COSMETIC = ("title", "description", "positions")  # changing these never restarts the trainer
+# Changing these never restarts the trainer, and going back in time leaves them as they are.
+_COSMETIC = ("title", "description", "positions")
 
 
 class Workbench:
@@ -25,25 +31,30 @@ class Workbench:
 
     def __init__(self, document: Document) -> None:
         self.document = document
+        self.timeline = Timeline.starting_at(document)
         self.path: Path | None = None
         self.history = History()
         self.selection = Selection()
         self.evaluations = Evaluations()
         self.runner = Runner()
-        self.changed: Notifier[[]] = Notifier()  # the document, or whether it is training
+        self.stepper = Stepper(self)
+        self.changed: Notifier[[]] = Notifier()  # the document, the step, or whether it is training
         self.opened: Notifier[[]] = Notifier()  # another document took its place
         self.stopped: Notifier[[Stop]] = Notifier()
         self.failed: Notifier[[Exception]] = Notifier()
+        self.experiments = Experiments(self.changed, self.failed)
         self._saved = document
         self._gesture: object = None  # what the newest undo entry stands for, while it lasts
+        self.unit = usual_unit(document)
+        self.set_speed(usual_speed(document))
 
     @property
     def training(self) -> bool:
-        return self.runner.order is not None
+        return self.runner.order is not None or self.stepper.playing is not None
 
     @property
     def busy(self) -> bool:
-        return self.training or self.evaluations.busy
+        return self.training or self.evaluations.busy or bool(self.experiments.sweeping)
 
     @property
     def unsaved(self) -> bool:
@@ -51,10 +62,15 @@ class Workbench:
 
     def open(self, document: Document, path: Path | None = None) -> None:
         self.runner.give(None)
+        self.stepper.forget()
         self.evaluations.cancel_all()
         self.document = self._saved = document
+        self.timeline = Timeline.starting_at(document)
         self.path, self.history, self._gesture = path, History(), None
+        self.unit = usual_unit(document)
+        self.set_speed(usual_speed(document))
         self.selection.clear()
+        self.experiments.follow(document)
         self.opened.emit()
         self.changed.emit()
 
@@ -67,75 +83,183 @@ class Workbench:
 
         Consecutive edits with the same `gesture`, such as those of one drag, undo as one.
         """
+        dragging = gesture is not None and gesture == self._gesture
+        if dragging:  # edits may come faster than frames, and each discards what is uncollected
+            self._collect()
         before = self.document
         try:
             after = edit(before)
         except PlaygroundError as error:
             self.failed.emit(error)
             return False
-        if after is not before:
-            self._remember(label, after, gesture)
-            self._show(after)
-            if (order := self.runner.order) and not _trains_alike(before, after):
-                self.runner.give(None if obstacle(after) else Order(after, order.epochs))
-            self.changed.emit()
+        if after is before:
+            return True
+        alike = _trains_alike(before, after)
+        timeline = (
+            self.timeline if alike else self.timeline.edited(after, "" if dragging else label)
+        )
+        self._move(label, State(after, timeline), gesture)
+        if not alike:
+            self._carry_on_after_edit(before)
+        self.changed.emit()
         return True
 
     def undo(self) -> None:
-        self._jump(self.history.undo(self.document))
+        self._jump(self.history.undo(self._state))
 
     def redo(self) -> None:
-        self._jump(self.history.redo(self.document))
-
-    def train(self, epochs: int | None = None) -> None:
-        """Train until a stop rule holds, or for so many epochs."""
-        if reason := obstacle(self.document):
-            self.failed.emit(PlaygroundError(reason))
-            return
-        self._gesture = None
-        self.runner.give(Order(self.document, epochs))
-        self.changed.emit()
-
-    def pause(self) -> None:
-        self.runner.give(None)
-        self.changed.emit()
-
-    def poll(self) -> None:
-        if report := self.runner.collect():
-            if report.error:
-                self.failed.emit(report.error)
-            elif report.run is not self.document.run:
-                trained = replace(self.document, run=report.run)
-                # Training that goes on during a drag belongs to the drag's undo entry.
-                self._remember("Training", trained, self._gesture or self.runner)
-                self.document = trained
-            self.changed.emit()
-            if report.stopped:
-                self.stopped.emit(report.stopped)
-        self.evaluations.poll()
+        self._jump(self.history.redo(self._state))
 
     def end_gesture(self) -> None:
         """The drag is over: whatever comes next is a new undo entry."""
         self._gesture = None
 
+    def train(self, epochs: int | None = None) -> None:
+        """Play at the chosen speed until a stop rule holds, or train so many epochs flat out."""
+        if self._can_train():
+            self._gesture = None
+            self._start(None if epochs is None else self.document.epoch + epochs)
+            self.changed.emit()
+
+    def pause(self) -> None:
+        self.runner.give(None)
+        self.stepper.halt()
+        self.changed.emit()
+
+    def step(self, unit: StepUnit) -> None:
+        order = self.runner.order
+        if unit == "epoch":  # a second press adds to an epoch that is still under way
+            pending = order.last_epoch - self.document.epoch if order and order.last_epoch else 0
+            self.train(pending + 1)
+        elif self._can_train():
+            self._pause_if_training()
+            self.stepper.step(unit)
+
+    def step_back(self, unit: StepUnit) -> None:
+        self._pause_if_training()
+        self.stepper.step_back(unit)
+
+    def set_speed(self, speed: Speed) -> None:
+        self.speed = speed
+        self.runner.epochs_per_second = speed.per_second
+        order = self.runner.order
+        if self.stepper.playing or (order and order.last_epoch is None and speed.unit != "epoch"):
+            self._start(None)
+
+    def poll(self) -> None:
+        self._collect()
+        self.stepper.poll()
+        self.evaluations.poll()
+        self.experiments.poll()
+
+    def take(self, report: Report) -> None:
+        """Show what training has come to."""
+        order = self.runner.order
+        if report.stopped or report.error:
+            self.stepper.halt()
+        if report.error:
+            self.failed.emit(report.error)
+        elif report.snapshots[-1].document.run is not self.document.run or report.stopped:
+            edit = self.timeline.next_edit(self.document)
+            state = self._trained(report)
+            if state.document.run is not self.document.run:
+                # Training that goes on during a drag belongs to the drag's undo entry.
+                dragging = self._gesture not in (None, self.stepper)
+                self._move("Training", state, self._gesture if dragging else self.runner)
+            if order and edit and updates_of(self.document) >= edit.updates:
+                self._start(order.last_epoch)
+        self.changed.emit()
+        if report.stopped:
+            self.stopped.emit(report.stopped)
+
+    def revisit(self, document: Document) -> None:
+        """Show another state of the timeline."""
+        if updates_of(document) != updates_of(self.document):
+            self._move("Rewind", State(self._dressed(document), self.timeline), self.stepper)
+        self.changed.emit()
+
     def close(self) -> None:
+        self.experiments.close()
         self.runner.close()
         self.evaluations.close()
 
-    def _remember(self, label: str, after: Document, gesture: object) -> None:
-        if gesture is None or gesture != self._gesture:
-            self.history.record(label, self.document, after)
-        self._gesture = gesture
+    @property
+    def _state(self) -> State:
+        return State(self.document, self.timeline)
 
-    def _jump(self, document: Document) -> None:
+    def _can_train(self) -> bool:
+        if reason := obstacle(self.document):
+            self.failed.emit(PlaygroundError(reason))
+        return not reason
+
+    def _pause_if_training(self) -> None:
+        if self.training:
+            self.pause()
+
+    def _start(self, last_epoch: int | None) -> None:
+        if last_epoch is None and self.speed.unit != "epoch":
+            self.runner.give(None)
+            self.stepper.play(self.speed)
+            return
+        self.stepper.forget()
+        edit = self.timeline.next_edit(self.document)
+        self.runner.give(Order(self.document, last_epoch, edit.updates if edit else None))
+
+    def _collect(self) -> None:
+        if report := self.runner.collect():
+            self.take(report)
+
+    def _carry_on_after_edit(self, before: Document) -> None:
+        if (self.training or self.stepper.moment) and obstacle(self.document):
+            self.runner.give(None)
+            self.stepper.forget()
+        elif order := self.runner.order:
+            self.runner.give(Order(self.document, order.last_epoch))
+        else:
+            self.stepper.follow_edit(before)
+
+    def _trained(self, report: Report) -> State:
+        timeline, document = self.timeline, report.snapshots[-1].document
+        edit = timeline.next_edit(self.document)
+        for snapshot in report.snapshots:
+            timeline = timeline.reached(*snapshot)
+        if report.stopped == "diverged":
+            document = timeline.last_good(document)
+            timeline = timeline.ended_at(document)
+        elif edit and updates_of(document) == edit.updates:
+            document = timeline.restored(edit)  # so that the run repeats itself after a rewind
+        elif report.restored:
+            timeline = timeline.edited(document, "Best weights")
+        return State(self._dressed(document), timeline)
+
+    def _dressed(self, document: Document) -> Document:
+        """A document of another time, with the present's title and layout."""
+        kept = {name: getattr(self.document, name) for name in _COSMETIC}
+        if document.graph is not self.document.graph:
+            places = document.positions | self.document.positions
+            kept["positions"] = {node: places[node] for node in places if node in document.graph}
+        if all(getattr(document, name) is value for name, value in kept.items()):
+            return document
+        return replace(document, **kept)
+
+    def _move(self, label: str, state: State, gesture: object) -> None:
+        if gesture is None or gesture != self._gesture:
+            self.history.record(label, self._state, state)
+        self._gesture = gesture
+        self._show(state)
+
+    def _jump(self, state: State) -> None:
         self.runner.give(None)
+        self.stepper.forget()
         self._gesture = None
-        self._show(document)
+        self._show(state)
         self.changed.emit()
 
-    def _show(self, document: Document) -> None:
-        self.document = document
-        self.selection.prune(document)
+    def _show(self, state: State) -> None:
+        before = self.document
+        self.document, self.timeline = state
+        if before.graph is not self.document.graph or before.data is not self.document.data:
+            self.selection.prune(self.document)
 
 
 def _trains_alike(before: Document, after: Document) -> bool:

@@ -1,17 +1,14 @@
 """The one trainer behind the window, the command line and the Python API."""
 
-import math
 from collections.abc import Iterable
+from functools import cached_property
 from itertools import repeat
-from typing import Literal
 
-import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import SetName
 from playground.document.checks import require_working
 from playground.document.document import Document
-from playground.document.run import Best, Run
+from playground.document.run import Run
 from playground.engine.model import Model
 from playground.engine.threads import one_blas_thread
 from playground.engine.weights import Weights
@@ -19,13 +16,12 @@ from playground.nn.arrays import Array
 from playground.nn.schedules import SCHEDULES
 from playground.training.batches import Batches, Chunk
 from playground.training.curves import Curves
+from playground.training.divergence import HOPELESS_LENGTH, SUSPECT_LENGTH, Divergence, length_of
 from playground.training.learner import Learner
-from playground.training.scores import Score, Scores, score_rows
-
-Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]
+from playground.training.stopping import Stop as Stop
+from playground.training.stopping import StopRules
 
 MEASURE_EVERY = 15_000  # examples, so that the curves move during a long epoch too
-DIVERGED = 1e10  # the length of the weight vector
 
 
 class Trainer:
@@ -40,37 +36,35 @@ class Trainer:
     ) -> None:
         require_working(document)
         self._document, self._settings = document, document.settings
-        self._heeds_rules = epochs is None
-        planned = document.settings.epochs
-        self.last_epoch = document.epoch + (
-            planned - document.epoch % planned if epochs is None else epochs
-        )
         self.stopped: Stop | None = "epochs" if epochs == 0 else None
+        self.restored = False  # early stopping has put the best weights in place of the last
         self.learner = Learner(document, explaining=explaining)
         self.batches = Batches(document, self.learner.objective)
         run = document.run or Run(weights=document.weights)
-        self.epoch, self.position, self._best = run.epoch, run.position, run.best
+        self.epoch, self.position = run.epoch, run.position
         if self.position >= self.batches.examples:  # the training set has shrunk
             self.position = 0
         self._chunk: Chunk | None = None
         average = self.learner.average
-        self._answering = self.learner.weights if average is None else average
-        self._model = Model(document.plan, self._answering, document.settings.loss)
-        self._curves = Curves(run.curves, self._model, document.dataset)
+        answering = self.learner.weights if average is None else average
+        self._model = Model(document.plan, answering, document.settings.loss)
+        self._rules = StopRules(document, epochs, self._model)
+        self._divergence = Divergence(document)
         self._last_good = document.run
-        self._good_loss = math.inf
-        if not len(run.curves):
+        self.curves = run.curves
+        if not len(self.curves):
             with one_blas_thread:
-                self._curves.record(self.progress, self._curves.measure())
+                self._recorder.record(self.progress, self._recorder.measure())
+            self.curves = self._recorder.rows
+
+    @property
+    def last_epoch(self) -> int:
+        return self._rules.last_epoch
 
     @property
     def progress(self) -> float:
         """Epochs done, with the share of the one under way."""
         return self.epoch + self.position / self.batches.examples
-
-    @property
-    def curves(self) -> Array:
-        return self._curves.rows
 
     def upcoming(self) -> Chunk:
         """The next batches; the first of them is what the next update will learn from."""
@@ -95,7 +89,7 @@ class Trainer:
         with one_blas_thread:
             self.learner.learn(chunk, self._rates(updates))
             self.position += chunk.rows.size
-            self._review()
+            self.stopped = self._review()
         return updates
 
     def finish(self) -> Document:
@@ -124,9 +118,14 @@ class Trainer:
             remembered=learner.remembered,
             average=None if learner.average is None else self._copied(learner.average),
             averaged=learner.averaged,
-            best=self._best,
+            best=self._rules.best,
             curves=self.curves,
         )
+
+    @cached_property
+    def _recorder(self) -> Curves:
+        """Made on first use: gathering its pictures would slow every single step and edit."""
+        return Curves(self.curves, self._model, self._document.dataset)
 
     def _copied(self, vector: Array) -> Weights:
         return self._document.weights.with_vector(vector.copy())
@@ -136,66 +135,36 @@ class Trainer:
             return repeat(self._settings.learning_rate)
         return map(self.rate, range(updates))
 
-    def _review(self) -> None:
+    def _review(self) -> Stop | None:
         """After some updates: look for divergence and, if it is time, measure and judge."""
-        with np.errstate(all="ignore"):
-            if not self.learner.weights.dot(self.learner.weights) < DIVERGED**2:
-                self.stopped = "diverged"
-                return
+        length = length_of(self.learner.weights)
+        if not length < HOPELESS_LENGTH:
+            return "diverged"
         if self.position == self.batches.examples:
             self.epoch, self.position = self.epoch + 1, 0
-        elif self._chunk is not None or not self._measurement_due():
-            return
-        scores = self._curves.measure()
-        if not all(math.isfinite(score.loss) for score in scores.values() if score):
-            self.stopped = "diverged"
-            return
-        self._curves.record(self.progress, scores)
-        if not self.position:
-            self.stopped = self._verdict(scores)
-        if (train := scores["train"]) and train.loss <= self._good_loss:
-            self._keep_if_good(train.loss)
+        due = not self.position or (self._chunk is None and self._measurement_due())
+        if not due and length < SUSPECT_LENGTH:
+            return None
+        scores, last_loss = self._recorder.measure(), self.curves[-1, 1]
+        if (train := scores["train"]) and self._divergence.has_exploded(train.loss, last_loss):
+            return "diverged"
+        if not due:
+            return None
+        self._recorder.record(self.progress, scores)
+        self.curves = self._recorder.rows
+        stop = None if self.position else self._rules.verdict(self.epoch, scores, self.curves)
+        if stop in ("early", "epochs") and self._rules.heeded:
+            self._restore_best()
+        if self._divergence.is_good(self.curves[-1, 1]):
+            self._last_good = self.snapshot()
+        return stop
 
     def _measurement_due(self) -> bool:
         last = max(round((self.curves[-1, 0] - self.epoch) * self.batches.examples), 0)
         return bool(self.position - last >= MEASURE_EVERY)
 
-    def _keep_if_good(self, loss: float) -> None:
-        """Remember a state to fall back on, unless the loss is already running away."""
-        if self._good_loss == math.inf:
-            self._good_loss = 2 * self.curves[-2, 1] + 1
-        if loss <= self._good_loss:
-            self._last_good = self.snapshot()
-
-    def _verdict(self, sampled: Scores) -> Stop | None:
-        """Apply the stop rules at the end of an epoch. The test set has no say in them."""
-        settings = self._settings
-        tuning = self._whole("tuning", sampled) if settings.patience else None
-        if tuning and (self._best is None or tuning.loss < self._best.loss):
-            self._best = Best(self._copied(self._answering), tuning.loss, self.epoch)
-        if self._heeds_rules:
-            has_goal = settings.stop_loss or settings.stop_accuracy
-            if has_goal and (train := self._whole("train", sampled)) and self._meets_goal(train):
-                return "goal"
-            if self._best and self.epoch - self._best.epoch >= settings.patience > 0:
-                self._restore(self._best)
-                return "early"
-        if self.epoch < self.last_epoch:
-            return None
-        if self._heeds_rules and self._best:
-            self._restore(self._best)
-        return "epochs"
-
-    def _meets_goal(self, train: Score) -> bool:
-        low_enough = train.loss <= self._settings.stop_loss and self._settings.stop_loss > 0
-        return low_enough or (train.accuracy or 0) >= self._settings.stop_accuracy > 0
-
-    def _restore(self, best: Best) -> None:
-        self.learner.weights[...] = self._answering[...] = self._document.fit(best.weights).vector
-        self._best = None
-
-    def _whole(self, name: SetName, sampled: Scores) -> Score | None:
-        dataset, score = self._document.dataset, sampled[name]
-        if score is None or score.examples == len(dataset.rows[name]):
-            return score
-        return score_rows(self._model, dataset, dataset.rows[name])
+    def _restore_best(self) -> None:
+        if best := self._rules.best:
+            vector = self._document.fit(best.weights).vector
+            self.learner.weights[...] = self._model.weights[...] = vector
+            self._rules.best, self.restored = None, True

@@ -1,6 +1,5 @@
 """Reset, Train, Step and the speed, with the figures that they change."""
 
-import math
 from functools import partial
 
 from PySide6.QtCore import Qt
@@ -9,6 +8,7 @@ from PySide6.QtWidgets import QSlider
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
+from playground.live.pace import SPEEDS
 from playground.live.workbench import Workbench
 from playground.numerals import format_number
 from playground.training.scores import Scores, scores
@@ -17,8 +17,6 @@ from playground.ui.panel import Menus, Panel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.theme import icon, theme
 from playground.ui.widgets import STRETCH, action, button, column, describe, label, row
-
-SPEEDS = (1, 3, 10, 30, 100, 300, math.inf)  # epochs a second
 
 
 class Transport(Panel):
@@ -40,7 +38,7 @@ class Transport(Panel):
         self.speed.setFixedWidth(110)
         describe(self.speed, "Speed", "How fast training runs")
         self.speed.valueChanged.connect(self._set_speed)
-        self.speed.setValue(3)
+        self.speed.setValue(SPEEDS.index(bench.speed))
         self.figures = {name: label("–", "figure") for name in ("Epoch", "Loss", "Accuracy")}
         layout = row(self.reset, self.train, self.step, self.speed, STRETCH)
         for name, figure in self.figures.items():
@@ -88,7 +86,7 @@ class Transport(Panel):
         self.bench.apply("Reset", reset)
 
     def _set_speed(self, notch: int) -> None:
-        self.bench.runner.epochs_per_second = SPEEDS[notch]
+        self.bench.set_speed(SPEEDS[notch])
 
     def _explain(self, stop: Stop) -> None:
         if stop == "diverged":

@@ -1,0 +1,111 @@
+"""One update of the weights, with every number that the engine computed on the way."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from playground.document.document import Document
+from playground.document.settings import MOST_EPOCHS
+from playground.engine.forward import Quantity
+from playground.nn.arrays import PAPER_ZERO, Array
+from playground.training.trainer import Trainer
+
+
+class Update:
+    """Has a trainer make its next update, and reads the passes that it made it with.
+
+    A node's values are (N, *shape), for the N examples of the batch, and weights are flat
+    vectors. The passes are the trainer's own, so they last only until its next update.
+    """
+
+    def __init__(self, trainer: Trainer, before: Document) -> None:
+        learner = trainer.learner
+        self.before, self.plan, self.objective = before, before.plan, learner.objective
+        self.rows: Array = trainer.upcoming().rows[0]  # of the data set
+        self.number, self.epoch = learner.updates + 1, trainer.epoch + 1
+        self.position, self.examples_in_epoch = trainer.position, trainer.batches.examples
+        self.batched = trainer.batches.size > 1
+        self.rate = trainer.rate()
+        self.old_memory = [vector.copy() for vector in learner.optimiser.memory]
+        trainer.advance(1)
+        self.forward, self.backward, self._target_rows, _ = learner.passes(len(self.rows))
+        self.learner = learner
+        self.after, self.progress = trainer.document(), trainer.progress
+        self.stopped, self.restored = trainer.stopped, trainer.restored
+
+    @property
+    def size(self) -> int:
+        return len(self.rows)
+
+    @property
+    def old_weights(self) -> Array:
+        return self.before.weights.vector
+
+    @property
+    def changes(self) -> Array:
+        return 0 - self.learner.step  # unlike negation, this makes no -0
+
+    @cached_property
+    def new_weights(self) -> Array:
+        """Rounding error aside: 0.6 - 0.2 - 0.2 - 0.2 is zero."""
+        weights = self.old_weights + self.changes
+        noise = 16 * np.finfo(weights.dtype).eps * np.abs(self.old_weights)
+        return np.where(np.abs(weights) <= noise, 0, weights)
+
+    @property
+    def inputs(self) -> Array:
+        """(N, inputs), in the order of the data's columns."""
+        columns = self.plan.input_columns
+        examples = self.forward.examples
+        return examples if isinstance(columns, slice) else examples[:, np.argsort(columns)]
+
+    @property
+    def targets(self) -> Array:
+        return self._target_rows[self.plan.output_rows].T
+
+    @cached_property
+    def outputs(self) -> Array:
+        return self.forward.result()
+
+    @cached_property
+    def losses(self) -> Array:
+        with np.errstate(all="ignore"):
+            return self.objective.losses(self.forward, self._target_rows)
+
+    def values(self, node_id: str, quantity: Quantity = "outputs") -> Array:
+        return self.forward.read(node_id, quantity)
+
+    def sums(self, node_id: str) -> Array:
+        """What is zero on paper, and so counts as zero at a threshold, is given as zero."""
+        sums = self.values(node_id, "sums")
+        return np.where(np.abs(sums) <= PAPER_ZERO[sums.dtype], 0, sums)
+
+    def deltas(self, node_id: str) -> Array:
+        """The textbook's Δ: minus the slope of each example's own loss at the sums."""
+        return 0 - self.size * self.backward.at_sums(node_id)
+
+    def errors(self, node_id: str) -> Array:
+        """Like Δ, but at the outputs: what flows back into a node, before its own slope."""
+        return 0 - self.size * self.backward.at_outputs(node_id)
+
+    def gates(self, node_id: str) -> Array | None:
+        """What dropout, or a switch, multiplies a node's activations by; None if nothing does."""
+        gate = self.forward.signals[self.plan.places[node_id].stage].gate
+        if gate is None:
+            return None
+        return self.forward.node_view(np.tile(gate, self.size // gate.shape[1]), node_id)
+
+
+def next_update(document: Document, *, heed_rules: bool = False) -> Update:
+    trainer = Trainer(document, None if heed_rules else MOST_EPOCHS, explaining=True)
+    return Update(trainer, document)
+
+
+def updates_from(document: Document) -> Iterator[Update]:
+    """All the updates to come, whatever the stop rules say. One that diverges is the last."""
+    trainer = Trainer(document, MOST_EPOCHS, explaining=True)
+    while not trainer.stopped:
+        update = Update(trainer, document)
+        document = update.after
+        yield update

@@ -1,0 +1,55 @@
+"""Tells when training is running away."""
+
+from functools import cached_property
+
+import numpy as np
+
+from playground.document.document import Document
+from playground.document.edits import reset
+from playground.engine.objective import loss_name
+from playground.nn.arrays import Array
+from playground.nn.losses import LOSSES
+from playground.training.curves import SAMPLE
+from playground.training.scores import score_rows
+
+# Lengths of the weight vector. Past the first, the sums of a deep network may overflow.
+SUSPECT_LENGTH, HOPELESS_LENGTH = 1e4, 1e10
+HOPELESS_LOSS = 1e25
+EXPLOSION = 1e3  # times the highest good loss
+
+
+def length_of(weights: Array) -> float:
+    with np.errstate(all="ignore"):
+        return float(np.sqrt(weights.dot(weights)))
+
+
+def highest_good_loss(first_loss: float) -> float:
+    """Weights are worth going back to unless they are clearly worse than those at the start."""
+    return 2 * first_loss + 1
+
+
+class Divergence:
+    """Compares with the starting weights, so that the verdict is the same after any pause."""
+
+    def __init__(self, document: Document) -> None:
+        self._document = document
+        # A margin loss grows with the scale of the weights, which changes no decision.
+        self._scale_free = (
+            LOSSES[loss_name(document.plan, document.settings.loss)].margin is not None
+        )
+
+    def is_good(self, loss: float) -> bool:
+        return loss <= highest_good_loss(0) or loss <= self._highest_good
+
+    def has_exploded(self, loss: float, previous_loss: float) -> bool:
+        """One huge loss may come from a weight set by hand. A second, higher one does not."""
+        if not loss < HOPELESS_LOSS:
+            return True
+        rising = loss > previous_loss and not self._scale_free
+        return rising and not self.is_good(previous_loss / EXPLOSION)
+
+    @cached_property
+    def _highest_good(self) -> float:
+        dataset = self._document.dataset
+        first = score_rows(reset(self._document).model(), dataset, dataset.sample("train", SAMPLE))
+        return highest_good_loss(first.loss if first else 0)

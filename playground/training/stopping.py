@@ -1,0 +1,69 @@
+"""The rules that end training at the end of an epoch. The test set has no say in them."""
+
+from typing import Literal
+
+from playground.data.dataset import SetName
+from playground.document.document import Document
+from playground.document.run import CURVE_COLUMNS, Best
+from playground.engine.model import Model
+from playground.engine.objective import loss_name
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+from playground.training.scores import Score, Scores, score_rows
+
+Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]
+
+_ACCURACY = CURVE_COLUMNS.index("train accuracy")
+
+
+def is_perceptron(document: Document) -> bool:
+    """Whether it is one layer of units that learns from its mistakes, and from nothing else."""
+    plan, settings = document.plan, document.settings
+    if len(plan.stages) != 2 or not plan.stages[1].dense or settings.l1 or settings.l2:
+        return False
+    loss = loss_name(plan, settings.loss)
+    by_rule = loss == "squared_error" and ACTIVATIONS[plan.stages[1].activation].threshold
+    return (by_rule or loss == "perceptron") and settings.optimizer == "sgd"
+
+
+class StopRules:
+    """With `epochs`, training stops after that many more. Without, the settings decide."""
+
+    def __init__(self, document: Document, epochs: int | None, model: Model) -> None:
+        self._document, self._settings, self._model = document, document.settings, model
+        self.heeded = epochs is None
+        planned = document.settings.epochs
+        self.last_epoch = document.epoch + (
+            planned - document.epoch % planned if epochs is None else epochs
+        )
+        self.best = document.run.best if document.run else None
+        self._can_converge = is_perceptron(document) and not document.settings.average
+
+    def verdict(self, epoch: int, sampled: Scores, curves: Array) -> Stop | None:
+        """Judge a finished epoch by its measurement, which is the last row of the curves."""
+        patience = self._settings.patience
+        tuning = self._whole("tuning", sampled) if patience else None
+        if tuning and (self.best is None or tuning.loss < self.best.loss):
+            weights = self._document.weights.with_vector(self._model.weights.copy())
+            self.best = Best(weights, tuning.loss, epoch)
+        if self.heeded:
+            if self._meets_goal(sampled, curves):
+                return "goal"
+            if self.best and epoch - self.best.epoch >= patience > 0:
+                return "early"
+        return "epochs" if epoch >= self.last_epoch else None
+
+    def _meets_goal(self, sampled: Scores, curves: Array) -> bool:
+        loss, accuracy = self._settings.stop_loss, self._settings.stop_accuracy
+        # A perceptron that began an epoch with everything right has made no mistake in it.
+        if self._can_converge and curves[-2, _ACCURACY] == 1:
+            accuracy = accuracy or 1
+        if not (loss or accuracy) or not (train := self._whole("train", sampled)):
+            return False
+        return (loss > 0 and train.loss <= loss) or (train.accuracy or 0) >= accuracy > 0
+
+    def _whole(self, name: SetName, sampled: Scores) -> Score | None:
+        dataset, score = self._document.dataset, sampled[name]
+        if score is None or score.examples == len(dataset.rows[name]):
+            return score
+        return score_rows(self._model, dataset, dataset.rows[name])
