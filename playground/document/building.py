@@ -47,6 +47,7 @@ def chain(schema: Schema, layers: Sequence[Kind]) -> Graph:
 
 def with_data(document: Document, data: Source) -> Document:
     """Change the examples. The inputs and the output layer follow; hidden layers stay."""
+    data = data.settled(document.seed, refit=document.pristine)
     before, after = document.data.schema, data.schema
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
@@ -57,7 +58,7 @@ def with_data(document: Document, data: Source) -> Document:
     if (before.output_sizes, bool(before.classes)) != (after.output_sizes, bool(after.classes)):
         graph = _with_output(graph, before, after)
         loss = LOSSES.get(document.settings.loss)
-        if loss and (loss.activation or (loss.margin is not None and not after.classes)):
+        if loss and (loss.activation or (loss.compares and not after.classes)):
             document = replace(document, settings=replace(document.settings, loss="auto"))
     return document if graph is document.graph else with_graph(document, graph)
 

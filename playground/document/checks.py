@@ -74,7 +74,7 @@ def _output_problems(document: Document) -> Iterator[Problem]:
                 f"{loss.label} needs {loss.activation} outputs, but {node.name} is "
                 f"{node.activation}. Change one of the two.",
             )
-    if loss.margin is not None and not schema.classes:
+    if loss.compares and not schema.classes:
         yield Problem(last, f"{loss.label} is a loss for classes. Regression needs squared error.")
-    if loss.margin is not None and len(plan.output_stages) > 1:
+    if loss.compares and len(plan.output_stages) > 1:
         yield Problem(last, f"{loss.label} compares the outputs, so they must be of one kind.")
