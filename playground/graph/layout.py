@@ -1,0 +1,145 @@
+"""Where nodes go when the user has not put them anywhere: in columns, from left to right."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from math import ceil, sqrt
+from statistics import fmean
+from typing import NamedTuple
+
+from playground.graph.kinds import Input, Neurons
+from playground.graph.model import Graph
+from playground.graph.shapes import flow_of
+
+Point = tuple[float, float]  # of a node's centre; y runs downward
+
+WIDE_GAP = 104.0  # in front of units, whose links fan out and carry numbers
+NARROW_GAP = 24.0
+STACK_GAP = 46.0  # between the nodes of a column: room for a name and a bias
+ROW_GAP = 96.0
+MOST_COLUMNS = 9  # a deeper network continues on further rows, like text
+
+
+class Size(NamedTuple):
+    width: float
+    height: float
+    gap: float  # the room that it wants on its left
+
+
+def columns_of(graph: Graph) -> list[list[str]]:
+    """The node ids by depth. Outputs stand together at the end."""
+    depths = dict(flow_of(graph).depths)
+    for node in graph.nodes:
+        if node.id not in depths:  # it is in a loop, or behind one
+            known = (depths.get(link.source, 0) for link in graph.links_into[node.id])
+            depths[node.id] = max(known) + 1
+    last = max(depths.values(), default=0)
+    ends = {node.id for node in graph.nodes if node.output and not graph.links_from[node.id]}
+    columns = defaultdict(list)
+    for node in graph.nodes:
+        columns[last if node.id in ends else depths[node.id]].append(node.id)
+    return [columns[depth] for depth in sorted(columns)]
+
+
+def placed(graph: Graph, sizes: Mapping[str, Size], given: Mapping[str, Point]) -> dict[str, Point]:
+    """A place for every node. Those without a given one go beside their neighbours."""
+    places = {node: given[node] for node in graph.by_id if node in given}
+    if len(places) == len(graph.nodes):
+        return places
+    if not places:
+        return _arranged(graph, sizes)
+    for column in columns_of(graph):
+        if newcomers := [node for node in column if node not in places]:
+            _fit_in(graph, sizes, places, newcomers)
+    return places
+
+
+def _arranged(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
+    columns = columns_of(graph)
+    trunk = _trunk(graph, columns)
+    places: dict[str, Point] = {}
+    top = 0.0
+    for row in _rows(graph, columns):
+        line: dict[str, Point] = {}
+        right = 0.0
+        for column in row:
+            width = max(sizes[node].width for node in column)
+            right += width + (max(sizes[node].gap for node in column) if line else 0)
+            # Side branches hang below the trunk, which thus runs straight.
+            main = [node for node in column if node in trunk]
+            start = -_height(main, sizes) / 2 if main else sizes[column[0]].height
+            ordered = main + [node for node in column if node not in trunk]
+            line |= _stacked(ordered, sizes, right - width / 2, start)
+        shift = top - min(y - sizes[node].height / 2 for node, (_, y) in line.items())
+        places |= {node: (x, y + shift * bool(top)) for node, (x, y) in line.items()}
+        top = max(y + sizes[node].height / 2 for node, (_, y) in places.items()) + ROW_GAP
+    return places
+
+
+def _trunk(graph: Graph, columns: Sequence[Sequence[str]]) -> set[str]:
+    """The inputs, and the nodes from which a path runs through every later column."""
+    trunk = {*columns[-1]} if columns else set()
+    for number in reversed(range(len(columns) - 1)):
+        ahead = trunk.intersection(columns[number + 1])
+        trunk |= {
+            node
+            for node in columns[number]
+            if isinstance(graph[node].kind, Input)
+            or any(link.target in ahead for link in graph.links_from[node])
+        } or {*columns[number]}
+    return trunk
+
+
+def _rows(graph: Graph, columns: list[list[str]]) -> list[list[list[str]]]:
+    """Break only where the whole signal passes through one node, and no weights fan out."""
+    if len(columns) <= MOST_COLUMNS:
+        return [columns] if columns else []
+    numbers = {node: number for number, column in enumerate(columns) for node in column}
+    breaks = {number + 1 for number, column in enumerate(columns) if len(column) == 1}
+    for link in graph.links:
+        weighted = isinstance(graph[link.target].kind, Neurons)
+        breaks -= set(range(numbers[link.source] + 2 - weighted, numbers[link.target] + 1))
+    length = ceil(sqrt(2.6 * len(columns)))
+    rows, start = [], 0
+    while len(columns) - start > length and (later := [each for each in breaks if each > start]):
+        stop = max((each for each in later if each <= start + length), default=min(later))
+        rows.append(columns[start:stop])
+        start = stop
+    return [*rows, columns[start:]] if start < len(columns) else rows
+
+
+def _fit_in(
+    graph: Graph, sizes: Mapping[str, Size], places: dict[str, Point], column: list[str]
+) -> None:
+    """Add a column between its placed neighbours, pushing later nodes to the right for room."""
+    sources = {link.source for node in column for link in graph.links_into[node]} & places.keys()
+    targets = {link.target for node in column for link in graph.links_from[node]} & places.keys()
+    half = max(sizes[node].width for node in column) / 2
+    limits = [places[node][0] - sizes[node].width / 2 - sizes[node].gap for node in targets]
+    if sources:
+        edge = max(places[node][0] + sizes[node].width / 2 for node in sources)
+        x = edge + max(sizes[node].gap for node in column) + half
+        push = max(x + half - min(limits, default=x + half), 0)
+        places |= {node: (at + push, y) for node, (at, y) in places.items() if at > edge}
+    else:
+        x = min(limits) - half if limits else min(x for x, _ in places.values())
+    height = _height(column, sizes)
+    top = fmean(places[node][1] for node in sources or targets or places) - height / 2
+    for node, (at, y) in sorted(places.items(), key=lambda item: item[1][1]):
+        width, reach = sizes[node].width / 2 + half, sizes[node].height / 2
+        if abs(at - x) < width and top < y + reach + STACK_GAP and y - reach < top + height:
+            top = y + reach + STACK_GAP
+    places |= _stacked(column, sizes, x, top)
+
+
+def _height(column: Sequence[str], sizes: Mapping[str, Size]) -> float:
+    return sum(sizes[node].height + STACK_GAP for node in column) - STACK_GAP
+
+
+def _stacked(
+    column: Iterable[str], sizes: Mapping[str, Size], x: float, top: float
+) -> dict[str, Point]:
+    places = {}
+    for node in column:
+        places[node] = (x, top + sizes[node].height / 2)
+        top += sizes[node].height + STACK_GAP
+    return places

@@ -1,0 +1,74 @@
+"""The size and build of each node on the canvas, wherever it may stand."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from math import prod
+
+from PySide6.QtCore import QRectF
+
+from playground.graph.kinds import Feature, Input, Neurons
+from playground.graph.layout import NARROW_GAP, WIDE_GAP, Size
+from playground.graph.model import Node
+from playground.nn.arrays import Shape
+
+MOST_SHOWN_UNITS = 12  # a wider layer is a block
+MOST_BLOCK_PINS = 5
+BLOCK_WIDTH, BLOCK_HEIGHT = 70.0, 104.0
+
+
+@dataclass(frozen=True)
+class Body:
+    """A column of tiles, one for each unit, or else a block. Its centre is the origin."""
+
+    node: Node
+    shape: Shape | None  # None while a mistake keeps the node from computing
+    compact: bool  # small tiles, as suit a network that is mostly blocks
+
+    @cached_property
+    def units(self) -> int:
+        """How many tiles it has; none if it is a block."""
+        kind = self.node.kind
+        shape = kind.output_shape([]) if isinstance(kind, Neurons) else self.shape
+        if isinstance(kind, Input | Neurons | Feature) and shape and len(shape) == 1:
+            return shape[0] if shape[0] <= MOST_SHOWN_UNITS else 0
+        return 0
+
+    @property
+    def side(self) -> float:
+        return 26.0 if self.compact else 44.0
+
+    @cached_property
+    def size(self) -> Size:
+        gap = NARROW_GAP
+        if isinstance(self.node.kind, Neurons):
+            gap = WIDE_GAP / 2.4 if self.compact else WIDE_GAP
+        if not self.units:
+            return Size(BLOCK_WIDTH, BLOCK_HEIGHT, gap)
+        frame = 0 if self.units == 1 else 10 if self.compact else 20
+        return Size(self.side + frame, self.pins[-1] * 2 + self.side + frame, gap)
+
+    @cached_property
+    def rect(self) -> QRectF:
+        width, height, _ = self.size
+        return QRectF(-width / 2, -height / 2, width, height)
+
+    @cached_property
+    def pins(self) -> list[float]:
+        """The heights at which weights meet it. A block has pins for a few of its units."""
+        number = self.units or min(prod(self.shape or (1,)), MOST_BLOCK_PINS)
+        pitch = self.side + (5 if self.compact else 20) if self.units else 18
+        return [(pin - (number - 1) / 2) * pitch for pin in range(number)]
+
+    @property
+    def reach(self) -> float:
+        """How far from its centre links end, to the left and to the right."""
+        return (self.side if self.units else BLOCK_WIDTH) / 2
+
+    def unit_at(self, pin: int) -> int:
+        """The unit that a pin stands for, counted through the flattened shape."""
+        return (2 * pin + 1) * prod(self.shape or (self.units,)) // (2 * len(self.pins))
+
+    @cached_property
+    def tiles(self) -> list[QRectF]:
+        side = self.side
+        return [QRectF(-side / 2, y - side / 2, side, side) for y in self.pins[: self.units]]

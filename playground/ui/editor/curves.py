@@ -1,0 +1,98 @@
+"""The course that each wire takes from its start to its end."""
+
+from itertools import pairwise
+
+import numpy as np
+from PySide6.QtCore import QLineF, QPointF
+from PySide6.QtGui import QPainterPath
+
+from playground.nn.arrays import Array
+
+SAMPLES = 17
+_BOWS = (-60, 60, -104, 104, -160, 160, -240, 240, -340, 340)
+_CLEARANCE = np.array([-2, -18, 2, 4])  # around a node, with its name
+_LEAD = 13.0  # how far a returning wire runs on before it turns
+
+
+def bezier_weights(t: Array) -> Array:
+    """(len(t), 4): how much each control point of a cubic counts at each t."""
+    return np.column_stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
+
+
+_ALONG = bezier_weights(np.linspace(0, 1, SAMPLES))
+
+
+def s_curves(starts: Array, ends: Array) -> Array:
+    """(wires, 4, 2) control points of curves that leave and arrive level."""
+    controls = np.stack([starts, starts, ends, ends], axis=1)
+    pull = np.abs(ends[:, 0] - starts[:, 0]) / 2
+    controls[:, 1, 0] += pull
+    controls[:, 2, 0] -= pull
+    return controls
+
+
+def around(controls: Array, boxes: Array) -> Array:
+    """Bow the curves that would pass behind one of the (nodes, 4) boxes between their ends."""
+    bowed, boxes = controls.copy(), boxes + _CLEARANCE
+    blocked = np.flatnonzero(_collides(controls, boxes))
+    for bow in _BOWS:
+        if not len(blocked):
+            break
+        trial = controls[blocked]
+        trial[:, 1:3, 1] += bow
+        trial[:, 1, 0], trial[:, 2, 0] = trial[:, 0, 0] + _LEAD, trial[:, 3, 0] - _LEAD
+        clear = ~_collides(trial, boxes)
+        bowed[blocked[clear]] = trial[clear]
+        blocked = blocked[~clear]
+    return bowed
+
+
+def _collides(controls: Array, boxes: Array) -> Array:
+    between = (boxes[:, 0] > controls[:, :1, 0]) & (boxes[:, 2] < controls[:, 3:, 0])
+    wires, nodes = np.nonzero(between)
+    points, box = _ALONG @ controls[wires], boxes[nodes, None]
+    inside = ((points > box[..., :2]) & (points < box[..., 2:])).all(axis=2).any(axis=1)
+    return np.isin(np.arange(len(controls)), wires[inside])
+
+
+def sampled(controls: Array) -> Array:
+    """(wires, SAMPLES, 2) points along the curves."""
+    points: Array = _ALONG @ controls
+    return points
+
+
+def curve_path(controls: Array) -> QPainterPath:
+    start, *others = (QPointF(x, y) for x, y in controls.tolist())
+    path = QPainterPath(start)
+    path.cubicTo(others[0], others[1], others[2])
+    return path
+
+
+def detour(start: Array, end: Array, lane: float) -> Array:
+    """The corners of a wire that runs back to the left, along the level `lane`."""
+    right, left = start[0] + _LEAD, end[0] - _LEAD
+    return np.array([start, (right, start[1]), (right, lane), (left, lane), (left, end[1]), end])
+
+
+def rounded_path(corners: Array) -> QPainterPath:
+    points = [QPointF(x, y) for x, y in corners.tolist()]
+    path = QPainterPath(points[0])
+    for (before, corner), after in zip(pairwise(points), points[2:], strict=False):
+        path.lineTo(_towards(corner, before))
+        path.quadTo(corner, _towards(corner, after))
+    path.lineTo(points[-1])
+    return path
+
+
+def _towards(corner: QPointF, other: QPointF) -> QPointF:
+    line = QLineF(corner, other)
+    return line.pointAt(min(_LEAD / (line.length() or 1), 0.5))
+
+
+def distances(polylines: Array, point: Array) -> Array:
+    """How near each of (wires, points, 2) polylines comes to a point."""
+    starts, steps = polylines[:, :-1], np.diff(polylines, axis=1)
+    along = ((point - starts) * steps).sum(axis=2) / np.maximum((steps**2).sum(axis=2), 1e-9)
+    nearest = starts + along.clip(0, 1)[..., None] * steps
+    least: Array = np.linalg.norm(nearest - point, axis=2).min(axis=1)
+    return least

@@ -1,0 +1,61 @@
+"""All that one painting of the canvas reads."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from playground.analysis.responses import Responses, has_weights_at_hand
+from playground.document.document import Document
+from playground.engine.weights import Weights
+from playground.live.selection import Focus
+from playground.nn.arrays import Array
+from playground.ui.editor.paint_wires import MOST_NUMBERS
+from playground.ui.editor.scene import Scene
+from playground.ui.editor.wires import NO_WEIGHT
+
+LEGIBLE_ZOOM = 0.42  # further out, lettering and badges are left off
+CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
+
+
+@dataclass(frozen=True)
+class Frame:
+    document: Document
+    scene: Scene
+    responses: Responses
+    focus: Focus
+    zoom: float
+
+    @property
+    def legible(self) -> bool:
+        return self.zoom >= LEGIBLE_ZOOM
+
+    @cached_property
+    def numbered(self) -> bool:
+        """Whether every weight and bias is written out."""
+        links = (self.scene.wires.sources < len(self.scene.bodies)).sum()
+        roomy = links <= MOST_NUMBERS or (self.zoom >= CLOSE_ZOOM and self.scene.curved)
+        return self.legible and bool(roomy)
+
+    @cached_property
+    def weights(self) -> Weights | None:
+        return self.document.weights if has_weights_at_hand(self.document) else None
+
+    @cached_property
+    def wire_weights(self) -> Array:
+        positions = self.scene.wires.positions
+        if self.weights is None or not len(self.weights.vector):
+            return np.zeros(len(positions))
+        return np.where(positions == NO_WEIGHT, 0, self.weights.vector[positions]).astype(float)
+
+    def block(self, key: str) -> Array | None:
+        return (
+            self.weights[key] if self.weights is not None and key in self.scene.plan.slots else None
+        )
+
+    def values(self, node: str) -> Array | None:
+        """What a node sends on for the input on show. Answers may lag an edit by a frame."""
+        values = self.responses.values.get(node)
+        return (
+            values if values is not None and values.shape == self.scene.bodies[node].shape else None
+        )

@@ -1,0 +1,121 @@
+"""The pens, labels and small symbols that the canvas is drawn with."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.theme import font, theme
+
+CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
+LEFT = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextDontClip)
+NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
+KEEP_ASPECT = Qt.AspectRatioMode.KeepAspectRatio
+
+
+@lru_cache(maxsize=256)
+def pen(colour: str, width: float = 1.0, dashed: bool = False) -> QPen:
+    style = Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine
+    return QPen(QColor(colour), width, style, Qt.PenCapStyle.RoundCap, Qt.PenJoinStyle.RoundJoin)
+
+
+def faded(colour: str, opacity: float) -> QColor:
+    result = QColor(colour)
+    result.setAlphaF(opacity)
+    return result
+
+
+def blend(ground: str, colour: str, share: float) -> QColor:
+    """An opaque mixture, which paints faster than a translucent colour."""
+    below, above = (np.array(QColor(name).getRgb()) for name in (ground, colour))
+    return QColor(*(below + share * (above - below)).round().astype(int).tolist())
+
+
+@cache
+def face(pixels: int, bold: bool = False) -> QFont:
+    unhinted = font(pixels, bold)
+    unhinted.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # so that it scales
+    return unhinted
+
+
+@lru_cache(maxsize=1024)
+def elided(text: str, pixels: int, bold: bool, width: float) -> str:
+    return QFontMetricsF(face(pixels, bold)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+
+def short(value: float) -> str:
+    """A number that fits on a link: two decimals, or three digits if it is large."""
+    return format_number(round(value, 2), 3).replace("-", "−")
+
+
+def write(
+    painter: QPainter,
+    box: QRectF,
+    text: str,
+    colour: str,
+    pixels: int = 11,
+    bold: bool = False,
+    align: int = CENTRED,
+) -> None:
+    painter.setFont(face(pixels, bold))
+    painter.setPen(pen(colour))
+    painter.drawText(box, align, elided(text, pixels, bold, box.width()))
+
+
+def box(
+    painter: QPainter, rect: QRectF, radius: float, fill: QColor | None, edge: QPen | None
+) -> None:
+    painter.setPen(NO_PEN if edge is None else edge)
+    painter.setBrush(NO_BRUSH if fill is None else fill)
+    painter.drawRoundedRect(rect, radius, radius)
+
+
+def disc(painter: QPainter, centre: QPointF, radius: float, fill: QColor, edge: QPen) -> None:
+    painter.setPen(edge)
+    painter.setBrush(fill)
+    painter.drawEllipse(centre, radius, radius)
+
+
+def around(centre: QPointF, width: float, height: float) -> QRectF:
+    return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
+
+
+def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:
+    """A number on a small plate, legible over whatever lies below."""
+    plate = around(centre, QFontMetricsF(face(10)).horizontalAdvance(text) + 9, 14)
+    box(painter, plate, 7, QColor(theme().card), pen(edge, 1, dashed))
+    write(painter, plate, text, theme().text, 10)
+
+
+def polyline(heights: Array, rect: QRectF) -> QPainterPath:
+    """Heights from -1 at the bottom to 1 at the top, spread across a rectangle."""
+    across = np.linspace(rect.left(), rect.right(), len(heights)).tolist()
+    down = (rect.center().y() - heights * rect.height() / 2).tolist()
+    path = QPainterPath(QPointF(across[0], down[0]))
+    for x, y in zip(across[1:], down[1:], strict=True):
+        path.lineTo(x, y)
+    return path
+
+
+def activation_symbol(painter: QPainter, centre: QPointF, activation: str, side: float) -> None:
+    painter.strokePath(
+        _activation_path(activation, side).translated(centre), pen(theme().text, 1.2)
+    )
+
+
+@cache
+def _activation_path(name: str, side: float) -> QPainterPath:
+    activation = ACTIVATIONS[name]
+    if activation.joint:  # no curve of one sum describes it, so it is shown as rival bars
+        bars = QPainterPath()
+        for x, height in ((-0.35, 0.3), (0, 0.85), (0.35, 0.45)):
+            bars.moveTo(x * side, 0.42 * side)
+            bars.lineTo(x * side, (0.42 - height) * side)
+        return bars
+    heights = activation(np.linspace(-4, 4, 24)[:, None])[:, 0]
+    heights = (heights - heights.min()) / np.ptp(heights) * 2 - 1
+    return polyline(heights, around(QPointF(), side, 0.75 * side))

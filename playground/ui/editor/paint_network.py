@@ -1,0 +1,74 @@
+"""The whole network, back to front, in the scene's coordinates."""
+
+from collections.abc import Iterable
+
+import numpy as np
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QPainter
+
+from playground.graph.kinds import Input
+from playground.graph.model import WeightRef
+from playground.nn.activations import ACTIVATIONS
+from playground.ui.editor import ink
+from playground.ui.editor.bodies import Body
+from playground.ui.editor.frame import Frame
+from playground.ui.editor.paint_blocks import paint_block
+from playground.ui.editor.paint_tiles import paint_tiles
+from playground.ui.editor.paint_wires import MOST_NUMBERS, paint_numbers, paint_wires
+from playground.ui.theme import theme
+
+
+def paint_network(
+    painter: QPainter, frame: Frame, visible: QRectF, pointed: Iterable[WeightRef]
+) -> None:
+    """`pointed` are weights to pick out besides the selected ones."""
+    scene, focus = frame.scene, frame.focus
+    nodes = scene.nodes_in(visible.adjusted(-80, -40, 80, 40))
+    for node in nodes:
+        _paint_ground(painter, frame, node)
+    hovered = focus.hovered if focus.hovered and focus.hovered.node in scene.bodies else None
+    lit = scene.wires.touching(*hovered).tolist() if hovered else []
+    chosen = [wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)]
+    paint_wires(painter, scene, frame.wire_weights, lit, chosen)
+    for node in nodes:
+        body, (x, y) = scene.bodies[node], scene.places[node]
+        painter.translate(x, y)
+        (paint_tiles if body.units else paint_block)(painter, frame, body)
+        if frame.legible:
+            _paint_names(painter, frame, body)
+        painter.translate(-x, -y)
+    if frame.numbered and not lit:
+        paint_numbers(painter, scene, frame.wire_weights, range(len(scene.wires)))
+    elif frame.legible:
+        few = [wires for wires in (lit, chosen) if len(wires) <= MOST_NUMBERS]
+        paint_numbers(painter, scene, frame.wire_weights, {wire for each in few for wire in each})
+
+
+def _paint_ground(painter: QPainter, frame: Frame, node: str) -> None:
+    """What lies under the wires: the tray of a layer, and the glow of a selected node."""
+    look, units, chosen = theme(), frame.scene.bodies[node].units, node in frame.focus.nodes
+    if chosen:
+        glow = frame.scene.node_rect(node).adjusted(-4, -4, 4, 4)
+        ink.box(painter, glow, 11, ink.faded(look.accent, 0.16), ink.pen(look.accent, 1.4))
+    elif units > 1:
+        ink.box(painter, frame.scene.node_rect(node), 10, QColor(look.field), ink.pen(look.line))
+
+
+def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
+    look, node, schema = theme(), body.node, frame.document.data.schema
+    title = node.name
+    if body.units > 1 and not isinstance(node.kind, Input):
+        title += f" · {ACTIVATIONS[node.activation].label}"
+    elif isinstance(node.kind, Input) and body.units == 1:
+        column = schema.input_names[node.kind.column - 1 : node.kind.column]
+        title = column[0] if column and node.name == f"x{node.kind.column}" else title
+    width = 130 if body.units else 92
+    above = QRectF(-width / 2, body.rect.top() - 21, width, 15)
+    ink.write(painter, above, title, look.text, bold=True)
+    if frame.scene.plan.outputs == [node] and body.units == len(schema.classes) > 1:
+        values = frame.values(node.id)
+        winner = None if values is None else int(np.argmax(values))
+        for unit, name in enumerate(schema.classes):
+            beside = QRectF(body.rect.right() + 5, body.pins[unit] - 8, 72, 16)
+            colour = look.text if unit == winner else look.muted
+            ink.write(painter, beside, name, colour, 12, unit == winner, ink.LEFT)

@@ -1,0 +1,107 @@
+"""Wires: blue for positive weights and orange for negative, wider and deeper when stronger."""
+
+from collections.abc import Collection
+from functools import cache
+
+import numpy as np
+from pyqtgraph.Qt.internals import PrimitiveArray
+from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+
+from playground.nn.arrays import Array
+from playground.ui.editor import ink
+from playground.ui.editor.scene import ONE_RADIUS, Scene
+from playground.ui.editor.wires import NO_WEIGHT
+from playground.ui.theme import Theme, theme
+
+LEVELS = 16  # of strength, on each side of zero
+HALF_STRENGTH = 1.0  # the weight that is drawn half as strongly as an endless one
+MOST_SMOOTH_WIRES = 700
+MOST_NUMBERS = 12
+
+
+def levels_of(weights: Array) -> Array:
+    """From -LEVELS to LEVELS. Strength levels off, so that one scale serves every network."""
+    finite = np.nan_to_num(weights, posinf=1e9, neginf=-1e9)
+    levels: Array = np.round(LEVELS * finite / (np.abs(finite) + HALF_STRENGTH)).astype(int)
+    return levels
+
+
+@cache
+def wire_pen(look: Theme, level: int, width: float = 1.0, faint: bool = False) -> QPen:
+    """`width` scales the usual width; 0 asks for a hairline."""
+    strength = abs(level) / LEVELS
+    colour = look.muted if level == 0 else look.negative if level < 0 else look.positive
+    share = min(0.3 + 1.2 * strength, 1) if width else min(0.08 + 1.3 * strength, 1)
+    mixed = ink.blend(look.card, colour, share * (0.22 if faint else 1))
+    return QPen(mixed, width * (0.8 + 5.6 * strength**1.5), c=Qt.PenCapStyle.FlatCap)
+
+
+def paint_wires(
+    painter: QPainter, scene: Scene, weights: Array, lit: Collection[int], chosen: Collection[int]
+) -> None:
+    """`weights` has one for each wire. While some wires are lit, the others fade."""
+    look, wires = theme(), scene.wires
+    levels = levels_of(weights * wires.gains)
+    if scene.curved:
+        behind = np.argsort(np.abs(levels), kind="stable").tolist()
+        for wire in behind:
+            _stroke(painter, scene, wire, levels[wire], faint=bool(lit))
+    else:
+        _paint_straight(painter, scene.lines, levels, faint=bool(lit))
+    halo = QPen(ink.faded(look.accent, 0.25), 10 if len(chosen) < MOST_NUMBERS else 4)
+    for wire in chosen if len(chosen) <= MOST_SMOOTH_WIRES else ():
+        painter.strokePath(scene.path(wire), halo)
+    for wire in {*lit, *chosen} if len(lit) + len(chosen) <= MOST_SMOOTH_WIRES else ():
+        _stroke(painter, scene, wire, levels[wire], faint=False)
+    for x, y in scene.ones.tolist():
+        ink.disc(painter, QPointF(x, y), ONE_RADIUS, QColor(look.field), ink.pen(look.muted))
+        ink.write(painter, ink.around(QPointF(x, y), 24, 24), "+1", look.text, 10, bold=True)
+
+
+def paint_numbers(painter: QPainter, scene: Scene, weights: Array, wires: Collection[int]) -> None:
+    look = theme()
+    for wire in wires:
+        if scene.wires.weight(wire).cell:
+            colour = look.negative if weights[wire] < 0 else look.positive
+            ink.pill(painter, number_place(scene, wire), ink.short(weights[wire]), colour)
+
+
+def number_place(scene: Scene, wire: int) -> QPointF:
+    """Off the middle, where wires cross, and towards the end at which fewer of them meet."""
+    wires = scene.wires
+    leaving = (scene.lines[:, 0] == scene.lines[wire, 0]).all(axis=1).sum()
+    entering = (scene.lines[:, 1] == scene.lines[wire, 1]).all(axis=1).sum()
+    near_source = entering >= leaving or wires.sources[wire] >= len(scene.bodies)
+    return scene.path(wire).pointAtPercent(0.33 if near_source else 0.67)
+
+
+def _stroke(painter: QPainter, scene: Scene, wire: int, level: int, faint: bool) -> None:
+    look, path = theme(), scene.path(wire)
+    if scene.wires.positions[wire] == NO_WEIGHT:
+        tip = path.currentPosition()
+        painter.strokePath(path, ink.pen(look.muted, 1.4))
+        painter.setPen(ink.NO_PEN)
+        painter.setBrush(QColor(look.muted))
+        painter.drawPolygon(QPolygonF([tip, tip + QPointF(-7, -4), tip + QPointF(-7, 4)]))
+        return
+    width = 1.0 if scene.curved and scene.wires.weight(wire).cell else 0.5
+    stroke = wire_pen(look, int(level), width, faint)
+    if scene.graph.frozen and not scene.plan.trainable[scene.wires.positions[wire]]:
+        stroke = QPen(stroke)
+        stroke.setDashPattern([5 / stroke.widthF(), 3 / stroke.widthF()])
+    painter.strokePath(path, stroke)
+
+
+def _paint_straight(painter: QPainter, lines: Array, levels: Array, faint: bool) -> None:
+    """One call for each pen, the weak first so that the strong lie on top."""
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(lines) <= MOST_SMOOTH_WIRES)
+    batch = PrimitiveArray(QLineF, 4)
+    for level in sorted(np.unique(levels).tolist(), key=abs):
+        alike = lines[levels == level].reshape(-1, 4)
+        batch.resize(len(alike))
+        batch.ndarray()[...] = alike
+        painter.setPen(wire_pen(theme(), level, 0, faint))
+        painter.drawLines(*batch.drawargs())
+    painter.restore()

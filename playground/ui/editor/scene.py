@@ -1,0 +1,145 @@
+"""Where everything on the canvas is: nodes, units, biases and wires. It holds no weights."""
+
+from functools import cached_property, lru_cache
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainterPath
+
+from playground.document.document import Document
+from playground.engine.plan import Plan
+from playground.graph.layout import placed
+from playground.graph.model import WeightRef
+from playground.nn.arrays import Array
+from playground.ui.editor import curves
+from playground.ui.editor.bodies import Body
+from playground.ui.editor.wires import Wires
+
+MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
+ONE_RADIUS = 12.0  # of a +1 unit
+
+
+@lru_cache(maxsize=2)
+def _build(plan: Plan, compact: bool, bias_links: bool) -> tuple[dict[str, Body], Wires]:
+    bodies = {node.id: Body(node, plan.shapes.get(node.id), compact) for node in plan.graph.nodes}
+    return bodies, Wires(plan, bodies, bias_links)
+
+
+class Scene:
+    """Coordinates are those of `document.positions`: pixels at a zoom of 1."""
+
+    def __init__(self, document: Document, bias_links: bool = False) -> None:
+        self.plan, self.graph, self.bias_links = document.plan, document.graph, bias_links
+        self._given, self._compact = document.positions, document.data.schema.pictures
+        self.bodies, self.wires = _build(self.plan, self._compact, bias_links)
+        sizes = {node: body.size for node, body in self.bodies.items()}
+        self.places = placed(self.graph, sizes, document.positions)
+        self.curved = len(self.wires) <= MOST_CURVED_WIRES
+        self._centres = np.array([self.places[node] for node in self.bodies]).reshape(-1, 2)
+        halves = np.array([size[:2] for size in sizes.values()]).reshape(-1, 2) / 2
+        self._boxes = np.hstack([self._centres - halves, self._centres + halves])
+
+    def shows(self, document: Document, bias_links: bool) -> bool:
+        return (
+            document.plan is self.plan
+            and document.positions is self._given
+            and (document.data.schema.pictures, bias_links) == (self._compact, self.bias_links)
+        )
+
+    def node_rect(self, node: str) -> QRectF:
+        return self.bodies[node].rect.translated(*self.places[node])
+
+    def unit_rect(self, node: str, number: int = 0) -> QRectF | None:
+        """A unit's tile; None inside a block, which shows no single units."""
+        tiles = self.bodies[node].tiles
+        return tiles[number].translated(*self.places[node]) if number < len(tiles) else None
+
+    def port(self, node: str, number: int | None = None) -> QPointF:
+        """Where links leave a node, or one of its tiles."""
+        body, (x, y) = self.bodies[node], self.places[node]
+        return QPointF(x + body.reach, y if number is None else y + body.pins[number])
+
+    def link_paths(self, weight: WeightRef) -> list[QPainterPath]:
+        """The wire of a weight or, without a cell, all those of a link. They run forward."""
+        return [self.path(wire) for wire in self.wires.of(weight)]
+
+    def path(self, wire: int) -> QPainterPath:
+        if self.curved:
+            return self._paths[wire]
+        path = QPainterPath(QPointF(*self.lines[wire, 0]))
+        path.lineTo(*self.lines[wire, 1])
+        return path
+
+    def nodes_in(self, area: QRectF) -> list[str]:
+        """Those that reach into an area, in the order that they are painted."""
+        left, top, right, bottom = self._boxes.T
+        across = (right >= area.left()) & (left <= area.right())
+        inside = across & (bottom >= area.top()) & (top <= area.bottom())
+        return [self.graph.nodes[number].id for number in np.flatnonzero(inside)]
+
+    def wire_near(self, point: QPointF, reach: float) -> int | None:
+        if not len(self.wires):
+            return None
+        place = np.array([point.x(), point.y()])
+        away = curves.distances(
+            curves.sampled(self._controls) if self.curved else self.lines, place
+        )
+        for wire, corners in self._detours.items():
+            away[wire] = curves.distances(corners[None], place)[0]
+        return int(away.argmin()) if away.min() <= reach else None
+
+    @cached_property
+    def bounds(self) -> QRectF:
+        """Around all nodes and wires, with room for names and buttons."""
+        if not self.bodies:
+            return QRectF()
+        courses = [curves.sampled(self._controls)] if self.curved else []
+        parts = [self._boxes, self.ones, *courses, *self._detours.values()]
+        points = np.vstack([part.reshape(-1, 2) for part in parts])
+        box = QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
+        return box.adjusted(-16, -36, 30, 30)
+
+    @cached_property
+    def ones(self) -> Array:
+        """(columns, 2): the centres of the +1 units, above and in front of their columns."""
+        corners = [
+            min((self.node_rect(node).topLeft() for node in column), key=QPointF.y)
+            for column in self.wires.bias_columns
+        ]
+        return np.array([(corner.x() - 74, corner.y() - 30) for corner in corners]).reshape(-1, 2)
+
+    @cached_property
+    def lines(self) -> Array:
+        """(wires, 2, 2): the start and the end of each wire."""
+        wires, centres = self.wires, np.vstack([self._centres, self.ones])
+        reaches = [body.reach for body in self.bodies.values()] + [ONE_RADIUS] * len(self.ones)
+        reach = np.array(reaches)
+        starts = centres[wires.sources] + np.column_stack([reach[wires.sources], wires.source_pins])
+        ends = centres[wires.targets] + np.column_stack([-reach[wires.targets], wires.target_pins])
+        return np.stack([starts, ends], axis=1)
+
+    @cached_property
+    def _controls(self) -> Array:
+        return curves.around(curves.s_curves(self.lines[:, 0], self.lines[:, 1]), self._boxes)
+
+    @cached_property
+    def _detours(self) -> dict[int, Array]:
+        """The corners of the wires that run backward: between two rows, or else underneath."""
+        detours: dict[int, Array] = {}
+        backward = self.curved & (self.lines[:, 1, 0] < self.lines[:, 0, 0] - 20)
+        for wire in np.flatnonzero(backward & (self.wires.sources < len(self.bodies))).tolist():
+            source, target = self._boxes[[self.wires.sources[wire], self.wires.targets[wire]]]
+            lane = max(source[3], target[3]) + 34
+            if target[1] > source[3] + 60:
+                lane = target[1] - 58
+            detours[wire] = curves.detour(self.lines[wire, 0], self.lines[wire, 1], lane)
+        return detours
+
+    @cached_property
+    def _paths(self) -> list[QPainterPath]:
+        return [
+            curves.rounded_path(self._detours[wire])
+            if wire in self._detours
+            else curves.curve_path(controls)
+            for wire, controls in enumerate(self._controls)
+        ]

@@ -1,0 +1,113 @@
+"""The lines between nodes as arrays, so that thousands can be placed and coloured at once."""
+
+from collections.abc import Iterator, Mapping
+from functools import cached_property
+from itertools import product
+
+import numpy as np
+
+from playground.engine.plan import Plan
+from playground.graph.layout import columns_of
+from playground.graph.model import Link, WeightRef
+from playground.nn.arrays import Array
+from playground.ui.editor.bodies import Body
+
+NO_WEIGHT = -1
+# Source, target, the heights of their pins, the place in the flat vector, and the gain.
+_Row = tuple[int, int, float, float, int, float]
+
+
+class Wires:
+    """A wire for each weight between tiles, and one for each link that carries no weights.
+
+    A link to or from a block shows a sample of its weights, magnified by `gains` because the
+    weights of a large layer are small. Ends are numbered as the nodes are; after the nodes
+    come the +1 units, one for each of `bias_columns`.
+    """
+
+    def __init__(self, plan: Plan, bodies: Mapping[str, Body], bias_links: bool) -> None:
+        self._plan, self._bodies = plan, bodies
+        self._numbers = {node: number for number, node in enumerate(bodies)}
+        self._keys: list[str] = []
+        self._cells: list[tuple[int, ...]] = []  # empty where a wire stands for its whole link
+        rows = self._link_rows()
+        self.bias_columns = [
+            biased
+            for column in (columns_of(plan.graph) if bias_links else ())
+            if (biased := [n for n in column if bodies[n].units and f"{n}.bias" in plan.slots])
+        ]
+        rows += self._bias_rows()
+        table = np.array(rows, float).reshape(-1, 6)
+        self.sources, self.targets, self.positions = table[:, [0, 1, 4]].astype(int).T
+        self.source_pins, self.target_pins, self.gains = table[:, [2, 3, 5]].T
+
+    def __len__(self) -> int:
+        return len(self._keys)
+
+    def weight(self, wire: int) -> WeightRef:
+        return WeightRef(self._keys[wire], self._cells[wire])
+
+    def of(self, weight: WeightRef) -> list[int]:
+        """The wires of one weight or of a whole link."""
+        wires = self._by_key.get(weight.key, [])
+        if not weight.cell:
+            return wires
+        return [wire for wire in wires if self._cells[wire] == weight.cell]
+
+    def touching(self, node: str, unit: int | None = None) -> Array:
+        """The wires into and out of a node, or one of its tiles."""
+        number, body = self._numbers[node], self._bodies[node]
+        leaving, entering = self.sources == number, self.targets == number
+        if unit is not None and unit < body.units:
+            leaving &= self.source_pins == body.pins[unit]
+            entering &= self.target_pins == body.pins[unit]
+        return np.flatnonzero(leaving | entering)
+
+    @cached_property
+    def _by_key(self) -> dict[str, list[int]]:
+        wires: dict[str, list[int]] = {}
+        for wire, key in enumerate(self._keys):
+            wires.setdefault(key, []).append(wire)
+        return wires
+
+    def _link_rows(self) -> list[_Row]:
+        rows: list[_Row] = []
+        single = {node for node, body in self._bodies.items() if body.units == 1}
+        numbers, slots = self._numbers, self._plan.slots
+        for link in self._plan.graph.links:
+            key, source, target = link.key, link.source, link.target
+            slot = slots.get(key)
+            if slot is None:
+                rows.append((numbers[source], numbers[target], 0, 0, NO_WEIGHT, 1))
+                self._note(key, ())
+            elif source in single and target in single and slot.exists is None:
+                rows.append((numbers[source], numbers[target], 0, 0, slot.offset, 1))
+                self._note(key, (0, 0))
+            else:
+                rows += self._fan(link)
+        return rows
+
+    def _fan(self, link: Link) -> Iterator[_Row]:
+        slot = self._plan.slots[link.key]
+        source, target = self._bodies[link.source], self._bodies[link.target]
+        ends = self._numbers[link.source], self._numbers[link.target]
+        complete = source.units and target.units
+        gain = 1.0 if complete else slot.block.fan_in**0.5 / 2
+        for (i, leaves), (j, enters) in product(enumerate(source.pins), enumerate(target.pins)):
+            rows = np.unravel_index(source.unit_at(i), slot.shape[:-1])
+            cell = (*map(int, rows), target.unit_at(j))
+            if not complete or slot.exists is None or slot.exists[cell]:
+                self._note(link.key, cell if complete else ())
+                yield (*ends, leaves, enters, self._plan.position(WeightRef(link.key, cell)), gain)
+
+    def _bias_rows(self) -> Iterator[_Row]:
+        for one, column in enumerate(self.bias_columns, len(self._bodies)):
+            for node in column:
+                for unit, pin in enumerate(self._bodies[node].pins):
+                    bias = WeightRef(f"{node}.bias", (unit,))
+                    self._note(*bias)
+                    yield one, self._numbers[node], 0, pin, self._plan.position(bias), 1
+
+    def _note(self, key: str, cell: tuple[int, ...]) -> None:
+        self._keys.append(key)
+        self._cells.append(cell)
