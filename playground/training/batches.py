@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.data.augmentation import Augmentation, augmented
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
 from playground.engine.objective import Objective
@@ -66,6 +67,10 @@ class Batches:
     def _prepared(self, epoch: int, start: int, size: int, batches: int) -> Chunk:
         rows = self.order(epoch)[start : start + size * batches]
         inputs = as_numbers(self._dataset.inputs.take(rows, axis=0), self._dtype)
+        schema, augmentation = self._dataset.schema, self._document.augmentation
+        if schema.pictures and augmentation != Augmentation():
+            random = stream(self._document.seed, "augment", epoch, start)
+            inputs = augmented(inputs, self._dataset.answers[rows], schema, augmentation, random)
         inputs = inputs.reshape(batches, size, -1)[..., self._document.plan.input_columns]
         targets = self._objective.target_rows(self._dataset.answers[rows], self._dtype)
         targets = targets.reshape(-1, batches, size).swapaxes(0, 1)
