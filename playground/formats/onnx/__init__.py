@@ -1,0 +1,1 @@
+"""ONNX, the format in which networks travel between tools. Its library is slow to import."""

@@ -1,0 +1,157 @@
+"""Filling in the script's template, and saving large arrays beside it."""
+
+import pprint
+import sys
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import numpy as np
+
+from playground.data.dataset import SETS
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.fields import fields_of
+from playground.formats.atomic import replacing
+from playground.formats.layers import layers_of
+from playground.formats.pytorch.loss import loss_lines
+from playground.formats.pytorch.module import Module
+from playground.graph.kinds import BatchNorm
+from playground.nn import schedules
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import PAPER_ZERO, Array
+
+MOST_WRITTEN = 64  # numbers; more than these go into a file beside the script
+
+OPTIMISER_FORMS = {
+    "sgd": "SGD(model.parameters(), lr=LEARNING_RATE)",
+    "momentum": "SGD(model.parameters(), lr=LEARNING_RATE, momentum=MOMENTUM)",
+    "rmsprop": "RMSprop(model.parameters(), lr=LEARNING_RATE)",
+    "adam": "Adam(model.parameters(), lr=LEARNING_RATE)",
+}
+AUGMENTATIONS = ("shift", "turn", "scale", "pixel_noise")  # those that the script reproduces
+
+
+def save(document: Document, path: Path) -> None:
+    """Write the script and, if they are large, `…_weights.npz` and `…_data.npz` beside it."""
+    if path.stem in {"torch", "numpy", *sys.stdlib_module_names}:
+        raise PlaygroundError(
+            f"A script called {path.name} would hide Python's own {path.stem}. Choose another name."
+        )
+    module = Module(layers_of(document), document.data.schema)
+    facts = _facts(document, module) | _freezing(document, module)
+    arrays = {"weights": _weights(document, module) | facts["masks"], "data": _data(document)}
+    files = {
+        name: path.with_name(f"{path.stem}_{name}.npz")
+        for name, each in arrays.items()
+        if sum(array.size for array in each.values()) > MOST_WRITTEN
+    }
+    text = _template().render(facts, arrays=arrays, files=files)
+    with replacing(path) as script:  # opened first, so that a refusal leaves nothing behind
+        script.write(text.encode())
+        for name, beside in files.items():
+            with replacing(beside) as file:
+                np.savez(file, allow_pickle=False, **arrays[name])
+
+
+def _facts(document: Document, module: Module) -> dict[str, Any]:
+    settings, schema, augmentation = document.settings, document.data.schema, document.augmentation
+    changes = {
+        name: field.label.lower()
+        for name, field in fields_of(type(augmentation)).items()
+        if schema.pictures and getattr(augmentation, name)
+    }
+    examples = len(document.dataset.rows["train"])
+    return {
+        "document": document,
+        "settings": settings,
+        "schema": schema,
+        "module": module,
+        "activations": {layer.node.activation for layer in module.layers},
+        "paper_zero": PAPER_ZERO[np.dtype(settings.precision)],
+        "outputs": document.plan.output_size,
+        "middle": (ACTIVATIONS[module.outputs[0].node.activation].low + 1) / 2,
+        "loss": loss_lines(document, module),
+        "optimiser": OPTIMISER_FORMS[settings.optimizer],
+        "schedules": schedules,
+        "sets": [name for name in SETS if len(document.dataset.rows[name])],
+        "batch": settings.batch_size or examples,
+        "bytes": schema.pictures and document.dataset.inputs.dtype == np.uint8,
+        "augmentation": augmentation,
+        "augments": any(name in AUGMENTATIONS for name in changes),
+        "left_out": [label for name, label in changes.items() if name not in AUGMENTATIONS],
+    }
+
+
+def _freezing(document: Document, module: Module) -> dict[str, Any]:
+    """Which blocks learn in part or not at all, and which batch norms need to be told so."""
+    masks, frozen, frozen_norms, lone_norms = {}, [], [], []
+    examples, batch = len(document.dataset.rows["train"]), document.settings.batch_size
+    lone_example = batch == 1 or (examples % batch if batch else examples) == 1
+    learns = False
+    for layer, name in module.names.items():
+        blocks, norm = layer.blocks(document.plan.trainable), isinstance(layer.node.kind, BatchNorm)
+        if not any(map(np.any, blocks.values())):
+            frozen += [name] * bool(blocks)
+            frozen_norms += [name] * norm
+            continue
+        learns = True
+        lone_norms += [name] * (norm and lone_example and layer.size == layer.shape[0])
+        for block, mask in blocks.items():
+            if not mask.any() and not block.startswith("running"):
+                frozen.append(f"{name}.{block}")
+            elif mask.any() and not mask.all():
+                masks[f"{name}.{block}.learns"] = mask.astype(np.uint8)
+    return {
+        "learns": learns and examples > 0,
+        "masks": masks,
+        "frozen": frozen,
+        "frozen_norms": frozen_norms,
+        "lone_norms": lone_norms,
+    }
+
+
+def _weights(document: Document, module: Module) -> dict[str, Array]:
+    return {
+        f"{name}.{block}": values
+        for layer, name in module.names.items()
+        for block, values in layer.blocks(document.answering_weights.vector).items()
+    }
+
+
+def _data(document: Document) -> dict[str, Array]:
+    dataset = document.dataset
+    return {
+        f"{name}_{part}": values[rows]
+        for name in SETS
+        if len(rows := dataset.rows[name])
+        for part, values in (("inputs", dataset.inputs), ("answers", dataset.answers))
+    }
+
+
+def _template() -> jinja2.Template:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader(__package__, ""),
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+    )
+    # All of a user's text passes through `literal`, so it can only ever be a string.
+    environment.filters |= {"literal": _literal, "written": _written}
+    return environment.get_template("script.py.jinja")
+
+
+def _literal(value: object, indent: int = 0) -> str:
+    text = pprint.pformat(value, width=96 - indent, compact=True)
+    return text.replace("\n", "\n" + " " * indent)
+
+
+def _written(arrays: Mapping[str, Array]) -> str:
+    """A dictionary of lists, with no more digits than each number has."""
+    lines = ["{"]
+    for name, array in arrays.items():
+        short = array.astype(str).astype(float) if array.dtype.kind == "f" else array
+        lines.append(f'    "{name}": {_literal(short.tolist(), len(name) + 8)},')
+    return "\n".join([*lines, "}"])
