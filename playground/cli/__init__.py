@@ -15,6 +15,7 @@ COMMANDS = {
     "info": "describe a network's layers and data",
     "train": "train a network",
     "evaluate": "score a network without training it",
+    "sweep": "compare settings on the tuning set",
     "predict": "give a network's answers for pictures, a table or an array",
 }
 
