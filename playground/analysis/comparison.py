@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from playground.analysis.yardsticks import r_squared
+from playground.data.sources import Gate, Rows, Source, Tabular
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.fields import fields_of
@@ -12,7 +13,15 @@ from playground.training.scores import scores
 from playground.training.sweeps import Measure, Spread, Sweep
 
 ABSENT = "–"
+MOST_BY_HAND = 16  # examples
 MOST_SCORED = 10_000  # a larger set is scored on a fixed sample
+
+
+def suits_experiments(data: Source) -> bool:
+    """Whether there is more to it than a truth table or a homework question. Loads nothing."""
+    if isinstance(data, Rows | Tabular):
+        return len(data.membership) > MOST_BY_HAND
+    return not isinstance(data, Gate)
 
 
 def differences(documents: Sequence[Document]) -> dict[str, list[str]]:
@@ -50,7 +59,7 @@ def shape_name(document: Document) -> str:
 
 def sweep_table(sweep: Sweep) -> list[list[str]]:
     """A row for each candidate, after a row of headings."""
-    rows = [[*sweep.candidates[0].options]]
+    rows = [sweep.varied]
     measures: list[Measure] = ["accuracy", "loss"] if sweep.measure == "accuracy" else ["loss"]
     rows[0] += [*(f"{sweep.judge} {each}" for each in measures), f"train {sweep.measure}", ""]
     winner = sweep.winner

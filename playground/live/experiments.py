@@ -4,15 +4,13 @@ from collections.abc import Iterable, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import dataclass
 from itertools import count
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.evaluations import Abandoned
 from playground.live.notifier import Notifier
-
-if TYPE_CHECKING:
-    from playground.training.sweeps import Folds, Sweep
+from playground.training.sweeps import Folds, Sweep, sweep
 
 MOST_PINS = 8
 
@@ -59,15 +57,13 @@ class Experiments:
             self.pins += (Pin(next(n for n in count() if n not in taken), document),)
         self._changed.emit()
 
-    def unpin(self, unwanted: Pin) -> None:
-        self.pins = tuple(pin for pin in self.pins if pin is not unwanted)
+    def unpin(self, *unwanted: Pin) -> None:
+        self.pins = tuple(pin for pin in self.pins if pin not in unwanted)
         self._changed.emit()
 
     def start_sweep(
-        self, document: Document, vary: Mapping[str, Iterable[object]], folds: "Folds", repeats: int
+        self, document: Document, vary: Mapping[str, Iterable[object]], folds: Folds, repeats: int
     ) -> None:
-        from playground.training.sweeps import sweep  # its process pool is slow to import
-
         self.cancel_sweep()
         self.sweeping = Sweeping()
         self._future = self._thread.submit(

@@ -46,6 +46,14 @@ class Candidate:
     def diverged(self) -> int:
         return sum(outcome.stopped == "diverged" for outcome in self.outcomes)
 
+    @property
+    def rank(self) -> tuple[float, float]:
+        """Lower is better."""
+        loss, accuracy = self.spread("tuning", "loss"), self.spread("tuning", "accuracy")
+        if self.diverged or loss is None:
+            return math.inf, math.inf
+        return -round(accuracy.mean, 12) if accuracy else 0, loss.mean
+
     def values(self, part: Part, measure: Measure) -> list[float]:
         """One for each run that did not diverge. Regression has no accuracies."""
         scores = (getattr(outcome, part) for outcome in self.outcomes)
@@ -67,6 +75,10 @@ class Sweep:
     folds: Folds
 
     @property
+    def varied(self) -> list[str]:
+        return list(self.candidates[0].options)
+
+    @property
     def measure(self) -> Measure:
         return "accuracy" if self.document.data.schema.classes else "loss"
 
@@ -77,23 +89,28 @@ class Sweep:
     @property
     def winner(self) -> Candidate | None:
         """The highest mean tuning accuracy, then the lowest loss, of those that never diverged."""
-        ranks = {}
-        for number, candidate in enumerate(self.candidates):
-            loss, accuracy = (candidate.spread("tuning", each) for each in ("loss", "accuracy"))
-            if loss and math.isfinite(loss.mean) and not candidate.diverged:
-                ranks[number] = (-round(accuracy.mean, 12) if accuracy else 0, loss.mean)
-        return self.candidates[min(ranks, key=ranks.__getitem__)] if ranks else None
+        first = min(self.candidates, key=lambda candidate: candidate.rank)
+        return None if first.diverged else first
+
+    @property
+    def deciding_measure(self) -> Measure:
+        """The loss decides where the best accuracy is shared."""
+        first, *others = sorted(candidate.rank[0] for candidate in self.candidates)
+        return "loss" if first in others else self.measure
 
     @property
     def best(self) -> dict[str, object] | None:
         """The winner's values; None if every candidate diverged."""
         return dict(winner.options) if (winner := self.winner) else None
 
-    def trained(self, candidate: Candidate) -> Document | None:
-        """A candidate as its first run left it, unless that was too large or one of many folds."""
-        if (run := candidate.outcomes[0].run) is None:
-            return None
-        return refitted(replace(afresh(self.document, candidate.options), run=run))
+    @property
+    def kept(self) -> list[Candidate]:
+        """Those whose first run came back with its weights: small networks, without folds."""
+        return [candidate for candidate in self.candidates if candidate.outcomes[0].run]
+
+    def trained(self, kept: Candidate) -> Document:
+        """A candidate as its first run left it."""
+        return refitted(replace(afresh(self.document, kept.options), run=kept.outcomes[0].run))
 
 
 def sweep(

@@ -9,7 +9,6 @@ from functools import cache, partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import loky
 import numpy as np
 
 from playground.document.document import Document
@@ -44,6 +43,8 @@ def run_on_all_cores(document: Document, trials: Sequence[Trial], watch: Watch) 
     They share a folder with this one, from which each reads the document a single time, and
     into which each writes how far its trial is.
     """
+    import loky  # only now, so that the window starts without it
+
     with TemporaryDirectory(prefix="playground-sweep-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
         (folder / "document").write_bytes(pickle.dumps(portable(document)))

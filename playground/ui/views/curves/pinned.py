@@ -1,0 +1,80 @@
+"""The curves of pinned runs, dashed, under those of the open network."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
+
+from playground.analysis.comparison import shape_name
+from playground.data.dataset import SetName
+from playground.document.document import Document
+from playground.live.experiments import Pin
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.marks import Mark
+from playground.ui.chart.strokes import Cached, nearest
+from playground.ui.theme import theme
+from playground.ui.views.curves.lines import CurveChart, CurveLayer
+
+# Of the theme's colours for classes: not those of the sets, and blue and orange last.
+_COLOURS = (4, 7, 6, 5, 9, 8, 1, 0)
+
+
+def pin_colour(pin: Pin) -> str:
+    return theme().classes[_COLOURS[pin.number]]
+
+
+class PinnedCurves(CurveLayer):
+    """One curve for each pin: that of the tuning set, or the training set where one has none."""
+
+    def __init__(self, chart: CurveChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.curves: dict[Pin, Array] = {}
+        self._pins: tuple[Pin, ...] = ()
+        self._set: SetName = "tuning"
+        self._drawing = Cached()
+
+    def follow(self, document: Document) -> None:
+        if (pins := self.bench.experiments.pins) is self._pins:
+            return
+        self._pins = pins
+        runs = {pin: run.curves for pin in pins if (run := pin.document.run) and len(run.curves)}
+        for self._set in ("tuning", "train"):
+            curves = {pin: self.chart.curve(rows, self._set) for pin, rows in runs.items()}
+            self.curves = {p: line for p, line in curves.items() if np.isfinite(line[-1, 1])}
+            if len(self.curves) == len(runs):
+                break
+
+    def reach(self) -> Array | None:
+        return np.concatenate(list(self.curves.values())) if self.curves else None
+
+    def paint(self, painter: QPainter) -> None:
+        if self.curves:
+            axes = self.chart.axes
+            self._drawing.paint(painter, axes.area.toRect(), (axes, self._pins), self._draw)
+
+    def legend(self) -> Sequence[Entry]:
+        return [
+            Key(f"{pin.letter} {self._set}", Mark(pin_colour(pin), "dashes"), self._text(line[-1]))
+            for pin, line in self.curves.items()
+        ]
+
+    def tip(self, at: QPointF) -> str:
+        for pin, line in self.curves.items():
+            if (row := nearest(self.chart.axes.to_pixels(line), at)) is not None:
+                return (
+                    f"{pin.letter}: {shape_name(pin.document)}, epoch {line[row, 0]:,.0f}\n"
+                    f"{self._set} {self.chart.measure} {self._text(line[row])}"
+                )
+        return ""
+
+    def _draw(self, painter: QPainter) -> None:
+        for pin, line in self.curves.items():
+            self.chart.draw_curve(painter, line, pin_colour(pin), dashed=True)
+
+    def _text(self, point: Array) -> str:
+        value = float(point[1])
+        return f"{value:.1f}%" if self.chart.measure == "accuracy" else format_number(value, 3)

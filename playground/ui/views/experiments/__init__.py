@@ -1,0 +1,1 @@
+"""Fair comparisons: pinned runs side by side, and sweeps over a setting."""

@@ -1,0 +1,125 @@
+"""A card for each run: its name and its boundary or, with a single input, its curve."""
+
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QRectF, QSize, Qt
+from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
+
+from playground.analysis.comparison import shape_name
+from playground.analysis.plane import bounds_around, data_bounds
+from playground.data.dataset import Dataset
+from playground.document.checks import obstacle
+from playground.document.document import Document
+from playground.live.experiments import Pin
+from playground.live.workbench import Workbench
+from playground.ui.chart.axes import Axes
+from playground.ui.chart.examples import draw_examples
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.chart.strokes import Cached, stroke
+from playground.ui.theme import icon, theme
+from playground.ui.views.curves.pinned import pin_colour
+from playground.ui.widgets import action, column, describe
+
+MOST_POINTS = 300
+CURVE_STEPS = 120
+LEAST_SIDE_FOR_POINTS = 200  # on a smaller picture they would hide the boundary
+
+
+class Card(QWidget):
+    """Of a pinned run or, without a pin, of the open network."""
+
+    def __init__(self, bench: Workbench, pin: Pin | None) -> None:
+        super().__init__()
+        self._bench, self.pin = bench, pin
+        self.title = QToolButton()
+        self.title.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
+        self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.picture = Picture()
+        self.setLayout(column(self.title, self.picture, spacing=0))
+        if pin is None:
+            self.title.setIcon(icon("circle-medium"))
+            self.title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            describe(self.title, "The open network")
+            return
+        self.title.setIcon(icon("pin", pin_colour(pin)))
+        describe(self.title, f"Run {pin.letter}", "Click to go back to this run, or to unpin it")
+        self.menu = QMenu(self)
+        self.menu.addAction(action(self, "&Go back to this run", lambda: _go_back(bench, pin)))
+        self.menu.addAction(action(self, "&Unpin", lambda: bench.experiments.unpin(pin)))
+        self.title.setMenu(self.menu)
+        self.title.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+
+    @property
+    def name(self) -> str:
+        return self.pin.letter if self.pin else "Now"
+
+    @property
+    def document(self) -> Document:
+        return self.pin.document if self.pin else self._bench.document
+
+    def fit(self, width: int, side: int) -> None:
+        """A side of 0 leaves the picture out."""
+        self.setFixedWidth(width)
+        self.title.setText(f"{self.name}: {shape_name(self.document)}")
+        self.picture.setFixedSize(QSize(side, side))
+
+
+class Picture(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        describe(self, "Answers", "What this run answers across its inputs")
+        self.image = QImage()
+        self._document: Document | None = None
+        self._points = Cached()
+
+    def show_image(self, document: Document, image: QImage) -> None:
+        self._document, self.image = document, image
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        with QPainter(self) as painter:
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.drawImage(self.rect(), self.image)
+            if (document := self._document) and has_curve(document):
+                self._points.paint(
+                    painter, self.rect(), document, partial(self._draw_curve, document)
+                )
+            elif document and has_boundary(document) and self.width() >= LEAST_SIDE_FOR_POINTS:
+                dataset = document.dataset
+                self._points.paint(
+                    painter, self.rect(), dataset, partial(self._draw_points, dataset)
+                )
+            painter.setPen(theme().line)
+            painter.setBrush(Qt.BrushStyle.NoBrush)
+            painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
+
+    def _draw_points(self, dataset: Dataset, painter: QPainter) -> None:
+        rows = dataset.sample("train", MOST_POINTS)
+        axes = Axes(data_bounds(dataset), QRectF(self.rect()))
+        draw_examples(painter, dataset, rows, axes.to_pixels(dataset.inputs[rows]))
+
+    def _draw_curve(self, document: Document, painter: QPainter) -> None:
+        dataset = document.dataset
+        rows = dataset.sample("train", MOST_POINTS)
+        points = np.column_stack([dataset.inputs[rows], dataset.answers[rows, 0]])
+        axes = Axes(bounds_around(points), QRectF(self.rect()))
+        draw_marks(painter, Mark(theme().positive, radius=2.5), axes.to_pixels(points))
+        inputs = np.linspace(axes.bounds.left, axes.bounds.right, CURVE_STEPS)[:, None]
+        curve = np.column_stack([inputs, document.model().predict(inputs).outputs[:, 0]])
+        stroke(painter, [axes.to_pixels(curve)], theme().text, 1.6)
+
+
+def has_curve(document: Document) -> bool:
+    schema = document.data.schema
+    return schema.shape == (1,) and not schema.classes and not obstacle(document)
+
+
+def has_boundary(document: Document) -> bool:
+    return document.data.schema.shape == (2,) and not obstacle(document)
+
+
+def _go_back(bench: Workbench, pin: Pin) -> None:
+    bench.pause()
+    bench.apply(f"Go back to run {pin.letter}", lambda _: pin.document)

@@ -1,0 +1,137 @@
+"""Pinned runs beside the open network: their boundaries, differing settings and scores."""
+
+import math
+from collections.abc import Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, Qt
+from PySide6.QtGui import QColor, QImage
+from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
+
+from playground.analysis.comparison import aligned, differences, results
+from playground.document.document import Document
+from playground.live.evaluations import checkpoint
+from playground.live.experiments import MOST_PINS, Pin
+from playground.live.workbench import Workbench
+from playground.ui.panel import Panel
+from playground.ui.tables import Table
+from playground.ui.theme import theme
+from playground.ui.views.boundary.answers import boundary_picture
+from playground.ui.views.experiments.cards import Card, has_boundary, has_curve
+from playground.ui.widgets import button, column, label, row
+
+GAP, TITLE_HEIGHT, MOST_ACROSS = 6, 26, 5
+HINT = (
+    "Pin a run, change a setting and train again. Pinned runs stay on the curves, "
+    "and appear here with the settings in which they differ."
+)
+
+
+class Summary(NamedTuple):
+    results: dict[str, str]
+    picture: QImage
+
+
+class Comparison(NamedTuple):
+    documents: Sequence[Document]
+    summaries: Sequence[Summary]
+    differences: dict[str, list[str]]
+
+
+class PinnedPage(Panel):
+    training_interval = 150
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.pin = button("Pin this run", "Keep this run to compare others with", self._pin, "pin")
+        self.unpin_all = button("Unpin all", "Let go of every pinned run", self._unpin_all)
+        self.buttons = QWidget()
+        self.buttons.setLayout(row(self.unpin_all, self.pin))
+        self.cards: list[Card] = []
+        self.hint = label(HINT, "muted", wrap=True)
+        self.table = Table("Comparison", "Shaded rows are the settings in which the runs differ")
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.horizontalHeader().setMinimumSectionSize(58)
+        self.table.cells.shade = self._shade
+        self._grid = QGridLayout()
+        self._grid.setSpacing(GAP)
+        self._grid.setAlignment(Qt.AlignmentFlag.AlignHCenter)
+        self._pins: tuple[Pin, ...] | None = None
+        self._shown: tuple[list[Document], int] | None = None
+        self._differing = 0
+        # Only the open network changes from draw to draw.
+        self._summary_of = lru_cache(2 * MOST_PINS)(_summary)
+        self.setLayout(column(self.hint, self._grid, self.table))
+
+    def draw(self, document: Document) -> None:
+        pins = self.bench.experiments.pins
+        self.pin.setEnabled(all(pin.document is not document for pin in pins))
+        self.unpin_all.setVisible(bool(pins))
+        self.hint.setVisible(not pins)
+        if pins is not self._pins:
+            self._make_cards(pins)
+        documents = [card.document for card in self.cards]
+        pictures = any(has_boundary(each) or has_curve(each) for each in documents)
+        side = round(self._arrange(pictures) * self.devicePixelRatio())
+        if (documents, side) != self._shown:
+            self.evaluate(partial(self._compare, documents, side), partial(self._show, pins, side))
+
+    def rows(self) -> list[Sequence[object]]:
+        cells = self.table.cells
+        named = zip(cells.row_names, cells.rows, strict=True)
+        return [("", *cells.columns), *((name, *values) for name, values in named)]
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.invalidate()
+
+    def _pin(self) -> None:
+        self.bench.experiments.pin(self.bench.document)
+
+    def _unpin_all(self) -> None:
+        self.bench.experiments.unpin(*self.bench.experiments.pins)
+
+    def _make_cards(self, pins: tuple[Pin, ...]) -> None:
+        for card in self.cards:
+            self._grid.removeWidget(card)
+            card.hide()
+            card.deleteLater()
+        self._pins, self._shown = pins, None
+        self.cards = [Card(self.bench, pin) for pin in (*pins, None)]
+        for number, card in enumerate(self.cards):
+            self._grid.addWidget(card, *divmod(number, self._across))
+
+    @property
+    def _across(self) -> int:
+        return math.ceil(len(self.cards) / math.ceil(len(self.cards) / MOST_ACROSS))
+
+    def _arrange(self, pictures: bool) -> int:
+        """Size the cards to take up to half the height, and give the side of their pictures."""
+        width = (self.width() + GAP) // self._across - GAP
+        height = self.height() // 2 // math.ceil(len(self.cards) / self._across)
+        side = max(min(width, height - TITLE_HEIGHT), 1) if pictures else 0
+        for card in self.cards:
+            card.fit(min(max(side, 140), width), side)
+        return side
+
+    def _compare(self, documents: list[Document], side: int) -> Comparison:
+        summaries = [self._summary_of(document, side) for document in documents]
+        return Comparison(documents, summaries, differences(documents))
+
+    def _show(self, pins: tuple[Pin, ...], side: int, found: Comparison) -> None:
+        if pins is not self._pins:
+            return
+        self._shown, self._differing = (list(found.documents), side), len(found.differences)
+        for card, document, summary in zip(self.cards, *found[:2], strict=True):
+            card.picture.show_image(document, summary.picture)
+        rows = found.differences | aligned([summary.results for summary in found.summaries])
+        self.table.show_rows([card.name for card in self.cards], [*rows.values()], [*rows])
+
+    def _shade(self, row: int, _: int) -> QColor | None:
+        return QColor(theme().field) if row < self._differing else None
+
+
+def _summary(document: Document, side: int) -> Summary:
+    checkpoint()
+    picture = boundary_picture(document, side) if has_boundary(document) else QImage()
+    return Summary(results(document), picture)

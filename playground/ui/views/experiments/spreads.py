@@ -1,0 +1,101 @@
+"""The chart of a sweep: the mean and the spread of each candidate."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QPainter
+
+from playground.analysis.comparison import spread_text
+from playground.analysis.plane import Bounds
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import count
+from playground.training.sweeps import Measure, Part, Sweep
+from playground.ui.chart.canvas import Chart, Layer
+from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.chart.strokes import ring, stroke
+from playground.ui.colours import set_colour, tinted
+from playground.ui.theme import theme
+
+NUDGES: dict[Part, float] = {"train": -0.06, "tuning": 0.06}  # so that two bars do not overlap
+
+
+class SweepChart(Chart):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__("The results of the sweep", movable=False)
+        self.grid = True
+        self.spreads = Spreads(self, bench)
+        self.layers = [self.spreads]
+
+    def show_sweep(self, sweep: Sweep, setting: str, measure: Measure) -> None:
+        self.names = tuple(str(*each.options.values()) for each in sweep.candidates)
+        self.spreads.take(sweep, measure)
+        self.titles = (setting, "Accuracy, %" if measure == "accuracy" else "Loss")
+        ends = np.concatenate(list(self.spreads.bars.values()), axis=None)
+        ends = ends[np.isfinite(ends)]
+        low, high = (float(ends.min()), float(ends.max())) if len(ends) else (0, 1)
+        low = min(low, high - 5) if measure == "accuracy" else low
+        margin = 0.08 * (high - low) or 0.1 * high or 1
+        self.home = Bounds(-0.5, len(sweep.candidates) - 0.5, low - margin, high + margin)
+        self.update()
+
+
+class Spreads(Layer):
+    def __init__(self, chart: Chart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.bars: dict[Part, Array] = {}  # (candidates, 3): below the mean, the mean, above it
+        self._sweep: Sweep | None = None
+        self._measure: Measure = "loss"
+
+    def take(self, sweep: Sweep, measure: Measure) -> None:
+        self._sweep, self._measure = sweep, measure
+        for part in NUDGES:
+            spreads = (candidate.spread(part, measure) for candidate in sweep.candidates)
+            means, deviations = np.array([each or (np.nan, 0) for each in spreads]).T
+            bars = means[:, None] + deviations[:, None] * (-1, 0, 1)
+            self.bars[part] = 100 * bars.clip(0, 1) if measure == "accuracy" else bars.clip(0)
+
+    def paint(self, painter: QPainter) -> None:
+        if not (sweep := self._sweep):
+            return
+        axes, winner = self.chart.axes, sweep.winner
+        for part, bars in self.bars.items():
+            colour, places = set_colour(part), np.arange(len(bars)) + NUDGES[part]
+            pixels = axes.to_pixels(np.stack(np.broadcast_arrays(places[:, None], bars), axis=-1))
+            stroke(painter, [pixels[:, 1]], tinted(colour, 0.5), 1.2)
+            stroke(painter, pixels[:, ::2], colour, 2)
+            draw_marks(painter, Mark(colour, radius=4.2), pixels[:, 1])
+        for number, candidate in enumerate(sweep.candidates):
+            if candidate is winner:
+                place = (number + NUDGES["tuning"], self.bars["tuning"][number, 1])
+                ring(painter, axes.to_pixels(place), 8, theme().accent)
+            elif candidate.diverged:
+                slot = axes.rect_of(axes.bounds._replace(left=number - 1, right=number + 1))
+                painter.setPen(theme().danger)
+                painter.drawText(slot, Qt.AlignmentFlag.AlignCenter, "diverged")
+
+    def legend(self) -> Sequence[Entry]:
+        if not self._sweep:
+            return ()
+        return [
+            Key("Mean ± s.d."),
+            Key("train", Mark(set_colour("train"))),
+            Key(self._sweep.judge, Mark(set_colour("tuning"))),
+            Key("best", Mark(theme().accent, "ring", radius=5)),
+        ]
+
+    def tip(self, at: QPointF) -> str:
+        if not (sweep := self._sweep):
+            return ""
+        number = min(max(round(self.chart.axes.to_data(at)[0]), 0), len(sweep.candidates) - 1)
+        candidate, measure = sweep.candidates[number], self._measure
+        runs = count(len(candidate.outcomes), "run")
+        if candidate.diverged:
+            runs += f", {candidate.diverged} diverged"
+        return (
+            f"{candidate.name}: {runs}\n"
+            f"{sweep.judge} {spread_text(candidate.spread('tuning', measure), measure)}\n"
+            f"train {spread_text(candidate.spread('train', measure), measure)}"
+        )

@@ -1,0 +1,171 @@
+"""Setting a sweep up, following it, and adopting its winner."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from PySide6.QtCore import QEvent, Qt, QTimer
+from PySide6.QtWidgets import QHeaderView, QLineEdit, QProgressBar, QWidget
+
+from playground.analysis.comparison import spread_text, sweep_table
+from playground.document.document import Document
+from playground.live.workbench import Workbench
+from playground.training.sweeps import Folds, Measure, Sweep
+from playground.training.trials import afresh
+from playground.ui.panel import Panel
+from playground.ui.tables import Table
+from playground.ui.views.experiments.spreads import SweepChart
+from playground.ui.widgets import STRETCH, Choice, button, column, describe, label, row
+
+
+class Setting(NamedTuple):
+    label: str
+    values: str  # a first suggestion
+
+
+SETTINGS = {
+    "hidden": Setting("Hidden units", "3, 6, 20"),
+    "learning_rate": Setting("Learning rate", "0.001, 0.01, 0.1, 1"),
+    "dropout": Setting("Dropout", "0, 0.2, 0.5"),
+    "activation": Setting("Activation", "tanh, relu, sigmoid"),
+    "train_size": Setting("Training examples", "10, 30, 100, 300"),
+    "batch_size": Setting("Batch size", "1, 10, 100"),
+    "l2": Setting("L2 penalty", "0, 0.001, 0.01"),
+    "seed": Setting("Seed", "1, 2, 3, 4, 5"),
+}
+JUDGES = {"0": "Tuning set", "5": "5 folds", "10": "10 folds", "loo": "Leave one out"}
+REPEATS = {"1": "1 repeat", "3": "3 repeats", "5": "5 repeats", "10": "10 repeats"}
+HINT = "Each value gets fresh weights and a training of its own.\nThe test set has no say."
+ROOM_FOR_TABLE = 520  # pixels of height
+
+
+class SweepPage(Panel):
+    training_interval = 250
+
+    def __init__(self, bench: Workbench, show_pins: Callable[[], object]) -> None:
+        super().__init__(bench)
+        self._show_pins = show_pins
+        self._shown: Sweep | None = None
+        self._make_form()
+        self._make_results()
+        self.progress = QProgressBar(textVisible=False, maximum=1000)
+        describe(self.progress, "Progress", "How far the sweep has come")
+        self._ticker = QTimer(self, interval=100)
+        self._ticker.timeout.connect(self.invalidate)
+        form = (
+            row(label("Vary", "muted"), self.setting, self.values),
+            row(label("Judge on", "muted"), self.judge, self.repeats, STRETCH, self.measure),
+        )
+        verdict = row(self.verdict, self.pin_all, self.adopt)
+        verdict.setStretch(0, 1)
+        layout = column(*form, self.progress, self.hint, self.chart, self.table, verdict)
+        for widget, stretch in ((self.hint, 1), (self.chart, 2), (self.table, 1)):
+            layout.setStretchFactor(widget, stretch)
+        self.setLayout(layout)
+
+    def draw(self, document: Document) -> None:
+        sweeping, sweep = self.bench.experiments.sweeping, self.bench.experiments.sweep
+        self.start.setVisible(not sweeping)
+        self.stop.setVisible(bool(sweeping))
+        self.progress.setVisible(bool(sweeping))
+        if sweeping:
+            self.progress.setValue(round(sweeping.share * self.progress.maximum()))
+            self._ticker.start()
+        else:
+            self._ticker.stop()
+        self.hint.setVisible(not sweep)
+        for widget in (self.chart, self.verdict, self.adopt):
+            widget.setVisible(bool(sweep))
+        self.table.setVisible(bool(sweep) and self.height() >= ROOM_FOR_TABLE)
+        self.pin_all.setVisible(bool(sweep and sweep.kept))
+        self.measure.setVisible(bool(sweep and sweep.measure == "accuracy"))
+        if sweep and sweep is not self._shown:
+            self._show(sweep)
+
+    def rows(self) -> Sequence[Sequence[object]]:
+        sweep = self.bench.experiments.sweep
+        return sweep_table(sweep) if sweep else []
+
+    def resizeEvent(self, event: QEvent) -> None:
+        self.invalidate()
+
+    def _make_form(self) -> None:
+        labels = {key: setting.label for key, setting in SETTINGS.items()}
+        self.setting = Choice("Setting", "The setting to vary", labels, self._suggest)
+        self.values = QLineEdit(SETTINGS[self.setting.key].values)
+        describe(
+            self.values,
+            "Values",
+            "The values to try, between commas or semicolons. 8x8 is two hidden layers of eight, "
+            "and dropout is the share of units that is dropped.",
+        )
+        self.values.returnPressed.connect(self._start)
+        self.judge = Choice(
+            "Judge on",
+            "With folds, each part of the training and tuning sets takes a turn at being held "
+            "out. That is slower, but wastes none of a small data set.",
+            JUDGES,
+            lambda key: self.repeats.select("3" if key == "0" else "1"),
+        )
+        self.repeats = Choice(
+            "Repeats", "How many sets of random weights to start from", REPEATS, lambda _: None
+        )
+        self.repeats.select("3")
+        self.start = button("Run sweep", "Train once for each value", self._start, "play")
+        self.stop = button("Cancel", "Stop the sweep", self.bench.experiments.cancel_sweep, "stop")
+        self.buttons = QWidget()
+        self.buttons.setLayout(row(self.start, self.stop))
+
+    def _make_results(self) -> None:
+        self.hint = label(HINT, "muted", wrap=True)
+        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self.chart = SweepChart(self.bench)
+        measures = {"accuracy": "Accuracy", "loss": "Loss"}
+        self.measure = Choice("Measure", "What the chart shows", measures, lambda _: self._plot())
+        self.table = Table("Results", "The mean ± the standard deviation over the runs")
+        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.verticalHeader().hide()
+        self.verdict = label(wrap=True)
+        self.pin_all = button("Pin all", "Pin the first run of each value", self._pin_all, "pin")
+        self.adopt = button(
+            "Adopt", "Take the best value, and train afresh with it", self._adopt, primary=True
+        )
+
+    def _suggest(self, key: str) -> None:
+        self.values.setText(SETTINGS[key].values)
+
+    def _start(self) -> None:
+        folds: Folds = "loo" if self.judge.key == "loo" else int(self.judge.key)
+        vary = {self.setting.key: self.values.text()}
+        self.bench.experiments.start_sweep(self.bench.document, vary, folds, int(self.repeats.key))
+
+    def _show(self, sweep: Sweep) -> None:
+        self._shown = sweep
+        (key,) = sweep.varied
+        setting, winner = SETTINGS[key].label, sweep.winner
+        self.measure.select(sweep.deciding_measure)
+        self._plot()
+        headings, *rows = sweep_table(sweep)
+        self.table.show_rows([setting, *(each.capitalize() for each in headings[1:])], rows)
+        self.adopt.setEnabled(bool(winner))
+        if winner is None:
+            self.verdict.setText("Every value diverged. Try a lower learning rate.")
+            return
+        measure = sweep.deciding_measure
+        score = spread_text(winner.spread("tuning", measure), measure)
+        tied = " (tied on accuracy)" if measure != sweep.measure else ""
+        self.verdict.setText(f"Best: {winner.options[key]}{tied}\n{sweep.judge} {measure} {score}")
+
+    def _plot(self) -> None:
+        if sweep := self._shown:
+            measure: Measure = "loss" if self.measure.key == "loss" else "accuracy"
+            self.chart.show_sweep(sweep, SETTINGS[sweep.varied[0]].label, measure)
+
+    def _pin_all(self) -> None:
+        if sweep := self._shown:
+            self.bench.experiments.pin(*map(sweep.trained, sweep.kept))
+            self._show_pins()
+
+    def _adopt(self) -> None:
+        best = self._shown and self._shown.best
+        if best and self.bench.apply("Adopt the best value", lambda now: afresh(now, best)):
+            self.bench.train()

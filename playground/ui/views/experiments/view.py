@@ -1,0 +1,55 @@
+"""The one tab for experiments, with a page for pinned runs and a page for sweeps."""
+
+from collections.abc import Iterable, Sequence
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from playground.analysis.comparison import suits_experiments
+from playground.document.document import Document
+from playground.live.workbench import Workbench
+from playground.ui.panel import View
+from playground.ui.views.experiments.pinned import PinnedPage
+from playground.ui.views.experiments.sweep import SweepPage
+from playground.ui.widgets import STRETCH, column, describe, row
+
+
+class Compare(View):
+    """Pin runs to compare them, or sweep a setting and adopt the best value."""
+
+    name, title = "compare", "Compare"
+    needs_working_network = False  # pinned runs stay in sight while the network is rebuilt
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
+        describe(self.tabs, "Kind of comparison", "Compare pinned runs, or sweep a setting")
+        self.pinned = PinnedPage(bench)
+        self.sweep = SweepPage(bench, lambda: self.tabs.setCurrentIndex(0))
+        self._stack = QStackedWidget()
+        for title, page in (("Pinned runs", self.pinned), ("Sweep", self.sweep)):
+            self.tabs.addTab(title)
+            self._stack.addWidget(page)
+        self.tabs.currentChanged.connect(self._turn)
+        top = row(self.tabs, STRETCH, self.pinned.buttons, self.sweep.buttons)
+        self.setLayout(column(top, self._stack, margin=2))
+        self._turn(0)
+        if bench.experiments.sweeping or (bench.experiments.sweep and not bench.experiments.pins):
+            self.tabs.setCurrentIndex(1)
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return suits_experiments(document.data)
+
+    def draw(self, document: Document) -> None:
+        """Each page follows the document itself."""
+
+    def figure(self) -> QWidget:
+        return self.sweep.chart if self.tabs.currentIndex() else self.pinned
+
+    def table(self) -> Iterable[Sequence[object]]:
+        return (self.sweep if self.tabs.currentIndex() else self.pinned).rows()
+
+    def _turn(self, index: int) -> None:
+        self._stack.setCurrentIndex(index)
+        self.pinned.buttons.setVisible(index == 0)
+        self.sweep.buttons.setVisible(index == 1)
