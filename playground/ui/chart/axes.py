@@ -1,6 +1,7 @@
 """From the data's units to pixels and back, and the ticks and titles that say how."""
 
 import math
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -83,15 +84,20 @@ def tick_text(value: float) -> str:
     return f"{value / unit:.6g}{suffix}".replace("e-0", "e-").replace("-", "−")
 
 
-def draw_axes(painter: QPainter, axes: Axes, titles: tuple[str, str], grid: bool) -> None:
+def draw_axes(
+    painter: QPainter, axes: Axes, titles: tuple[str, str], grid: bool, names: Sequence[str] = ()
+) -> None:
+    """Given `names`, those stand at 0, 1, 2... across, in place of numbers."""
     area, (left, right, bottom, top) = axes.area, axes.bounds
     line, faint = QColor(theme().line), QColor(theme().field)
-    for value in ticks(left, right, area.width() / 48, axes.logarithmic[0]):
+    named = list(enumerate(names))[:: math.ceil(len(names) * 48 / area.width()) or 1]
+    numbers = ticks(left, right, area.width() / 48, axes.logarithmic[0])
+    for value, text in named or [(number, tick_text(number)) for number in numbers]:
         x = round(axes.to_pixels((value, top))[0]) + 0.5
         painter.setPen(line)
         painter.drawLine(QLineF(x, area.bottom(), x, area.bottom() + 3))
         painter.setPen(theme().muted)
-        painter.drawText(QRectF(x - 40, area.bottom() + 3, 80, 14), _CENTRE, tick_text(value))
+        painter.drawText(QRectF(x - 40, area.bottom() + 3, 80, 14), _CENTRE, text)
     for value in ticks(bottom, top, area.height() / (20 if grid else 44), axes.logarithmic[1]):
         y = round(axes.to_pixels((right, value))[1]) + 0.5
         if grid:
