@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar, QWid
 from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
 from playground.ui.panel import View
+from playground.ui.save_button import SaveButton
 from playground.ui.theme import icon, theme
 from playground.ui.widgets import column, label, plain, row, tool_button
 
@@ -37,8 +38,9 @@ class Pane(QFrame):
         self._maximise = tool_button(
             "arrow-expand", "Fill the window with this view, or go back", lambda: maximise(self)
         )
+        self.save = SaveButton(lambda: self.current)
         self._tools: dict[View, QWidget] = {}
-        self.header = row(self._tabs, self._maximise, spacing=0)
+        self.header = row(self._tabs, self.save, self._maximise, spacing=0)
         self.header.insertStretch(1)
         layout = column(self.header, self._stack, spacing=2)
         layout.setContentsMargins(6, 2, 6, 6)
@@ -91,6 +93,7 @@ class Pane(QFrame):
             reason = obstacle(self._bench.document) if view.needs_working_network else None
             self._excuse.setText(reason or "")
             self._stack.setCurrentWidget(self._excuse if reason else view)
+            self.save.setEnabled(not reason)
             for owner, tools in self._tools.items():
                 if tools.isHidden() == (wanted := owner is view and not reason):
                     tools.setVisible(wanted)

@@ -1,0 +1,75 @@
+"""A view without a window, for exports."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
+from PySide6.QtWidgets import QWidget
+
+from playground.document.checks import require_working
+from playground.document.document import Document
+from playground.errors import PlaygroundError, SettingError
+from playground.live.workbench import Workbench
+from playground.ui.application import application
+from playground.ui.panel import View
+from playground.ui.views.catalogue import VIEWS
+
+SIZES = {"network": (960, 600), "main": (680, 620), "below": (960, 420), "curves": (720, 480)}
+
+
+@contextmanager
+def offscreen_view(
+    document: Document, name: str, size: tuple[int, int] | None = None
+) -> Iterator[View]:
+    """The named view, fully drawn. Its `bench` is its own, and may be given other documents."""
+    kind = _kind(document, name)
+    if kind.needs_working_network:
+        require_working(document)
+    application(offscreen=True)
+    bench = Workbench(document)
+    holder = QWidget()  # a window's layout would ask the platform for things that it lacks
+    holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+    try:
+        view = kind(bench)
+        view.setParent(holder)
+        for widget in (view, holder):
+            widget.resize(*size or SIZES[kind.pane])
+        holder.show()
+        settle(view)
+        yield view
+    finally:
+        holder.hide()
+        holder.deleteLater()
+        QCoreApplication.sendPostedEvents(holder, QEvent.Type.DeferredDelete)
+        bench.close()
+
+
+def settle(view: View) -> None:
+    """Wait until a view shows its bench's document in full, and raise whatever went wrong."""
+    failures = _Failures()
+    for notifier in (view.bench.failed, view.bench.evaluations.failed):
+        notifier.connect(failures.note)
+    while True:
+        for _ in ("layouts", "panels draw", "scenes find what changed"):
+            QCoreApplication.processEvents()
+        if failures.errors:
+            raise failures.errors[0]
+        if not view.bench.evaluations.busy:
+            return
+        view.bench.evaluations.finish()
+
+
+class _Failures:
+    def __init__(self) -> None:
+        self.errors: list[Exception] = []
+
+    def note(self, error: Exception) -> None:
+        self.errors.append(error)
+
+
+def _kind(document: Document, name: str) -> type[View]:
+    offered = {kind.name: kind for kind in VIEWS if kind.suits(document)}
+    if name in offered:
+        return offered[name]
+    refusal = PlaygroundError if any(kind.name == name for kind in VIEWS) else SettingError
+    raise refusal(f"This network has no view “{name}”. It has {', '.join(offered)}.")
