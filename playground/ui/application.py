@@ -36,6 +36,7 @@ def show(document: Document, path: Path | None = None) -> int:
     """Open a document in a window, and return when that is closed."""
     app = application()
     window = MainWindow(document, path)
+    window.resume()
     window.show()
     collect_garbage_on_this_thread(window)
     hook, sys.excepthook = sys.excepthook, lambda _, error, __: window.report(error)

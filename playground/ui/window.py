@@ -16,7 +16,9 @@ from playground.ui.clock import FrameClock
 from playground.ui.desk import Desk
 from playground.ui.files import Files
 from playground.ui.panel import Menus
-from playground.ui.preferences import preferences
+from playground.ui.preferences import preferences, saved_state
+from playground.ui.recent import RecentFiles
+from playground.ui.recovery import Recovery
 from playground.ui.theme import DARK, LIGHT, icon, theme, use_theme
 from playground.ui.widgets import action, describe
 
@@ -35,9 +37,24 @@ class MainWindow(QMainWindow):
         self.bench.opened.connect(self._opened)
         self.bench.failed.connect(self.report)
         self.bench.evaluations.failed.connect(self.report)
+        self.recent = RecentFiles(self.bench, self.files.open, self)
+        self.recovery = Recovery(self.bench, self.files.may_discard, self)
         self.setAcceptDrops(True)
         self.resize(1360, 740)
         self._furnish()
+
+    def resume(self) -> None:
+        """Take the shape that the last window had, and offer back any work that a crash left."""
+        self.restoreGeometry(saved_state("geometry"))
+        for name, splitter in self.desk.splitters.items():
+            splitter.restoreState(saved_state(f"splitters/{name}"))
+        if drafts := self.recovery.orphans():
+            self.desk.notice.say(
+                f"The playground did not close properly, but kept your work: {drafts[0].label}. "
+                "File ▸ Recover lists all that it kept.",
+                "Recover",
+                partial(self.recovery.restore, drafts[0]),
+            )
 
     def report(self, error: BaseException) -> None:
         if isinstance(error, PlaygroundError):
@@ -51,8 +68,14 @@ class MainWindow(QMainWindow):
             event.ignore()
             return
         self.clock.stop()
+        saved = preferences()
+        saved.setValue("geometry", self.saveGeometry())
+        for name, splitter in self.desk.splitters.items():
+            if all(splitter.sizes()):  # a hidden pane has no size worth remembering
+                saved.setValue(f"splitters/{name}", splitter.saveState())
         self.hide()
         self.bench.close()
+        self.recovery.close()
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -93,7 +116,9 @@ class MainWindow(QMainWindow):
             "File": [
                 action(desk, "&New", files.new, Key.New),
                 action(desk, "&Open…", files.choose_and_open, Key.Open),
+                self.recent.menuAction(),
                 self._examples.menuAction(),
+                self.recovery.menu.menuAction(),
                 None,
                 action(desk, "&Save", files.save, Key.Save),
                 action(desk, "Save &as…", files.save_as, "Ctrl+Shift+S"),

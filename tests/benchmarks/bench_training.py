@@ -81,6 +81,7 @@ def peer_trainer(document, epochs, measurements):
     layouts = [torch.contiguous_format]
     if any(isinstance(node.kind, Convolution) for node in document.graph.nodes):
         layouts.append(torch.channels_last)
+    train(1, layouts[0])  # the first run pays for imports
     return min((partial(train, *choice) for choice in product((1, 2), layouts)), key=seconds)
 
 

@@ -1,0 +1,129 @@
+"""Keeps a draft of unsaved work, and offers it back after a crash.
+
+Each window holds a lock on its own draft. A draft whose lock can be taken has lost its window.
+"""
+
+import secrets
+import time
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from PySide6.QtCore import QLockFile, QObject, QTimer
+from PySide6.QtWidgets import QMenu, QWidget
+
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.formats import nnpg
+from playground.formats.container import opened
+from playground.live.workbench import Workbench
+from playground.ui.preferences import own_folder
+from playground.ui.widgets import action
+
+AUTOSAVE_MILLISECONDS = 10_000
+
+
+class Draft(NamedTuple):
+    path: Path
+    label: str
+
+
+class Recovery(QObject):
+    def __init__(self, bench: Workbench, may_discard: Callable[[], bool], window: QWidget) -> None:
+        super().__init__(window)
+        self._bench, self._may_discard = bench, may_discard
+        self._path = own_folder("recovery") / f"{secrets.token_hex(8)}{nnpg.SUFFIX}"
+        self._lock = _lock_for(self._path)
+        self._kept: Document | None = None
+        self._writer = ThreadPoolExecutor(1, thread_name_prefix="autosave")
+        self._writing: Future[None] | None = None
+        self._complained = False
+        self.menu = QMenu("Reco&ver", window)
+        self.menu.aboutToShow.connect(self._list)
+        self.timer = QTimer(self, interval=AUTOSAVE_MILLISECONDS)
+        self.timer.timeout.connect(self.autosave)
+        self.timer.start()
+
+    def autosave(self) -> None:
+        """Bring the draft up to date, on another thread. Saved work needs none."""
+        if self._writing and not self._writing.done():
+            return
+        if self._writing and (error := self._writing.exception()) and not self._complained:
+            self._complained = True
+            self._bench.failed.emit(PlaygroundError(f"Autosave is not working. {error}"))
+        wanted = self._bench.document if self._bench.unsaved else None
+        if wanted is not self._kept:
+            self._kept, self._writing = wanted, self._writer.submit(self._write, wanted)
+
+    def orphans(self) -> list[Draft]:
+        """The drafts of windows that are gone, newest first."""
+        found = []
+        for path in self._path.parent.glob(f"*{nnpg.SUFFIX}"):
+            if path != self._path and (lock := _lock_for(path)).tryLock(0):
+                with suppress(PlaygroundError, OSError), opened(path) as (record, _):
+                    saved = path.stat().st_mtime
+                    when = time.strftime("%d %b, %H:%M", time.localtime(saved))
+                    found.append((saved, Draft(path, f"“{record.get('title')}” ({when})")))
+                lock.unlock()
+        return [draft for _, draft in sorted(found, reverse=True)]
+
+    def restore(self, draft: Draft) -> None:
+        """Open a draft as unsaved work, and adopt its file as this window's own draft."""
+        try:
+            document = nnpg.load(draft.path)
+        except PlaygroundError as error:
+            self._bench.failed.emit(error)
+            return
+        if self._may_discard():
+            self._bench.open(document)
+            self._bench.mark_unsaved()
+            self._kept, self._writing = document, self._writer.submit(self._adopt, draft.path)
+
+    def close(self) -> None:
+        self.timer.stop()
+        self._writer.shutdown()
+        with suppress(OSError):
+            self._write(None)
+        self._lock.unlock()
+
+    def _write(self, document: Document | None) -> None:
+        if document is None:
+            self._path.unlink(missing_ok=True)
+        else:
+            self._claim()
+            nnpg.save(document, self._path)
+
+    def _adopt(self, path: Path) -> None:
+        self._claim()
+        path.replace(self._path)
+
+    def _claim(self) -> None:
+        if not self._lock.isLocked():
+            self._path.parent.mkdir(parents=True, exist_ok=True)
+            self._lock.tryLock(0)
+
+    def _list(self) -> None:
+        self.menu.clear()
+        drafts = self.orphans()
+        for draft in drafts:
+            text = draft.label.replace("&", "&&")
+            self.menu.addAction(action(self.menu, text, partial(self.restore, draft)))
+        if drafts:
+            self.menu.addSeparator()
+            self.menu.addAction(action(self.menu, "Delete these drafts", partial(_delete, drafts)))
+        else:
+            self.menu.addAction("Nothing was lost").setEnabled(False)
+
+
+def _delete(drafts: list[Draft]) -> None:
+    for draft in drafts:
+        draft.path.unlink(missing_ok=True)
+
+
+def _lock_for(path: Path) -> QLockFile:
+    lock = QLockFile(str(path.with_suffix(".lock")))
+    lock.setStaleLockTime(0)  # only the death of its process frees a lock, never its age
+    return lock
