@@ -1,7 +1,8 @@
 """Every view, in the order of the tabs."""
 
+from playground.ui.editor.view import NetworkView
 from playground.ui.panel import View
 from playground.ui.views.boundary.view import Boundary
 from playground.ui.views.curves.view import Curves
 
-VIEWS: tuple[type[View], ...] = (Boundary, Curves)
+VIEWS: tuple[type[View], ...] = (NetworkView, Boundary, Curves)
