@@ -13,6 +13,6 @@ def add_arguments(parser: ArgumentParser) -> None:
     add_source(parser, DEFAULT_EXAMPLE)
 
 
-def run(arguments: Namespace) -> int:
+def run(arguments: Namespace) -> None:
     path = Path(arguments.source)
-    return show(network_from(arguments).document, path if path.suffix == SUFFIX else None)
+    show(network_from(arguments).document, path if path.suffix == SUFFIX else None)

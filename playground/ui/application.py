@@ -32,8 +32,8 @@ def application(offscreen: bool = False) -> QApplication:
     return made
 
 
-def show(document: Document, path: Path | None = None) -> int:
-    """Open a document in a window, and return when that is closed."""
+def show(document: Document, path: Path | None = None) -> Document:
+    """Open a document in a window and, once that is closed, give the document as it was left."""
     app = application()
     window = MainWindow(document, path)
     window.resume()
@@ -42,7 +42,8 @@ def show(document: Document, path: Path | None = None) -> int:
     hook, sys.excepthook = sys.excepthook, lambda _, error, __: window.report(error)
     handler = signal.signal(signal.SIGINT, lambda *_: window.close())
     try:
-        return app.exec()
+        app.exec()
+        return window.bench.document
     finally:
         sys.excepthook = hook
         signal.signal(signal.SIGINT, handler)
