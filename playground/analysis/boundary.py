@@ -1,11 +1,14 @@
 """What a network decides across a plane of inputs, and which examples it gets wrong."""
 
+import math
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.plane import Bounds, Plane, grid, level_lines
+from playground.analysis.plane import Bounds, Plane, Ruler, grid, level_lines
+from playground.analysis.wording import input_names, output_names
 from playground.data.dataset import UNUSED, Dataset
 from playground.document.document import Document
 from playground.engine.forward import ForwardPass
@@ -14,6 +17,8 @@ from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 
 MOST_POINTS = 3_000  # more only hide each other
+MOST_PRODUCTS = 200_000_000  # for one grid
+UNIT_MAP_SIDE, TABLE_SIDE = 96, 64
 
 
 class Decisions(NamedTuple):
@@ -89,6 +94,34 @@ def target_range(dataset: Dataset, target: int) -> tuple[float, float]:
         high = max(-low, abs(high)) or 1.0
         low = -high
     return low, high
+
+
+def unit_map(document: Document, plane: Plane, bounds: Bounds, unit: tuple[str, int]) -> Array:
+    """One unit's output on a grid, (side, side)."""
+    node, number = unit
+    side = affordable_side(document, UNIT_MAP_SIDE)
+    outputs = document.model().read(plane.inputs_at(grid(bounds, side)), [node])[node]
+    return outputs[:, number].reshape(side, side, -1)[..., 0]
+
+
+def affordable_side(document: Document, wanted: int) -> int:
+    """The side of a grid that takes a fraction of a second, and little memory."""
+    cost = document.plan.size + 40 * (document.data.schema.size + document.plan.output_size)
+    return max(min(wanted, math.isqrt(MOST_PRODUCTS // cost)), 8)
+
+
+def boundary_table(document: Document, plane: Plane, bounds: Bounds) -> Iterator[Sequence[object]]:
+    """A row for each cell of a grid or, for a single input, for each step along it."""
+    schema = document.data.schema
+    points = grid(bounds, affordable_side(document, TABLE_SIDE))
+    if len(plane.axes) == 1:
+        points = np.linspace(bounds.left, bounds.right, TABLE_SIDE**2 // 16)[:, None]
+    outputs, classes = document.model().predict(plane.inputs_at(points))
+    rulers = [Ruler.at(schema.input_scaling, axis) for axis in plane.axes]
+    names = [input_names(schema)[axis] for axis in plane.axes]
+    yield [*names, *output_names(document), *["class"] * bool(schema.classes)]
+    for point, values, chosen in zip(points, schema.in_user_units(outputs), classes, strict=True):
+        yield [*map(Ruler.of, rulers, point), *values, *schema.classes[chosen : chosen + 1]]
 
 
 def _answers(objective: Objective, forward: ForwardPass) -> tuple[Array, Array, Array, Array]:

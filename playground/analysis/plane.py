@@ -1,13 +1,14 @@
 """Planes through input space, and what every unit answers across them."""
 
+import math
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from contourpy import contour_generator
+from contourpy import ContourGenerator, contour_generator
 
-from playground.data.dataset import Dataset
+from playground.data.dataset import Dataset, Scaling
 from playground.document.checks import input_problems
 from playground.document.document import Document
 from playground.nn.arrays import Array
@@ -30,11 +31,36 @@ class Bounds(NamedTuple):
     def height(self) -> float:
         return self.top - self.bottom
 
+    @property
+    def is_square(self) -> bool:
+        return math.isclose(self.width, self.height, rel_tol=1e-3)
+
+    def holds(self, points: Array) -> bool:
+        return bool(
+            ((points >= (self.left, self.bottom)) & (points <= (self.right, self.top))).all()
+        )
+
     def widened(self, aspect: float) -> "Bounds":
         """Grown along one axis until it is `aspect` times as wide as it is high."""
         across = max(self.height * aspect - self.width, 0) / 2
         up = max(self.width / aspect - self.height, 0) / 2
         return Bounds(self.left - across, self.right + across, self.bottom - up, self.top + up)
+
+
+class Ruler(NamedTuple):
+    """From a number that the network sees to the one in the user's table."""
+
+    mean: float = 0.0
+    deviation: float = 1.0
+
+    @classmethod
+    def at(cls, scaling: Scaling | None, place: int) -> "Ruler":
+        if scaling is None:
+            return cls()
+        return cls(float(scaling.means[place]), float(scaling.deviations[place]))
+
+    def of(self, value: float) -> float:
+        return float(value) * self.deviation + self.mean
 
 
 class Plane(NamedTuple):
@@ -50,14 +76,14 @@ class Plane(NamedTuple):
         return inputs
 
 
-def bounds_around(points: Array) -> Bounds:
-    """A box around (N, 2) points, with a margin: a square, unless one axis dwarfs the other."""
+def bounds_around(points: Array, square: bool = True) -> Bounds:
+    """A box around (N, 2) points, with a margin. It is no square if one axis dwarfs the other."""
     points = points[np.isfinite(points).all(axis=1)].astype(float)
     if not len(points):
         return Bounds(-1, 1, -1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
     middle, halves = (low + high) / 2, 0.57 * (high - low)
-    if halves.max() < 3 * halves.min() or not halves.min():
+    if (square and halves.max() < 4 * halves.min()) or not halves.min():
         halves[:] = halves.max() or 1
     halves = np.maximum(halves, 1e-6 * np.abs(middle))  # axes need ends that can be told apart
     (left, bottom), (right, top) = (middle - halves).tolist(), (middle + halves).tolist()
@@ -79,17 +105,31 @@ def grid(bounds: Bounds, side: int) -> Array:
 
 def level_lines(values: Array, bounds: Bounds, levels: Iterable[float] = (0,)) -> list[Array]:
     """Where the values of a `grid` pass each level, as lines of (N, 2) points."""
-    cell = np.array([bounds.width, -bounds.height]) / values.shape[::-1]
-    first = (bounds.left, bounds.top) + cell / 2
-    # One more cell all round takes the lines from the outermost centres to the edge.
-    with np.errstate(all="ignore"):
-        padded = np.pad(values.astype(float), 1, "reflect", reflect_type="odd")
-    tracer = contour_generator(
-        z=padded if np.isfinite(padded).all() else np.ma.masked_invalid(padded)
-    )
+    tracer = _tracer(values, bounds)
+    return [np.asarray(line) for level in levels for line in tracer.lines(level)]
+
+
+def regions_above_zero(values: Array, bounds: Bounds) -> list[Array]:
+    """The outlines of those regions, and of the holes in them."""
+    regions: Any = _tracer(values, bounds).filled(0, np.inf)
     return [
-        first + (np.asarray(line) - 1) * cell for level in levels for line in tracer.lines(level)
+        outline
+        for points, offsets in zip(*regions, strict=True)
+        for outline in np.split(points, offsets[1:-1])
     ]
+
+
+def _tracer(values: Array, bounds: Bounds) -> ContourGenerator:
+    # One more cell all round takes the lines from the outermost centres past the edge.
+    side = len(values)
+    padded = np.empty((side + 2, side + 2))
+    padded[1:-1, 1:-1] = values
+    with np.errstate(all="ignore"):
+        for edges in (padded[:, 1:-1], padded.T):
+            edges[0], edges[-1] = 2 * edges[1] - edges[2], 2 * edges[-2] - edges[-3]
+    steps = (np.arange(-1, side + 1) + 0.5) / side
+    across, down = bounds.left + steps * bounds.width, bounds.top - steps * bounds.height
+    return contour_generator(across, down, padded)
 
 
 @lru_cache(maxsize=2)

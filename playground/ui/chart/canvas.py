@@ -1,12 +1,13 @@
 """A chart: axes, a legend and a caption around a stack of layers."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.plane import Bounds
+from playground.analysis.plane import Bounds, Ruler
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
@@ -73,8 +74,9 @@ class Chart(QWidget):
         self.equal_scales = False  # widen the bounds so that circles are round
         self.logarithmic = (False, False)
         self.titles = ("", "")
+        self.rulers = (Ruler(), Ruler())  # what the ticks count in
+        self.names: tuple[str, ...] = ()  # of categories across, in place of numbers
         self.caption = ""
-        self.caption_lines = 0  # kept free for it, so that the axes do not jump as it changes
         self.grid = False
         self.mouse: QPointF | None = None  # where it hovers inside the axes
         self._movable, self._legend_width = movable, legend_width
@@ -82,18 +84,24 @@ class Chart(QWidget):
         self._dragged: Layer | None = None
         self._grip: tuple[QPointF, Axes] | None = None
         self._axes: tuple[object, Axes] | None = None
+        self._wrapped: tuple[object, int] = (None, 0)
         self._frame, self._legend = Cached(), Cached()
 
     @property
     def axes(self) -> Axes:
         bounds = self._chosen or self.home
-        key = (bounds, self.size(), self.logarithmic, self.equal_scales, self._caption_height())
+        frame = (self.size(), self.rulers, self._caption_height())
+        key = (bounds, self.logarithmic, self.equal_scales, frame)
         if self._axes is None or self._axes[0] != key:
-            area = self._area(bounds)
+            area = self._area(self._as_ruled(bounds))
             if self.equal_scales:
                 bounds = bounds.widened(area.width() / area.height())
             self._axes = key, Axes(bounds, area, self.logarithmic)
         return self._axes[1]
+
+    @property
+    def dragging(self) -> bool:
+        return bool(self._dragged or self._grip)
 
     def follow(self, document: Document) -> None:
         for layer in self.layers:
@@ -126,7 +134,7 @@ class Chart(QWidget):
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
             painter.fillRect(self.rect(), theme().card)
-            look = (axes, self.titles, self.caption, self.grid)
+            look = (axes, self.titles, self.rulers, self.caption, self.grid, self.names)
             self._frame.paint(painter, self.rect(), look, self.draw_frame)
             if entries and self._legend_width:
                 self._legend.paint(
@@ -137,13 +145,14 @@ class Chart(QWidget):
                 painter.setClipRect(axes.area.toRect())
                 layer.paint(painter)
                 painter.restore()
-            if self.mouse is not None and not self._grip:
+            if self.mouse is not None and not self.dragging:
                 tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
                 if tip := next(filter(None, tips), ""):
                     self._draw_tip(painter, tip, self.mouse)
 
     def draw_frame(self, painter: QPainter) -> None:
-        draw_axes(painter, self.axes, self.titles, self.grid)
+        ticked = replace(self.axes, bounds=self._as_ruled(self.axes.bounds))
+        draw_axes(painter, ticked, self.titles, self.grid, self.names)
         self.draw_caption(painter)
 
     def draw_caption(self, painter: QPainter) -> None:
@@ -199,8 +208,16 @@ class Chart(QWidget):
         else:
             super().keyPressEvent(event)
 
+    def _as_ruled(self, bounds: Bounds) -> Bounds:
+        across, up = self.rulers
+        return Bounds(*map(across.of, bounds[:2]), *map(up.of, bounds[2:]))
+
     def _caption_height(self) -> int:
-        return 14 * max(self.caption_lines, bool(self.caption))
+        if self._wrapped[0] != (key := (self.caption, self.width())):
+            room = QRect(0, 0, self.width() - 4, self.height())
+            height = self.fontMetrics().boundingRect(room, _WRAPPED, self.caption).height()
+            self._wrapped = key, height if self.caption else 0
+        return self._wrapped[1]
 
     def _area(self, bounds: Bounds) -> QRectF:
         labels = map(tick_text, ticks(bounds.bottom, bounds.top, 8, self.logarithmic[1]))

@@ -7,9 +7,8 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from playground.analysis.boundary import Decisions, decisions, target_range
-from playground.analysis.plane import Plane, data_bounds
+from playground.analysis.plane import Bounds, Plane, Ruler, data_bounds
 from playground.document.document import Document
-from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import format_number
@@ -33,6 +32,14 @@ class Shading(PlaneLayer):
         self.decisions: Decisions | None = None
         self._image = QImage()
         self._legend: Sequence[Entry] = ()
+        self.unit: tuple[Bounds, QImage, Scale] | None = None  # shown in the network's place
+
+    def show_unit(self, name: str, bounds: Bounds, outputs: Array) -> None:
+        most = float(np.nanmax(np.abs(outputs), initial=1))
+        image = ramp_image(outputs / most / 2 + 0.5, heat_stops())
+        scale = Scale(name, format_number(-most, 2), format_number(most, 2), heat_stops())
+        self.unit = bounds, image, scale
+        self.chart.update()
 
     def show(self, document: Document, found: Decisions | None) -> None:
         self.decisions, self._legend = found, ()
@@ -42,27 +49,30 @@ class Shading(PlaneLayer):
         self.chart.update()
 
     def paint(self, painter: QPainter) -> None:
-        if self.decisions:
+        if self.unit:
+            painter.drawImage(self.chart.axes.rect_of(self.unit[0]), self.unit[1])
+        elif self.decisions:
             draw_decisions(painter, self.chart.axes, self.decisions, self._image)
 
     def legend(self) -> Sequence[Entry]:
-        return self._legend
+        return [self.unit[2]] if self.unit else self._legend
 
     def tip(self, at: QPointF) -> str:
-        inputs = self.chart.plane.inputs_at(self.chart.axes.to_data(at)[None])
-        return answer_text(self.bench.document, self.chart, inputs[0])
+        return self.chart.read_out(self.bench.document, self.chart.inputs_at(at))
 
     def _scale(self, document: Document) -> Scale:
         schema = document.data.schema
         if not schema.classes:
-            ends = (
-                format_number(end, 2) for end in target_range(document.dataset, self.chart.output)
+            output = self.chart.output
+            ends = map(
+                Ruler.at(schema.target_scaling, output).of, target_range(document.dataset, output)
             )
-            return Scale(schema.target_names[self.chart.output], *ends, heat_stops())
+            low, high = (format_number(end, 3) for end in ends)
+            return Scale(schema.target_names[output], low, high, heat_stops())
         if len(schema.classes) > 2:
             return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
-        ends = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
-        return Scale("Confidence", "sure", "sure", (next(ends), theme().card, next(ends)))
+        low, high = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
+        return Scale("Confidence", "sure", "sure", (low, theme().card, high))
 
 
 class AnswerCurve(PlaneLayer):
@@ -70,7 +80,8 @@ class AnswerCurve(PlaneLayer):
 
     def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
-        self.inputs = self.outputs = np.empty((0, 0))
+        self.inputs: Array = np.empty((0, 0))
+        self.outputs = self.inputs
 
     def follow(self, document: Document) -> None:
         self.inputs = self.outputs = np.empty((0, 0))
@@ -123,30 +134,3 @@ def boundary_picture(document: Document, side: int) -> QImage:
         axes = Axes(bounds, QRectF(picture.rect()))
         draw_decisions(painter, axes, found, decisions_image(document, found))
     return picture
-
-
-def answer_text(document: Document, chart: PlaneChart, inputs: Array) -> str:
-    """One input in the chart's terms, and what the network makes of it."""
-    schema = document.data.schema
-    place = ", ".join(
-        f"{input_names(document)[axis]} = {format_number(inputs[axis], 3)}"
-        for axis in chart.plane.axes
-    )
-    (outputs,), (chosen,) = document.model().predict(inputs[None])
-    shown = chosen if schema.classes and len(outputs) > 1 else chart.output
-    answer = f"{output_names(document)[shown]} = {format_number(outputs[shown], 4)}"
-    return f"{place}\n{answer}" + (f", so class {schema.classes[chosen]}" if schema.classes else "")
-
-
-def input_names(document: Document) -> Sequence[str]:
-    schema = document.data.schema
-    return schema.input_names or [f"x{number + 1}" for number in range(schema.size)]
-
-
-def output_names(document: Document) -> list[str]:
-    plan = document.plan
-    return [
-        unit_name(plan.graph, node.id, cell)
-        for node in plan.outputs
-        for cell in np.ndindex(plan.shapes[node.id])
-    ]

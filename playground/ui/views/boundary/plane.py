@@ -1,13 +1,17 @@
 """The chart that the boundary's layers draw on."""
 
 import numpy as np
+from PySide6.QtCore import QPointF
 
+from playground.analysis.boundary import shown_rows
 from playground.analysis.plane import Plane
+from playground.analysis.wording import answer_text, inputs_text
 from playground.document.document import Document
 from playground.engine.objective import Objective
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.chart.canvas import Chart, Layer
+from playground.ui.chart.strokes import nearest
 
 
 class PlaneChart(Chart):
@@ -21,6 +25,20 @@ class PlaneChart(Chart):
     @property
     def is_map(self) -> bool:
         return len(self.plane.axes) == 2
+
+    def inputs_at(self, at: QPointF) -> Array:
+        inputs: Array = self.plane.inputs_at(self.axes.to_data(at)[None])[0]
+        return inputs
+
+    def row_at(self, document: Document, at: QPointF) -> int | None:
+        """The example under the mouse."""
+        rows = shown_rows(document.dataset)
+        found = nearest(self.example_pixels(document, rows), at)
+        return None if found is None else int(rows[found])
+
+    def read_out(self, document: Document, inputs: Array) -> str:
+        place = inputs_text(document.data.schema, inputs, self.plane.axes)
+        return f"{place}\n{answer_text(document, inputs, self.output)}"
 
     def example_pixels(self, document: Document, rows: Array) -> Array:
         """Where some rows of the data are drawn, (N, 2)."""

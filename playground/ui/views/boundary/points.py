@@ -7,16 +7,14 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
 from playground.analysis.boundary import shown_rows
-from playground.data.dataset import SETS
+from playground.analysis.wording import example_text
 from playground.document.document import Document
 from playground.live.workbench import Workbench
-from playground.numerals import format_number
 from playground.ui.chart.examples import draw_examples, example_keys, point_radius
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.chart.strokes import Cached, nearest, stroke
+from playground.ui.chart.strokes import Cached, stroke
 from playground.ui.theme import theme
-from playground.ui.views.boundary.answers import answer_text
 from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
 
 
@@ -24,7 +22,6 @@ class Points(PlaneLayer):
     def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
         self.wrong = np.empty(0, int)  # rows of the data; the view hands them over
-        self.mark_mistakes = True
         self._document = bench.document
         self._keys: list[Key] = []
         self._picture = Cached()
@@ -34,16 +31,11 @@ class Points(PlaneLayer):
             self._keys, self.wrong = example_keys(document.dataset), self.wrong[:0]
         self._document = document
 
-    def row_at(self, at: QPointF) -> int | None:
-        rows = shown_rows(self._document.dataset)
-        found = nearest(self.chart.example_pixels(self._document, rows), at)
-        return None if found is None else int(rows[found])
-
     def paint(self, painter: QPainter) -> None:
         chart, document = self.chart, self._document
         look = (document.dataset, document.plan, chart.axes, chart.plane.axes, chart.output)
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
-        if self.mark_mistakes and len(self.wrong):
+        if len(self.wrong):
             radius = point_radius(len(shown_rows(document.dataset))) * 1.3 + 1.8
             ring = Mark(theme().danger, "ring", radius=radius)
             draw_marks(painter, ring, chart.example_pixels(document, self.wrong))
@@ -54,20 +46,16 @@ class Points(PlaneLayer):
             stroke(painter, centre + arms, theme().text, 2)
 
     def legend(self) -> Sequence[Entry]:
-        if not (self.mark_mistakes and self._document.data.schema.classes):
+        if not self._document.data.schema.classes:
             return self._keys
         return [*self._keys, Key("wrong", Mark(theme().danger, "ring", radius=5))]
 
     def tip(self, at: QPointF) -> str:
-        if (row := self.row_at(at)) is None:
+        if (row := self.chart.row_at(self._document, at)) is None:
             return ""
         dataset = self._document.dataset
-        answer, classes = dataset.answers[row], dataset.schema.classes
-        wanted = (
-            f"class {classes[answer]}" if classes else format_number(answer[self.chart.output], 4)
-        )
-        heading = f"Example {row + 1:,} ({SETS[dataset.membership[row]]}) should be {wanted}"
-        return f"{heading}\n{answer_text(self._document, self.chart, dataset.inputs[row])}"
+        heading = example_text(dataset, row, self.chart.output)
+        return f"{heading}\n{self.chart.read_out(self._document, dataset.inputs[row])}"
 
     def _draw_examples(self, painter: QPainter) -> None:
         chart, dataset = self.chart, self._document.dataset

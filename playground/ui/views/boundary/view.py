@@ -1,26 +1,44 @@
 """The boundary view: decides what the plane is, and when it is sampled."""
 
-from collections.abc import Iterator, Sequence
+import time
+from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPointF
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.boundary import Decisions, decisions, mean_input, mistakes, shown_rows
-from playground.analysis.plane import Bounds, Plane, bounds_around
+from playground.analysis.boundary import (
+    Decisions,
+    affordable_side,
+    boundary_table,
+    decisions,
+    mistakes,
+    shown_rows,
+    unit_map,
+)
+from playground.analysis.encoding import is_encoder
+from playground.analysis.plane import Bounds, Plane, Ruler, bounds_around
+from playground.analysis.wording import input_names, inputs_text, output_names
+from playground.data.dataset import Dataset
+from playground.data.sources import Rows
 from playground.document.document import Document
+from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.panel import View
-from playground.ui.views.boundary.answers import AnswerCurve, Shading, input_names, output_names
+from playground.ui.views.boundary.answers import AnswerCurve, Shading
+from playground.ui.views.boundary.brush import Brush
+from playground.ui.views.boundary.controls import BrushControls, ExtraToggles, PlaneControls
 from playground.ui.views.boundary.overlays import OVERLAYS
 from playground.ui.views.boundary.plane import PlaneChart
 from playground.ui.views.boundary.points import Points
-from playground.ui.widgets import column
+from playground.ui.views.boundary.units import LineHandles, UnitLines
+from playground.ui.widgets import STRETCH, column, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 56, 400
-QUICK_WEIGHTS = 1_500  # up to here, a live grid takes about a millisecond
-FINE_PRODUCTS = 3e8
+QUICK_WEIGHTS = 1_000  # up to here, a live grid takes about a millisecond
+SLOW_STEP = 0.15  # seconds; training that is slower leaves time for the fine grid
+MOST_HELD_NAMED = 6
 
 
 class Boundary(View):
@@ -32,63 +50,147 @@ class Boundary(View):
         super().__init__(bench)
         self.chart = chart = PlaneChart()
         self.shading, self.curve = Shading(chart, bench), AnswerCurve(chart, bench)
-        self.points = Points(chart, bench)
-        chart.layers = [self.shading, self.points, self.curve]
-        chart.layers += [overlay(chart, bench) for overlay in OVERLAYS]
+        self.lines, self.handles = UnitLines(chart, bench), LineHandles(chart, bench)
+        self.points, self.brush = Points(chart, bench), Brush(chart, bench)
+        chart.layers = [self.shading, self.lines, self.points, self.curve]
+        chart.layers += [*(overlay(chart, bench) for overlay in OVERLAYS), self.handles, self.brush]
         chart.moved.connect(self.invalidate)
         chart.clicked.connect(self._probe)
-        self._sampled: object = None
-        self._framed: object = None
-        self.setLayout(column(chart))
+        self.brushes = BrushControls(bench, self.brush, self.invalidate)
+        self.extras, self.planes = ExtraToggles(bench), PlaneControls(self.invalidate)
+        self.show_lines = tool_button(
+            "vector-line", "Show each first-layer unit's line and half-plane", self.invalidate, True
+        )
+        self.fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
+        bar = row(self.brushes, STRETCH, self.extras, self.show_lines, self.fit, spacing=2)
+        layout = column(bar, self.planes, chart, spacing=2)
+        layout.setStretch(2, 1)
+        self.setLayout(layout)
+        self.listen(bench.opened, self._refit)
+        self._framed: tuple[Dataset, object] | None = None
+        self._sampled: tuple[Array, object] | None = None
+        self._sampled_at = 0.0
 
     @staticmethod
     def suits(document: Document) -> bool:
-        return not document.data.schema.pictures
+        return not document.data.schema.pictures and not is_encoder(document)
 
     def figure(self) -> QWidget:
         return self.chart
 
+    def table(self) -> Iterable[Sequence[object]]:
+        return boundary_table(self.bench.document, self.chart.plane, self.chart.axes.bounds)
+
     def draw(self, document: Document) -> None:
-        chart, size = self.chart, document.data.schema.size
-        chart.plane = Plane((0, 1)[:size], mean_input(document.dataset))
-        if (framed := (document.dataset, chart.plane.axes)) != self._framed:
-            self._framed = framed
-            rows = shown_rows(document.dataset)
-            chart.home = bounds_around(chart.example_points(document, rows))
-            chart.equal_scales = chart.is_map
-            names = [*input_names(document), *output_names(document)]
-            chart.titles = (names[0], names[1])
+        chart = self.chart
+        chart.plane = self.planes.follow(document, self.bench.selection.focus.probe)
+        chart.output = int(self.planes.target.key or 0)
+        self.brushes.follow(document)
+        self.extras.follow(document, chart.plane)
+        self.extras.setVisible(self.brush.tool in ("look", "move"))
+        self.show_lines.setEnabled(chart.is_map)
+        self.lines.show_all = self.show_lines.isChecked()
+        self._frame(document)
+        self.handles.follow(document)  # its equation takes room from the axes
+        self._write_caption(document)
         chart.follow(document)
         self._sample(document)
+        self._show_hovered_unit(document)
 
-    def table(self) -> Iterator[Sequence[object]]:
-        yield ()
+    def _frame(self, document: Document) -> None:
+        """Name the axes, and fit them to new data. Painting must not move them."""
+        chart, dataset, schema = self.chart, document.dataset, document.data.schema
+        shown = (chart.plane.axes, chart.output, schema.input_names, chart.is_map or document.plan)
+        if self._framed == (dataset, shown):
+            return
+        points = chart.example_points(document, shown_rows(dataset))
+        same_plane = self._framed and self._framed[1] == shown
+        painted = isinstance(document.data, Rows) and (chart.dragging or chart.home.holds(points))
+        if not (same_plane and painted):
+            chart.home = bounds_around(points, square=chart.is_map)
+            chart.equal_scales = chart.is_map and chart.home.is_square
+        if not same_plane:
+            chart.look_at(None)
+        self._framed = (dataset, shown)
+        titles = [input_names(schema)[axis] for axis in chart.plane.axes]
+        titles.append("output" if schema.classes else output_names(document)[chart.output])
+        rulers = [Ruler.at(schema.input_scaling, axis) for axis in chart.plane.axes]
+        rulers.append(Ruler.at(schema.target_scaling, chart.output))
+        chart.titles, chart.rulers = (titles[0], titles[1]), (rulers[0], rulers[1])
+
+    def _write_caption(self, document: Document) -> None:
+        plane, dataset = self.chart.plane, document.dataset
+        parts = [self.handles.text]
+        if others := [place for place in range(len(plane.held)) if place not in plane.axes]:
+            held = inputs_text(dataset.schema, plane.held, others[:MOST_HELD_NAMED])
+            more = f" and {len(others) - MOST_HELD_NAMED:,} more" * (len(others) > MOST_HELD_NAMED)
+            parts.append(f"Points lie off this slice, which holds {held}{more}.")
+        shown, in_use = len(shown_rows(dataset)), sum(map(len, dataset.rows.values()))
+        if shown < in_use:
+            parts.append(f"Showing {shown:,} of {in_use:,} points.")
+        self.chart.caption = "\n".join(filter(None, parts))
 
     def _sample(self, document: Document) -> None:
-        chart = self.chart
-        wanted = (document, chart.plane, chart.axes.bounds, chart.output, self.bench.training)
-        if wanted == self._sampled:
+        """At once on a coarse grid and then, given time, on one as fine as the screen."""
+        chart, weights = self.chart, document.answering_weights.vector
+        bounds, training = chart.axes.bounds, self.bench.training
+        wanted = (document.plan, document.dataset, chart.plane, bounds, chart.output, training)
+        if self._sampled and self._sampled[0] is weights and self._sampled[1] == wanted:
             return
-        self._sampled = wanted
-        compute = partial(_sampled, document, chart.plane, chart.axes.bounds)
-        show = partial(self._show, document)
+        now = time.monotonic()
+        unhurried = not training or now - self._sampled_at > SLOW_STEP
+        self._sampled, self._sampled_at = (weights, wanted), now
+        compute, show = (
+            partial(_sampled, document, chart.plane, bounds),
+            partial(self._show, document),
+        )
         self.cancel("fine")
+
+        def refine(coarse: tuple[Decisions | None, Array]) -> None:
+            show(coarse)
+            if unhurried and self._sampled_at == now and chart.is_map:
+                self.evaluate(partial(compute, FINE_SIDE), show, "fine")
+
         if document.plan.size <= QUICK_WEIGHTS:
             self.cancel()
-            show(compute(LIVE_SIDE))
+            refine(compute(LIVE_SIDE))
         else:
-            self.evaluate(partial(compute, LIVE_SIDE), show)
+            self.evaluate(partial(compute, LIVE_SIDE), refine)
 
     def _show(self, document: Document, found: tuple[Decisions | None, Array]) -> None:
-        self.shading.show(document, found[0])
-        self.points.wrong = found[1]
+        current = self.bench.document
+        if document.data.schema == current.data.schema:
+            self.shading.show(document, found[0])
+        if document.dataset is current.dataset:
+            self.points.wrong = found[1]
+
+    def _show_hovered_unit(self, document: Document) -> None:
+        unit, chart = self.bench.selection.focus.hovered, self.chart
+        if unit and chart.is_map:
+            name, bounds = unit_name(document.graph, unit.node, unit[1:]), chart.axes.bounds
+            compute = partial(unit_map, document, chart.plane, bounds, unit)
+            self.evaluate(compute, partial(self.shading.show_unit, name, bounds), "unit")
+        else:
+            self.cancel("unit")
+            self.shading.unit = None
 
     def _probe(self, at: QPointF) -> None:
-        pass
+        """Have every view show the network at work on the clicked example or place."""
+        document = self.bench.document
+        if (example := self.chart.row_at(document, at)) is None:
+            self.bench.selection.update(probe=self.chart.inputs_at(at))
+        else:
+            self.planes.held.select("probe")
+            self.bench.selection.update(probe=document.dataset.inputs[example])
+
+    def _refit(self) -> None:
+        self._framed = None
+        self.invalidate()
 
 
 def _sampled(
     document: Document, plane: Plane, bounds: Bounds, side: int
 ) -> tuple[Decisions | None, Array]:
-    found = decisions(document, plane, bounds, side) if len(plane.axes) == 2 else None
-    return found, mistakes(document)
+    if len(plane.axes) < 2:
+        return None, mistakes(document)
+    return decisions(document, plane, bounds, affordable_side(document, side)), mistakes(document)

@@ -1,0 +1,56 @@
+"""Inputs and outputs by name and in the user's units, for read-outs and tables."""
+
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from playground.analysis.plane import Ruler
+from playground.data.dataset import SETS, Dataset, Schema
+from playground.document.document import Document
+from playground.graph.names import unit_name
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+
+
+def input_names(schema: Schema) -> Sequence[str]:
+    return schema.input_names or [f"x{number + 1}" for number in range(schema.size)]
+
+
+def output_names(document: Document) -> list[str]:
+    plan, schema = document.plan, document.data.schema
+    if not schema.classes:
+        return list(schema.target_names)
+    return [name for node in plan.outputs for name in unit_names(document, node.id)]
+
+
+def unit_names(document: Document, node_id: str) -> list[str]:
+    cells = np.ndindex(document.plan.shapes[node_id])
+    return [unit_name(document.graph, node_id, cell) for cell in cells]
+
+
+def inputs_text(schema: Schema, inputs: Array | Sequence[float], places: Iterable[int]) -> str:
+    """`x1 = 0.5, x2 = 2`"""
+    names, scaling = input_names(schema), schema.input_scaling
+    return ", ".join(
+        f"{names[place]} = {format_number(Ruler.at(scaling, place).of(inputs[place]), 3)}"
+        for place in places
+    )
+
+
+def answer_text(document: Document, inputs: Array, output: int = 0) -> str:
+    """What the network makes of one input."""
+    schema = document.data.schema
+    (outputs,), (chosen,) = document.model().predict(inputs[None])
+    shown = chosen if schema.classes and len(outputs) > 1 else output
+    value = format_number(schema.in_user_units(outputs)[shown], 4)
+    verdict = f", so class {schema.classes[chosen]}" if schema.classes else ""
+    return f"{output_names(document)[shown]} = {value}{verdict}"
+
+
+def example_text(dataset: Dataset, row: int, output: int = 0) -> str:
+    answer, schema = dataset.answers[row], dataset.schema
+    if schema.classes:
+        wanted = f"class {schema.classes[answer]}"
+    else:
+        wanted = format_number(schema.in_user_units(answer)[output], 4)
+    return f"Example {row + 1:,} ({SETS[dataset.membership[row]]}) should be {wanted}"
