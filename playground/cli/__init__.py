@@ -17,6 +17,7 @@ COMMANDS = {
     "evaluate": "score a network without training it",
     "sweep": "compare settings on the tuning set",
     "predict": "give a network's answers for pictures, a table or an array",
+    "export": "save a view as a picture or as numbers, or the network for other programs",
 }
 
 
