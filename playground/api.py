@@ -1,24 +1,29 @@
-"""What users import: load a network, train it, ask it, save it."""
+"""What users import: load or build a network, train it, ask it, save it."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike
 
+from playground.data.dataset import Schema
 from playground.document.checks import require_working
 from playground.document.document import Document
-from playground.document.edits import with_seed
+from playground.document.edits import with_weights
+from playground.document.naming import block_keys, weight_named
 from playground.document.options import with_options
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
+from playground.formats.exporting import export
 from playground.formats.opening import open_source
 from playground.graph.kinds import shape_text
 from playground.nn.arrays import Array, Shape
+from playground.numerals import count
 from playground.training.scores import Scores, scores
+from playground.training.sweeps import Folds, Sweep, sweep
 from playground.training.trainer import Stop, Trainer
 
 
@@ -40,11 +45,65 @@ class Answers(NamedTuple):
     outputs: Array  # (N, outputs), after the last activation
 
 
+class NamedWeights(Mapping[str, Array | float]):
+    """A network's weights by the names that the window shows.
+
+    `x1->y` and `h1[3]->y` are numbers. `h1->y` and `conv1.filters` are read-only arrays: assign
+    to the name to change one. Going through it gives the whole blocks.
+    """
+
+    def __init__(self, network: "Network") -> None:
+        self._network = network
+
+    def __getitem__(self, name: str) -> Array | float:
+        document = self._network.document
+        key, cell = weight_named(document.plan, name)
+        return float(document.weights[key][cell]) if cell else document.weights[key]
+
+    def __setitem__(self, name: str, value: ArrayLike) -> None:
+        self.update({name: value})
+
+    def update(self, values: Mapping[str, ArrayLike]) -> None:
+        """Set several at once: all of them or, if one is refused, none."""
+        document, checked = self._network.document, {}
+        for name, value in values.items():
+            weight, numbers = weight_named(document.plan, name), _as_numbers(value, name)
+            shape = np.shape(self[name])
+            # Axes of length 1 may be left out, but a transposed matrix is a mistake.
+            if numbers.size > 1 and numbers.squeeze().shape != tuple(n for n in shape if n > 1):
+                wanted, given = shape_text(shape) or "one number", shape_text(numbers.shape)
+                raise SettingError(f"{name} is {wanted}, not {given}.")
+            checked[weight] = numbers.reshape(shape if numbers.size > 1 else ())
+        self._network.document = with_weights(document, checked)
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(block_keys(self._network.document.plan))
+
+    def __len__(self) -> int:
+        return len(self._network.document.plan.slots)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
 class Network:
     """A document that changes as it is trained and set."""
 
     def __init__(self, document: Document) -> None:
         self.document = document
+
+    def __repr__(self) -> str:
+        title, weights = self.document.title, count(self.parameters, "parameter")
+        return f"<Network {title!r}: {weights}, {count(self.document.epoch, 'epoch')} trained>"
+
+    @property
+    def classes(self) -> tuple[str, ...]:
+        """Their names, in the order of the outputs; none in regression."""
+        return self.document.data.schema.classes
+
+    @property
+    def weights(self) -> NamedWeights:
+        return NamedWeights(self)
 
     @property
     def layers(self) -> list[Layer]:
@@ -91,37 +150,80 @@ class Network:
         """The loss and accuracy on each whole set; None for a set that does not exist."""
         return scores(self.document)
 
+    def sweep(
+        self,
+        vary: Mapping[str, Iterable[object]],
+        *,
+        folds: Folds = 0,
+        repeats: int = 1,
+        epochs: int | None = None,
+    ) -> Sweep:
+        """Train afresh with each combination of settings, and compare them on the tuning set."""
+        return sweep(self.document, vary, folds=folds, repeats=repeats, epochs=epochs)
+
     def predict(self, inputs: ArrayLike) -> Answers:
-        """Answer for (N, features) numbers or (N, C, H, W) pictures from 0 to 1."""
+        """Answer for (N, features) numbers or (N, C, H, W) pictures from 0 to 1.
+
+        A table's numbers are in its own units, both ways, and NaN is a blank.
+        """
         require_working(self.document)
         schema = self.document.data.schema
-        outputs, classes = self.document.model().predict(_as_examples(inputs, schema.shape))
+        outputs, classes = self.document.model().predict(_as_examples(inputs, schema))
         if not schema.classes:
+            outputs = schema.in_user_units(outputs)
             return Answers(outputs[:, 0].tolist(), outputs)
         return Answers([schema.classes[number] for number in classes], outputs)
 
+    def read(self, name: str, inputs: ArrayLike) -> Array:
+        """What one unit or layer sends on for each example, as (N, *its shape)."""
+        require_working(self.document)
+        document = self.document
+        ids = {node.name: node.id for node in document.graph.nodes if node.id in document.plan.shapes}
+        if name not in ids:
+            raise SettingError(f"There is no unit or layer “{name}”.")
+        examples = _as_examples(inputs, document.data.schema)
+        return document.model().read(examples, [ids[name]])[ids[name]]
+
     def save(self, path: str | Path) -> None:
+        """Write a `.nnpg` file, which keeps everything."""
         nnpg.save(self.document, Path(path))
+
+    def export(self, path: str | Path) -> None:
+        """Write an ONNX model or a PyTorch script, by the suffix: `.onnx` or `.py`."""
+        export(self.document, Path(path))
 
 
 def load(source: str | Path, *, seed: int | None = None, **options: object) -> Network:
-    """Open an example by name, or a file, and change any of its settings."""
+    """Open an example by name, or a file, and change any of its settings.
+
+    The seed has no effect on a network that is trained, or whose weights were set by hand.
+    """
     document = open_source(source)
-    if seed is not None:
-        if seed < 0:
-            raise SettingError("The seed cannot be negative.")
-        document = with_seed(document, seed)
+    if seed is not None and seed < 0:
+        raise SettingError("The seed cannot be negative.")
+    if seed is not None and document.pristine:
+        options["seed"] = seed
     return Network(document).set(**options)
 
 
-def _as_examples(inputs: ArrayLike, shape: Shape) -> Array:
+def _as_numbers(values: ArrayLike, name: str) -> Array:
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise PlaygroundError(f"The rows of {name} differ in length.") from error
+    if array.dtype.kind not in "biuf":
+        raise PlaygroundError(f"There must be only numbers in {name}.")
+    return array
+
+
+def _as_examples(inputs: ArrayLike, schema: Schema) -> Array:
     """One example or many, with or without the single channel of a grey picture."""
-    array = np.asarray(inputs)
-    if array.dtype.kind not in "biuf" or not np.isfinite(array).all():
+    array, shape = _as_numbers(inputs, "the inputs"), schema.shape
+    if (np.isinf(array) if schema.features else ~np.isfinite(array)).any():
         raise PlaygroundError("The inputs must all be finite numbers.")
-    forms = [shape, shape[1:] if shape[0] == 1 else shape, (int(np.prod(shape)),)]
+    forms = [shape, shape[1:] if shape[0] == 1 else shape, (schema.size,)]
     if array.shape not in forms and array.shape[1:] not in forms:
         raise PlaygroundError(
             f"The network takes inputs shaped N×{shape_text(shape)}, not {shape_text(array.shape)}."
         )
-    return array.reshape(-1, *shape)
+    return schema.prepared(array.reshape(-1, *shape))
