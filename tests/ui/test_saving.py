@@ -1,0 +1,98 @@
+import shutil
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
+
+import playground
+from playground.ui.preferences import own_folder
+from tests.ui.driving import click, wait_for_training
+
+Answer = QMessageBox.StandardButton
+CONTROL = Qt.KeyboardModifier.ControlModifier
+
+
+@pytest.fixture(autouse=True)
+def qt_dialogs(qapp):
+    qapp.setAttribute(Qt.ApplicationAttribute.AA_DontUseNativeDialogs)
+
+
+def in_next_dialog(act):
+    def look():
+        if dialog := QApplication.activeModalWidget():
+            act(dialog)
+        else:
+            QTimer.singleShot(5, look)
+
+    QTimer.singleShot(0, look)
+
+
+def type_path(path):
+    def act(dialog):
+        name = dialog.findChild(QLineEdit, "fileNameEdit")
+        name.setText(str(path))  # typing it would open the completer, which takes the Return
+        QTest.keyClick(name, Qt.Key.Key_Return)
+
+    in_next_dialog(act)
+
+
+def answer(choice):
+    in_next_dialog(lambda box: click(box.button(choice)))
+
+
+def train(qtbot, window):
+    click(window.desk.transport.train)
+    wait_for_training(qtbot, window)
+
+
+def test_save_quit_reopen_and_carry_on_exactly(qtbot, open_window, tmp_path):
+    network = playground.load("circle", optimizer="adam", keep=0.8, epochs=3)
+    first = open_window(network.document)
+    train(qtbot, first)
+    type_path(tmp_path / "work")
+    QTest.keyClick(first, Qt.Key.Key_S, CONTROL)
+    assert first.close()
+
+    second = open_window("xor")
+    type_path(tmp_path / "work.nnpg")
+    QTest.keyClick(second, Qt.Key.Key_O, CONTROL)
+    qtbot.waitUntil(lambda: second.bench.document.epoch == 3)
+    train(qtbot, second)
+    network.train(6)
+    assert (
+        second.bench.document.weights.vector.tobytes() == network.document.weights.vector.tobytes()
+    )
+    second.recent.aboutToShow.emit()
+    assert second.recent.actions()[0].text().startswith("work.nnpg")
+
+
+def test_trained_weights_are_asked_about_before_closing(qtbot, open_window):
+    window = open_window(playground.load("circle", epochs=1).document)
+    train(qtbot, window)
+    assert window.isWindowModified()
+    answer(Answer.Cancel)
+    assert not window.close()
+    answer(Answer.Discard)
+    assert window.close()
+
+
+def test_a_draft_is_offered_back_only_once_its_window_is_gone(qtbot, open_window):
+    working = open_window(playground.load("circle", epochs=2).document)
+    train(qtbot, working)
+    working.recovery.autosave()
+    folder = own_folder("recovery")
+    qtbot.waitUntil(lambda: any(folder.glob("*.nnpg")))
+    other = open_window("xor")
+    assert not other.recovery.orphans()
+
+    shutil.copy(next(folder.glob("*.nnpg")), folder / "crashed.nnpg")
+    other.resume()
+    assert "Circle" in other.desk.notice.message.text()
+    click(other.desk.notice.remedy)
+    assert np.array_equal(
+        other.bench.document.weights.vector, working.bench.document.weights.vector
+    )
+    assert other.isWindowModified()
+    qtbot.waitUntil(lambda: not other.recovery.orphans())
