@@ -1,0 +1,38 @@
+import numpy as np
+import pytest
+from msgspec.structs import replace
+
+from playground import load
+from playground.analysis.yardsticks import baseline, examples_remark, r_squared
+from playground.data.dataset import SETS, TEST, TRAIN, Dataset, Schema
+from playground.data.sources import Rows
+
+
+def test_the_baseline_answers_with_the_commonest_class_of_the_training_set():
+    answers, membership = np.array([1, 1, 0, 0, 0, 0, 1]), np.repeat([TRAIN, TEST], [3, 4])
+    dataset = Dataset(Schema((1,), ("a", "b")), np.zeros((7, 1)), answers, membership)
+    assert [baseline(dataset, name) for name in SETS] == [2 / 3, None, 1 / 4]
+
+
+def test_r_squared_agrees_with_scikit_learn():
+    metrics = pytest.importorskip("sklearn.metrics")
+    network = load("sine")
+    network.train(20)
+    dataset = network.document.dataset
+    rows = dataset.rows["test"]
+    wanted = metrics.r2_score(dataset.answers[rows], network.predict(dataset.inputs[rows]).outputs)
+    assert r_squared(network.document, "test") == pytest.approx(wanted)
+    assert baseline(dataset, "test") is None
+
+
+def test_there_is_no_r_squared_for_classes_or_a_constant_target():
+    document = load("sine").document
+    rows = Rows.of(document.dataset)
+    flat = replace(document, data=replace(rows, answers=np.full_like(rows.answers, 0.1)))
+    assert r_squared(flat, "train") is r_squared(load("circle").document, "train") is None
+
+
+def test_eighty_weights_want_eight_hundred_examples():
+    remark = examples_remark(80, 0.1)
+    assert remark.text == "n / e ≈ 800 examples"
+    assert "95% of them" in remark.explanation
