@@ -78,6 +78,11 @@ class Workbench:
         self._saved, self.path = document, path
         self.changed.emit()
 
+    def mark_unsaved(self) -> None:
+        """No file holds the document, though it was only just opened."""
+        self._saved = Document()
+        self.changed.emit()
+
     def apply(self, label: str, edit: Edit, gesture: object = None) -> bool:
         """Make an edit, or report through `failed` why it is refused. Training carries on.
 
