@@ -2,6 +2,7 @@
 
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
@@ -25,6 +26,7 @@ from playground.numerals import count
 from playground.training.scores import Scores, scores
 from playground.training.sweeps import Folds, Sweep, sweep
 from playground.training.trainer import Stop, Trainer
+from playground.training.trials import afresh
 
 
 class Layer(NamedTuple):
@@ -157,9 +159,22 @@ class Network:
         folds: Folds = 0,
         repeats: int = 1,
         epochs: int | None = None,
+        executor: Executor | None = None,
     ) -> Sweep:
-        """Train afresh with each combination of settings, and compare them on the tuning set."""
-        return sweep(self.document, vary, folds=folds, repeats=repeats, epochs=epochs)
+        """Train a fresh copy for each value, as in `sweep({"hidden": [3, 6, 20]})`.
+
+        The runs use all cores, or the given executor. The network itself stays as it is.
+        """
+        return sweep(
+            self.document, vary, folds=folds, repeats=repeats, epochs=epochs, executor=executor
+        )
+
+    def adopt(self, found: Sweep) -> "Network":
+        """Take the best values of a sweep, and go back to random weights."""
+        if found.best is None:
+            raise PlaygroundError("Every choice of the sweep diverged, so none can be adopted.")
+        self.document = afresh(self.document, found.best)
+        return self
 
     def predict(self, inputs: ArrayLike) -> Answers:
         """Answer for (N, features) numbers or (N, C, H, W) pictures from 0 to 1.
@@ -178,7 +193,9 @@ class Network:
         """What one unit or layer sends on for each example, as (N, *its shape)."""
         require_working(self.document)
         document = self.document
-        ids = {node.name: node.id for node in document.graph.nodes if node.id in document.plan.shapes}
+        ids = {
+            node.name: node.id for node in document.graph.nodes if node.id in document.plan.shapes
+        }
         if name not in ids:
             raise SettingError(f"There is no unit or layer “{name}”.")
         examples = _as_examples(inputs, document.data.schema)

@@ -178,7 +178,10 @@ def _computed(call: Call) -> Constant:
     fills = node.op_type in ("ConstantOfShape", "Expand")
     if fills and prod(map(int, call.sizes(-1))) > MOST_ACTIVATIONS:
         raise Unsupported(f"makes more than {MOST_ACTIVATIONS:,} values.")
-    evaluator = ReferenceEvaluator(node, opsets={node.domain: call.opset})
+    # Only as part of a graph does an operator follow the rules of the model's operator set.
+    ends = ([*map(onnx.helper.make_empty_tensor_value_info, names)] for names in (constants, node.output))
+    graph = onnx.helper.make_graph([node], "constant", *ends)
+    evaluator = ReferenceEvaluator(graph, opsets={node.domain: call.opset})
     results = list(evaluator.run(None, {name: each.array for name, each in constants.items()}))
     return Constant(np.asarray(results[0]), any(each.measured for each in constants.values()))
 
@@ -193,7 +196,7 @@ def _naming(node: onnx.NodeProto) -> Iterator[None]:
         raise PlaygroundError(f"{name} is beyond a limit. {error}") from error
     except PlaygroundError as error:
         raise PlaygroundError(f"{name} {error}") from error
-    except (ArithmeticError, LookupError, RuntimeError, TypeError, ValueError) as error:
+    except Exception as error:  # NumPy and the reference operators raise all kinds
         raise PlaygroundError(f"{name} does not fit its inputs. ({error})") from error
 
 
