@@ -1,0 +1,67 @@
+"""Gradient ascent on the input: the weights stand still, and the picture learns."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+
+import numpy as np
+
+from playground.engine.backward import BackwardPass, origin_at
+from playground.engine.forward import ForwardPass, Quantity
+from playground.engine.plan import Plan
+from playground.nn.arrays import Array
+
+# From a node's values, (N, *shape), to the gradient there of whatever should grow.
+Wish = Callable[[Array], Array]
+# From pictures and the gradient at them to better pictures.
+Step = Callable[[Array, Array], Array]
+
+
+class InputGradient:
+    """The gradient at the pictures of the sum of some wishes, each on the node that is its key."""
+
+    def __init__(
+        self,
+        plan: Plan,
+        weights: Array,
+        wishes: Mapping[str, Wish],
+        quantity: Quantity = "outputs",
+        batch: int = 1,
+    ) -> None:
+        self._wishes, self._quantity = wishes, quantity
+        self._forward = forward = ForwardPass(plan, weights, batch)
+        self._at = {node_id: np.zeros_like(forward.read(node_id)) for node_id in wishes}
+        origins = [
+            origin_at(forward, node_id, gradient, at_sums=quantity == "sums")
+            for node_id, gradient in self._at.items()
+        ]
+        self._backward = BackwardPass(forward, origins, to_inputs=True, to_weights=False)
+        heard = plan.graph.upstream(wishes)
+        self._inputs: Sequence[str] = [node.id for node in plan.graph.inputs if node.id in heard]
+
+    def __call__(self, pictures: Array) -> Array:
+        self._forward.run(pictures)
+        for node_id, wish in self._wishes.items():
+            self._at[node_id][...] = wish(self._forward.read(node_id, self._quantity))
+        self._backward.run()
+        return sum(map(self._backward.at_sums, self._inputs), np.zeros_like(pictures))
+
+
+def ascend(gradient: Callable[[Array], Array], pictures: Array, step: Step) -> Iterator[Array]:
+    """The (N, C, H, W) pictures after each step, without end. They stay between 0 and 1."""
+    while True:
+        pictures = step(pictures, gradient(pictures)).clip(0, 1)
+        yield pictures
+
+
+def normalised(gradient: Array) -> Array:
+    """Scale each picture's gradient to a largest value of 1, so one rate suits every layer."""
+    largest = np.abs(gradient).max(axis=(1, 2, 3), keepdims=True)
+    scaled: Array = gradient / np.where(largest > 0, largest, 1)
+    return scaled
+
+
+def blurred(pictures: Array) -> Array:
+    """Mix each pixel with its neighbours, 1 : 2 : 1, down the columns and along the rows."""
+    padded = np.pad(pictures, ((0, 0), (0, 0), (1, 1), (1, 1)), mode="edge")
+    down = padded[:, :, :-2] + 2 * padded[:, :, 1:-1] + padded[:, :, 2:]
+    mixed: Array = (down[..., :-2] + 2 * down[..., 1:-1] + down[..., 2:]) / 16
+    return mixed

@@ -1,0 +1,166 @@
+"""A sliding window, one place at a time. The engine computes; this picks out the numbers."""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.analysis.receptive import channels_seen, covered
+from playground.document.document import Document
+from playground.engine.forward import ForwardPass
+from playground.engine.plan import Plan
+from playground.errors import PlaygroundError
+from playground.graph.kinds import Convolution, Input, Pooling
+from playground.graph.model import Graph, Node
+from playground.graph.shapes import flow_of
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+from playground.nn.windows import Window
+from playground.numerals import format_number
+
+MOST_TERMS = 25  # that are written out
+FEW_TERMS = 9
+PLACES = 3  # after the decimal point; one less where there are more than a few terms
+
+
+class Sweep(NamedTuple):
+    """One thing that is done at every place of a map: a node's window, or its activation."""
+
+    node: str
+    activation: bool = False
+
+
+def sweeps_of(graph: Graph) -> dict[Sweep, str]:
+    """All that slides in a network, with its title."""
+    sweeps = {}
+    for node in graph.nodes:
+        if isinstance(node.kind, Convolution):
+            sweeps[Sweep(node.id)] = f"{node.name}: multiply and add"
+        elif isinstance(node.kind, Pooling):
+            sweeps[Sweep(node.id)] = f"{node.name}: pooling"
+        if node.activation != "identity" and len(flow_of(graph).shapes.get(node.id, ())) == 3:
+            sweeps[Sweep(node.id, True)] = f"{node.name}: {ACTIVATIONS[node.activation].label}"
+    return sweeps
+
+
+def size_formula(window: Window, side: int) -> str:
+    size, stride, padding = window
+    return f"⌊({side} + 2×{padding} − {size}) / {stride}⌋ + 1 = {window.places(side)}"
+
+
+@dataclass(frozen=True, eq=False)
+class Slide:
+    """The making of one map. Arrays have a first axis of colours: three, or just one."""
+
+    node: Node
+    activation: bool
+    window: Window
+    inputs: Array  # (colours, channels, H, W): those that this map is made from
+    output: Array  # (colours, H', W')
+    on_picture: bool = False  # the inputs are the picture itself
+    weights: Array | None = None  # (channels, k, k), of a convolution
+    bias: float | None = None
+
+    @property
+    def border(self) -> float:
+        """What the padding holds. No largest value is ever taken from it."""
+        return np.nan if getattr(self.node.kind, "method", "") == "max" else 0.0
+
+    def under(self, row: int, column: int) -> tuple[range, range]:
+        """The rows and columns of the input that the window covers at a place."""
+        return covered(self.window, range(row, row + 1)), covered(
+            self.window, range(column, column + 1)
+        )
+
+    def patch(self, colour: int, row: int, column: int) -> Array:
+        """What lies under the window, (channels, k, k)."""
+        rows, columns = map(np.array, self.under(row, column))
+        _, _, height, width = self.inputs.shape
+        cells = self.inputs[colour][
+            :, rows.clip(0, height - 1)[:, None], columns.clip(0, width - 1)
+        ]
+        inside = ((rows >= 0) & (rows < height))[:, None] & (columns >= 0) & (columns < width)
+        return np.where(inside, cells, self.border)
+
+    def working(self, colour: int, channel: int, row: int, column: int) -> tuple[str, str]:
+        """The arithmetic at one place, and what it comes to. One channel is written out."""
+        patch, result = self.patch(colour, row, column), _text(self.output[colour, row, column])
+        places = PLACES if patch[0].size <= FEW_TERMS else PLACES - 1
+        values = [_factor(value, places) for value in patch[channel].flat if not np.isnan(value)]
+        if self.activation:
+            name = self.node.activation
+            function = "max(0, " if name == "relu" else f"{ACTIVATIONS[name].label.lower()}("
+            return f"{function}{_text(patch.item())})", f"= {result}"
+        if self.weights is None:
+            if np.isnan(self.border):
+                return f"max({_listed(values, ', ')})", f"= {result}"
+            return f"({_listed(values, ' + ')}) / {patch.size}", f"= {result}"
+        weights = (_factor(weight, places) for weight in self.weights[channel].flat)
+        terms = _listed([f"{a}×{b}" for a, b in zip(values, weights, strict=True)], " + ")
+        sums = (patch * self.weights).sum(axis=(1, 2))
+        more = [f"other channels {_text(sums.sum() - sums[channel])}"] * (len(sums) > 1)
+        if self.bias is not None:
+            more.append(f"bias {_text(self.bias)}")
+        return (
+            terms,
+            f"= {_text(sums[channel])}; with {' and '.join(more)}: {result}"
+            if more
+            else f"= {result}",
+        )
+
+
+def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> Slide:
+    """Run a (C, H, W) picture of any size through the network, as far as one of a node's maps.
+
+    A network made for grey takes a colour picture as three grey ones: red, green and blue.
+    """
+    node = document.graph[sweep.node]
+    channels = document.data.schema.shape[0]
+    pictures = picture[None] if len(picture) == channels else picture[:, None].repeat(channels, 1)
+    plan = Plan(_up_to(document.graph, node, pictures.shape[1:]))
+    if node.id not in plan.shapes:
+        failures = flow_of(plan.graph).failures
+        culprit = next(node_id for node_id in failures if failures[node_id])
+        raise PlaygroundError(f"{plan.graph[culprit].name} {failures[culprit]}")
+    weights = document.answering_weights.fitted(plan, document.settings.precision, document.draw)
+    forward = ForwardPass(plan, weights.vector, len(pictures))
+    forward.run(pictures)
+    number = min(number, plan.shapes[node.id][0] - 1)
+    sums = forward.read(node.id, "sums")[:, number]
+    if sweep.activation:
+        activations = forward.read(node.id, "activations")[:, number]
+        return Slide(node, True, Window(1, 1, 0), sums[:, None], activations)
+    kind, source = node.kind, plan.graph[plan.graph.links_into[node.id][0].source]
+    heard, on_picture = forward.read(source.id), isinstance(source.kind, Input)
+    if isinstance(kind, Pooling):
+        return Slide(node, False, kind.window, heard[:, [number]], sums, on_picture)
+    assert isinstance(kind, Convolution)
+    seen = channels_seen(kind, range(number, number + 1), heard.shape[1])
+    bias = float(weights[node.key("bias")][number]) if kind.bias else None
+    filters = weights[node.key("filters")]
+    return Slide(node, False, kind.window, heard[:, seen], sums, on_picture, filters[number], bias)
+
+
+def _up_to(graph: Graph, last: Node, shape: tuple[int, ...]) -> Graph:
+    """The part of a graph that leads to a node, taking pictures of another size."""
+    kept = graph.upstream([last.id])
+    nodes = tuple(
+        replace(node, kind=Input(shape)) if isinstance(node.kind, Input) else node
+        for node in graph.nodes
+        if node.id in kept
+    )
+    return Graph(nodes, tuple(link for link in graph.links if link.target in kept))
+
+
+def _text(value: float, places: int = PLACES) -> str:
+    exact = abs(value - round(float(value), 4)) < 1e-7  # as 1/16 is
+    return format_number(round(float(value), 4 if exact else places)).replace("-", "−")
+
+
+def _factor(value: float, places: int) -> str:
+    return f"({text})" if (text := _text(value, places)).startswith("−") else text
+
+
+def _listed(terms: list[str], separator: str) -> str:
+    return separator.join(terms if len(terms) <= MOST_TERMS else [*terms[:6], "…", terms[-1]])
