@@ -1,0 +1,277 @@
+"""One matrix of coloured cells that show their numbers when there is room, and can be typed in."""
+
+from collections.abc import Callable, Sequence
+
+import numpy as np
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QInputEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+)
+from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
+
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.colours import rgb_image
+from playground.ui.forms import NumberField
+from playground.ui.pixels import ARROWS, largest_size, pixels_of, rgb
+from playground.ui.theme import font, theme
+from playground.ui.widgets import describe, plain
+
+MARGIN = 2
+NAMES = 18  # pixels for the names of the columns
+LARGEST_CELL = 64
+READABLE = 12  # the least height of a cell that shows its number
+MOST_NUMBERS = 1_100
+CENTRED = Qt.AlignmentFlag.AlignCenter
+
+
+class CellGrid(QWidget):
+    """Clicks and the arrow keys move its cursor. If it is `editable`, typing sets a number."""
+
+    moved = Signal(int, int)  # the cursor's row and column
+    typed = Signal(int, int, float)  # a cell's new number, typed or painted
+    finished = Signal()  # a stroke of the brush, or the typing of a number
+
+    def __init__(self, name: str, tip: str, widest: float = 1.0) -> None:
+        """Cells may be `widest` times as wide as high."""
+        super().__init__()
+        describe(self, name, tip)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setMinimumSize(30, 30)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self._tip, self._widest = tip, widest
+        self.editable = False
+        # From the number where a stroke begins, and whether it is the right button or has Shift,
+        # to the number that the stroke paints.
+        self.brush: Callable[[float, bool], float] | None = None
+        self._ink = 0.0
+        self.names: Sequence[str] = ()  # of the rows, and of the columns too
+        self.explain: Callable[[int, int], str] = lambda row, column: (
+            f"Row {row + 1}, column {column + 1}: {format_number(self.values[row, column])}"
+        )
+        self.cursor_at: tuple[int, int] | None = None
+        self._window: tuple[range, range] | None = None
+        self._hide_after: tuple[int, int] | None = None
+        self._editor = NumberField(name, "Type a number, such as -1, 0.5 or 1/9", self._entered)
+        self._editor.setParent(self)
+        self._editor.editingFinished.connect(self._close_editor)
+        self._editor.hide()
+        self._edited = (0, 0)
+        self.show_numbers(np.zeros((1, 1)))
+
+    def show_numbers(self, values: Array, scale: float = 0, shades: Array | None = None) -> None:
+        """(H, W) signed numbers, coloured by themselves or by `shades`. NaN is blank, or grey."""
+        shades = values if shades is None else shades
+        pixels = pixels_of(shades[None], scale or largest_size(shades))
+        pixels[np.isnan(shades)] = rgb(theme().line)
+        self._show(values, pixels)
+
+    def show_picture(self, picture: Array, channel: int = 0) -> None:
+        """A (C, H, W) picture, with the numbers of one channel."""
+        self._show(picture[channel], pixels_of(picture, None))
+
+    def outline(
+        self, rows: range = range(0), columns: range = range(0), *, hide_rest: bool = False
+    ) -> None:
+        """Draw a window, or none. `hide_rest` veils all that follows it in reading order."""
+        self._window = (rows, columns) if rows else None
+        self._hide_after = (rows.start, columns.start) if hide_rest else None
+        self.update()
+
+    def rectangle(self, row: float, column: float, rows: float = 1, columns: float = 1) -> QRectF:
+        """Where a cell, or a block of them, lies on screen."""
+        high, wide = self.values.shape
+        metrics = self.fontMetrics()
+        left = min(max(map(metrics.horizontalAdvance, self.names[:50]), default=-8) + 8, 90)
+        top = NAMES if self.names else 0
+        room = QRectF(self.rect()).adjusted(left + MARGIN, top + MARGIN, -MARGIN, -MARGIN)
+        height = max(min(room.height() / high, room.width() / wide, LARGEST_CELL), 0.001)
+        width = min(room.width() / wide, height * self._widest) if room.width() > 0 else height
+        x, y = room.center().x() - width * wide / 2, room.center().y() - height * high / 2
+        return QRectF(x + column * width, y + row * height, columns * width, rows * height)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, look = QPainter(self), theme()
+        high, wide = self.values.shape
+        whole, cell = self.rectangle(0, 0, high, wide), self.rectangle(0, 0)
+        painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, cell.width() < 1)
+        painter.drawImage(whole, self._image)
+        painter.setPen(QColor(look.line))
+        painter.drawRect(whole)
+        if cell.height() >= READABLE:
+            painter.setPen(QColor(128, 128, 128, 70))
+            xs = whole.left() + cell.width() * np.arange(1, wide)
+            ys = whole.top() + cell.height() * np.arange(1, high)
+            painter.drawLines([QLineF(x, whole.top(), x, whole.bottom()) for x in xs])
+            painter.drawLines([QLineF(whole.left(), y, whole.right(), y) for y in ys])
+            self._paint_names(painter, cell)
+            if self.values.size <= MOST_NUMBERS:
+                self._paint_numbers(painter, cell)
+        if self._hide_after:
+            (row, column), veil = self._hide_after, QColor(look.card)
+            veil.setAlpha(215)
+            painter.fillRect(self.rectangle(row, column + 1, 1, wide - column - 1), veil)
+            painter.fillRect(self.rectangle(row + 1, 0, high - row - 1, wide), veil)
+        if self._window:
+            rows, columns = self._window
+            window = self.rectangle(rows.start, columns.start, len(rows), len(columns))
+            grow = max(5 - window.width(), 0) / 2  # still visible on a photo
+            painter.setPen(QPen(QColor(look.good), 2, j=Qt.PenJoinStyle.MiterJoin))
+            painter.drawRect(window.adjusted(-grow, -grow, grow, grow))
+        if self.hasFocus():
+            painter.setPen(QPen(QColor(look.accent), 1, Qt.PenStyle.DashLine))
+            painter.drawRect(self.rectangle(*self.cursor_at) if self.cursor_at else whole)
+
+    def event(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (cell := self._cell_at(QPointF(event.pos()))):
+            text = plain(f"{self.explain(*cell)}\n{self._tip}")
+            QToolTip.showText(event.globalPos(), text, self, self.rectangle(*cell).toAlignedRect())
+            return True
+        if event.type() == QEvent.Type.ShortcutOverride and isinstance(event, QKeyEvent):
+            event.setAccepted(self.editable and self._is_for_a_cell(event))
+        return super().event(event)
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        if cell := self._cell_at(event.position()):
+            self._dip_brush(cell, event, event.button() == Qt.MouseButton.RightButton)
+            self._touch(*cell)
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if (cell := self._cell_at(event.position())) and cell != self.cursor_at:
+            self._touch(*cell)
+
+    def mouseReleaseEvent(self, event: QMouseEvent) -> None:
+        self.finished.emit()
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
+        if self.editable and not self.brush and self.cursor_at:
+            self._open_editor(*self.cursor_at, "")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        row, column = self.cursor_at or (0, 0)
+        if self._editor.isVisible():  # a key that the editor has left, such as Escape
+            if event.key() == Qt.Key.Key_Escape:
+                self._editor.setModified(False)
+                self._close_editor()
+        elif event.key() in ARROWS:
+            down, right = ARROWS[event.key()]
+            self._move_to((row + down) % len(self.values), (column + right) % self.values.shape[1])
+        elif not (self.editable and self._is_for_a_cell(event)):
+            super().keyPressEvent(event)
+        elif event.text() == " ":
+            self._dip_brush((row, column), event, False)
+            self._touch(row, column)
+            self.finished.emit()
+        else:
+            self._open_editor(row, column, event.text().strip())
+
+    @staticmethod
+    def _is_for_a_cell(event: QKeyEvent) -> bool:
+        plain_key = not event.modifiers() & Qt.KeyboardModifier.ControlModifier
+        return plain_key and event.text() in tuple("0123456789+-., \r")
+
+    def _show(self, values: Array, pixels: Array) -> None:
+        pixels[np.isnan(values)] = rgb(theme().field)
+        if self.cursor_at and not all(np.less(self.cursor_at, values.shape)):
+            self.cursor_at = None
+        self.values, self._pixels, self._image = values, pixels, rgb_image(pixels)
+        self.update()
+
+    def _paint_names(self, painter: QPainter, cell: QRectF) -> None:
+        painter.setFont(font(11))
+        painter.setPen(QColor(theme().muted))
+        beside = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        for number, name in enumerate(self.names):
+            above = QRectF(
+                cell.left() + number * cell.width(), cell.top() - NAMES, cell.width(), NAMES
+            )
+            before = QRectF(0, cell.top() + number * cell.height(), cell.left() - 5, cell.height())
+            for place, alignment in ((above, CENTRED), (before, beside)):
+                text = painter.fontMetrics().elidedText(
+                    name, Qt.TextElideMode.ElideRight, int(place.width())
+                )
+                painter.drawText(place, alignment, text)
+
+    def _paint_numbers(self, painter: QPainter, cell: QRectF) -> None:
+        """All with as many decimal places as fit, or none at all."""
+        painter.setFont(font(int(max(min(cell.height() - 3, cell.width() / 3.8, 17), 9))))
+        cells = [
+            (place, value) for place, value in np.ndenumerate(self.values) if np.isfinite(value)
+        ]
+        exact = np.allclose(
+            self.values, self.values.round(4), 0, 1e-7, equal_nan=True
+        )  # as 1/16 is
+        for places in range(3 + exact, 0, -1):
+            texts = [format_number(round(float(value), places)) for _, value in cells]
+            longest = max(texts, key=len, default="")
+            if painter.fontMetrics().horizontalAdvance(longest) <= cell.width() - 3:
+                break
+        else:
+            return
+        dark = self._pixels @ (0.3, 0.6, 0.1) < 130
+        for ((row, column), _), text in zip(cells, texts, strict=True):
+            painter.setPen(QColor("white" if dark[row, column] else "black"))
+            painter.drawText(
+                cell.translated(column * cell.width(), row * cell.height()), CENTRED, text
+            )
+
+    def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
+        first, (high, wide) = self.rectangle(0, 0), self.values.shape
+        row = int((point.y() - first.top()) // first.height())
+        column = int((point.x() - first.left()) // first.width())
+        return (row, column) if 0 <= row < high and 0 <= column < wide else None
+
+    def _dip_brush(self, cell: tuple[int, int], event: QInputEvent, other: bool) -> None:
+        if self.brush:
+            shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+            self._ink = self.brush(float(self.values[cell]), other or shift)
+
+    def _touch(self, row: int, column: int) -> None:
+        self._move_to(row, column)
+        if self.brush:
+            self.typed.emit(row, column, self._ink)
+
+    def _move_to(self, row: int, column: int) -> None:
+        self.cursor_at = (row, column)
+        self.update()
+        self.moved.emit(row, column)
+
+    def _open_editor(self, row: int, column: int, begun: str) -> None:
+        self._edited = (row, column)
+        place = QRectF(0, 0, min(64, self.width()), 24)
+        place.moveCenter(self.rectangle(row, column).center())
+        place.moveLeft(min(max(place.left(), 0), self.width() - place.width()))
+        place.moveTop(min(max(place.top(), 0), self.height() - place.height()))
+        self._editor.setGeometry(place.toRect())
+        self._editor.show_value(float(self.values[row, column]))
+        self._editor.show()
+        self._editor.setFocus()
+        self._editor.selectAll()
+        if begun:
+            self._editor.insert(begun)
+
+    def _entered(self, value: float) -> None:
+        if all(np.less(self._edited, self.values.shape)):
+            self.typed.emit(*self._edited, value)
+            self.finished.emit()
+            following = (
+                self._edited[0] * self.values.shape[1] + self._edited[1] + 1
+            ) % self.values.size
+            if self._editor.hasFocus():
+                self._move_to(*divmod(following, self.values.shape[1]))
+
+    def _close_editor(self) -> None:
+        """Unless it holds a slip of the keys that is still being mended."""
+        if self._editor.hasFocus():
+            if self._editor.isModified():
+                return
+            self.setFocus()
+        self._editor.hide()

@@ -1,0 +1,311 @@
+"""Many small pictures of one size, drawn as one image. Only what is on screen costs anything."""
+
+from collections.abc import Callable, Sequence
+from functools import lru_cache
+from math import ceil, sqrt
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
+from PySide6.QtGui import (
+    QColor,
+    QImage,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QPen,
+    QResizeEvent,
+    QWheelEvent,
+)
+from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
+
+from playground.analysis.receptive import Box
+from playground.nn.arrays import Array, Shape
+from playground.ui.colours import rgb_image
+from playground.ui.pixels import ARROWS, largest_size, pixels_of, rgb
+from playground.ui.theme import font, theme
+from playground.ui.widgets import describe
+
+MARGIN = 2  # room for the ring around the selected tile
+CAPTION = 14
+SCROLL_BAR = 9
+MOST_CHANNELS = 16  # that are laid side by side in a tile
+MOST_SINGLE_CELLS = 4_096
+
+
+class Spot(NamedTuple):
+    """One cell of one tile."""
+
+    tile: int
+    channel: int
+    row: int
+    column: int
+
+
+class Tiling(NamedTuple):
+    columns: int
+    rows: int  # that fit on screen
+    width: int  # of a tile, in pixels
+    height: int
+    across: int  # from one tile to the next
+    down: int
+    left: int
+
+
+class Mosaic(QWidget):
+    """Tiles are (N, C, H, W): signed numbers, whose channels lie side by side, or pictures.
+
+    The arrow keys choose a tile, and with Shift they point at its cells.
+    """
+
+    chosen = Signal(int)
+    pointed = Signal(object)  # a Spot, or None
+
+    def __init__(self, name: str, tip: str, smallest: int = 16, largest: int = 400) -> None:
+        super().__init__()
+        describe(self, name, tip)
+        self.setMouseTracking(True)
+        self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.smallest, self._largest = smallest, largest  # pixels along a tile's longer side
+        self.tiles: Array = np.zeros((0, 1, 1, 1))
+        self.scale: float | None = None  # the number that has full colour; None for pictures
+        self.captions: Sequence[str] = ()
+        self.selected: int | None = None
+        self.spot: Spot | None = None
+        self._boxes: Callable[[int], Box | None] = lambda _: None
+        self._bar = QScrollBar(self)
+        self._bar.hide()
+        self._bar.valueChanged.connect(self._forget_image)
+        self._image: QImage | None = None
+        self._arrange()
+
+    def show_numbers(self, tiles: Array, captions: Sequence[str] = (), scale: float = 0) -> None:
+        self._show(tiles, captions, scale or largest_size(tiles))
+
+    def show_pictures(self, tiles: Array, captions: Sequence[str] = ()) -> None:
+        self._show(tiles, captions, None)
+
+    def show_weights(
+        self, tiles: Array, on_picture: bool, captions: Sequence[str] = (), scale: float = 0
+    ) -> None:
+        """As numbers, except that weights on a colour picture are in colour, with grey for 0."""
+        scale = scale or largest_size(tiles)
+        if on_picture and tiles.shape[1] == 3:
+            self.show_pictures(0.5 + tiles / (2 * scale), captions)
+        else:
+            self.show_numbers(tiles, captions, scale)
+
+    def select(self, tile: int | None) -> None:
+        if tile != self.selected:
+            self.selected = tile
+            if tile is not None:
+                row = tile // self._tiling.columns
+                self._bar.setValue(min(max(self._bar.value(), row - self._tiling.rows + 1), row))
+            self.update()
+
+    def outline(self, boxes: Callable[[int], Box | None]) -> None:
+        """Draw a box on each tile for which there is one."""
+        self._boxes = boxes
+        self.update()
+
+    def visible_tiles(self) -> range:
+        columns, first_row = self._tiling.columns, self._bar.value()
+        return range(len(self.tiles))[
+            first_row * columns : (first_row + self._tiling.rows) * columns
+        ]
+
+    def rectangle(self, tile: int, box: Box | None = None) -> QRectF:
+        """Where a tile lies on screen, or a box of its cells."""
+        tiling = self._tiling
+        row, column = divmod(tile, tiling.columns)
+        left = tiling.left + column * tiling.across
+        top = MARGIN + (row - self._bar.value()) * tiling.down
+        if box is None:
+            return QRectF(left, top, tiling.width, tiling.height)
+        high, wide = tiling.height / self.tiles.shape[2], tiling.width / self.tiles.shape[3]
+        corner = (left + box.columns.start * wide, top + box.rows.start * high)
+        return QRectF(*corner, len(box.columns) * wide, len(box.rows) * high)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if not (tiles := self.visible_tiles()):
+            return
+        if self._image is None:
+            self._image = self._rendered(tiles)
+        painter, look = QPainter(self), theme()
+        painter.drawImage(self._tiling.left - 1, MARGIN - 1, self._image)
+        painter.setFont(font(10))
+        painter.setPen(QColor(look.muted))
+        for tile in tiles if self.captions else ():
+            place = self.rectangle(tile)
+            place = QRectF(place.left() - 2, place.bottom() + 1, place.width() + 4, CAPTION)
+            text = painter.fontMetrics().elidedText(
+                self.captions[tile], Qt.TextElideMode.ElideRight, int(place.width())
+            )
+            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
+        painter.setPen(QPen(QColor(look.good), 2, j=Qt.PenJoinStyle.MiterJoin))
+        painter.drawRects(
+            [self.rectangle(tile, box) for tile in tiles if (box := self._boxes(tile))]
+        )
+        ringed = self.selected if self.selected is not None else 0 if self.hasFocus() else -1
+        if ringed in tiles:
+            painter.setPen(QPen(QColor(look.text), 2, j=Qt.PenJoinStyle.MiterJoin))
+            painter.drawRect(self.rectangle(ringed).adjusted(-1, -1, 1, 1))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._arrange()
+
+    def wheelEvent(self, event: QWheelEvent) -> None:
+        if self._bar.maximum() and (turn := event.angleDelta().y()):
+            self._bar.setValue(self._bar.value() + (-1 if turn > 0 else 1))
+        else:
+            event.ignore()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        self._point_at(self._spot_at(event.position()))
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self._point_at(self._spot_at(event.position()))
+        if self.spot:
+            self.chosen.emit(self.spot.tile)
+
+    def leaveEvent(self, event: QEvent) -> None:
+        self._point_at(None)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() not in ARROWS or not len(self.tiles):
+            super().keyPressEvent(event)
+            return
+        down, right = ARROWS[event.key()]
+        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+            _, _, height, width = self.tiles.shape
+            _, _, row, column = self.spot or (0, 0, height // 2, width // 2)
+            self._point_at(
+                Spot(self.selected or 0, 0, (row + down) % height, (column + right) % width)
+            )
+        elif self.selected is None:
+            self.chosen.emit(0)
+        elif 0 <= (tile := self.selected + down * self._tiling.columns + right) < len(self.tiles):
+            self.chosen.emit(tile)
+
+    @property
+    def _cells(self) -> Array:
+        _, channels, height, width = self.tiles.shape
+        return _side_by_side((1 if self.scale is None else channels, height, width))
+
+    def _show(self, tiles: Array, captions: Sequence[str], scale: float | None) -> None:
+        before = (self.tiles.shape, bool(self.captions), self.scale is None)
+        self.tiles, self.captions, self.scale = tiles, captions, scale
+        if before != (tiles.shape, bool(captions), scale is None):
+            self.spot = None
+            self._arrange()
+        self._forget_image()
+
+    def _arrange(self) -> None:
+        """Find the largest tiles that all fit. If those are too small, scroll."""
+        count, (_, high, wide) = max(len(self.tiles), 1), self._cells.shape
+        caption = CAPTION if self.captions else 0
+        gap = 3 if high * wide == 1 else 5
+        room_across, room_down = self.width() - 2 * MARGIN + gap, self.height() - 2 * MARGIN + gap
+        columns = np.arange(1, min(count, 256) + 1)
+        zooms = np.minimum(
+            (room_across // columns - gap) / wide,
+            (room_down // -(-count // columns) - gap - caption) / high,
+        )
+        longer = max(high, wide)
+        zoom = min(float(zooms.max()), self._largest / longer)
+        if count > 1 and zoom * longer < self.smallest:
+            zoom, room_across = self.smallest / longer, room_across - SCROLL_BAR
+        width, height = max(int(wide * zoom + 1e-6), 1), max(int(high * zoom + 1e-6), 1)
+        across, down = width + gap, height + gap + caption
+        fitting = min(max(room_across // across, 1), count)
+        rows = -(-count // fitting)
+        fitting = -(-count // rows) if rows * down <= room_down else fitting  # even out the rows
+        shown = min(max(room_down // down, 1), rows)
+        left = MARGIN + max(room_across - fitting * across, 0) // 2
+        self._tiling = Tiling(fitting, shown, width, height, across, down, left)
+        self._bar.setGeometry(self.width() - SCROLL_BAR, 0, SCROLL_BAR, self.height())
+        self._bar.setRange(0, rows - shown)
+        self._bar.setPageStep(shown)
+        self._bar.setVisible(rows > shown)
+        self._forget_image()
+
+    def _forget_image(self) -> None:
+        self._image = None
+        self.update()
+
+    def _rendered(self, tiles: range) -> QImage:
+        """The visible tiles, each in a frame, enlarged to the screen's own pixels."""
+        tiling, look, sharpness = self._tiling, theme(), ceil(self.devicePixelRatioF())
+        width, height = tiling.width * sharpness, tiling.height * sharpness
+        cells = self._cells
+        cells = cells[:, _spread(cells.shape[1], min(cells.shape[1], height))]
+        channel, row, column = cells[:, :, _spread(cells.shape[2], min(cells.shape[2], width))]
+        shown = self.tiles[tiles.start : tiles.stop]
+        values = (
+            shown[:, :, row, column]
+            if self.scale is None
+            else shown[:, channel, row, column][:, None]
+        )
+        pixels = pixels_of(values, self.scale)
+        pixels[:, channel < 0] = rgb(look.line)
+        pixels = pixels.take(_spread(pixels.shape[2], width), 2).take(
+            _spread(pixels.shape[1], height), 1
+        )
+        down, across = tiling.down * sharpness, tiling.across * sharpness
+        sheet = np.empty((tiling.rows * down, tiling.columns * across, 3), np.uint8)
+        sheet[0] = rgb(look.card)
+        sheet[1:] = sheet[0]
+        places = sheet.reshape(tiling.rows, down, tiling.columns, across, 3).swapaxes(1, 2)
+        rows, columns = np.divmod(np.arange(len(tiles)), tiling.columns)
+        frame = np.tile(rgb(look.line), (width + 2 * sharpness, 1))
+        places[rows, columns, : height + 2 * sharpness, : len(frame)] = frame
+        places[rows, columns, sharpness : sharpness + height, sharpness : sharpness + width] = (
+            pixels
+        )
+        image = rgb_image(sheet)
+        image.setDevicePixelRatio(sharpness)
+        return image
+
+    def _spot_at(self, point: QPointF) -> Spot | None:
+        tiling, cells = self._tiling, self._cells
+        column, x = divmod(int(point.x()) - tiling.left, tiling.across)
+        row, y = divmod(int(point.y()) - MARGIN, tiling.down)
+        tile = (row + self._bar.value()) * tiling.columns + column
+        if not 0 <= column < tiling.columns or tile not in self.visible_tiles():
+            return None
+        cell = cells[
+            :,
+            min(y, tiling.height - 1) * cells.shape[1] // tiling.height,
+            min(x, tiling.width - 1) * cells.shape[2] // tiling.width,
+        ]
+        return Spot(tile, *map(int, cell.clip(0)))
+
+    def _point_at(self, spot: Spot | None) -> None:
+        if spot != self.spot:
+            self.spot = spot
+            self.pointed.emit(spot)
+
+
+def _spread(cells: int, pixels: int) -> Array:
+    """For each pixel of a side, the cell that it shows."""
+    return np.arange(pixels) * cells // pixels
+
+
+@lru_cache(maxsize=128)
+def _side_by_side(shape: Shape) -> Array:
+    """Lay out a tile's channels in a near square: (channel, row, column) for each of its cells.
+
+    Between the channels, all three are -1.
+    """
+    channels, height, width = shape
+    gap = int(height * width > 1)
+    channels = min(channels, MOST_CHANNELS if gap else MOST_SINGLE_CELLS)
+    columns = ceil(sqrt(channels))
+    rows = ceil(channels / columns)
+    down, row = np.divmod(np.arange(rows * (height + gap) - gap)[:, None], height + gap)
+    across, column = np.divmod(np.arange(columns * (width + gap) - gap), width + gap)
+    channel = down * columns + across
+    real = (channel < channels) & (row < height) & (column < width)
+    return np.where(real, np.broadcast_arrays(channel, row, column), -1)

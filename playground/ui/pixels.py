@@ -1,0 +1,39 @@
+"""What mosaics and grids of cells share: their colours, and their arrow keys."""
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QColor
+
+from playground.nn.arrays import Array
+from playground.ui.colours import signed_table
+
+ARROWS: dict[int, tuple[int, int]] = {  # down, right
+    Qt.Key.Key_Left: (0, -1),
+    Qt.Key.Key_Up: (-1, 0),
+    Qt.Key.Key_Down: (1, 0),
+    Qt.Key.Key_Right: (0, 1),
+}
+MOST_LOOKED_AT = 200_000
+
+
+def rgb(colour: str) -> Array:
+    return np.array(QColor(colour).toTuple(), np.uint8)[:3]
+
+
+def largest_size(values: Array) -> float:
+    """The largest finite |value|, for a colour scale. Of a huge array, some rows tell."""
+    sizes = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
+    return float(sizes.max(initial=0, where=np.isfinite(sizes))) or 1.0
+
+
+def pixels_of(values: Array, scale: float | None) -> Array:
+    """(..., C, H, W) as (..., H, W, 3) bytes.
+
+    With a scale, the one channel is signed numbers. Without, it is a picture in grey or colour.
+    """
+    if scale is not None:
+        levels = np.nan_to_num(values[..., 0, :, :] / scale).clip(-1, 1) * 127.5 + 128
+        return signed_table().take(levels.astype(np.uint8), axis=0)
+    if values.dtype != np.uint8:
+        values = (np.nan_to_num(values).clip(0, 1) * 255).astype(np.uint8)
+    return np.moveaxis(values, -3, -1)[..., [0, 1, 2] if values.shape[-3] == 3 else [0, 0, 0]]

@@ -1,0 +1,51 @@
+"""A line under a picture: what the mouse points at, and what the colours mean."""
+
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.numerals import format_number
+from playground.ui.colours import signed_stops
+from playground.ui.theme import font, theme
+from playground.ui.widgets import plain
+
+BAR = 44
+_MIDDLE = Qt.AlignmentFlag.AlignVCenter
+
+
+class Readout(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.setFixedHeight(16)
+        self.setFont(font(11))
+        self.text = ""
+        self._ends: tuple[str, str] | None = None
+
+    def say(self, text: str) -> None:
+        self.text = text
+        self.setToolTip(plain(text))
+        self.setAccessibleName(text)
+        self.update()
+
+    def show_scale(self, scale: float | None) -> None:
+        """The number that has full colour. With 0, each picture has a scale of its own."""
+        size = format_number(scale, 2) if scale else ""
+        self._ends = None if scale is None else (f"−{size}", f"+{size}")
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        painter, metrics, room = QPainter(self), self.fontMetrics(), self.rect()
+        painter.setPen(theme().muted)
+        if self._ends:
+            low, high = self._ends
+            bar = QRect(room.right() - metrics.horizontalAdvance(high) - BAR - 4, 4, BAR, 8)
+            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+            for place, colour in zip((0, 0.5, 1), signed_stops(), strict=True):
+                gradient.setColorAt(place, QColor(colour))
+            painter.fillRect(bar, gradient)
+            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, high)
+            room.setRight(bar.left() - 4)
+            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, low)
+            room.adjust(0, 0, -metrics.horizontalAdvance(low) - 10, 0)
+        text = metrics.elidedText(self.text, Qt.TextElideMode.ElideRight, room.width())
+        painter.drawText(room, _MIDDLE, text)

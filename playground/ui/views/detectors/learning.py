@@ -1,0 +1,113 @@
+"""The perceptron rule at work on its templates."""
+
+from functools import partial
+
+import numpy as np
+
+from playground.analysis.corrections import (
+    MOST_SKIPPED,
+    Correction,
+    next_correction,
+    template_layer,
+)
+from playground.document.document import Document
+from playground.graph.model import Node
+from playground.live.evaluations import checkpoint
+from playground.live.runner import Report, Snapshot
+from playground.live.workbench import Workbench
+from playground.numerals import count, format_number
+from playground.training.timeline import updates_of
+from playground.training.trainer import Trainer
+from playground.ui.mosaic import Mosaic
+from playground.ui.views.detectors.detail import Detail
+from playground.ui.widgets import button, column, label, row
+
+HINT = "A misread picture is added to the right template, and taken from the one that won."
+
+
+class Learning(Detail):
+    """Watch a misread example being added to one template and taken from another."""
+
+    title = "How it learns"
+    share = 75
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.next = button(
+            "Next mistake", "Train until an example is misread", self._train, "debug-step-over"
+        )
+        self.story = label(HINT, "caption", wrap=True)
+        self.sums = Mosaic(
+            "The update", "Each template before the update, its change, and afterwards"
+        )
+        header = row(self.next, self.story)
+        header.setStretch(1, 1)
+        layout = column(header, self.sums, spacing=3)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.correction: Correction | None = None
+        self._seen = bench.document
+
+    @staticmethod
+    def suits(document: Document, node: Node) -> bool:
+        return template_layer(document) is node
+
+    def draw(self, document: Document) -> None:
+        before, self._seen = self._seen, document
+        if before.run is document.run:
+            return
+        same_task = before.graph is document.graph and before.data is document.data
+        if (
+            same_task
+            and before.settings is document.settings
+            and updates_of(document) == updates_of(before) + 1
+        ):
+            # One step was taken elsewhere, so take it again to see what it did.
+            compute = partial(next_correction, before, 1, checkpoint)
+            self.evaluate(compute, lambda result: self._show(result[0]))
+        elif self.correction:
+            self.cancel()
+            self.correction = None
+            self.story.setText(HINT)
+            self.sums.show_numbers(self.sums.tiles[:0])
+
+    def _train(self) -> None:
+        self.bench.pause()
+        before = self.bench.document
+
+        def deliver(result: tuple[Correction, Trainer]) -> None:
+            correction, trainer = result
+            if self.bench.document is before:  # otherwise it would undo an edit made meanwhile
+                snapshot = Snapshot(trainer.document(), trainer.progress)
+                self.bench.take(
+                    Report((snapshot,), "diverged" if trainer.stopped == "diverged" else None)
+                )
+                self._seen = self.bench.document
+                self.bench.selection.update(probe=correction.picture)
+                self._show(correction)
+
+        self.evaluate(partial(next_correction, before, MOST_SKIPPED, checkpoint), deliver)
+
+    def _show(self, correction: Correction) -> None:
+        self.correction = correction
+        classes = self.bench.document.data.schema.classes
+        names = classes if len(classes) == len(correction.after) else ("template",)
+        story = f"This “{classes[correction.answer]}” was read "
+        story += (
+            "correctly."
+            if correction.guess == correction.answer
+            else f"as “{classes[correction.guess]}”."
+        )
+        if correction.skipped:
+            story = f"{count(correction.skipped, 'right answer')} came first. {story}"
+        tiles, captions = [], []
+        for unit in correction.units:
+            size = correction.sizes[unit]
+            tiles += [correction.before[unit], correction.change(unit), correction.after[unit]]
+            amount = f"{'+' if size > 0 else '−'} {format_number(abs(size), 2)} × it"
+            captions += [f"old {names[unit]}", amount, f"= new {names[unit]}"]
+        self.story.setText(story if tiles else f"{story} Nothing changes.")
+        shown = np.reshape(tiles, (-1, *correction.picture.shape))
+        # A change is small beside a trained template, so it has a colour scale of its own.
+        shown[1::3] *= np.abs(shown).max(initial=0) / (np.abs(shown[1::3]).max(initial=0) or 1)
+        self.sums.show_weights(shown, True, captions)

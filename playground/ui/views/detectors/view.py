@@ -1,0 +1,162 @@
+"""A layer's units as pictures, above a closer look at one of them."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+
+from playground.analysis.detectors import layers_with_weights, picture_link, unit_weights, weight_at
+from playground.document.document import Document
+from playground.graph.kinds import Convolution, Neurons
+from playground.graph.model import Node
+from playground.graph.names import unit_name, weight_name
+from playground.live.selection import UnitRef
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import count, format_number
+from playground.ui.mosaic import Mosaic
+from playground.ui.panel import View
+from playground.ui.readout import Readout
+from playground.ui.views.detectors.learning import Learning
+from playground.ui.views.detectors.likes import Likes
+from playground.ui.views.detectors.painting import Painting
+from playground.ui.widgets import STRETCH, Choice, check_box, column, label, plain, row
+
+MOST_CAPTIONS = 40
+
+
+class DetectorsView(View):
+    """Each unit's weights as a picture, and the inputs that it responds to."""
+
+    name, title = "detectors", "Detectors"
+    training_interval = 50
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.layer = Choice(
+            "Layer", "The layer whose units are shown", {}, lambda key: self._choose(key, 0)
+        )
+        self.layer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.averaged = check_box(
+            "Averaged", "Show the averaged weights that the network answers with, rather than "
+            "those that each update changes", self.invalidate,
+        )  # fmt: skip
+        self.mosaic = Mosaic("Units", "Each unit's incoming weights. Click one to look closer.", 24)
+        self.mosaic.chosen.connect(lambda number: self._choose(self.layer.key, number))
+        self.mosaic.pointed.connect(lambda _: self._read_out())
+        self.readout = Readout()
+        self._figure = QWidget()
+        self._figure.setLayout(column(self.mosaic, self.readout, spacing=1))
+        self.details = (Painting(bench), Learning(bench), Likes(bench))
+        self.tabs = QTabWidget(documentMode=True)
+        self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        for detail in self.details:
+            self.tabs.setTabToolTip(
+                self.tabs.addTab(detail, detail.title), plain(detail.__doc__ or "")
+            )
+        self.tabs.currentChanged.connect(lambda _: self.invalidate())
+        self._unit_name = label(role="heading")
+        self._layout = column(
+            row(self.layer, self.averaged, STRETCH, self._unit_name),
+            self._figure,
+            self.tabs,
+            spacing=3,
+        )
+        self._layout.setStretch(1, 100)
+        self.setLayout(self._layout)
+        self._unit = UnitRef("")
+        self._offered: list[bool] = []
+        self._shown: tuple[Document, Node, Array] | None = None
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        weighing = (isinstance(node.kind, Convolution | Neurons) for node in document.graph.nodes)
+        return document.data.schema.pictures and any(weighing)
+
+    def figure(self) -> QWidget:
+        return self._figure
+
+    def draw(self, document: Document) -> None:
+        if not (layers := {node.id: node for node in layers_with_weights(document.plan)}):
+            self.readout.say("Link the picture to a layer to see its weights.")
+            return
+        sizes = {key: document.plan.shapes[key][0] for key in layers}
+        self.layer.offer(
+            {key: f"{node.name}: {_units(node, sizes[key])}" for key, node in layers.items()}
+        )
+        candidates = (self.bench.selection.focus.unit, self._unit, UnitRef(self.layer.key))
+        self._unit = unit = next(
+            each for each in candidates if each and each.number < sizes.get(each.node, 0)
+        )
+        node = layers[unit.node]
+        self.layer.select(node.id)
+        self.mosaic.select(unit.number)
+        classes = _class_names(document, node)
+        name = unit_name(document.graph, node.id, (unit.number,))
+        self._unit_name.setText(f"{name}: “{classes[unit.number][:24]}”" if classes else name)
+        self.averaged.setVisible(document.settings.average)
+        averaged = self.averaged.isChecked()
+        self.evaluate_if_new(
+            (*document.substance, node.id, averaged),
+            lambda: unit_weights(
+                document.answering_weights if averaged else document.weights, node
+            ),
+            partial(self._show, document, node),
+        )
+        self._offer_details(document, node)
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield ("unit", "channel or source", "row", "column", "weight")
+        for cell, value in np.ndenumerate(self._shown[2]) if self._shown else ():
+            yield (*(index + 1 for index in cell), value)
+
+    def _offer_details(self, document: Document, node: Node) -> None:
+        offered = [detail.suits(document, node) for detail in self.details]
+        if offered != self._offered:
+            self._offered = offered
+            for index, suited in enumerate(offered):
+                self.tabs.setTabVisible(index, suited)
+            self.tabs.setCurrentIndex(offered.index(True))
+        for detail in self.details:
+            detail.look_at(self._unit)
+        self._layout.setStretch(2, self.details[self.tabs.currentIndex()].share)
+
+    def _show(self, document: Document, node: Node, weights: Array) -> None:
+        self._shown = (document, node, weights)
+        numbers = [
+            str(number + 1) for number in range(len(weights) * (len(weights) <= MOST_CAPTIONS))
+        ]
+        on_picture = picture_link(document.plan, node) is not None
+        self.mosaic.show_weights(weights, on_picture, _class_names(document, node) or numbers)
+        self._read_out()
+
+    def _read_out(self) -> None:
+        if self._shown is None:
+            return
+        document, node, weights = self._shown
+        self.readout.show_scale(self.mosaic.scale)
+        if spot := self.mosaic.spot:
+            weight = weight_at(document.plan, node, spot.tile, spot[1:])
+            self.readout.say(
+                f"{weight_name(document.graph, weight)} = {format_number(weights[spot], 4)}"
+            )
+        elif self.mosaic.scale is None:
+            self.readout.say("Each unit's weights on red, green and blue. Grey is zero.")
+        elif picture_link(document.plan, node):
+            self.readout.say("Ink on blue excites a unit, and ink on orange calms it.")
+        else:
+            self.readout.say("Each unit's weights on what the layer before it sends.")
+
+    def _choose(self, node_id: str, number: int) -> None:
+        self.bench.selection.update(nodes=(node_id,), unit=UnitRef(node_id, number), weights=())
+
+
+def _units(node: Node, number: int) -> str:
+    return count(number, "filter" if isinstance(node.kind, Convolution) else "unit")
+
+
+def _class_names(document: Document, node: Node) -> Sequence[str]:
+    classes = document.data.schema.classes
+    is_answer = document.plan.outputs == [node] and document.plan.output_size == len(classes)
+    return classes if is_answer else ()

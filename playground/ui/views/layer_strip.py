@@ -1,0 +1,65 @@
+"""A mosaic for each layer, side by side from the input to the output."""
+
+from collections.abc import Mapping
+from functools import partial
+from typing import NamedTuple
+
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+
+from playground.live.selection import Selection, UnitRef
+from playground.ui.mosaic import Mosaic
+from playground.ui.widgets import column, label, plain, row
+
+MOST_LAYERS = 200
+
+
+class Heading(NamedTuple):
+    name: str
+    detail: str
+    width: int  # the least pixels; spare room is shared out in proportion
+    smallest_tile: int = 16
+
+
+class LayerStrip(QScrollArea):
+    """Choosing a tile selects its unit everywhere."""
+
+    pointed = Signal(str, object)  # a node's id, and a Spot or None
+
+    def __init__(self, selection: Selection, tip: str) -> None:
+        super().__init__(widgetResizable=True)
+        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self._selection, self._tip = selection, tip
+        self._headings: list[tuple[str, Heading]] = []
+        self.mosaics: dict[str, Mosaic] = {}
+
+    def offer(self, headings: Mapping[str, Heading]) -> None:
+        """Have a mosaic for each of these nodes."""
+        wanted = list(headings.items())[:MOST_LAYERS]
+        if wanted == self._headings:
+            return
+        self._headings, self.mosaics = wanted, {}
+        layout = row(spacing=4)
+        for node_id, heading in wanted:
+            mosaic = self.mosaics[node_id] = Mosaic(heading.name, self._tip, heading.smallest_tile)
+            mosaic.setMinimumWidth(heading.width)
+            mosaic.chosen.connect(partial(self._choose, node_id))
+            mosaic.pointed.connect(partial(self.pointed.emit, node_id))
+            title = label(f"{heading.name}\n{heading.detail}", "caption")
+            title.setToolTip(plain(title.text()))
+            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            layout.addLayout(column(title, mosaic, spacing=0), heading.width)
+        content = QWidget()
+        content.setLayout(layout)
+        self.setWidget(content)
+        content.setAutoFillBackground(False)
+
+    def show_selection(self) -> None:
+        unit = self._selection.focus.unit
+        for node_id, mosaic in self.mosaics.items():
+            mosaic.select(unit.number if unit and unit.node == node_id else None)
+
+    def _choose(self, node_id: str, number: int) -> None:
+        self._selection.update(nodes=(node_id,), unit=UnitRef(node_id, number), weights=())

@@ -1,0 +1,153 @@
+"""What every layer makes of one picture."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.examples import work_of
+from playground.analysis.receptive import Box, receptive_fields
+from playground.document.checks import input_problems
+from playground.document.document import Document
+from playground.engine.plan import Plan
+from playground.graph.kinds import Input, shape_text
+from playground.graph.names import unit_name
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array, Shape
+from playground.numerals import format_number
+from playground.ui.mosaic import Spot
+from playground.ui.panel import View
+from playground.ui.pixels import largest_size
+from playground.ui.readout import Readout
+from playground.ui.views.layer_strip import Heading, LayerStrip
+from playground.ui.views.shown_picture import ShownPicture, shift_buttons
+from playground.ui.widgets import column, row
+
+QUICK = 20_000_000  # multiplications: less work than this is done at once, within the frame
+HINT = "Point at a cell to see its number, and all that it can see of the layers before it."
+
+
+class Activity(NamedTuple):
+    document: Document
+    maps: dict[str, Array]  # (C, H, W) for each node
+    scales: dict[str, float]
+
+
+class MapsView(View):
+    """What each layer makes of the picture. Point at a cell to see its receptive field."""
+
+    name, title, pane = "maps", "Maps", "below"
+    needs_working_network = False
+    training_interval = 80
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.picture = ShownPicture(self)
+        self.strip = LayerStrip(
+            bench.selection, "Click to select. Shift and the arrow keys point at cells."
+        )
+        self.strip.pointed.connect(self._point)
+        self.readout = Readout()
+        self.setLayout(column(self.strip, self.readout, spacing=1))
+        self.fields: dict[str, Box] = {}
+        self._activity: Activity | None = None
+        self._drawn: tuple[Document, Array] | None = None
+        self._pointed: tuple[str, Spot | None] = ("", None)
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return document.data.schema.pictures and bool(document.graph.inputs)
+
+    def tools(self) -> QWidget:
+        tools = QWidget()
+        buttons = (*shift_buttons(self.picture.shift), self.picture.next_button())
+        tools.setLayout(row(*buttons, spacing=0))
+        return tools
+
+    def draw(self, document: Document) -> None:
+        if problem := next(input_problems(document), None):
+            self.strip.offer({})
+            self._activity = self._drawn = None
+            self.readout.say(problem.message)
+        elif (picture := self.picture.of(document)) is None:
+            self.readout.say("Loading the examples…")
+        elif work_of(document.plan) > QUICK:
+            compute = partial(_activity, document, picture)
+            self.evaluate_if_new((*document.substance, picture), compute, self._show)
+        elif not (self._drawn and self._drawn[0] is document and self._drawn[1] is picture):
+            self.cancel()
+            self._show(_activity(document, picture))
+            self._drawn = (document, picture)
+        self.strip.show_selection()
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield ("layer", "map or unit", "row", "column", "output")
+        if activity := self._activity:
+            for node_id, maps in activity.maps.items():
+                name = activity.document.graph[node_id].name
+                for cell, value in np.ndenumerate(maps):
+                    yield (name, *(index + 1 for index in cell), value)
+
+    def _show(self, activity: Activity) -> None:
+        self._activity, self._drawn = activity, None
+        plan, classes = activity.document.plan, activity.document.data.schema.classes
+        self.strip.offer({node_id: _heading(plan, node_id) for node_id in activity.maps})
+        for node_id, mosaic in self.strip.mosaics.items():
+            maps = activity.maps[node_id]
+            if _is_picture(plan, node_id):
+                mosaic.show_pictures(maps[None])
+            else:
+                named = plan.graph[node_id] in plan.outputs and len(maps) == len(classes) <= 12
+                captions = classes if named else ()
+                mosaic.show_numbers(maps[:, None], captions, activity.scales[node_id])
+        self.strip.show_selection()
+        self._point(*self._pointed)
+
+    def _point(self, node_id: str, spot: Spot | None) -> None:
+        """Outline the receptive field of a cell, and read out its number."""
+        self._pointed, self.fields = (node_id, spot), {}
+        mosaic, activity = self.strip.mosaics.get(node_id), self._activity
+        if activity is None or mosaic is None or spot is None or spot != mosaic.spot:
+            self.readout.say(HINT)
+            self.readout.show_scale(0)
+        else:
+            plan, cell = activity.document.plan, (spot.tile, spot.row, spot.column)
+            self.fields = receptive_fields(plan, node_id, Box.at(*cell))
+            name = unit_name(plan.graph, node_id, cell[: len(plan.shapes[node_id])])
+            text = f"{name} = {format_number(activity.maps[node_id][cell], 4)}"
+            for node in plan.graph.inputs:
+                if node.id != node_id and (seen := self.fields.get(node.id)):
+                    text += f", from {len(seen.rows)}×{len(seen.columns)} pixels of {node.name}"
+            self.readout.say(text)
+            self.readout.show_scale(mosaic.scale)
+        for each, mosaic in self.strip.mosaics.items():
+            mosaic.outline(partial(_part, self.fields.get(each)))
+
+
+def _activity(document: Document, picture: Array) -> Activity:
+    values = document.model().read(picture[None], document.plan.shapes)
+    maps = {
+        key: each.reshape(*each.shape[1:], 1, 1) if each.ndim == 2 else each[0]
+        for key, each in values.items()
+    }
+    return Activity(document, maps, {key: largest_size(each) for key, each in maps.items()})
+
+
+def _part(field: Box | None, tile: int) -> Box | None:
+    return field if field and tile in field.channels else None
+
+
+def _is_picture(plan: Plan, node_id: str) -> bool:
+    shape = plan.shapes[node_id]
+    return isinstance(plan.graph[node_id].kind, Input) and len(shape) == 3 and shape[0] in (1, 3)
+
+
+def _heading(plan: Plan, node_id: str) -> Heading:
+    shape: Shape = plan.shapes[node_id]
+    name, detail = plan.graph[node_id].name, shape_text(shape)
+    if len(shape) == 1:
+        return Heading(name, detail, 50 if shape[0] <= 128 else 110, smallest_tile=3)
+    width = 66 if shape[0] <= 6 else 88 if shape[0] <= 16 else 150
+    return Heading(name, detail, width)

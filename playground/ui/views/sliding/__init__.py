@@ -1,0 +1,1 @@
+"""The sliding window of convolution and pooling, with its arithmetic."""

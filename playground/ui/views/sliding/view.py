@@ -1,0 +1,259 @@
+"""The controls around the sliding window. They edit an ordinary node of the open network."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from playground.analysis.filters import FILTERS, filter_name, with_filter
+from playground.analysis.sliding import Slide, Sweep, slide_of, sweeps_of
+from playground.document.document import Document
+from playground.document.edits import with_weights
+from playground.document.options import with_options
+from playground.errors import PlaygroundError
+from playground.fields import fields_of
+from playground.graph.kinds import Convolution, Pooling
+from playground.graph.model import WeightRef
+from playground.live.selection import UnitRef
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.forms import NumberField
+from playground.ui.panel import View
+from playground.ui.theme import icon, theme
+from playground.ui.views.shown_picture import shift_buttons
+from playground.ui.views.sliding.pictures import PictureChoice
+from playground.ui.views.sliding.stage import COLOURS, Stage
+from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
+
+SLOWEST, FASTEST = 900, 30  # milliseconds at each place
+WHOLE_MAP = 30_000  # milliseconds, where those limits allow
+
+
+class SlidingView(View):
+    """Convolution, ReLU and pooling one place at a time, with filters to choose or type."""
+
+    name, title = "sliding", "Sliding"
+    needs_working_network = False
+    training_interval = 150
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.stage = Stage()
+        self.stage.steered.connect(partial(self._play, False))
+        self.stage.filter.typed.connect(self._set_weight)
+        self.stage.input.typed.connect(self._set_pixel)
+        self._timer = QTimer(self)
+        self._timer.timeout.connect(self.stage.advance)
+        self.pictures = PictureChoice(self, self._picture_chosen)
+        self.step = Choice(
+            "Step", "The layer, and the part of its work", {}, lambda _: self._select()
+        )
+        self.map = Choice("Map", "The map that is being made", {}, lambda _: self._select())
+        self.part = Choice(
+            "Channel", "The channel whose numbers are written out", {}, lambda _: self._restage()
+        )
+        self.play = tool_button(
+            "play", "Slide the window, or stop it", lambda: self._play(not self.stage.playing)
+        )
+        forward = tool_button(
+            "step-forward", "Move the window to its next place", self.stage.advance
+        )
+        classics = {"": "Own weights"} | {name: each.label for name, each in FILTERS.items()}
+        self.classic = Choice(
+            "Filter", "Make this filter a classic one", classics, self._set_filter
+        )
+        self.method = Choice(
+            "Method",
+            "What is kept of each window",
+            fields_of(Pooling)["method"].choices,
+            partial(self._set, "method"),
+        )
+        self.absolute = check_box(
+            "Absolute",
+            "Show the output as a picture of absolute values, from 0 for black to 1 for white",
+            self._restage,
+        )
+        self.fields: dict[str, NumberField] = {}
+        settings = row(self.classic, self.method, spacing=4)
+        for name in ("size", "stride", "padding"):
+            field = fields_of(Convolution)[name]
+            self.fields[name] = NumberField(
+                field.label, field.help, partial(self._set, name), field.read
+            )
+            self.fields[name].setFixedWidth(34)
+            settings.addWidget(label(name.title(), "caption"))
+            settings.addWidget(self.fields[name])
+        for choice in (self.step, self.map, self.part, self.classic):
+            choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+            choice.setMinimumWidth(60)
+        what = row(self.step, self.map, self.part, self.play, forward, spacing=4)
+        for index, stretch in enumerate((9, 4, 5)):
+            what.setStretch(index, stretch)
+        settings.setStretch(0, 1)
+        settings.setStretch(1, 1)
+        over = row(
+            self.pictures.choice,
+            *self.pictures.extras,
+            *shift_buttons(self.pictures.shift),
+            STRETCH,
+            self.absolute,
+            spacing=2,
+        )
+        layout = column(what, settings, over, self.stage, spacing=3)
+        layout.setStretch(3, 1)
+        self.setLayout(layout)
+        self._sweeps: list[Sweep] = []
+        self._followed: UnitRef | None = None
+        self.listen(bench.opened, self._start_afresh)
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        sliding = (isinstance(node.kind, Convolution | Pooling) for node in document.graph.nodes)
+        return document.data.schema.pictures and any(sliding)
+
+    def figure(self) -> QWidget:
+        return self.stage
+
+    @property
+    def sweep(self) -> Sweep:
+        return self._sweeps[self.step.currentIndex()]
+
+    def draw(self, document: Document) -> None:
+        self._follow_selection(document)
+        sweep, number = self.sweep, self.map.currentIndex()
+        kind = document.graph[sweep.node].kind
+        for name, field in self.fields.items():
+            field.setEnabled(not sweep.activation)
+            field.show_value(None if sweep.activation else getattr(kind, name))
+        pooling = isinstance(kind, Pooling)
+        self.method.setVisible(pooling)
+        self.method.select(getattr(kind, "method", None))
+        self.classic.setVisible(not pooling)
+        if (picture := self.pictures.of(document)) is not None:
+            compute = partial(_attempt, document, sweep, number, picture)
+            self.evaluate_if_new((*document.substance, sweep, number, picture), compute, self._show)
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield ("colour", "row", "column", "output")
+        for cell, value in np.ndenumerate(self.stage.slide.output) if self.stage.slide else ():
+            yield (*(index + 1 for index in cell), value)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._play(False)
+
+    def _start_afresh(self) -> None:
+        self._play(False)
+        self.stage.show_failure("")
+        for choice in (self.step, self.map, self.part):
+            choice.setCurrentIndex(0)
+        self.pictures.choose("example")
+
+    def _follow_selection(self, document: Document) -> None:
+        sweeps = sweeps_of(document.graph)
+        self._sweeps = list(sweeps)
+        self.step.offer({str(sweep): title for sweep, title in sweeps.items()})
+        unit = self.bench.selection.focus.unit
+        follow = unit if unit != self._followed and unit and Sweep(unit.node) in sweeps else None
+        if follow and follow.node != self.sweep.node:
+            self.step.select(str(Sweep(follow.node)))
+        node = document.graph[self.sweep.node]
+        maps = document.plan.shapes.get(node.id, (getattr(node.kind, "filters", 1),))[0]
+        self.map.offer({str(number): f"Map {number + 1}" for number in range(maps)})
+        if follow:
+            self.map.select(str(follow.number))
+        self._followed = unit
+
+    def _select(self) -> None:
+        """Going on to another step keeps the map, so that one can follow it through."""
+        number = min(
+            self.map.currentIndex(),
+            self.bench.document.plan.shapes.get(self.sweep.node, (1,))[0] - 1,
+        )
+        self.bench.selection.update(
+            nodes=(self.sweep.node,), unit=UnitRef(self.sweep.node, number), weights=()
+        )
+        self.invalidate()
+
+    def _show(self, result: Slide | PlaygroundError) -> None:
+        if isinstance(result, PlaygroundError):
+            self.classic.setEnabled(False)
+            self.stage.show_failure(str(result))
+            return
+        colours, channels = result.inputs.shape[:2]
+        parts = COLOURS if colours > 1 else [f"channel {number + 1}" for number in range(channels)]
+        self.part.offer({part: part.capitalize() for part in parts})
+        self.part.setVisible(len(parts) > 1)
+        self.classic.setEnabled(result.weights is not None)
+        self.classic.select("" if result.weights is None else filter_name(result.weights))
+        self._timer.setInterval(int(np.clip(WHOLE_MAP / result.output[0].size, FASTEST, SLOWEST)))
+        self._restage(result)
+
+    def _restage(self, slide: Slide | None = None) -> None:
+        if slide := slide or self.stage.slide:
+            typed = self.pictures.is_typed
+            self.stage.input.editable = typed and slide.on_picture
+            on_picture = slide.on_picture and not typed
+            self.stage.show_slide(
+                slide, self.part.currentIndex(), on_picture, self.absolute.isChecked()
+            )
+
+    def _picture_chosen(self) -> None:
+        self.absolute.setChecked(self.pictures.is_photo)
+        self.invalidate()
+
+    def _play(self, playing: bool) -> None:
+        self.stage.playing = playing
+        self.play.setIcon(icon("pause" if playing else "play", theme().muted))
+        if playing:
+            self._timer.start()
+        else:
+            self._timer.stop()
+        self.stage.go_to(*self.stage.place)
+
+    def _set(self, name: str, value: object) -> None:
+        option = {f"{self.bench.document.graph[self.sweep.node].name}.{name}": value}
+        self.bench.apply(f"Change the {name}", lambda document: with_options(document, option))
+
+    def _set_filter(self, name: str) -> None:
+        if name and self._has_filters():
+            edit = partial(
+                with_filter, node_id=self.sweep.node, number=self.map.currentIndex(), name=name
+            )
+            if self.bench.apply("Choose a filter", edit) and name.startswith("sobel"):
+                self.absolute.setChecked(not self.pictures.is_typed)
+
+    def _set_weight(self, row: int, column: int, value: float) -> None:
+        if self._has_filters() and (slide := self.stage.slide):
+            channel = self.part.currentIndex() if len(slide.inputs) == 1 else 0
+            weight = WeightRef(
+                slide.node.key("filters"), (self.map.currentIndex(), channel, row, column)
+            )
+            self.bench.apply(
+                "Type a weight", lambda document: with_weights(document, {weight: value})
+            )
+
+    def _has_filters(self) -> bool:
+        """A layer that is too large for the network's own pictures has no weights to set."""
+        node = self.bench.document.graph[self.sweep.node]
+        if node.id not in self.bench.document.plan.shapes:
+            self.bench.failed.emit(
+                PlaygroundError(f"{node.name} does not fit the network's pictures.")
+            )
+        return node.id in self.bench.document.plan.shapes
+
+    def _set_pixel(self, row: int, column: int, value: float) -> None:
+        if slide := self.stage.slide:
+            self.pictures.set_cell(row - slide.window.padding, column - slide.window.padding, value)
+
+
+def _attempt(
+    document: Document, sweep: Sweep, number: int, picture: Array
+) -> Slide | PlaygroundError:
+    try:
+        return slide_of(document, sweep, number, picture)
+    except PlaygroundError as error:
+        return error
