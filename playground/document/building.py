@@ -9,7 +9,7 @@ from playground.data.dataset import Schema
 from playground.data.sources import Source, dataset_of
 from playground.document.document import Document
 from playground.document.edits import with_graph
-from playground.graph.kinds import Input, Kind, Neurons
+from playground.graph.kinds import Feature, Input, Kind, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.losses import LOSSES
 
@@ -64,16 +64,17 @@ def with_data(document: Document, data: Source) -> Document:
 
 
 def _with_inputs(graph: Graph, inputs: Sequence[Node]) -> Graph:
-    old = {node.id for node in graph.inputs}
+    old = {node.id for node in graph.nodes if isinstance(node.kind, Input | Feature)}
     others = [node for node in graph.nodes if node.id not in old]
     taken = {node.id for node in others} | {node.name for node in others}
     inputs = [
         replace(node, id=f"{node.id}_in", name=f"{node.id}_in") if node.id in taken else node
         for node in inputs
     ]
-    first_layer = dict.fromkeys(link.target for link in graph.links if link.source in old)
+    kept = [link for link in graph.links if link.target not in old]
+    first_layer = dict.fromkeys(link.target for link in kept if link.source in old)
     links = [Link(node.id, target) for target in first_layer for node in inputs]
-    links += [link for link in graph.links if link.source not in old]
+    links += [link for link in kept if link.source not in old]
     return replace(graph, nodes=(*inputs, *others), links=tuple(links))
 
 

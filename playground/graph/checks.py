@@ -1,12 +1,11 @@
 """Mistakes in a drawing, explained at the node where they are."""
 
-from collections.abc import Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
 from playground.errors import PlaygroundError
-from playground.graph.kinds import Input, Neurons
-from playground.graph.model import Graph
+from playground.graph.kinds import Convolution, Input, Neurons
+from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
 
@@ -43,32 +42,48 @@ def check_integrity(graph: Graph) -> None:
 
 @lru_cache(maxsize=16)
 def graph_problems(graph: Graph) -> tuple[Problem, ...]:
-    return tuple(_problems(graph))
-
-
-def _problems(graph: Graph) -> Iterator[Problem]:
-    if not graph.inputs:
-        yield Problem(None, "The network has no input. Drag one in from the palette.")
-    elif not graph.outputs:
-        yield Problem(None, "The network has no output. Link the inputs to a unit.")
+    """Those that stop the network come first, each at the node where its cause lies."""
     outputs = {node.id for node in graph.outputs}
-    in_use = graph.upstream(outputs)
+    # A loop can leave a graph without any end, and is then what keeps it from having an output.
+    in_use = graph.upstream(outputs) if outputs else set(graph.by_id)
     failures = flow_of(graph).failures
+    found = [
+        Problem(node, f"{graph[node].name} {reason}", node in in_use)
+        for node, reason in failures.items()
+        if reason  # without one, a node only waits for another that has one
+    ]
+    if not graph.inputs:
+        found.insert(0, Problem(None, "The network has no input. Drag one in from the palette."))
+    elif not outputs:
+        found.append(Problem(None, "The network has no output. Link the inputs to a unit."))
     for node in graph.nodes:
-        if node.id in failures:
-            if failures[node.id]:
-                yield Problem(node.id, f"{node.name} {failures[node.id]}", node.id in in_use)
-        elif node.id in outputs and isinstance(node.kind, Input):
-            yield Problem(node.id, f"{node.name} is an input, so it cannot be an output too.")
-        elif node.id in outputs and graph.links_from[node.id]:
-            yield Problem(node.id, f"{node.name} is an output, so no link may leave it.")
-        elif isinstance(node.kind, Neurons) and not graph.links_into[node.id]:
-            yield Problem(node.id, f"{node.name} receives nothing. Draw a link into it.", False)
-        elif node.id not in in_use:
-            yield Problem(node.id, f"{node.name} leads to no output, so it has no effect.", False)
-        elif node.id not in outputs and ACTIVATIONS[node.activation].threshold:
-            message = (
-                f"{node.name} has a flat {node.activation} function, which back-propagation "
-                "cannot pass: the weights before it will not learn."
-            )
-            yield Problem(node.id, message, False)
+        if node.id not in failures and (fault := _fault(graph, node, outputs, in_use)):
+            found.append(fault._replace(message=f"{node.name} {fault.message}"))
+    return tuple(sorted(found, key=lambda problem: not problem.fatal))
+
+
+def _fault(graph: Graph, node: Node, outputs: set[str], in_use: set[str]) -> Problem | None:
+    """The message follows the node's name."""
+    followers = [graph[link.target] for link in graph.links_from[node.id]]
+    if node.id in outputs and isinstance(node.kind, Input):
+        return Problem(node.id, "is an input, so it cannot be an output too.")
+    if node.id in outputs and followers:
+        return Problem(node.id, "is an output, so no link may leave it.")
+    if isinstance(node.kind, Neurons) and not graph.links_into[node.id]:
+        return Problem(node.id, "receives nothing. Draw a link into it.", False)
+    if node.id not in in_use:
+        return Problem(node.id, "leads to no output, so it has no effect.", False)
+    if followers and ACTIVATIONS[node.activation].threshold:
+        message = (
+            f"has a flat {node.activation} function, which back-propagation cannot pass: "
+            "the weights before it will not learn."
+        )
+        return Problem(node.id, message, False)
+    weighing = all(isinstance(each.kind, Neurons | Convolution) for each in (node, *followers))
+    if followers and weighing and node.activation == "identity":
+        message = (
+            f"is linear, so it and {followers[0].name} collapse to one linear map: together "
+            "they can do no more than a single layer. Give it another activation."
+        )
+        return Problem(node.id, message, False)
+    return None

@@ -1,0 +1,132 @@
+"""The weights of a layer as one matrix, and several linear layers as their product."""
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from math import prod
+
+import numpy as np
+
+from playground.engine.plan import Plan
+from playground.engine.weights import Weights
+from playground.graph.kinds import Neurons
+from playground.graph.layout import columns_of
+from playground.graph.model import Cell, WeightRef
+from playground.graph.names import unit_name
+from playground.nn.arrays import Array
+
+MOST_PRODUCT_CELLS = 200_000
+
+
+class Units(Sequence[str]):
+    """The units of some nodes, laid end to end. Their names are made only when asked for."""
+
+    def __init__(self, plan: Plan, nodes: Sequence[str]) -> None:
+        self._plan, self.nodes = plan, nodes
+        self._starts = [0, *accumulate(prod(plan.shapes[node]) for node in nodes)]
+
+    def __len__(self) -> int:
+        return self._starts[-1]
+
+    def __getitem__(self, number: int) -> str:  # type: ignore[override]
+        return unit_name(self._plan.graph, *self.locate(number))
+
+    def locate(self, number: int) -> tuple[str, Cell]:
+        rank = bisect_right(self._starts, number) - 1
+        node = self.nodes[rank]
+        cell = np.unravel_index(number - self._starts[rank], self._plan.shapes[node])
+        return node, tuple(map(int, cell))
+
+    def span(self, node: str) -> slice:
+        rank = self.nodes.index(node)
+        return slice(*self._starts[rank : rank + 2])
+
+
+class Layer:
+    """Units of one depth, however they were drawn, as sums = W · inputs + b.
+
+    The matrix has a row for each unit, a column for each source, and a last column of biases.
+    """
+
+    def __init__(self, plan: Plan, nodes: Sequence[str]) -> None:
+        self.plan, graph = plan, plan.graph
+        self._links = [
+            link for node in nodes for link in graph.links_into[node] if link.key in plan.slots
+        ]
+        heard = {link.source for link in self._links}
+        self.units = Units(plan, nodes)
+        self.sources = Units(plan, [node.id for node in graph.nodes if node.id in heard])
+        names = [graph[node].name for node in nodes]
+        self.name = ", ".join(names if len(names) < 4 else [names[0], "…", names[-1]])
+        self.shape = len(self.units), len(self.sources) + 1
+
+    def weight(self, row: int, column: int) -> WeightRef | None:
+        """The weight in a cell of the matrix; None where there is no link."""
+        node, unit = self.units.locate(row)
+        if column == len(self.sources):
+            weight = WeightRef(f"{node}.bias", unit)
+        else:
+            source, cell = self.sources.locate(column)
+            weight = WeightRef(f"{source}->{node}", cell + unit)
+        slot = self.plan.slots.get(weight.key)
+        return weight if slot and (slot.exists is None or slot.exists[weight.cell]) else None
+
+    def matrix(self, weights: Weights) -> Array:
+        matrix = np.zeros(self.shape)
+        for link in self._links:
+            block = weights[link.key]
+            cells = self.units.span(link.target), self.sources.span(link.source)
+            matrix[cells] = block.reshape(-1, block.shape[-1]).T
+        for node in self.units.nodes:
+            if f"{node}.bias" in self.plan.slots:
+                matrix[self.units.span(node), -1] = weights[f"{node}.bias"]
+        return matrix
+
+    def gates(self) -> Array:
+        """What dropout and switches multiply each unit's output by."""
+        nodes = (self.plan.graph[node] for node in self.units.nodes)
+        return np.array(
+            [
+                node.keep * (unit not in node.off)
+                for node in nodes
+                for unit in range(self.plan.shapes[node.id][0])
+            ]
+        )
+
+    def continues(self, before: "Layer") -> bool:
+        """Whether it hears nothing but a linear layer, so that the two are one."""
+        linear = all(self.plan.graph[node].activation == "identity" for node in before.units.nodes)
+        small = max(prod(self.shape), prod(before.shape)) <= MOST_PRODUCT_CELLS
+        return linear and small and self.sources.nodes == before.units.nodes
+
+
+@lru_cache(maxsize=2)
+def layers_of(plan: Plan) -> list[Layer]:
+    graph = plan.graph
+    groups = (
+        [node for node in column if node in plan.shapes and isinstance(graph[node].kind, Neurons)]
+        for column in columns_of(graph)
+    )
+    return [Layer(plan, nodes) for nodes in groups if nodes]
+
+
+def linear_runs(layers: Sequence[Layer]) -> list[list[Layer]]:
+    """The stretches of two or more layers that collapse into one."""
+    runs: list[list[Layer]] = []
+    for layer in layers:
+        if runs and layer.continues(runs[-1][-1]):
+            runs[-1].append(layer)
+        else:
+            runs.append([layer])
+    return [run for run in runs if len(run) > 1]
+
+
+def product(run: Sequence[Layer], weights: Weights) -> Array:
+    """The one layer that has the last one's sums: W = W₂W₁ and b = W₂b₁ + b₂."""
+    total = run[0].matrix(weights)
+    for before, layer in zip(run, run[1:], strict=False):
+        matrix = layer.matrix(weights)
+        total = matrix[:, :-1] @ (before.gates()[:, None] * total)
+        total[:, -1] += matrix[:, -1]
+    return total

@@ -1,0 +1,69 @@
+"""The truth table: what every unit does for each combination of yes-or-no inputs."""
+
+from functools import lru_cache
+from itertools import product
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.matrices import Units
+from playground.data.patterns import GATES
+from playground.data.sources import Gate, Rows, Source
+from playground.document.document import Document
+from playground.graph.kinds import Input
+from playground.nn.arrays import Array
+
+MOST_INPUTS = 6
+MOST_HIDDEN_UNITS = 24
+
+
+class TruthTable(NamedTuple):
+    inputs: Array  # (rows, inputs)
+    unit_names: list[str]  # hidden units while they are few, then the outputs
+    unit_values: Array  # (rows, units)
+    answers: list[str]
+    targets: list[str | None]  # None where the data has no such example
+
+
+@lru_cache(maxsize=4)
+def truth_values(data: Source) -> tuple[int, int] | None:
+    """How false and true are written, if the data are a few yes-or-no inputs with classes."""
+    if isinstance(data, Gate):
+        return (-1, 1) if data.signed else (0, 1)
+    if isinstance(data, Rows) and data.schema.classes and data.schema.size <= MOST_INPUTS:
+        fitting = (pair for pair in ((0, 1), (-1, 1)) if np.isin(data.inputs, pair).all())
+        return next(fitting, None) if data.inputs.ndim == 2 and len(data.inputs) else None
+    return None
+
+
+def truth_table(document: Document) -> TruthTable:
+    """For a working network, on data that has `truth_values`."""
+    plan, schema, model = document.plan, document.data.schema, document.model()
+    inputs = np.array([*product(truth_values(document.data) or (), repeat=schema.size)], float)
+    outputs = [node.id for node in plan.outputs]
+    hidden = [
+        node
+        for node in plan.shapes
+        if node not in outputs and not isinstance(plan.graph[node].kind, Input)
+    ]
+    few = len(Units(plan, hidden)) <= MOST_HIDDEN_UNITS
+    units = Units(plan, hidden * few + outputs)
+    values = model.read(inputs, units.nodes)
+    return TruthTable(
+        inputs,
+        [units[number] for number in range(len(units))],
+        np.hstack([values[node].reshape(len(inputs), -1) for node in units.nodes]),
+        [schema.classes[number] for number in model.predict(inputs).classes],
+        [
+            None if number is None else schema.classes[number]
+            for number in _taught(document, inputs)
+        ],
+    )
+
+
+def _taught(document: Document, inputs: Array) -> list[int | None]:
+    if isinstance(document.data, Gate):  # its examples may be noisy, but its table is not
+        return [*GATES[document.data.gate]]
+    dataset = document.dataset
+    matches = (dataset.answers[(dataset.inputs == row).all(axis=1)] for row in inputs)
+    return [int(np.bincount(found).argmax()) if len(found) else None for found in matches]

@@ -1,0 +1,155 @@
+"""The parts that networks are built from, and how a new one finds its place in the chain."""
+
+from collections.abc import Callable
+from functools import partial
+from inspect import cleandoc
+from itertools import count, pairwise
+from math import prod
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from playground.document.building import input_nodes, output_layer
+from playground.document.carrying import with_heirs
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.graph.kinds import KINDS, Input, Kind, Neurons
+from playground.graph.layout import columns_of
+from playground.graph.model import Graph, Link, Node
+from playground.numerals import count as counted
+
+
+class Site(NamedTuple):
+    """Where a new node goes: after some nodes and before others, in place of their links."""
+
+    sources: tuple[str, ...] = ()
+    targets: tuple[str, ...] = ()
+
+
+class Part(NamedTuple):
+    label: str
+    help: str
+    make: Callable[[Document], Node]
+    joins_chain: bool = True  # it wires itself when added without aiming at a link
+
+
+def _named(document: Document, kind: Kind) -> Node:
+    name = document.graph.unused_name(kind.prefix)
+    return Node(name, name, kind)
+
+
+def _preferably(document: Document, node: Node, prefix: str) -> Node:
+    if all(node.id not in (other.id, other.name) for other in document.graph.nodes):
+        return node
+    name = document.graph.unused_name(prefix)
+    return replace(node, id=name, name=name)
+
+
+def _input(document: Document) -> Node:
+    """Reads the first of the data's columns that no input reads yet."""
+    usual = input_nodes(document.data.schema)[0]
+    if usual.kind != Input():
+        return _preferably(document, usual, Input.prefix)
+    kinds = [node.kind for node in document.graph.inputs if isinstance(node.kind, Input)]
+    read = {kind.column + offset for kind in kinds for offset in range(prod(kind.shape))}
+    column = next(column for column in count(1) if column not in read)
+    return _preferably(document, Node(f"x{column}", f"x{column}", Input(column=column)), "x")
+
+
+def _neurons(document: Document, units: int = 0) -> Node:
+    """New units are like the latest hidden ones."""
+    pictures, hidden = document.data.schema.pictures, document.graph.hidden
+    activation = hidden[-1].activation if hidden else "relu" if pictures else "tanh"
+    return _named(document, Neurons(units or (32 if pictures else 4), activation))
+
+
+def _output(document: Document) -> Node:
+    node = Node("y", "y", output_layer(document.data.schema), output=True)
+    return _preferably(document, node, "y")
+
+
+def _plain_part(kind: type[Kind]) -> Part:
+    summary = cleandoc(kind.__doc__ or kind.label).split("\n\n")[0].replace("\n", " ")
+    return Part(kind.label, summary, partial(_named, kind=kind()))
+
+
+_BASIC_PARTS = {
+    "input": _plain_part(Input)._replace(make=_input, joins_chain=False),
+    "unit": Part(
+        "Unit", "One unit, to wire by hand.", partial(_neurons, units=1), joins_chain=False
+    ),
+    "neurons": Part("Layer", "A row of units that all weigh the same inputs.", _neurons),
+    "output": Part("Output", "As many output units as the data's answers need.", _output),
+}
+PARTS = _BASIC_PARTS | {
+    tag: _plain_part(kind) for tag, kind in KINDS.items() if tag not in _BASIC_PARTS
+}
+
+
+def size_setting(kind: Kind) -> str | None:
+    """The setting that + and − change."""
+    return next((name for name in ("units", "filters") if hasattr(kind, name)), None)
+
+
+def loose_ends(graph: Graph) -> tuple[str, ...]:
+    """The nodes at which a chain that has no output yet ends."""
+    if any(node.output for node in graph.nodes):
+        return ()
+    return tuple(node.id for node in graph.outputs or graph.inputs)
+
+
+def gaps(graph: Graph) -> list[Site]:
+    """The places between one column and the next at which a layer can go."""
+    found = []
+    for left, right in pairwise(columns_of(graph)):
+        ahead = set(right)
+        links = [link for node in left for link in graph.links_from[node] if link.target in ahead]
+        sources = tuple(dict.fromkeys(link.source for link in links))
+        targets = tuple(dict.fromkeys(link.target for link in links))
+        weighted = all(isinstance(graph[node].kind, Neurons) for node in targets)
+        if len(sources) == 1 or (sources and weighted):
+            found.append(Site(sources, targets))
+    return found
+
+
+def usual_site(graph: Graph, node: Node, selected: tuple[str, ...] = ()) -> Site:
+    """After the selected nodes, or else at the end of the chain, in front of its output."""
+    if node.output:
+        return Site(loose_ends(graph))
+    if selected and not any(graph[each].output for each in selected):
+        targets = (link.target for each in selected for link in graph.links_from[each])
+        return Site(
+            selected, tuple(each for each in dict.fromkeys(targets) if each not in selected)
+        )
+    if ends := loose_ends(graph):
+        return Site(ends)
+    return next(reversed(gaps(graph)), Site())
+
+
+def accepts(kind: Kind, site: Site) -> bool:
+    return kind.most_sources is None or len(site.sources) <= kind.most_sources
+
+
+def with_node(document: Document, node: Node, site: Site) -> Document:
+    """Weights behind a node that only passes its signal on, such as dropout, are kept."""
+    graph = document.graph
+    if not accepts(node.kind, site):
+        raise PlaygroundError(
+            f"{node.kind.label} takes {counted(node.kind.most_sources or 0, 'link')}, but "
+            f"{len(site.sources)} would lead into it here. Drop it on one link, or merge the "
+            "units into a layer first."
+        )
+    sources, targets = set(site.sources), set(site.targets)
+    cut = {
+        link: Link(node.id, link.target)
+        for source in sources
+        for link in graph.links_from[source]
+        if link.target in targets
+    }
+    # Each new link stands where the old one stood, because joins read their links in order.
+    links = dict.fromkeys(cut.get(link, link) for link in graph.links)
+    links |= dict.fromkeys(Link(source, node.id) for source in site.sources)
+    place = next((n for n, each in enumerate(graph.nodes) if each.id in targets), len(graph.nodes))
+    nodes = (*graph.nodes[:place], node, *graph.nodes[place:])
+    heirs = cut if len(sources) == 1 and not isinstance(node.kind, Neurons) else {}
+    return with_heirs(document, replace(graph, nodes=nodes, links=tuple(links)), heirs)

@@ -1,0 +1,78 @@
+"""Edits in which weights move to other blocks, so that the network computes what it did."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from types import EllipsisType
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from playground.document.document import Document
+from playground.document.edits import reset, with_graph
+from playground.engine.plan import plan_of
+from playground.engine.weights import Draw, Weights
+from playground.graph.model import Graph, Link, WeightRef
+
+Part = tuple[slice | EllipsisType, ...]
+
+
+class Move(NamedTuple):
+    """A part of an old block, and the part of a new block that it becomes."""
+
+    old_key: str
+    new_key: str
+    old_part: Part = ()
+    new_part: Part = ()
+
+
+def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) -> Document:
+    """Like `with_graph`. The starting weights and the optimiser's memory move too."""
+    plan, precision = plan_of(graph), document.settings.precision
+
+    def carry(weights: Weights, fresh: Draw | None = None) -> Weights:
+        old = weights.fitted(document.plan, precision, fresh)
+        new = old.fitted(plan, precision, fresh)
+        vector = new.vector.copy()
+        for old_key, new_key, old_part, new_part in moves:
+            plan.slots[new_key].view(vector)[new_part] = old[old_key][old_part]
+        return new.with_vector(vector)
+
+    drawing = partial(carry, fresh=document.draw)
+    return replace(
+        document,
+        graph=graph,
+        positions={node: place for node, place in document.positions.items() if node in graph},
+        start=drawing(reset(document).weights),
+        run=document.run and document.run.converted(drawing, carry),
+    )
+
+
+def with_heirs(document: Document, graph: Graph, heirs: Mapping[Link, Link]) -> Document:
+    """Where a new link takes an old one's place and has its shape, it takes its weights too."""
+    before, after = document.plan.slots, plan_of(graph).slots
+    heirs = {
+        old: replace(old, source=new.source)
+        for old, new in heirs.items()
+        if old.key in before and new.key in after and before[old.key].shape == after[new.key].shape
+    }
+    keys = {old.key: new.key for old, new in heirs.items()}
+    links = {link.key: link for link in heirs.values()}
+    frozen = (WeightRef(keys.get(key, key), cell) for key, cell in document.graph.frozen)
+    graph = replace(graph, links=tuple(links.get(link.key, link) for link in graph.links))
+    graph = with_frozen_among(graph, frozen)
+    if not keys or (document.start is None and document.run is None):
+        return with_graph(document, graph)  # the seed draws a node's weights whatever their keys
+    return with_moved_weights(document, graph, [Move(old, new) for old, new in keys.items()])
+
+
+def with_frozen_among(graph: Graph, frozen: Iterable[WeightRef]) -> Graph:
+    """Forget those whose node or link has gone, since its id may be given out again."""
+    kept = tuple(
+        weight
+        for weight in frozen
+        if all(owner in graph for owner in weight.key.split(".")[0].split("->"))
+    )
+    if kept:
+        links = {link.key for link in graph.links}
+        kept = tuple(weight for weight in kept if "->" not in weight.key or weight.key in links)
+    return graph if kept == graph.frozen else replace(graph, frozen=kept)
