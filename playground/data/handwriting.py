@@ -50,6 +50,11 @@ def normalised(ink: Array) -> Array:
     return framed[top : top + SIDE, left : left + SIDE]
 
 
+def shrunk(ink: Array) -> Array:
+    """(28, 28): a square of ink merely made smaller, which is all that most demonstrations do."""
+    return _scaled(ink, SIDE)
+
+
 def _paper(grey: Array) -> Array:
     """The picture without its strokes: light spreads over them, then draws back as far."""
     small = _scaled(grey, PAPER_SIDE)

@@ -8,7 +8,7 @@ from PIL import Image, ImageOps
 
 from playground.data.dataset import as_numbers
 from playground.data.handwriting import ink_of, normalised
-from playground.data.sources import Mnist, Source, dataset_of
+from playground.data.sources import Pictures, Rows, Source
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
@@ -28,7 +28,7 @@ def read_picture(path: Path) -> Image.Image:
             if file.width * file.height > MOST_PIXELS:
                 raise PlaygroundError(too_large)
             file.draft(None, (LONGEST_SIDE // 2, LONGEST_SIDE // 2))
-            return opaque(ImageOps.exif_transpose(file))
+            return _opaque(ImageOps.exif_transpose(file))
     except Image.DecompressionBombError as error:
         raise PlaygroundError(too_large) from error
     except Image.UnidentifiedImageError as error:
@@ -38,7 +38,12 @@ def read_picture(path: Path) -> Image.Image:
         raise PlaygroundError(f"Cannot read the picture {path}: {reason}.") from error
 
 
-def opaque(picture: Image.Image) -> Image.Image:
+def picture_from_rgba(size: tuple[int, int], pixels: bytes) -> Image.Image:
+    """The same for a picture from the clipboard: its width and height, and four bytes a pixel."""
+    return _opaque(Image.frombytes("RGBA", size, pixels))
+
+
+def _opaque(picture: Image.Image) -> Image.Image:
     """Any picture as bytes of grey or colour, on a background against which it shows."""
     if picture.mode.startswith(("I", "F")):  # Pillow would cut these off at 255
         values = np.nan_to_num(np.asarray(picture, np.float32)).clip(0)
@@ -70,13 +75,13 @@ def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
 
 def like_mnist(source: Source) -> bool:
     """Whether the examples are light digits in the middle of a black square."""
-    if isinstance(source, Mnist) or not source.schema.digits:
+    if not (source.schema.digits and isinstance(source, Pictures | Rows)):
         return source.schema.digits
-    pictures = as_numbers(dataset_of(source, 0).inputs[:100], np.float32)
+    pictures = as_numbers(source.inputs[:100], np.float32)
     return not len(pictures) or bool(np.abs(pictures[..., (0, -1)]).mean() < 0.01)
 
 
-def as_input(picture: Image.Image, source: Source, *, normalise: bool = True) -> Array | None:
+def as_input(picture: Image.Image, source: Source) -> Array | None:
     """A picture as (C, H, W) from 0 to 1, made to look like the examples of a data source.
 
     None if it should show a digit and is blank.
@@ -86,8 +91,5 @@ def as_input(picture: Image.Image, source: Source, *, normalise: bool = True) ->
         raise PlaygroundError("This network takes rows of numbers, not pictures.")
     if not like_mnist(source):
         return fitted(picture, shape) / np.float32(255)
-    if not (ink := ink_of(picture)).any():
-        return None
-    if normalise:
-        return normalised(ink)[None]
-    return fitted(Image.fromarray(ink * 255), shape) / np.float32(255)
+    digit = normalised(ink_of(picture))
+    return digit[None] if digit.any() else None

@@ -75,3 +75,15 @@ class Batches:
         targets = self._objective.target_rows(self._dataset.answers[rows], self._dtype)
         targets = targets.reshape(-1, batches, size).swapaxes(0, 1)
         return Chunk(rows.reshape(batches, size), inputs, targets)
+
+
+def preview(document: Document, examples: int, variants: int, attempt: int) -> Array:
+    """(examples, 1 + variants, C, H, W): training pictures, each followed by augmented copies."""
+    dataset, random = document.dataset, stream(document.seed, "preview", attempt)
+    rows = random.permutation(dataset.rows["train"])[:examples]
+    originals = as_numbers(dataset.inputs[rows], np.float32)
+    copies = [
+        augmented(originals, dataset.answers[rows], dataset.schema, document.augmentation, random)
+        for _ in range(variants if len(rows) else 0)
+    ]
+    return np.stack([originals, *copies], axis=1)

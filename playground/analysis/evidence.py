@@ -1,0 +1,63 @@
+"""What a network makes of one picture, and which of its pixels speak for or against a class."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.ascent import InputGradient
+from playground.analysis.examples import work_of
+from playground.document.document import Document
+from playground.nn.arrays import Array
+
+MOST_STEPS = 16
+MOST_WORK = 2_000_000_000  # multiplications for all the steps, so a large network takes fewer
+
+
+class Reading(NamedTuple):
+    values: Array  # one for each class or, in regression, for each target
+    winner: int
+    probabilities: bool  # the values add up to 1
+
+
+def reading_of(document: Document, picture: Array) -> Reading:
+    model, outputs = document.model(), document.plan.outputs
+    (values,), (winner,) = model.predict(picture[None])
+    activation = outputs[0].activation if len(outputs) == 1 else ""
+    if not document.data.schema.classes:
+        return Reading(values, int(values.argmax()), False)
+    if len(values) == 1:  # it speaks for class 1, and what it falls short by speaks for class 0
+        both = np.array([1 + model.objective.lows[0] - values[0], values[0]])
+        return Reading(both, int(winner), activation == "sigmoid")
+    shown = np.exp(values) if activation == "log_softmax" else values
+    return Reading(shown, int(winner), activation in ("softmax", "log_softmax"))
+
+
+def evidence(document: Document, picture: Array, chosen: int) -> Array:
+    """(H, W): what each pixel adds to a class's lead, which is its sum minus the others' mean.
+
+    The picture fades in from black, and each pixel is credited with its value × its mean
+    gradient on the way (integrated gradients). With no hidden layer, that is value × weight.
+    """
+    plan, weights = document.plan, document.answering_weights.vector
+    sizes = [plan.places[node.id].size for node in plan.outputs]
+    parts = np.split(_lead(document, chosen), np.cumsum(sizes)[:-1])
+    wishes = {
+        node.id: lambda sums, part=part: part.reshape(sums.shape[1:])
+        for node, part in zip(plan.outputs, parts, strict=True)
+    }
+    steps = int(np.clip(MOST_WORK // work_of(plan), 1, MOST_STEPS))
+    fading_in = np.multiply.outer((np.arange(steps) + 0.5) / steps, picture)
+    gradients = InputGradient(plan, weights, wishes, "sums", steps)(fading_in)
+    credit: Array = (picture * gradients.mean(axis=0)).sum(axis=0)
+    return credit
+
+
+def _lead(document: Document, chosen: int) -> Array:
+    """How much each output's sum counts towards the lead."""
+    size = document.plan.output_size
+    is_chosen = np.arange(size) == chosen
+    if not document.data.schema.classes:
+        return is_chosen.astype(float)
+    if size == 1:
+        return np.array([1.0 if chosen else -1.0])
+    return np.where(is_chosen, 1, -1 / (size - 1))

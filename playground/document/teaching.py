@@ -1,0 +1,34 @@
+"""Edits to what a network for pictures learns from: labelled drawings, and augmentation."""
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.drawings import Drawing, extended
+from playground.data.sources import PictureSource, Rows
+from playground.document.document import Document
+from playground.fields import changed
+from playground.nn.arrays import Array
+
+
+def with_drawing(document: Document, picture: Array, answer: int) -> Document:
+    """Add a (C, H, W) picture, from 0 to 1, to the training set."""
+    data, pixels = document.data, (picture.clip(0, 1) * 255).round().astype(np.uint8)
+    if isinstance(data, PictureSource):
+        drawings = (*data.drawings, Drawing(answer, pixels.tobytes()))
+        return replace(document, data=replace(data, drawings=drawings))
+    rows = Rows.of(extended(data.load(document.seed), pixels[None], np.array([answer])))
+    return replace(document, data=replace(rows, train_size=data.train_size))
+
+
+def drawings_in(document: Document) -> int:
+    """How many can be taken out again. In plain rows, a drawing is a row like any other."""
+    return len(document.data.drawings) if isinstance(document.data, PictureSource) else 0
+
+
+def without_drawings(document: Document) -> Document:
+    return replace(document, data=replace(document.data, drawings=()))
+
+
+def with_augmentation(document: Document, **values: object) -> Document:
+    new = changed(document.augmentation, **values)
+    return document if new == document.augmentation else replace(document, augmentation=new)

@@ -1,0 +1,112 @@
+"""The pad's tools, and the ways in which a picture gets onto it."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from random import choice
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QColor, QImage
+from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QSlider, QWidget
+
+from playground.analysis.examples import example
+from playground.data.dataset import SETS
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.panel import View
+from playground.ui.views.pad.paper import Paper
+from playground.ui.widgets import STRETCH, button, describe, row, tool_button
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+
+class Toolbar(QWidget):
+    def __init__(self, view: View, paper: Paper) -> None:
+        super().__init__()
+        self._view, self._paper = view, paper
+        bench: Workbench = view.bench
+        self._bench = bench
+        self.pen = tool_button(
+            "pencil", "Draw. With the keyboard, the arrows move the pen and Shift lowers it",
+            partial(self._use_eraser, False), checkable=True,
+        )  # fmt: skip
+        self.eraser = tool_button(
+            "eraser", "Erase, as the right mouse button does", partial(self._use_eraser, True), True
+        )
+        self.colour = tool_button("palette-outline", "Choose the pen's colour", self._choose_colour)
+        self.pen_width = QSlider(Qt.Orientation.Horizontal, minimum=2, maximum=40, maximumWidth=70)
+        describe(self.pen_width, "Pen width")
+        self.pen_width.valueChanged.connect(self._set_width)
+        self.undo = tool_button("undo", "Take back a stroke (Ctrl+Z)", lambda: bench.sketch.undo())
+        self.clear = button("Clear", "Empty the pad (Delete)", lambda: bench.sketch.clear())
+        self.paste = tool_button(
+            "content-paste", "Paste a picture (Ctrl+V)",
+            lambda: self.receive(QApplication.clipboard().mimeData()),
+        )  # fmt: skip
+        self.open = tool_button("image-outline", "Open a picture", self._choose_file)
+        self.pick = button("Test digit", "Show one of the test set, at random", self._pick)
+        drawing = (self.pen, self.eraser, self.colour, self.pen_width, self.undo, self.clear)
+        self.setLayout(row(*drawing, STRETCH, self.paste, self.open, self.pick, spacing=4))
+        self._use_eraser(False)
+
+    def follow(self) -> None:
+        sketch = self._bench.sketch
+        self.colour.setHidden(sketch.digits)
+        self.pen_width.setHidden(sketch.is_grid)
+        self.pen_width.setValue(sketch.pen_width)
+        self.undo.setEnabled(bool(sketch.past))
+        self.pick.setText("Test digit" if sketch.digits else "Example")
+
+    def receive(self, offer: QMimeData) -> None:
+        """Take what was pasted or dropped: a picture, or the file of one."""
+        from playground.data.pictures import picture_from_rgba, read_picture
+
+        if files := [url.toLocalFile() for url in offer.urls() if url.isLocalFile()]:
+            self._load(partial(read_picture, Path(files[0])))
+        elif offer.hasImage() and not (image := QImage(offer.imageData())).isNull():
+            image.convertTo(QImage.Format.Format_RGBA8888)
+            size = image.width(), image.height()
+            self._load(partial(picture_from_rgba, size, bytes(image.constBits())))
+        else:
+            self._bench.failed.emit(PlaygroundError("There is no picture to paste."))
+
+    def _load(self, read: Callable[[], "Image"]) -> None:
+        self._view.evaluate(read, lambda picture: self._bench.sketch.paste(picture), "picture")
+
+    def _choose_file(self) -> None:
+        from playground.data.pictures import SUFFIXES, read_picture
+
+        pictures = f"Pictures (*{' *'.join(SUFFIXES)})"
+        if name := QFileDialog.getOpenFileName(self, "Open a picture", filter=pictures)[0]:
+            self._load(partial(read_picture, Path(name)))
+
+    def _pick(self) -> None:
+        picking = partial(_any_example, self._bench.document)
+        self._view.evaluate(picking, lambda picked: self._bench.sketch.pick(picked), "picture")
+
+    def _use_eraser(self, eraser: bool) -> None:
+        self._paper.eraser = eraser
+        self.pen.setChecked(not eraser)
+        self.eraser.setChecked(eraser)
+
+    def _set_width(self, width: int) -> None:
+        self._bench.sketch.pen_width = width
+
+    def _choose_colour(self) -> None:
+        sketch = self._bench.sketch
+        colour = QColorDialog.getColor(QColor.fromRgbF(*sketch.colour), self, "Pen colour")
+        if colour.isValid():
+            sketch.colour = (colour.redF(), colour.greenF(), colour.blueF())
+
+
+def _any_example(document: Document) -> Array:
+    """From the test set, if there is one."""
+    dataset = document.dataset
+    for name in reversed(SETS):
+        if len(dataset.rows[name]):
+            return example(dataset, choice(dataset.rows[name]))
+    raise PlaygroundError("There are no examples to pick from.")

@@ -1,0 +1,214 @@
+"""The pad as a view: the paper, the answer beside it, and the reasons for it beneath."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+
+from playground.analysis.evidence import Reading, evidence, reading_of
+from playground.analysis.examples import work_of
+from playground.document.checks import obstacle
+from playground.document.document import Document
+from playground.document.teaching import drawings_in, with_drawing, without_drawings
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import count
+from playground.ui.panel import View
+from playground.ui.views.pad.bars import Bars
+from playground.ui.views.pad.paper import Paper
+from playground.ui.views.pad.swatches import Swatch
+from playground.ui.views.pad.toolbar import Toolbar
+from playground.ui.widgets import (
+    STRETCH,
+    Choice,
+    button,
+    check_box,
+    column,
+    label,
+    row,
+    tool_button,
+)
+
+QUICK_WORK = 20_000_000  # multiplications that are done sooner than another thread could answer
+
+
+class Pad(View):
+    """Draw, paste or drop a picture, and see what the network makes of it."""
+
+    name, title = "pad", "Draw"
+    needs_working_network = False  # the maps of a half-built network follow the pen too
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        schema = document.data.schema
+        return schema.pictures and schema.shape[0] in (1, 3)
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._chosen: int | None = None  # the class whose evidence is shown; None for the winner
+        self._read: tuple[Document, Array | None] | None = None
+        self._added: tuple[Array | None, object] = (None, None)  # a picture, and the data with it
+        self.paper = Paper(bench)
+        self.toolbar = Toolbar(self, self.paper)
+        self.bars = Bars(self._choose)
+        self.received = Swatch("Input", "What the network receives")
+        self.evidence = Swatch(
+            "Evidence", "What each pixel adds to this class's lead over the others", signed=True
+        )
+        self.normalise = check_box(
+            "Normalise",
+            "Scale, centre and thicken the drawing, as MNIST's digits were. Switch it off and "
+            "draw small to see why that matters.",
+            lambda: bench.sketch.set_normalise(self.normalise.isChecked()),
+        )
+        self.answer = Choice("Class", "What the picture really is", {}, self._choose_key)
+        self.answer.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.add = button("Add", "Add your picture to the training set as this class", self._add)
+        self.forget = tool_button(
+            "delete-outline", "Take your drawings out of the training set",
+            lambda: bench.apply("Remove drawings", without_drawings),
+        )  # fmt: skip
+        self.note = label(role="caption")
+        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self._arrange()
+        self.setAcceptDrops(True)
+
+    def draw(self, document: Document) -> None:
+        sketch = self.bench.sketch
+        sketch.follow_selection()
+        probe, schema = self.bench.selection.focus.probe, document.data.schema
+        self.paper.follow()
+        self.toolbar.follow()
+        self.normalise.setVisible(sketch.digits)
+        self.normalise.setChecked(sketch.normalise)
+        self.received.show_values("Network's input", probe)
+        names, excuse = schema.classes or schema.target_names, obstacle(document) or ""
+        renamed = names != self.bars.names
+        if renamed:
+            self.answer.offer({str(number): name for number, name in enumerate(schema.classes)})
+        self.bars.names, self.bars.excuse = names, excuse
+        if renamed or probe is None or excuse:
+            self._forget_reading()
+        if probe is not None and not excuse and not self._has_read(document, probe):
+            self._read = document, probe
+            read = partial(reading_of, document, probe)
+            show = partial(self._show_reading, document, probe)
+            if work_of(document.plan) <= QUICK_WORK:
+                show(read())
+            else:
+                self.evaluate(read, show, "reading")
+        self._offer_teaching(document, probe)
+
+    def table(self) -> Iterator[Sequence[object]]:
+        reading = self.bars.reading
+        yield "class", "probability" if reading and reading.probabilities else "output"
+        if reading:
+            yield from zip(self.bars.names, reading.values.tolist(), strict=True)
+
+    def figure(self) -> QWidget:
+        return self._figure
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._read = None  # the reading may just have been cancelled
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Undo):
+            self.toolbar.undo.click()
+        elif event.matches(QKeySequence.StandardKey.Paste):
+            self.toolbar.paste.click()
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
+            self.toolbar.clear.click()
+        else:
+            super().keyPressEvent(event)
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Other files are left to the window, which opens them."""
+        if _is_picture(event.mimeData()):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.toolbar.receive(event.mimeData())
+
+    def _arrange(self) -> None:
+        self._teaching, self._figure = QWidget(), QWidget()
+        choosing, noting = row(self.answer, self.add), row(self.note, self.forget)
+        for line in (choosing, noting):
+            line.setStretch(0, 1)
+        question = label("Misread? It really is", "caption")
+        self._teaching.setLayout(column(question, choosing, noting, STRETCH, spacing=3))
+        self._teaching.setMaximumWidth(260)
+        swatches = row(column(self.received, self.normalise, spacing=2), self.evidence, spacing=8)
+        swatches.setStretch(0, 2)
+        swatches.setStretch(1, 3)
+        grid = QGridLayout(self._figure)
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(8)
+        grid.addWidget(self.paper, 0, 0)
+        grid.addWidget(self.bars, 0, 1)
+        grid.addLayout(swatches, 1, 0)
+        grid.addWidget(self._teaching, 1, 1)
+        for index, (across, down) in enumerate(((3, 7), (2, 3))):
+            grid.setColumnStretch(index, across)
+            grid.setRowStretch(index, down)
+        layout = column(self.toolbar, self._figure, margin=2)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def _has_read(self, document: Document, probe: Array) -> bool:
+        return self._read is not None and self._read[0] is document and self._read[1] is probe
+
+    def _forget_reading(self) -> None:
+        self.cancel("reading")
+        self.cancel("evidence")
+        self._read = self._chosen = self.bars.reading = None
+        self.bars.update()
+        self.evidence.show_values("Evidence", None)
+
+    def _show_reading(self, document: Document, probe: Array, reading: Reading) -> None:
+        chosen = reading.winner if self._chosen is None else self._chosen
+        self.bars.reading, self.bars.chosen = reading, chosen
+        self.bars.update()
+        self.answer.select(str(chosen))
+        if not self.paper.drawing:  # it takes many passes, which would hold up the pen
+            title = f"Evidence for {self.bars.names[chosen]}"
+            self.evaluate(
+                partial(evidence, document, probe, chosen),
+                lambda values: self.evidence.show_values(title, values[None]),
+                "evidence",
+            )
+
+    def _choose(self, number: int) -> None:
+        self._chosen, self._read = number, None
+        self.invalidate()
+
+    def _choose_key(self, key: str) -> None:
+        self._choose(int(key))
+
+    def _offer_teaching(self, document: Document, probe: Array | None) -> None:
+        drawings, own = drawings_in(document), self.bench.sketch.page.own
+        added = self._added[0] is probe and self._added[1] is document.data
+        self._teaching.setVisible(bool(document.data.schema.classes))
+        self.answer.setEnabled(probe is not None)
+        self.add.setEnabled(probe is not None and own and not added)
+        self.forget.setVisible(drawings > 0)
+        tally = f"{count(drawings, 'drawing')} added" if drawings else ""
+        self.note.setText(
+            "Added. Train to learn it." if added else tally if own else "This one is from the data."
+        )
+
+    def _add(self) -> None:
+        if (probe := self.bench.selection.focus.probe) is not None:
+            edit = partial(with_drawing, picture=probe, answer=int(self.answer.key))
+            self.bench.apply("Add drawing", edit)
+            self._added = probe, self.bench.document.data
+
+
+def _is_picture(offer: QMimeData) -> bool:
+    from playground.data.pictures import SUFFIXES
+
+    return offer.hasImage() or any(
+        url.toLocalFile().lower().endswith(SUFFIXES) for url in offer.urls()[:1]
+    )
