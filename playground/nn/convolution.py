@@ -14,6 +14,8 @@ from playground.nn.arrays import Array
 from playground.nn.operation import Gradients, Operation, Ports
 from playground.nn.windows import Window
 
+NARROW = 100  # with fewer columns × examples, a product for each row is too small to be efficient
+
 
 class Convolve(Operation):
     """Filters are (filters, C / G, k, k), stored in the order (filters, k, C / G, k)."""
@@ -37,15 +39,18 @@ class Convolve(Operation):
         grouped = self._by_group(self.padded)
         for column, tap in enumerate(self.columns):
             self.unfolded[:, :, :, column] = grouped[:, :, :, tap]
-        np.matmul(self.filters[:, None], self.patches, out=self._as_rows(self.sums))
+        _multiply_rows(self.filters, self.patches, self._as_rows(self.sums))
         if len(self.weights) > 1:
             self.sums += self.weights[1][:, None, None]
 
     def backward(self, gradients: Gradients) -> None:
         (at_inputs,), at_weights, at_sums = gradients
         if at_weights is not None:
-            by_row = self._as_rows(at_sums) @ self.patches.mT
-            by_row.sum(axis=1, out=self._as_matrices(at_weights[0]))
+            at_rows, at_filters = self._as_rows(at_sums), self._as_matrices(at_weights[0])
+            if at_rows.shape[-1] < NARROW:
+                np.matmul(_side_by_side(at_rows), _side_by_side(self.patches).mT, out=at_filters)
+            else:
+                (at_rows @ self.patches.mT).sum(axis=1, out=at_filters)
             if len(at_weights) > 1:
                 np.einsum("hcwn->c", at_sums, out=at_weights[1])
         if at_inputs is not None:
@@ -57,7 +62,7 @@ class Convolve(Operation):
         So this is a convolution too, down the rows only. With a stride s, input rows p, p + s,
         p + 2s... only ever met filter rows p, p + s..., and each such phase p is one product.
         """
-        size, stride, _ = self.window
+        size, stride = self.window.size, self.window.stride
         spread, at_unfolded, _, _ = self._backward_arrays
         groups, height, channels, _, width, batch = at_unfolded.shape
         margin = (size - 1) // stride
@@ -67,9 +72,9 @@ class Convolve(Operation):
         for phase in range(min(stride, size)):
             met = filters[:, :, phase::stride][:, :, ::-1]
             depth, rows = met.shape[2], at_rows[:, phase::stride]
-            matrices = met.transpose(0, 3, 2, 1).reshape(groups, 1, channels * size, -1)
+            matrices = met.transpose(0, 3, 2, 1).reshape(groups, channels * size, -1)
             heard = _stack_rows(spread[:, margin + 1 - depth :], depth)[:, : rows.shape[1]]
-            np.matmul(np.ascontiguousarray(matrices), heard, out=rows)
+            _multiply_rows(np.ascontiguousarray(matrices), heard, rows)
         return at_unfolded
 
     def _fold(self, at_unfolded: Array, at_inputs: Array) -> None:
@@ -83,7 +88,7 @@ class Convolve(Operation):
 
     @cached_property
     def _backward_arrays(self) -> tuple[Array, Array, Array, Array]:
-        size, stride, _ = self.window
+        size, stride = self.window.size, self.window.stride
         groups, _, filters, width, batch = self._by_group(self.sums).shape
         rows = (size - 1) // stride + -(-len(self.padded) // stride)
         spread = np.zeros((groups, rows, filters, width, batch), self.sums.dtype)
@@ -103,6 +108,22 @@ class Convolve(Operation):
         """Filters viewed as (G, filters / G, k × C / G × k)."""
         shape = (self.groups, len(filters) // self.groups, -1)
         return filters.swapaxes(1, 2).reshape(shape, copy=False)
+
+
+def _multiply_rows(matrices: Array, rows: Array, out: Array) -> None:
+    """(G, A, K) matrices × each of the (G, H, K, M) rows, into (G, H, A, M)."""
+    groups, height, _, columns = out.shape
+    if columns < NARROW:
+        together = matrices @ _side_by_side(rows)
+        out[...] = together.reshape(groups, together.shape[1], height, columns).swapaxes(1, 2)
+    else:
+        np.matmul(matrices[:, None], rows, out=out)
+
+
+def _side_by_side(rows: Array) -> Array:
+    """(G, H, K, M) copied to (G, K, H × M)."""
+    groups, height, depth, columns = rows.shape
+    return rows.swapaxes(1, 2).reshape(groups, depth, height * columns)
 
 
 def _stack_rows(rows: Array, depth: int) -> Array:

@@ -1,7 +1,8 @@
-"""Batch normalisation."""
+"""Normalising over the batch, and over neighbouring channels."""
 
 import numpy as np
 
+from playground.nn.arrays import Array
 from playground.nn.operation import Gradients, Operation, Ports
 
 OVER_BATCH_AND_MAP = (0, 2, 3)
@@ -54,3 +55,37 @@ class Normalise(Operation):
             at_inputs -= at_shift[:, None, None] / self.values_per_channel
             at_inputs -= self.standard * (at_scale[:, None, None] / self.values_per_channel)
         at_inputs *= self.scale / self.deviation
+
+
+class Inhibit(Operation):
+    """Local response normalisation: x / d^β, where d = offset + α × the mean of x² nearby.
+
+    "Nearby" is the same place in `size` neighbouring channels, so strong maps damp the others.
+    """
+
+    def __init__(self, ports: Ports, size: int, alpha: float, beta: float, offset: float) -> None:
+        super().__init__(ports)
+        self.beta, self.offset = beta, offset
+        channels = np.arange(self.sums.shape[1])
+        apart = channels - channels[:, None]
+        neighbours = (-((size - 1) // 2) <= apart) & (apart <= size // 2)
+        self.nearby = (neighbours * alpha / size).astype(self.sums.dtype)  # (C, C)
+        self.divisor = np.empty_like(self.sums)
+
+    def forward(self) -> None:
+        (maps,) = self.inputs
+        np.add(_mix(self.nearby, np.square(maps)), self.offset, self.divisor)
+        np.multiply(maps, self.divisor**-self.beta, self.sums)
+
+    def backward(self, gradients: Gradients) -> None:
+        (at_inputs,), _, at_sums = gradients
+        if at_inputs is not None:
+            at_divisor = -self.beta * at_sums * self.sums / self.divisor
+            np.multiply(at_sums, self.divisor**-self.beta, at_inputs)
+            at_inputs += 2 * self.inputs[0] * _mix(self.nearby.T, at_divisor)
+
+
+def _mix(matrix: Array, maps: Array) -> Array:
+    """Each channel of the result is a weighted sum of the channels of (H, C, W, N) maps."""
+    mixed: Array = matrix @ maps.reshape(*maps.shape[:2], -1)
+    return mixed.reshape(maps.shape)

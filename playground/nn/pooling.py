@@ -20,14 +20,14 @@ class Pool(Operation):
         super().__init__(ports)
         self.window = window
         (maps,) = ports.inputs
-        padded, self.inside = window.frame(maps, self.border) if window.padding else (maps, maps)
-        self.taps = self._taps(padded)
+        padded, self.inside = window.frame(maps, self.border) if window.padded else (maps, maps)
+        self.taps = window.taps(padded, self.sums)
         covered = tuple(window.size * places for places in self.sums.shape[::2])
-        self.tiles = window.size == window.stride and not window.padding
+        self.tiles = window.size == window.stride and not window.padded
         self.tiles &= covered == maps.shape[::2]
 
     def forward(self) -> None:
-        if self.window.padding:
+        if self.window.padded:
             self.inside[...] = self.inputs[0]
         self.combine()
 
@@ -35,13 +35,14 @@ class Pool(Operation):
         (at_inputs,), _, at_sums = gradients
         if at_inputs is None:
             return
+        shares = self.shares(at_sums)
         if self.tiles:  # every cell lies in exactly one window, so nothing has to add up
-            for at_tap, share in zip(self._taps(at_inputs), self.shares(at_sums), strict=True):
+            for at_tap, share in zip(self.window.taps(at_inputs, at_sums), shares, strict=True):
                 at_tap[...] = share
             return
         at_padded, at_inside = self._gradient_frame
         at_padded.fill(0)
-        for at_tap, share in zip(self._taps(at_padded), self.shares(at_sums), strict=True):
+        for at_tap, share in zip(self.window.taps(at_padded, at_sums), shares, strict=True):
             at_tap += share
         at_inputs[...] = at_inside
 
@@ -52,13 +53,6 @@ class Pool(Operation):
     def shares(self, at_sums: Array) -> Iterator[Array]:
         """Each tap's share of the gradient, in turn."""
         raise NotImplementedError
-
-    def _taps(self, padded: Array) -> list[Array]:
-        height, _, width, _ = self.sums.shape
-        return [
-            padded[self.window.tap(row, height), :, self.window.tap(column, width)]
-            for row, column in np.ndindex(self.window.size, self.window.size)
-        ]
 
     @cached_property
     def _gradient_frame(self) -> tuple[Array, Array]:

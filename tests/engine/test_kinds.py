@@ -12,8 +12,10 @@ from playground.graph.kinds import (
     Feature,
     GlobalPooling,
     Input,
+    LocallyConnected,
     Neurons,
     Pooling,
+    ResponseNorm,
 )
 from playground.graph.model import Graph, Link, Node
 from playground.nn.features import FEATURES
@@ -31,6 +33,9 @@ CASES = [
     (Pooling(size=3, stride=2, padding=1), [PICTURE]),
     (Pooling("average", 3, 1, 1), [PICTURE]),
     (Pooling("average"), [(2, 4, 4)]),
+    (Pooling(stride=1, overhang=1), [PICTURE]),
+    (LocallyConnected(2, 3, stride=2, padding=1, activation="tanh"), [PICTURE]),
+    (ResponseNorm(3, alpha=0.5), [(5, 2, 2)]),
     (GlobalPooling(), [PICTURE]),
     (Dropout(), [PICTURE]),
     (Dropout(0.7, rescale=True), [ROW]),

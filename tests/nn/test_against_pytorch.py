@@ -8,7 +8,7 @@ from playground.document.settings import Settings
 from playground.engine.backward import BackwardPass, origin_at
 from playground.engine.forward import ForwardPass
 from playground.engine.plan import plan_of
-from playground.graph.kinds import BatchNorm, Convolution, Input, Neurons, Pooling
+from playground.graph.kinds import BatchNorm, Convolution, Input, Neurons, Pooling, ResponseNorm
 from playground.graph.model import Graph, Link, Node
 from playground.training.trainer import Trainer
 
@@ -83,6 +83,7 @@ def test_convolution(seed):
     random = np.random.default_rng(seed)
     size, stride, padding, groups = random.integers([1, 1, 0, 1], [6, 5, 4, 3]).tolist()
     batch, channels, filters = random.integers(1, 4, 3).tolist()
+    batch *= 40 if seed % 2 else 1  # wide rows and narrow ones are multiplied differently
     sides = random.integers(max(size - 2 * padding, 1), 12, 2).tolist()
     compare(
         Convolution(filters * groups, size, stride, padding, "identity", groups=groups),
@@ -116,3 +117,9 @@ def test_batch_norm_and_its_running_statistics():
         return functional.batch_norm(pictures, mean, variance, scale, shift, training=True)
 
     compare(BatchNorm(), random.normal(size=(4, 3, 5, 2)), peer, random)
+
+
+def test_response_norm():
+    random = np.random.default_rng(0)
+    peer = torch.nn.LocalResponseNorm(5, alpha=0.3, k=2)
+    compare(ResponseNorm(alpha=0.3, offset=2), random.normal(size=(2, 8, 3, 4)), peer, random)
