@@ -4,6 +4,8 @@ import math
 
 from playground.errors import SettingError
 
+ROUNDING_NOISE = 1e-14  # all that rounding leaves of a sum that is zero on paper
+
 
 def parse_number(text: str) -> float:
     """Read `0.5`, `0,5`, `1/3`, `−2` or `1e-3`."""
@@ -19,7 +21,7 @@ def parse_number(text: str) -> float:
 
 def format_number(value: float, digits: int = 6) -> str:
     """Write `digits` significant digits at most, so that 0.1 + 0.2 reads 0.3."""
-    if abs(value) < 1e-14:  # all that rounding leaves of a sum that is zero on paper
+    if abs(value) < ROUNDING_NOISE:
         return "0"
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
 
