@@ -18,7 +18,7 @@ from playground.document.options import with_options
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
-from playground.formats.exporting import export
+from playground.formats.exporting import exported, write_together
 from playground.formats.opening import open_source
 from playground.graph.kinds import shape_text
 from playground.nn.arrays import Array, Shape
@@ -205,9 +205,10 @@ class Network:
         """Write a `.nnpg` file, which keeps everything."""
         nnpg.save(self.document, Path(path))
 
-    def export(self, path: str | Path) -> None:
-        """Write an ONNX model or a PyTorch script, by the suffix: `.onnx` or `.py`."""
-        export(self.document, Path(path))
+    def export(self, path: str | Path) -> list[Path]:
+        """Write an ONNX model (`.onnx`) or a PyTorch script (`.py`); gives the files written."""
+        write_together(files := exported(self.document, Path(path)))
+        return list(files)
 
 
 def load(source: str | Path, *, seed: int | None = None, **options: object) -> Network:

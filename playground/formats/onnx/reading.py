@@ -179,7 +179,10 @@ def _computed(call: Call) -> Constant:
     if fills and prod(map(int, call.sizes(-1))) > MOST_ACTIVATIONS:
         raise Unsupported(f"makes more than {MOST_ACTIVATIONS:,} values.")
     # Only as part of a graph does an operator follow the rules of the model's operator set.
-    ends = ([*map(onnx.helper.make_empty_tensor_value_info, names)] for names in (constants, node.output))
+    ends = (
+        [*map(onnx.helper.make_empty_tensor_value_info, names)]
+        for names in (constants, node.output)
+    )
     graph = onnx.helper.make_graph([node], "constant", *ends)
     evaluator = ReferenceEvaluator(graph, opsets={node.domain: call.opset})
     results = list(evaluator.run(None, {name: each.array for name, each in constants.items()}))

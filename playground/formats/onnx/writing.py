@@ -12,7 +12,6 @@ from onnx import helper, numpy_helper
 
 from playground.document.document import Document
 from playground.engine.objective import loss_name
-from playground.formats.atomic import replacing
 from playground.formats.layers import Layer, columns_of, layers_of, translation, unused
 from playground.formats.onnx import notes
 from playground.graph import kinds
@@ -103,10 +102,8 @@ class Writer:
         return self.operator(operator, tensor, operand) if operand else tensor
 
 
-def save(document: Document, path: Path) -> None:
-    content = model_of(document).SerializeToString()
-    with replacing(path) as file:
-        file.write(content)
+def files(document: Document, path: Path) -> dict[Path, bytes]:
+    return {path: model_of(document).SerializeToString()}
 
 
 def model_of(document: Document) -> onnx.ModelProto:

@@ -1,5 +1,6 @@
 """Filling in the script's template, and saving large arrays beside it."""
 
+import io
 import pprint
 import sys
 from collections.abc import Mapping
@@ -14,7 +15,6 @@ from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.fields import fields_of
-from playground.formats.atomic import replacing
 from playground.formats.layers import layers_of
 from playground.formats.pytorch.loss import loss_lines
 from playground.formats.pytorch.module import Module
@@ -34,8 +34,8 @@ OPTIMISER_FORMS = {
 AUGMENTATIONS = ("shift", "turn", "scale", "pixel_noise")  # those that the script reproduces
 
 
-def save(document: Document, path: Path) -> None:
-    """Write the script and, if they are large, `…_weights.npz` and `…_data.npz` beside it."""
+def files(document: Document, path: Path) -> dict[Path, bytes]:
+    """The script and, if its arrays are large, `…_weights.npz` and `…_data.npz` beside it."""
     if path.stem in {"torch", "numpy", *sys.stdlib_module_names}:
         raise PlaygroundError(
             f"A script called {path.name} would hide Python's own {path.stem}. Choose another name."
@@ -43,17 +43,18 @@ def save(document: Document, path: Path) -> None:
     module = Module(layers_of(document), document.data.schema)
     facts = _facts(document, module) | _freezing(document, module)
     arrays = {"weights": _weights(document, module) | facts["masks"], "data": _data(document)}
-    files = {
+    beside = {
         name: path.with_name(f"{path.stem}_{name}.npz")
         for name, each in arrays.items()
         if sum(array.size for array in each.values()) > MOST_WRITTEN
     }
-    text = _template().render(facts, arrays=arrays, files=files)
-    with replacing(path) as script:  # opened first, so that a refusal leaves nothing behind
-        script.write(text.encode())
-        for name, beside in files.items():
-            with replacing(beside) as file:
-                np.savez(file, allow_pickle=False, **arrays[name])
+    text = _template().render(facts, arrays=arrays, files=beside)
+    return {path: text.encode()} | {beside[name]: _archive(arrays[name]) for name in beside}
+
+
+def _archive(arrays: Mapping[str, Array]) -> bytes:
+    np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
+    return content.getvalue()
 
 
 def _facts(document: Document, module: Module) -> dict[str, Any]:

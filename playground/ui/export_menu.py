@@ -1,0 +1,72 @@
+"""File ▸ Export: the network for other tools, and its training as an animation."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtWidgets import QMenu
+
+from playground.document.checks import require_working
+from playground.errors import PlaygroundError
+from playground.formats.exporting import exported, write_together
+from playground.live.workbench import Workbench
+from playground.training.timeline import updates_of
+from playground.ui.desk import Desk
+from playground.ui.dialogs import Progress, ask_where_to_save, in_progress
+from playground.ui.widgets import action, plain
+
+
+class ExportMenu(QMenu):
+    def __init__(self, bench: Workbench, desk: Desk) -> None:
+        super().__init__("&Export", desk, toolTipsVisible=True)
+        self._bench, self._desk = bench, desk
+        for text, tip, suffix in (
+            ("&ONNX model", "The network and its weights, for other programs to run", ".onnx"),
+            ("&PyTorch script", "Python that builds and trains this network on this data", ".py"),
+        ):
+            entry = action(self, f"{text}…", partial(self._ask, text, suffix, self._write))
+            entry.setToolTip(plain(tip))
+            self.addAction(entry)
+        self._animations = self.addMenu("Training as an animated &GIF")
+        self._animations.aboutToShow.connect(self._list_views)
+
+    def _list_views(self) -> None:
+        self._animations.clear()
+        for kind in (kind for pane in self._desk.panes.values() for kind in pane.offered):
+            write = partial(self._animate, kind.name)
+            ask = partial(self._ask, "Animated GIF", ".gif", write)
+            self._animations.addAction(action(self._animations, f"{kind.title}…", ask))
+
+    def _ask(self, form: str, suffix: str, write: Callable[[Path, Progress], object]) -> None:
+        self._bench.pause()
+        suggestion = (self._bench.path or Path("network")).with_suffix(suffix)
+        try:
+            require_working(self._bench.document)
+            if path := ask_where_to_save(self._desk, "Export", form.replace("&", ""), suggestion):
+                if path.suffix.lower() != suffix:
+                    raise PlaygroundError(f"“{path.name}” must end in {suffix}.")
+                with in_progress(self._desk, f"Exporting {path.name}…") as progress:
+                    write(path, progress)
+        except PlaygroundError as error:
+            self._bench.failed.emit(error)
+
+    def _write(self, path: Path, progress: Progress) -> None:
+        files = progress.result_of(partial(exported, self._bench.document, path))
+        progress.result_of(partial(write_together, files))
+        if beside := [each.name for each in files if each != path]:
+            self._desk.notice.say(f"{path.name} needs {' and '.join(beside)} to stay beside it.")
+
+    def _animate(self, view: str, path: Path, progress: Progress) -> None:
+        # Only now, so that the window starts without the imaging library.
+        from playground.formats.animation import as_gif, replayed, retrained
+        from playground.ui.filming import film
+
+        document, timeline = self._bench.document, self._bench.timeline
+        if timeline.first.updates < updates_of(document):
+            moments = replayed(timeline, document, progress.checkpoint)
+        else:
+            moments = retrained(document, watch=progress.checkpoint)
+        computed = iter(partial(progress.result_of, partial(next, moments, None)), None)
+        frames = film(document, view, computed, progress.show_share)
+        content = progress.result_of(partial(as_gif, frames))
+        write_together({path: content})

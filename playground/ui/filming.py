@@ -1,0 +1,81 @@
+"""The frames of an animation: one view, drawn off screen at each moment of a run."""
+
+from collections.abc import Callable, Iterable
+
+from msgspec.structs import replace
+from PIL import Image
+from PySide6.QtCore import QRect, Qt
+from PySide6.QtGui import QColor, QImage, QPainter
+
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.formats.animation import Moment
+from playground.ui.offscreen import offscreen_view, settle
+from playground.ui.panel import View
+from playground.ui.saving import picture
+from playground.ui.theme import theme
+from playground.ui.views.catalogue import VIEWS
+
+CAPTION_HEIGHT, BAR_HEIGHT, MARGIN = 34, 3, 12
+
+
+def liveliest_view(document: Document) -> str:
+    """The view that the window shows large at first or, failing that, the network."""
+    large = (kind.name for kind in VIEWS if kind.pane == "main" and kind.suits(document))
+    return next(large, "network")
+
+
+def film(
+    document: Document,
+    name: str,
+    moments: Iterable[Moment],
+    progress: Callable[[float], object] = lambda done: None,
+) -> list[Image.Image]:
+    """Every frame has the document's layout. Moments that the view cannot show are left out."""
+    frames: list[Image.Image] = []
+    with offscreen_view(document, name) as view:
+        for moment in moments:
+            then = moment.document
+            if then.graph is document.graph:
+                then = replace(then, positions=document.positions)
+            if view.can_draw(then):
+                (view.bench.revisit if frames else view.bench.open)(then)
+                settle(view)
+                frames.append(_frame(view, moment, frames[0].size if frames else None))
+            progress(moment.done)
+    if len(frames) < 2:
+        raise PlaygroundError(
+            "There is no run to animate. If it diverges, lower the learning rate."
+        )
+    return frames
+
+
+def _frame(view: View, moment: Moment, size: tuple[int, int] | None) -> Image.Image:
+    figure, look = picture(view, sharpness=1), theme()
+    width, height = size or (
+        figure.width() + 2 * MARGIN,
+        figure.height() + CAPTION_HEIGHT + 2 * MARGIN,
+    )
+    image = QImage(width, height, QImage.Format.Format_RGB888)
+    image.fill(QColor(look.card))
+    with QPainter(image) as painter:
+        painter.drawImage(MARGIN, CAPTION_HEIGHT + MARGIN, figure)
+        bar = QRect(0, CAPTION_HEIGHT - BAR_HEIGHT, width, BAR_HEIGHT)
+        painter.fillRect(bar, look.line)
+        painter.fillRect(bar.adjusted(0, 0, round((moment.done - 1) * width), 0), look.accent)
+        font = painter.font()
+        font.setPixelSize(15)
+        painter.setFont(font)
+        painter.setPen(look.text)
+        line, middle = (
+            QRect(MARGIN, 0, width - 2 * MARGIN, bar.top()),
+            Qt.AlignmentFlag.AlignVCenter,
+        )
+        epoch = f"{moment.epoch:,.2f}" if moment.epoch < 10 else f"{int(moment.epoch):,}"
+        painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"Epoch {epoch}")
+        title = painter.fontMetrics().elidedText(
+            " ".join(moment.document.title.split()), Qt.TextElideMode.ElideRight, 2 * width // 3
+        )
+        painter.drawText(line, middle, title)
+    pixels = bytes(image.constBits())
+    return Image.frombytes("RGB", (width, height), pixels, "raw", "RGB", image.bytesPerLine())
