@@ -3,12 +3,24 @@
 from playground.ui.editor.view import NetworkView
 from playground.ui.panel import View
 from playground.ui.views.boundary.view import Boundary
+from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.curves.view import Curves
+from playground.ui.views.damage import DamageView
+from playground.ui.views.detectors.view import DetectorsView
 from playground.ui.views.experiments.view import Compare
+from playground.ui.views.filters import FiltersView
+from playground.ui.views.maps import MapsView
+from playground.ui.views.sliding.view import SlidingView
 
 VIEWS: tuple[type[View], ...] = (
     NetworkView,
     Boundary,
+    SlidingView,
+    DetectorsView,
+    FiltersView,
+    MapsView,
+    ConfusionView,
+    DamageView,
     Compare,
     Curves,
 )
