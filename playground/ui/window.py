@@ -14,6 +14,7 @@ from playground.formats.examples import examples
 from playground.live.workbench import Workbench
 from playground.ui.clock import FrameClock
 from playground.ui.desk import Desk
+from playground.ui.export_menu import ExportMenu
 from playground.ui.files import Files
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences, saved_state
@@ -122,6 +123,7 @@ class MainWindow(QMainWindow):
                 None,
                 action(desk, "&Save", files.save, Key.Save),
                 action(desk, "Save &as…", files.save_as, "Ctrl+Shift+S"),
+                ExportMenu(self.bench, desk).menuAction(),
             ],
             "Edit": [self._undo, self._redo],
             "View": [action(desk, f"{other} theme", self.switch_theme)],
