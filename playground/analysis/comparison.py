@@ -1,6 +1,9 @@
 """Runs side by side: how their settings differ, and the table of a sweep."""
 
 from collections.abc import Iterable, Sequence
+from itertools import groupby
+
+from msgspec import Struct
 
 from playground.analysis.yardsticks import r_squared
 from playground.data.sources import Gate, Rows, Source, Tabular
@@ -14,7 +17,6 @@ from playground.training.sweeps import Measure, Spread, Sweep
 
 ABSENT = "–"
 MOST_BY_HAND = 16  # examples
-MOST_SCORED = 10_000  # a larger set is scored on a fixed sample
 
 
 def suits_experiments(data: Source) -> bool:
@@ -35,16 +37,16 @@ def aligned(columns: Sequence[dict[str, str]]) -> dict[str, list[str]]:
     return {label: [column.get(label, ABSENT) for column in columns] for label in labels}
 
 
-def results(document: Document) -> dict[str, str]:
-    """By label, how far a run has come and how well it does."""
+def results(document: Document, most: int | None = None) -> dict[str, str]:
+    """By label, how far a run has come and how well it does on at most so many of a set."""
     found = {"Epochs done": f"{document.epoch:,}"}
     if obstacle(document):
         return found
-    scored = {name: score for name, score in scores(document, MOST_SCORED).items() if score}
+    scored = {name: score for name, score in scores(document, most).items() if score}
     for name, score in scored.items():
         if score.accuracy is not None:
             found[f"{name.capitalize()} accuracy"] = figure_text(score.accuracy, "accuracy")
-        elif (explained := r_squared(document, name, MOST_SCORED)) is not None:
+        elif (explained := r_squared(document, name, most)) is not None:
             found[f"{name.capitalize()} R²"] = f"{explained:.3f}"
     for name, score in scored.items():
         found[f"{name.capitalize()} loss"] = figure_text(score.loss, "loss")
@@ -52,9 +54,11 @@ def results(document: Document) -> dict[str, str]:
 
 
 def shape_name(document: Document) -> str:
-    """The units at each depth, as in `2-4-2-1`."""
-    stages = [stage.size for stage in document.plan.stages if stage.dense]
-    return "-".join(map(str, [document.data.schema.size, *stages]))
+    """The units at each depth, as in `2-4-2-1`. Dots stand for layers of other kinds."""
+    words = [str(document.data.schema.size)]
+    for dense, stages in groupby(document.plan.stages[1:], lambda stage: stage.dense):
+        words += [str(stage.size) for stage in stages] if dense else ["…"]
+    return "-".join(words)
 
 
 def sweep_table(sweep: Sweep) -> list[list[str]]:
@@ -114,7 +118,7 @@ def _settings(document: Document) -> dict[str, str]:
     return found | _fields(document.settings) | _fields(document.data)
 
 
-def _fields(record: object) -> dict[str, str]:
+def _fields(record: Struct) -> dict[str, str]:
     texts = {}
     for name, field in fields_of(type(record)).items():
         value = getattr(record, name)

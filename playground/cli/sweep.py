@@ -70,7 +70,7 @@ def _folds(text: str) -> Folds:
 
 def _as_json(candidate: Candidate) -> dict[str, object]:
     def summary(part: Part) -> dict[str, float | None]:
-        figures = {}
+        figures: dict[str, float | None] = {}
         for measure in ("loss", "accuracy"):
             mean, deviation = candidate.spread(part, measure) or (None, None)
             figures |= {measure: mean, f"{measure}_deviation": deviation}

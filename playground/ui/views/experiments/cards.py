@@ -7,7 +7,6 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
-from playground.analysis.comparison import shape_name
 from playground.analysis.plane import bounds_around, data_bounds
 from playground.data.dataset import Dataset
 from playground.document.checks import obstacle
@@ -36,10 +35,10 @@ class Card(QWidget):
         self.title = QToolButton()
         self.title.setToolButtonStyle(Qt.ToolButtonStyle.ToolButtonTextBesideIcon)
         self.title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.title.setText(self.name)
         self.picture = Picture()
         self.setLayout(column(self.title, self.picture, spacing=0))
         if pin is None:
-            self.title.setIcon(icon("circle-medium"))
             self.title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
             describe(self.title, "The open network")
             return
@@ -59,10 +58,13 @@ class Card(QWidget):
     def document(self) -> Document:
         return self.pin.document if self.pin else self._bench.document
 
+    def show_run(self, document: Document, caption: str, image: QImage) -> None:
+        self.title.setText(f"{self.name}: {caption}".replace("&", "&&"))
+        self.picture.show_image(document, image)
+
     def fit(self, width: int, side: int) -> None:
         """A side of 0 leaves the picture out."""
         self.setFixedWidth(width)
-        self.title.setText(f"{self.name}: {shape_name(self.document)}")
         self.picture.setFixedSize(QSize(side, side))
 
 
@@ -104,7 +106,8 @@ class Picture(QWidget):
         dataset = document.dataset
         rows = dataset.sample("train", MOST_POINTS)
         points = np.column_stack([dataset.inputs[rows], dataset.answers[rows, 0]])
-        axes = Axes(bounds_around(points), QRectF(self.rect()))
+        across, up = (bounds_around(points[:, [axis, axis]]) for axis in (0, 1))
+        axes = Axes(across._replace(bottom=up.bottom, top=up.top), QRectF(self.rect()))
         draw_marks(painter, Mark(theme().positive, radius=2.5), axes.to_pixels(points))
         inputs = np.linspace(axes.bounds.left, axes.bounds.right, CURVE_STEPS)[:, None]
         curve = np.column_stack([inputs, document.model().predict(inputs).outputs[:, 0]])

@@ -9,11 +9,12 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
-from playground.analysis.comparison import aligned, differences, results
+from playground.analysis.comparison import aligned, differences, results, shape_name
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
 from playground.live.workbench import Workbench
+from playground.training.curves import SAMPLE
 from playground.ui.panel import Panel
 from playground.ui.tables import Table
 from playground.ui.theme import theme
@@ -22,10 +23,17 @@ from playground.ui.views.experiments.cards import Card, has_boundary, has_curve
 from playground.ui.widgets import button, column, label, row
 
 GAP, TITLE_HEIGHT, MOST_ACROSS = 6, 26, 5
+MOST_SCORED = 10_000
 HINT = (
     "Pin a run, change a setting and train again. Pinned runs stay on the curves, "
     "and appear here with the settings in which they differ."
 )
+
+
+class Request(NamedTuple):
+    document: Document
+    side: int  # of its picture, in pixels
+    most_scored: int
 
 
 class Summary(NamedTuple):
@@ -34,7 +42,6 @@ class Summary(NamedTuple):
 
 
 class Comparison(NamedTuple):
-    documents: Sequence[Document]
     summaries: Sequence[Summary]
     differences: dict[str, list[str]]
 
@@ -50,7 +57,11 @@ class PinnedPage(Panel):
         self.buttons.setLayout(row(self.unpin_all, self.pin))
         self.cards: list[Card] = []
         self.hint = label(HINT, "muted", wrap=True)
-        self.table = Table("Comparison", "Shaded rows are the settings in which the runs differ")
+        self.table = Table(
+            "Comparison",
+            "Shaded rows are the settings in which the runs differ. A set of more than "
+            f"{MOST_SCORED:,} examples, or {SAMPLE:,} during training, is scored on a sample.",
+        )
         self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
         self.table.horizontalHeader().setMinimumSectionSize(58)
         self.table.cells.shade = self._shade
@@ -58,7 +69,7 @@ class PinnedPage(Panel):
         self._grid.setSpacing(GAP)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._pins: tuple[Pin, ...] | None = None
-        self._shown: tuple[list[Document], int] | None = None
+        self._shown: list[Request] = []
         self._differing = 0
         # Only the open network changes from draw to draw.
         self._summary_of = lru_cache(2 * MOST_PINS)(_summary)
@@ -74,8 +85,11 @@ class PinnedPage(Panel):
         documents = [card.document for card in self.cards]
         pictures = any(has_boundary(each) or has_curve(each) for each in documents)
         side = round(self._arrange(pictures) * self.devicePixelRatio())
-        if (documents, side) != self._shown:
-            self.evaluate(partial(self._compare, documents, side), partial(self._show, pins, side))
+        # Scoring many pictures would take the processor away from training.
+        scored = [MOST_SCORED] * len(pins) + [SAMPLE if self.bench.training else MOST_SCORED]
+        wanted = [Request(each, side, most) for each, most in zip(documents, scored, strict=True)]
+        if wanted != self._shown:
+            self.evaluate(partial(self._compare, wanted), partial(self._show, pins, wanted))
 
     def rows(self) -> list[Sequence[object]]:
         cells = self.table.cells
@@ -96,7 +110,7 @@ class PinnedPage(Panel):
             self._grid.removeWidget(card)
             card.hide()
             card.deleteLater()
-        self._pins, self._shown = pins, None
+        self._pins, self._shown = pins, []
         self.cards = [Card(self.bench, pin) for pin in (*pins, None)]
         for number, card in enumerate(self.cards):
             self._grid.addWidget(card, *divmod(number, self._across))
@@ -114,16 +128,19 @@ class PinnedPage(Panel):
             card.fit(min(max(side, 140), width), side)
         return side
 
-    def _compare(self, documents: list[Document], side: int) -> Comparison:
-        summaries = [self._summary_of(document, side) for document in documents]
-        return Comparison(documents, summaries, differences(documents))
+    def _compare(self, wanted: list[Request]) -> Comparison:
+        summaries = list(map(self._summary_of, wanted))
+        return Comparison(summaries, differences([each.document for each in wanted]))
 
-    def _show(self, pins: tuple[Pin, ...], side: int, found: Comparison) -> None:
+    def _show(self, pins: tuple[Pin, ...], wanted: list[Request], found: Comparison) -> None:
         if pins is not self._pins:
             return
-        self._shown, self._differing = (list(found.documents), side), len(found.differences)
-        for card, document, summary in zip(self.cards, *found[:2], strict=True):
-            card.picture.show_image(document, summary.picture)
+        self._shown, self._differing = wanted, len(found.differences)
+        documents = [each.document for each in wanted]
+        captions = next(iter(found.differences.values()), map(shape_name, documents))
+        runs = zip(self.cards, documents, captions, found.summaries, strict=True)
+        for card, document, caption, summary in runs:
+            card.show_run(document, caption, summary.picture)
         rows = found.differences | aligned([summary.results for summary in found.summaries])
         self.table.show_rows([card.name for card in self.cards], [*rows.values()], [*rows])
 
@@ -131,7 +148,8 @@ class PinnedPage(Panel):
         return QColor(theme().field) if row < self._differing else None
 
 
-def _summary(document: Document, side: int) -> Summary:
+def _summary(request: Request) -> Summary:
     checkpoint()
+    document, side, most_scored = request
     picture = boundary_picture(document, side) if has_boundary(document) else QImage()
-    return Summary(results(document), picture)
+    return Summary(results(document, most_scored), picture)

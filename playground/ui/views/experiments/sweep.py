@@ -72,6 +72,7 @@ class SweepPage(Panel):
             self._ticker.start()
         else:
             self._ticker.stop()
+        self.hint.setText(f"Training… {sweeping.share:.0%}" if sweeping else HINT)
         self.hint.setVisible(not sweep)
         for widget in (self.chart, self.verdict, self.adopt):
             widget.setVisible(bool(sweep))
@@ -116,7 +117,7 @@ class SweepPage(Panel):
         self.buttons.setLayout(row(self.start, self.stop))
 
     def _make_results(self) -> None:
-        self.hint = label(HINT, "muted", wrap=True)
+        self.hint = label(role="muted", wrap=True)
         self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.chart = SweepChart(self.bench)
         measures = {"accuracy": "Accuracy", "loss": "Loss"}

@@ -1,0 +1,106 @@
+import multiprocessing
+import threading
+
+import pytest
+
+from playground import load
+from playground.document.edits import reset, with_graph
+from playground.document.options import with_options
+from playground.graph.model import Graph
+from playground.ui.views.curves.pinned import PinnedCurves
+from playground.ui.views.experiments.view import Compare
+from tests.ui.driving import click, settle, type_into, wait_for_training
+
+
+def trained(source="circle", **options):
+    network = load(source, **options)
+    network.train(5)
+    return network.document
+
+
+def compare(window, page=0):
+    view = window.desk.show_view("compare")
+    view.tabs.setCurrentIndex(page)
+    settle(window)
+    return view
+
+
+@pytest.mark.parametrize("source", ["and", "or-learning", "backprop-by-hand", "encoder-838"])
+def test_examples_worked_by_hand_have_no_such_tab(source):
+    assert not Compare.suits(load(source).document)
+
+
+def test_a_pinned_run_outlives_edits_reset_and_a_change_of_theme(open_window):
+    window = open_window(first := trained(hidden=3))
+    click(compare(window).pinned.pin)
+    window.bench.apply("Edit", lambda now: reset(with_options(now, {"hidden": 6, "l2": 0.5})))
+    window.switch_theme()
+    view = compare(window)
+    rows = {name: values for name, *values in view.table()}
+    assert (rows["Layers"], rows["L2 penalty"]) == (["2-3-1", "2-6-1"], ["0", "0.5"])
+    assert rows["Epochs done"] == ["5", "0"]
+    assert "Learning rate" not in rows
+    pinned, now = (card.picture.image for card in view.pinned.cards)
+    assert not pinned.isNull() and pinned != now
+    layers = window.desk.show_view("curves").loss.layers
+    (overlay,) = (layer for layer in layers if isinstance(layer, PinnedCurves))
+    (curve,) = overlay.curves.values()
+    assert (curve == first.run.curves[:, [0, 2]]).all()
+    go_back, unpin = view.pinned.cards[0].menu.actions()
+    go_back.trigger()
+    unpin.trigger()
+    settle(window)
+    assert window.bench.document is first
+    assert not overlay.curves and len(view.pinned.cards) == 1
+
+
+def test_pins_stay_beside_a_broken_network_but_not_beside_other_data(open_window):
+    window = open_window(trained("sine"))
+    view = compare(window)
+    click(view.pinned.pin)
+    window.bench.apply("Clear", lambda now: with_graph(now, Graph()))
+    settle(window)
+    view.grab()
+    assert {name: values for name, *values in view.table()}["Train loss"][1] == "–"
+    window.bench.open(load("sine").document)
+    assert len(window.bench.experiments.pins) == 1
+    window.bench.open(load("circle").document)
+    assert not window.bench.experiments.pins
+
+
+def test_the_winner_of_a_sweep_is_adopted_in_one_click(qtbot, open_window):
+    window = open_window(before := trained(epochs=30))
+    page = compare(window, 1).sweep
+    page.repeats.select("1")
+    type_into(page.values, "1, 6")
+    qtbot.waitUntil(lambda: not window.bench.experiments.sweeping, timeout=60_000)
+    settle(window)
+    assert page.verdict.text().startswith("Best: 6")
+    assert "hidden=6" in page.chart.spreads.tip(page.chart.axes.area.topRight())
+    assert window.bench.document is before
+    click(page.adopt)
+    wait_for_training(qtbot, window)
+    click(page.pin_all)
+    _, winner = window.bench.experiments.pins
+    assert (window.bench.document.weights.vector == winner.document.weights.vector).all()
+
+
+def test_a_bad_value_is_explained(qtbot, open_window):
+    window = open_window()
+    type_into(compare(window, 1).sweep.values, "3, lots")
+    qtbot.waitUntil(lambda: "“lots” is not a number" in window.desk.notice.message.text())
+
+
+def test_cancel_and_closing_the_window_each_end_an_endless_sweep(qtbot, open_window):
+    window = open_window(load("circle", epochs=10**9).document)
+    page = compare(window, 1).sweep
+    click(page.start)
+    settle(window)
+    click(page.stop)
+    settle(window)
+    assert not page.progress.isVisible()
+    click(page.start)
+    qtbot.waitUntil(lambda: window.bench.experiments.sweeping.share > 0, timeout=60_000)
+    window.close()
+    assert not multiprocessing.active_children()
+    assert not [thread for thread in threading.enumerate() if thread.name.startswith("sweep")]
