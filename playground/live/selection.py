@@ -38,6 +38,9 @@ class Selection:
             self.focus = replace(self.focus, **parts)
             self.changed.emit()
 
+    def select_unit(self, node_id: str, number: int) -> None:
+        self.update(nodes=(node_id,), unit=UnitRef(node_id, number), weights=())
+
     def clear(self) -> None:
         self.focus = Focus()
         self.changed.emit()
