@@ -2,8 +2,9 @@
 
 from argparse import ArgumentParser, Namespace
 
+from playground.analysis.yardsticks import examples_remark
 from playground.cli.output import add_json, print_json, print_table
-from playground.cli.source import add_source, network_from
+from playground.cli.source import add_source, network_from, print_data
 from playground.document.checks import problems
 from playground.graph.kinds import shape_text
 from playground.numerals import count
@@ -15,7 +16,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    network = network_from(arguments)
+    network = network_from(arguments, quiet=not arguments.json)
     document = network.document
     messages = [problem.message for problem in problems(document)]
     if arguments.json:
@@ -29,9 +30,8 @@ def run(arguments: Namespace) -> None:
     ]
     total = ("total", "", "", f"{network.parameters:,}")
     print_table([("name", "kind", "shape", "parameters"), *rows, total], text_columns=3)
-    schema = document.data.schema
-    task = count(len(schema.classes), "class", "classes") if schema.classes else "regression"
-    sets = ", ".join(f"{len(rows):,} {name}" for name, rows in document.dataset.rows.items())
-    print(f"\n{document.data.label}: inputs {shape_text(schema.shape)}, {task}; {sets}")
+    print(examples_remark(network.parameters).explanation)
+    print(f"\n{document.data.label}: ", end="")
+    print_data(document)
     for message in messages:
         print(f"! {message}")

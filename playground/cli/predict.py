@@ -1,38 +1,101 @@
 """`playground predict`"""
 
 from argparse import ArgumentParser, Namespace
+from collections.abc import Iterable
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
+from playground.api import Network
 from playground.cli.output import add_json, print_json, print_table
-from playground.cli.source import add_source, network_from
+from playground.cli.source import add_source, network_from, print_notes, reading_bar
+from playground.data import pictures
+from playground.data.matching import raw_examples
+from playground.data.reading.files import read_data
+from playground.data.reading.found import FoundTable
 from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
 from playground.numerals import format_number
+
+MOST_OUTPUTS_SHOWN = 10
+
+Result = dict[str, Any]
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_source(parser)
-    parser.add_argument("inputs", metavar="INPUT", nargs="+", type=Path, help="a .npy array")
+    parser.add_argument(
+        "inputs",
+        metavar="INPUT",
+        nargs="+",
+        type=Path,
+        help="a picture, a folder of pictures, a table, or a .npy array of raw inputs",
+    )
     add_json(parser)
 
 
 def run(arguments: Namespace) -> None:
     network = network_from(arguments)
-    results = []
-    for path in arguments.inputs:
-        try:
-            inputs = np.load(path, mmap_mode="r")
-        except (OSError, ValueError, EOFError) as error:
-            raise PlaygroundError(f"Cannot read {path} as an array: {error}") from error
-        labels, outputs = network.predict(inputs)
-        for row, (label, values) in enumerate(zip(labels, outputs.tolist(), strict=True), 1):
-            results.append({"input": f"{path}:{row}", "label": label, "outputs": values})
+    results = [result for path in arguments.inputs for result in _answers(network, path)]
     if arguments.json:
         print_json(results)
-        return
-    rows = [
-        (r["input"], str(r["label"]), " ".join(format_number(v, 3) for v in r["outputs"]))
-        for r in results
+    else:
+        print_table([("input", "label", "outputs"), *map(_row, results)], text_columns=3)
+
+
+def _answers(network: Network, path: Path) -> list[Result]:
+    if _is_picture(path):
+        return [_for_picture(network, path)]
+    if path.is_dir() and (files := sorted(filter(_is_picture, path.rglob("[!.]*")))):
+        return [_for_picture(network, file) for file in files]
+    if path.suffix.lower() == ".npy":
+        return _for_rows(network, path, _array(path))
+    with reading_bar() as progress:
+        found = read_data(path, progress=progress)
+    if not isinstance(found, FoundTable):
+        return _for_rows(network, path, found.inputs)
+    inputs, notes = raw_examples(found, network.document.data.schema)
+    print_notes([*found.notes, *notes])
+    return _for_rows(network, path, inputs)
+
+
+def _is_picture(path: Path) -> bool:
+    return path.suffix.lower() in pictures.SUFFIXES
+
+
+def _for_picture(network: Network, path: Path) -> Result:
+    picture = pictures.as_input(pictures.read_picture(path), network.document.data)
+    if picture is None:
+        print_notes([f"{path} is blank, so there is nothing to read."])
+        return {"input": str(path), "label": None, "outputs": []}
+    return _for_rows(network, path, picture[None])[0] | {"input": str(path)}
+
+
+def _for_rows(network: Network, path: Path, inputs: Array) -> list[Result]:
+    labels, outputs = network.predict(inputs)
+    rows: Iterable[tuple[object, list[float]]] = zip(labels, outputs.tolist(), strict=True)
+    return [
+        {"input": f"{path}:{number}", "label": label, "outputs": values}
+        for number, (label, values) in enumerate(rows, 1)
     ]
-    print_table([("input", "label", "outputs"), *rows], text_columns=3)
+
+
+def _array(path: Path) -> Array:
+    try:
+        return np.lib.format.open_memmap(path, "r")
+    except (OSError, ValueError, EOFError) as error:
+        reason = getattr(error, "strerror", None) or error
+        raise PlaygroundError(f"Cannot read {path} as an array: {reason}.") from error
+
+
+def _row(result: Result) -> tuple[str, str, str]:
+    label, outputs = result["label"], result["outputs"]
+    shown = " ".join(format_number(value, 3) for value in outputs)
+    if len(outputs) > MOST_OUTPUTS_SHOWN:
+        shown = f"{format_number(max(outputs), 3)}, the largest of {len(outputs):,}"
+    return (
+        result["input"],
+        format_number(label) if isinstance(label, float) else label or "-",
+        shown,
+    )

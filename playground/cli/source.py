@@ -2,8 +2,24 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, redirect_stdout
+from pathlib import Path
 
-from playground.api import Network, load
+from tqdm import tqdm
+
+from playground.api import Network
+from playground.cli.output import print_table
+from playground.data.importing import TASKS, Choices
+from playground.data.reading.found import Progress
+from playground.data.sources import Tabular
+from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
+from playground.document.adopting import with_test_data
+from playground.document.document import Document
+from playground.errors import SettingError
+from playground.formats.opening import holds_data, open_source, path_of, read_for
+
+MOST_INPUTS_LISTED = 40
 
 
 def add_source(parser: ArgumentParser, default: str | None = None) -> None:
@@ -12,7 +28,15 @@ def add_source(parser: ArgumentParser, default: str | None = None) -> None:
         metavar="SOURCE",
         nargs="?" if default else None,
         default=default,
-        help="an example's name, or a file",
+        help="an example's name, a network file, or a data file or folder",
+    )
+    parser.add_argument("--data", metavar="PATH", type=Path, help="give the network other data")
+    parser.add_argument(
+        "--target", metavar="COLUMN", help="the column to predict: its name, or its number from 1"
+    )
+    parser.add_argument("--task", choices=TASKS, help="read the target as classes or as numbers")
+    parser.add_argument(
+        "--ignore", metavar="COLUMN", action="append", default=[], help="leave a column out"
     )
     parser.add_argument("--seed", type=int, help="redraw an untouched network's weights and splits")
     parser.add_argument(
@@ -25,11 +49,61 @@ def add_source(parser: ArgumentParser, default: str | None = None) -> None:
     )
 
 
-def network_from(arguments: Namespace) -> Network:
-    network = load(arguments.source, seed=arguments.seed)
-    if arguments.seed not in (None, network.document.seed):
-        print("--seed is ignored: the weights are trained or set by hand.", file=sys.stderr)
-    return network.set(**dict(arguments.set))
+def network_from(arguments: Namespace, *, scoring: bool = False, quiet: bool = False) -> Network:
+    """With `scoring`, all of --data is the test set. Unless `quiet`, new data is summed up."""
+    if arguments.seed is not None and arguments.seed < 0:
+        raise SettingError("The seed cannot be negative.")
+    choices = Choices(arguments.target, arguments.task, tuple(arguments.ignore))
+    testing = scoring and arguments.data is not None
+    with reading_bar() as progress:
+        if testing:
+            network = Network(open_source(arguments.source, progress=progress))
+        else:
+            network = Network(open_source(arguments.source, arguments.data, choices, progress))
+    options = dict(arguments.set)
+    if arguments.seed is not None and network.document.pristine:
+        options["seed"] = arguments.seed
+    elif arguments.seed not in (None, network.document.seed):
+        print_notes(["--seed is ignored: the weights are trained or set by hand."])
+    document = network.set(**options).document
+    if testing:
+        with reading_bar() as progress:
+            found = read_for(document, arguments.data, progress)
+        network.document, notes = with_test_data(document, found, arguments.target)
+        print_notes(notes)
+    elif not quiet and (arguments.data or holds_data(path_of(arguments.source))):
+        with redirect_stdout(sys.stderr):
+            print_data(document)
+            print()
+    return network
+
+
+def print_data(document: Document) -> None:
+    """The summary that the window's preview shows."""
+    data = document.data
+    print(headline(document.dataset))
+    if isinstance(data, Tabular):
+        columns = column_summaries(data)
+        hidden = [each for each in columns if each.use == "input"][MOST_INPUTS_LISTED:]
+        print()
+        print_table([ColumnSummary._fields, *(c for c in columns if c not in hidden)], 4)
+        if hidden:
+            print(f"and {len(hidden):,} more inputs")
+    for note in notes_of(data):
+        print(f"! {note}")
+
+
+def print_notes(notes: Iterable[str]) -> None:
+    for note in notes:
+        print(note, file=sys.stderr)
+
+
+@contextmanager
+def reading_bar() -> Iterator[Progress]:
+    """A bar on the terminal, once reading has taken a second."""
+    look = "reading {percentage:3.0f}%|{bar}|"
+    with tqdm(total=1, disable=None, leave=False, delay=1, bar_format=look) as bar:
+        yield lambda share: bar.update(share - bar.n)
 
 
 def key_and_value(text: str) -> tuple[str, str]:

@@ -12,6 +12,7 @@ from playground.nn.arrays import Array
 SetName = Literal["train", "tuning", "test"]
 SETS: tuple[SetName, ...] = ("train", "tuning", "test")
 TRAIN, TUNING, TEST, UNUSED = range(4)
+SET_NAMES = (*SETS, "unused")
 
 
 class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):

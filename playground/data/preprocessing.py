@@ -63,11 +63,11 @@ def fit(sheet: Sheet, training: Array) -> Schema:
 def describes(schema: Schema, sheet: Sheet) -> bool:
     """Whether it was fitted to these columns, used in these ways."""
     inputs, targets = (
-        [(column.name, column.categorical) for column in sheet.columns if column.use == use]
+        {column.name: column.categorical for column in sheet.columns if column.use == use}
         for use in ("input", "target")
     )
-    same_inputs = inputs == [(each.name, bool(each.categories)) for each in schema.features]
-    return same_inputs and targets == [(name, bool(schema.classes)) for name in schema.target_names]
+    same_inputs = inputs == {each.name: bool(each.categories) for each in schema.features}
+    return same_inputs and targets == dict.fromkeys(schema.target_names, bool(schema.classes))
 
 
 def with_classes_of(schema: Schema, task: Schema) -> Schema:

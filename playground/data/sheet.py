@@ -14,6 +14,7 @@ from playground.nn.arrays import Array
 from playground.numerals import parse_number
 
 TEXT = np.dtypes.StringDType()
+LARGEST = 1e100  # the square of a larger number could overflow
 Use = Literal["input", "target", "unused"]
 
 

@@ -7,7 +7,7 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from msgspec import Meta, Struct, structs
 
-from playground.data.dataset import TEST, TRAIN, UNUSED, Dataset, Schema
+from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
 from playground.data.preprocessing import (
@@ -201,6 +201,7 @@ class Pictures(BaseSource, frozen=True, eq=False, kw_only=True, tag="pictures"):
     inputs: np.ndarray  # (N, C, H, W) bytes, or numbers from 0 to 1
     answers: np.ndarray
     given_test: Annotated[int, Meta(ge=0)] = 0  # how many, at the end, came as a test set
+    notes: tuple[str, ...] = ()  # on what reading them left out or changed
 
     def __post_init__(self) -> None:
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:
@@ -239,6 +240,7 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
     ] = True  # fmt: skip
     fitted: Schema = Schema((0,))
     deal: Deal | None = None  # None until it is first settled
+    notes: tuple[str, ...] = ()  # on what reading it left out or could have taken otherwise
     sheet: Sheet
     membership: np.ndarray
 
@@ -280,6 +282,18 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
     def with_membership(self, membership: Array, seed: int) -> "Source":
         deal = Deal(self.tuning_share, self.test_share)
         return structs.replace(self, membership=membership, deal=deal, train_size=0)
+
+    def with_given_sets(self, membership: Array) -> "Tabular":
+        """In sets that no seed changes, with shares that say how large they are."""
+        shares = np.bincount(membership, minlength=UNUSED) / max(len(membership), 1)
+        tuning, test = (min(round(float(shares[code]), 2), 0.9) for code in (TUNING, TEST))
+        return structs.replace(
+            self,
+            membership=membership,
+            tuning_share=tuning,
+            test_share=test,
+            deal=Deal(tuning, test),
+        )
 
 
 Source = Points | Curve | Gate | Mnist | Rows | Pictures | Tabular

@@ -3,20 +3,88 @@
 import difflib
 from pathlib import Path
 
+from playground.data.importing import NO_CHOICES, Choices, imported, rechosen
+from playground.data.reading.files import Found, Hints, read_data
+from playground.data.reading.found import Progress, unwatched
+from playground.data.sources import Tabular
+from playground.document.adopting import with_found_data
+from playground.document.building import with_data
 from playground.document.document import Document
-from playground.errors import PlaygroundError
+from playground.document.suiting import suited_document
+from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
+from playground.formats.container import TEXT_ENTRY
 from playground.formats.examples import example_paths
 
+ONNX_SUFFIX = ".onnx"
 
-def open_source(source: str | Path) -> Document:
-    """Open an example by name, or a file. Write `./circle` for a file named like an example."""
+
+def open_source(
+    source: str | Path,
+    data: str | Path | None = None,
+    choices: Choices = NO_CHOICES,
+    progress: Progress = unwatched,
+) -> Document:
+    """Open an example by name, a network file, or data, which gets a network that suits it.
+
+    `data` replaces a network's own. Write `./circle` for a file named like an example.
+    """
+    path = path_of(source)
+    if holds_data(path):
+        if data is not None:
+            raise SettingError(f"{path} is data already. Other data goes with a network.")
+        return suited_document(
+            imported(read_data(path, progress=progress), choices), title_of(path)
+        )
+    document = _open_network(path)
+    if data is not None:
+        return with_found_data(document, read_for(document, Path(data), progress), choices)
+    if choices == NO_CHOICES:
+        return document
+    if not isinstance(document.data, Tabular):
+        raise SettingError(
+            f"The data of “{source}” is not a table, so it has no columns to choose."
+        )
+    return with_data(document, rechosen(document.data, choices))
+
+
+def read_for(document: Document, path: Path, progress: Progress = unwatched) -> Found:
+    """Data for a network, with pictures in the size that it takes."""
+    schema = document.data.schema
+    return read_data(path, Hints(shape=schema.shape if schema.pictures else None), progress)
+
+
+def path_of(source: str | Path) -> Path:
     bundled = example_paths()
     if isinstance(source, str) and source in bundled:
-        return nnpg.load(bundled[source])
-    path = Path(source)
-    if not path.exists():
+        return bundled[source]
+    if not (source and Path(source).exists()):
         close = difflib.get_close_matches(str(source), bundled, n=1)
         advice = f" Did you mean {close[0]}?" if close else ""
         raise PlaygroundError(f"“{source}” is neither a file nor an example.{advice}")
-    return nnpg.load(path)
+    return Path(source)
+
+
+def holds_data(path: Path) -> bool:
+    """Rather than a network, which may have been saved or mailed under another name."""
+    if path.suffix.lower() in (nnpg.SUFFIX, ONNX_SUFFIX):
+        return False
+    try:
+        with path.open("rb") as file:
+            start = file.read(64)
+    except OSError:  # a folder, or something that the reader will explain
+        return True
+    zipped = start.startswith(b"PK") and TEXT_ENTRY.encode() in start
+    return not (zipped or start.lstrip().startswith(b"{"))
+
+
+def title_of(path: Path) -> str:
+    return path.resolve().name.removesuffix(".gz").rsplit(".", 1)[0] or "Untitled"
+
+
+def _open_network(path: Path) -> Document:
+    if path.suffix.lower() != ONNX_SUFFIX:
+        return nnpg.load(path)
+    from playground.formats.onnx.reading import load  # onnx takes a third of a second to import
+
+    return load(path)

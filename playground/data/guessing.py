@@ -1,0 +1,196 @@
+"""What each column of a new table is probably for. The user can overrule every guess."""
+
+import difflib
+import math
+import re
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.preprocessing import MOST_CATEGORIES
+from playground.data.sheet import Column, Sheet
+from playground.errors import SettingError
+from playground.nn.arrays import Array, Shape
+
+FEW_CLASSES = 20
+SAMPLE_ROWS = 20_000
+
+# The surest names first. Each must match a whole name, written in small letters with spaces.
+TARGET_NAMES = (
+    r"(target|label|class|outcome|output)(e?s)?( name| label)?",
+    r"y|species|diagnosis|survived|churn|exited|attrition|quality|variety|cultivar|digit",
+    r".* (target|label|class)|(sale ?|selling )?price|median house value|medv|charges|mpg|rings",
+)
+IDENTIFIER_NAME = (
+    r"(.* )?(id|uuid|index|idx)|id .*|(sample code |row |serial |sl? )?(no|nr|number)|unnamed 0"
+)
+DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}\b.*|\d{1,2}:\d\d.*|\w{3,9}\.? \d\d?, \d{4}")
+
+
+def guessed(sheet: Sheet, named: bool, targets: Sequence[int] = ()) -> Sheet:
+    """Give every column its use. Without `targets`, the target is guessed too."""
+    step = len(sheet) // SAMPLE_ROWS + 1
+    if len(sheet.columns) < 2:
+        return sheet
+    pixels = pixel_layout(sheet)
+    whole = pixels or sheet.places("target")  # arrays come with their answers, and nothing spare
+    reasons = [
+        "" if whole else _reason_to_leave(sheet, place, named, step)
+        for place in range(len(sheet.columns))
+    ]
+    usable = [place for place, reason in enumerate(reasons) if not reason]
+    targets = targets or sheet.places("target")
+    if not targets:
+        targets = [pixels[0] if pixels else _likely_target(sheet, usable, named)]
+    if not set(usable) - set(targets):  # a column that counts up is better than no input at all
+        reasons = [
+            why if len(c.words) else "" for c, why in zip(sheet.columns, reasons, strict=True)
+        ]
+    columns = [
+        replace(
+            column, use="target", categorical=bool(pixels) or holds_classes(sheet, place, targets)
+        )
+        if place in targets
+        else replace(column, use="unused" if reason else "input", reason=reason)
+        for place, (column, reason) in enumerate(zip(sheet.columns, reasons, strict=True))
+    ]
+    return Sheet(tuple(columns), sheet.cells)
+
+
+def holds_classes(sheet: Sheet, place: int, targets: Sequence[int] = ()) -> bool:
+    """Words are classes. So are whole numbers, if there are few or they are dealt out evenly."""
+    if len(sheet.columns[place].words):
+        return True
+    values, counts = np.unique(_filled(sheet.cells[:, place]), return_counts=True)
+    if len(targets) > 1 or not len(values) or (values != values.round()).any():
+        return False
+    if len(values) <= 2 or len(values) <= min(FEW_CLASSES, counts.sum() / 2):
+        return True
+    numbered = values[0] in (0, 1) and values[-1] - values[0] == len(values) - 1
+    return bool(numbered and len(values) <= 100 and counts.min() >= max(counts.max() / 2, 5))
+
+
+def find_column(names: Sequence[str], wanted: str) -> int:
+    """By its name, in any letter case, or by its number from 1."""
+    if wanted in names:
+        return names.index(wanted)
+    plain = [plain_name(name) for name in names]
+    if plain_name(wanted) in plain:
+        return plain.index(plain_name(wanted))
+    if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
+        return int(wanted) - 1
+    close = difflib.get_close_matches(wanted, names, n=1)
+    some = ", ".join(names[:12]) + (", …" if len(names) > 12 else "")
+    advice = f"Did you mean “{close[0]}”?" if close else f"The {len(names):,} columns are {some}."
+    raise SettingError(f"There is no column “{wanted}”. {advice}")
+
+
+def plain_name(name: str) -> str:
+    """`PassengerId` and `passenger_id` both become `passenger id`."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name)
+    return " ".join(re.findall(r"[^\W_]+", spaced.casefold()))
+
+
+def picture_shape(pixels: int) -> Shape | None:
+    """The square picture, grey or colour and at least 8×8, that has so many values."""
+    for channels in (1, 3):
+        side = math.isqrt(pixels // channels)
+        if side >= 8 and channels * side**2 == pixels:
+            return (channels, side, side)
+    return None
+
+
+def pixel_layout(sheet: Sheet) -> tuple[int, Shape] | None:
+    """If each row is a picture with its label before or after: the label's place, and the shape."""
+    last = len(sheet.columns) - 1
+    if (shape := picture_shape(last)) is None:
+        return None
+    ends = [place for place in (0, last) if holds_classes(sheet, place)]
+    if not ends or any(len(column.words) for column in sheet.columns[1:last]):
+        return None
+    # A corner pixel is nearly always the same; a label is not.
+    label = min(
+        ends, key=lambda place: np.unique(sheet.cells[:, place], return_counts=True)[1].max()
+    )
+    pixels = np.delete(sheet.cells[:: len(sheet) // 500 + 1], label, axis=1)
+    if not ((pixels >= 0) & (pixels <= 255)).all() or np.isnan(sheet.cells).any():
+        return None
+    if pixels.max() > 1 and (pixels != pixels.round()).any():
+        return None
+    # In a picture, a pixel is more like the one below it than like any other.
+    below = min(
+        np.abs(pixels[:, step:] - pixels[:, :-step]).mean()
+        for step in (shape[1], shape[0] * shape[1])
+    )
+    shuffled = np.random.default_rng(0).permuted(pixels, axis=1)
+    return (label, shape) if below < 0.8 * np.abs(pixels - shuffled).mean() else None
+
+
+def _reason_to_leave(sheet: Sheet, place: int, named: bool, step: int) -> str:
+    column, cells = sheet.columns[place], sheet.cells[:, place]
+    values = _filled(cells)
+    if not len(values):
+        return "it is empty"
+    if len(cells) > 3 and len(values) == len(cells) and values.min() == values.max():
+        return "every row has the same value"
+    values = values[:: step if len(values) > SAMPLE_ROWS else 1]
+    counts = np.unique(values, return_counts=True)[1]
+    if len(column.words):
+        return _reason_to_leave_words(column, counts)
+    if len(values) < 5 or len(counts) < len(values) / 2 or (values != values.round()).any():
+        return ""
+    by_name = named and re.fullmatch(IDENTIFIER_NAME, plain_name(column.name))
+    counting = len(cells) >= 10 and (np.diff(cells) == 1).all()
+    serial = not named and place == 0 and values.min() >= 1_000 and len(counts) > 0.9 * len(values)
+    return "it numbers the rows" if counting else "it is an identifier" if by_name or serial else ""
+
+
+def _reason_to_leave_words(column: Column, counts: Array) -> str:
+    rows, words = counts.sum(), column.words[:200].tolist()
+    if len(counts) > FEW_CLASSES and all(map(DATE.fullmatch, words)):
+        return "it holds dates or times"
+    if len(counts) == rows >= 8 or len(counts) > max(rows / 2, FEW_CLASSES / 2):
+        sentences = np.mean([word.count(" ") for word in words]) > 3
+        return (
+            "it is free text" if sentences else "it is a name or an identifier: few values repeat"
+        )
+    if np.sort(counts)[-MOST_CATEGORIES:].sum() < rows / 2:
+        return "it has too many different values"
+    return ""
+
+
+def _likely_target(sheet: Sheet, usable: list[int], named: bool) -> int:
+    if len(usable) < 2:
+        usable = list(range(len(sheet.columns)))
+    first, last = usable[0], usable[-1]
+    names = {place: plain_name(sheet.columns[place].name) for place in reversed(usable)}
+    for pattern in TARGET_NAMES:
+        for place, name in names.items():
+            coordinate = name == "y" and "x" in names.values() and place != last
+            if re.fullmatch(pattern, name) and not coordinate:
+                return place
+    worded = [place for place in usable if len(sheet.columns[place].words)]
+    first_values, last_values = (len(np.unique(sheet.cells[:, place])) for place in (first, last))
+    if not holds_classes(sheet, first) or first_values > len(sheet) / 5:
+        return last
+    # The first column holds classes. Tables are often sorted by theirs.
+    grouped = np.count_nonzero(np.diff(sheet.cells[:, first])) == first_values - 1
+    if last in worded:
+        letters = len(worded) == len(usable) and first_values == 2 < last_values
+        return first if letters and not named and not grouped else last
+    if holds_classes(sheet, last):
+        return (
+            first
+            if last_values > 2 and first in worded and (grouped or worded == [first])
+            else last
+        )
+    return (
+        first
+        if (first in worded and grouped) or worded == [first] or not (named or worded)
+        else last
+    )
+
+
+def _filled(cells: Array) -> Array:
+    return cells[~np.isnan(cells)]

@@ -1,0 +1,161 @@
+"""From what a reader found to a document's source."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from msgspec import structs
+
+from playground.data.dataset import TRAIN, TUNING
+from playground.data.guessing import find_column, guessed, holds_classes, pixel_layout
+from playground.data.reading.arrays import pictures_of
+from playground.data.reading.found import FoundTable, quoted, rows_named
+from playground.data.sheet import Sheet
+from playground.data.sources import Pictures, Tabular
+from playground.data.splits import split
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+FEWEST_TO_SPLIT = 20  # a smaller table is a truth table or an exercise, and is all trained on
+SMALL_NUMBER = 10  # in such a table numbers up to this stay unscaled, to be checked by hand
+TASKS = ("classification", "regression")
+BY_CHOICE = "you chose to"
+
+
+@dataclass(frozen=True)
+class Choices:
+    """What the user said about a table's columns, each by name or by number from 1."""
+
+    target: str | None = None
+    task: str | None = None  # one of TASKS
+    ignore: Sequence[str] = ()
+
+
+NO_CHOICES = Choices()
+
+
+def imported(found: FoundTable | Pictures, choices: Choices = NO_CHOICES) -> Tabular | Pictures:
+    """A source for what was found. It is settled when a document takes it."""
+    return found if isinstance(found, Pictures) else source_of(with_uses(found, choices))
+
+
+def with_uses(found: FoundTable, choices: Choices) -> FoundTable:
+    """Follow the user's choices, and guess the rest."""
+    names = found.sheet.names
+    targets = [] if choices.target is None else [find_column(names, choices.target)]
+    return replace(found, sheet=_following(guessed(found.sheet, found.named, targets), choices))
+
+
+def with_target(sheet: Sheet, target: int) -> Sheet:
+    """What was the target becomes an input."""
+    for place in sheet.places("target"):
+        sheet = sheet.with_column(
+            place, use="input", categorical=bool(len(sheet.columns[place].words))
+        )
+    return sheet.with_column(target, use="target", categorical=holds_classes(sheet, target))
+
+
+def rechosen(table: Tabular, choices: Choices) -> Tabular:
+    """A document's table with other uses for its columns, and its rows divided anew."""
+    sheet = table.sheet
+    if choices.target is not None:
+        sheet = with_target(sheet, find_column(sheet.names, choices.target))
+    return structs.replace(table, sheet=_following(sheet, choices), deal=None)
+
+
+def source_of(found: FoundTable) -> Tabular | Pictures:
+    """The columns must have their uses."""
+    sheet = found.sheet
+    if len(sheet.columns) < 2:
+        raise PlaygroundError(
+            f"The table has one column, {quoted(sheet.names[0])}, but needs an input and a target. "
+            "Separate them by commas, semicolons or tabs."
+        )
+    if pictures := _as_pictures(found):
+        return pictures
+    return table_of(replace(found, notes=(*found.notes, *_target_notes(found))))
+
+
+def table_of(found: FoundTable) -> Tabular:
+    sheet, notes, membership = found.sheet, found.notes, found.membership
+    small = len(sheet) < FEWEST_TO_SPLIT
+    scale = not (small and all(map(_small_numbers, _number_columns(sheet))))
+    table = Tabular(
+        sheet=sheet, membership=np.zeros(len(sheet), np.uint8), notes=notes, scale=scale
+    )
+    if membership is not None:
+        return table.with_given_sets(_with_tuning_set(membership))
+    return structs.replace(table, tuning_share=0.0, test_share=0.0) if small else table
+
+
+def _following(sheet: Sheet, choices: Choices) -> Sheet:
+    for name in choices.ignore:
+        sheet = sheet.with_column(find_column(sheet.names, name), use="unused", reason=BY_CHOICE)
+    for place in sheet.places("target") if choices.task else ():
+        sheet = sheet.with_column(place, categorical=choices.task == "classification")
+    return sheet
+
+
+def _as_pictures(found: FoundTable) -> Pictures | None:
+    sheet = found.sheet
+    if not (layout := pixel_layout(sheet)) or sheet.places("unused"):
+        return None
+    label, shape = layout
+    if sheet.places("target") != [label] or not sheet.columns[label].categorical:
+        return None
+    labels = Sheet((sheet.columns[label],), sheet.cells[:, [label]])
+    note = f"Each row is a picture, and {quoted(sheet.names[label])} is its class."
+    pixels = rows_as_pictures(np.delete(sheet.cells, label, axis=1), shape)
+    return pictures_of(pixels, labels, found.membership, (*found.notes, note))
+
+
+def rows_as_pictures(rows: Array, shape: Sequence[int]) -> Array:
+    """Colour comes a channel at a time or a pixel at a time; the smoother reading is right."""
+    channels, height, width = shape
+    readings = [
+        rows.reshape(-1, *shape),
+        rows.reshape(-1, height, width, channels).transpose(0, 3, 1, 2),
+    ]
+    return min(readings, key=lambda pictures: np.abs(np.diff(pictures[:100])).mean())
+
+
+def _target_notes(found: FoundTable) -> list[str]:
+    sheet, notes = found.sheet, []
+    for place in sheet.places("target"):
+        column, name = sheet.columns[place], quoted(sheet.names[place])
+        blank = np.isnan(sheet.cells[:, place] if column.categorical else sheet.numbers(place))
+        if blank.all():
+            raise PlaygroundError(
+                f"The target, {name}, holds no {'classes' if column.categorical else 'numbers'}."
+            )
+        if blank.any():
+            notes.append(f"Left out, as {name} is blank: {rows_named(found.row_numbers[blank])}.")
+        if column.categorical and len(sheet) >= FEWEST_TO_SPLIT:
+            classes, codes = sheet.categories(place)
+            counts = np.bincount(codes[~blank])
+            notes += [f"Every row has the same {name}, so there is nothing to learn."] * (
+                len(counts) < 2
+            )
+            for code in np.flatnonzero(counts == 1)[:3]:
+                row = found.row_numbers[codes == code][0]
+                notes.append(f"Only row {row} has the class {quoted(classes[code])}. Is it a slip?")
+    return notes
+
+
+def _number_columns(sheet: Sheet) -> list[Array]:
+    used = (place for place, column in enumerate(sheet.columns) if column.use != "unused")
+    return [sheet.numbers(place) for place in used if not sheet.columns[place].categorical]
+
+
+def _small_numbers(values: Array) -> bool:
+    return not (np.abs(values) > SMALL_NUMBER).any()
+
+
+def _with_tuning_set(membership: Array) -> Array:
+    """A file that gives only training and test rows has its tuning rows taken from the former."""
+    training = membership == TRAIN
+    if (membership == TUNING).any() or training.sum() < FEWEST_TO_SPLIT:
+        return membership
+    membership = membership.copy()
+    membership[training] = split(np.zeros(training.sum(), int), 0.15, 0, seed=0)
+    return membership

@@ -1,0 +1,159 @@
+"""Examples that come as arrays: NumPy's .npz, and the IDX files of MNIST and its kin."""
+
+import gzip
+import math
+import re
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from playground.data.dataset import TEST, TRAIN, TUNING
+from playground.data.reading.found import (
+    MOST_BYTES,
+    FoundTable,
+    Progress,
+    check_bytes,
+    check_size,
+    listed,
+    quoted,
+)
+from playground.data.sheet import LARGEST, TEXT, Column, Sheet
+from playground.data.sources import Pictures
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+IDX_NAME = re.compile(r"[-._]idx\d[-._]\w+(\.gz)?$", re.IGNORECASE)
+IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
+SET_WORDS = {TEST: "test|t10k", TUNING: "val|tun|dev"}  # in the name of an array or a folder
+ANSWER_NAME = re.compile(r"(^|_)y($|_|t)|label|target|class|answer", re.IGNORECASE)
+
+
+def set_named(name: str) -> int:
+    found = (code for code, words in SET_WORDS.items() if re.search(words, name.lower()))
+    return next(found, TRAIN)
+
+
+def read_npz(path: Path) -> FoundTable | Pictures:
+    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
+        check_bytes(sum(entry.file_size for entry in archive.zip.infolist()) if archive.zip else 0)
+        try:
+            return _paired(dict(archive))
+        except (ValueError, MemoryError) as error:
+            raise PlaygroundError(f"It does not hold plain arrays ({error}).") from error
+
+
+def read_idx(paths: Sequence[Path], progress: Progress) -> FoundTable | Pictures:
+    arrays: dict[str, Array] = {}
+    for done, path in enumerate(paths):
+        progress(done / len(paths))
+        if (name := IDX_NAME.sub("", path.name)) not in arrays:  # it may be there zipped and not
+            arrays[name] = _idx(path)
+    return _paired(arrays)
+
+
+def from_arrays(
+    inputs: Array, answers: Array, membership: Array | None = None, notes: Sequence[str] = ()
+) -> FoundTable | Pictures:
+    """(N, features) becomes a table; (N, H, W), with or without channels, pictures."""
+    if not inputs.size or answers.shape[:1] != inputs.shape[:1] or answers.ndim > 2:
+        raise PlaygroundError("There must be some examples, and one answer for each.")
+    if inputs.dtype.kind not in "biuf" or answers.dtype.kind not in "biufUST":
+        raise PlaygroundError("The inputs must be numbers, and the answers numbers or words.")
+    answers = answers.reshape(len(answers), -1)
+    if answers.shape[1] > 1 and np.isin(answers, (0, 1)).all() and (answers.sum(1) == 1).all():
+        answers = answers.argmax(axis=1)[:, None]  # one-hot rows
+    targets = _target_sheet(answers)
+    if inputs.ndim > 2:
+        return pictures_of(inputs, targets, membership, notes)
+    inputs = inputs.reshape(len(inputs), -1)
+    check_size(*inputs.shape)
+    columns = [Column(f"x{number + 1}") for number in range(inputs.shape[1])]
+    cells = np.hstack([inputs, targets.cells], dtype=float)
+    if (np.abs(cells) > LARGEST).any():
+        row = (np.abs(cells) > LARGEST).any(axis=1).argmax() + 1
+        raise PlaygroundError(f"Row {row} holds a number that is infinite or too large.")
+    sheet = Sheet((*columns, *targets.columns), cells)
+    return FoundTable(sheet, np.arange(len(sheet)) + 1, False, tuple(notes), membership)
+
+
+def pictures_of(
+    inputs: Array, targets: Sheet, membership: Array | None, notes: Sequence[str]
+) -> Pictures:
+    """Pictures in any usual layout, whose classes the one column of `targets` gives."""
+    classes, answers = targets.categories(0)
+    if len(targets.columns) > 1 or (answers < 0).any():
+        raise PlaygroundError("Each picture needs exactly one class.")
+    inputs = as_pictures(inputs)
+    if membership is None or not 0 < (given := int((membership == TEST).sum())) < len(answers):
+        return Pictures(classes=tuple(classes), inputs=inputs, answers=answers, notes=tuple(notes))
+    order = np.argsort(membership == TEST, kind="stable")
+    return Pictures(
+        classes=tuple(classes),
+        inputs=inputs[order],
+        answers=answers[order],
+        notes=tuple(notes),
+        given_test=given,
+        test_share=0.0,
+        tuning_share=0.05 if len(answers) > 20_000 else 0.15,
+    )
+
+
+def as_pictures(pixels: Array) -> Array:
+    """(N, C, H, W), as bytes or from 0 to 1. White may have been written as 1, 16 or 255."""
+    if pixels.ndim == 3:
+        pixels = pixels[:, None]
+    elif pixels.ndim == 4 and pixels.shape[1] not in (1, 3):
+        pixels = pixels.transpose(0, 3, 1, 2)
+    if pixels.ndim != 4 or pixels.shape[1] not in (1, 3):
+        raise PlaygroundError("A picture must have one channel or three.")
+    if not 0 <= pixels.min() <= (brightest := pixels.max()) <= 255:
+        raise PlaygroundError("Pixels must be numbers from 0 to 1, or from 0 to 255.")
+    if brightest > 16:
+        return np.ascontiguousarray(
+            pixels.round() if pixels.dtype.kind == "f" else pixels, np.uint8
+        )
+    return np.ascontiguousarray(pixels / (16 if brightest > 1 else 1), np.float32)
+
+
+def _target_sheet(answers: Array) -> Sheet:
+    if answers.dtype.kind in "UST":
+        words, codes = np.unique(answers[:, 0].astype(TEXT), return_inverse=True)
+        return Sheet((Column("y", "target", True, words=words),), codes[:, None].astype(float))
+    names = ["y"] if answers.shape[1] == 1 else [f"y{n + 1}" for n in range(answers.shape[1])]
+    return Sheet(tuple(Column(name, "target") for name in names), answers.astype(float))
+
+
+def _paired(arrays: Mapping[str, Array]) -> FoundTable | Pictures:
+    """Within each set, the largest array is the inputs, and one as long holds the answers."""
+    parts, used = [], set()
+    for code in (TRAIN, TUNING, TEST):
+        own = {name: each for name, each in arrays.items() if set_named(name) == code and each.ndim}
+        by_size = sorted(own, key=lambda name: (bool(ANSWER_NAME.search(name)), -own[name].size))
+        as_long = [name for name in by_size[1:] if len(own[name]) == len(own[by_size[0]])]
+        if as_long:
+            parts.append((own[by_size[0]], own[as_long[-1]], np.full(len(own[as_long[-1]]), code)))
+            used |= {by_size[0], as_long[-1]}
+    if not parts:
+        held = listed([f"{name} {array.shape}" for name, array in arrays.items()]) or "nothing"
+        raise PlaygroundError(f"It needs inputs and as many answers, but holds {held}.")
+    if len({(inputs.shape[1:], answers.shape[1:]) for inputs, answers, _ in parts}) > 1:
+        raise PlaygroundError("Its training and test examples differ in shape.")
+    spare = [quoted(name) for name in arrays if name not in used]
+    notes = [f"Left out, as neither inputs nor their answers: {listed(spare)}."] if spare else []
+    inputs, answers, sets = (np.concatenate(each) for each in zip(*parts, strict=True))
+    return from_arrays(inputs, answers, sets.astype(np.uint8) if len(parts) > 1 else None, notes)
+
+
+def _idx(path: Path) -> Array:
+    """Two zero bytes, the type, the number of axes, each axis's length, and the values."""
+    with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
+        head = file.read(4)
+        if len(head) < 4 or head[:2] != b"\0\0" or head[2] not in IDX_TYPES:
+            raise PlaygroundError(f"{path.name} is not an IDX file.")
+        shape = [int.from_bytes(file.read(4)) for _ in range(head[3])]
+        dtype = np.dtype(IDX_TYPES[head[2]])
+        check_bytes(size := math.prod(shape) * dtype.itemsize)
+        if len(data := file.read(min(size + 1, MOST_BYTES))) != size:
+            raise PlaygroundError(f"{path.name} is damaged or was cut short.")
+    return np.frombuffer(data, dtype).reshape(shape)

@@ -1,0 +1,123 @@
+"""Telling numbers, in all the ways that people write them, from words and blanks."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import polars as pl
+
+from playground.data.reading.found import Progress, quoted, rows_named
+from playground.data.sheet import LARGEST, TEXT, Column, Sheet
+from playground.nn.arrays import Array
+
+BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
+NO_NUMBER = ("none", "-", "--", "–", "—", ".", "..", "missing")  # among words, these are words
+NUMBER_SHARE = 0.9  # of a column's values, for the rest to count as slips
+FEW_VALUES = 12
+SAMPLE_ROWS = 2_000
+
+EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a thousand or one and a bit
+DECIMAL_COMMA = r"^[-+]?(\d*,\d+([eE][-+]?\d+)?|\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,})$"
+DECIMAL_POINT = r"^[-+]?(\d*\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{2,3})+\.\d+|\d{1,3}(,\d{2,3})+,\d{3})$"
+
+
+def typed_columns(
+    texts: Sequence[pl.Series], names: Sequence[str], row_numbers: Array, progress: Progress
+) -> tuple[Sheet, list[str]]:
+    """A sheet from columns of text, and remarks on all that could have been read otherwise."""
+    commas = False
+    if any(text.head(SAMPLE_ROWS).str.contains(",", literal=True).any() for text in texts):
+        commas = _comma_votes(_bare(pl.concat([text.head(SAMPLE_ROWS) for text in texts]))) > 0
+    cells = np.empty((len(row_numbers), len(texts)), order="F")
+    columns, remarks = [], list[str]()
+    for place, (text, name) in enumerate(zip(texts, names, strict=True)):
+        progress(place / len(texts))
+        numbers = text.cast(pl.Float64, strict=False)
+        if not commas and (numbers.abs() <= LARGEST).sum() == text.count():
+            column, cells[:, place] = Column(name), numbers.to_numpy()
+        else:
+            column, cells[:, place] = _typed(text, name, commas, row_numbers, remarks)
+        columns.append(column)
+    return Sheet(tuple(columns), cells), remarks
+
+
+def _typed(
+    text: pl.Series, name: str, commas: bool, row_numbers: Array, remarks: list[str]
+) -> tuple[Column, Array]:
+    """Works on the different values of a column, which are often far fewer than its rows."""
+    written = text.drop_nulls().unique(maintain_order=True)
+    codes = text.cast(pl.Enum(written)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
+    counts = np.bincount(codes[codes >= 0], minlength=len(written))
+    words, bare = written.str.normalize("NFC"), _bare(written)
+    lower = words.str.to_lowercase()
+    blank = lower.is_in(BLANKS).to_numpy()
+    votes = _comma_votes(bare)
+    numbers = _numbers(bare, votes > 0 if votes else commas)
+    read = ~np.isnan(numbers)
+    slips = ~(read | blank | lower.is_in(NO_NUMBER).to_numpy())
+    good, bad = counts[read].sum(), counts[slips].sum()
+    levels = len(written) <= FEW_VALUES and (counts[slips] > 1).any()  # as in 0, 1, 2, 3+
+    if levels or not (good >= NUMBER_SHARE * (good + bad) > 0 or (bad == 1 and good > 2)):
+        vocabulary = words.filter(~blank).unique().sort()
+        places = np.where(blank, np.nan, vocabulary.search_sorted(words).to_numpy())
+        column = Column(name, categorical=True, words=np.array(vocabulary.to_list(), TEXT))
+        if good > bad and read.sum() > FEW_VALUES:
+            remarks.append(
+                f"{quoted(name)} is read as words, because of "
+                f"{_cases(slips, written, codes, row_numbers)}."
+            )
+        return column, np.append(places, np.nan)[codes]
+    if bad:
+        remarks.append(
+            f"{quoted(name)} holds numbers, so what is none counts as blank: "
+            f"{_cases(slips, written, codes, row_numbers)}."
+        )
+    doubtful = bare.str.contains(EITHER_WAY).to_numpy()
+    if not votes and doubtful.any() and abs(number := numbers[doubtful][0]) >= 1_000:
+        first = int(doubtful.argmax())
+        remarks.append(
+            f"In {quoted(name)}, {quoted(written[first])} (row {row_numbers[codes == first][0]}) "
+            f"is read as {number:.0f}. If it is a decimal, write it with one more 0."
+        )
+    return Column(name), np.append(numbers, np.nan)[codes]
+
+
+def _cases(marked: Array, written: pl.Series, codes: Array, row_numbers: Array) -> str:
+    """The first marked value, and the rows that hold any."""
+    rows = row_numbers[np.append(marked, False)[codes]]
+    others = " and the like" if marked.sum() > 1 else ""
+    return f"{quoted(written[int(marked.argmax())])}{others} in {rows_named(rows)}"
+
+
+def _bare(text: pl.Series) -> pl.Series:
+    """Without signs of currency or per cent, spaces between thousands, or brackets for minus."""
+    return (
+        text.str.normalize("NFKC")
+        .str.replace_all(r"\s*[\p{Sc}%]\s*|^'", "")
+        .str.replace(r"^[−–]", "-")
+        .str.replace(r"^\((.+)\)$", "-$1")
+        .str.replace_all(r"[ '’](\d{3})\b", "$1")
+    )
+
+
+def _comma_votes(bare: pl.Series) -> int:
+    """How many more values surely have a decimal comma than surely have a decimal point."""
+    sure = bare.filter(~bare.str.contains(EITHER_WAY))
+    return int(sure.str.contains(DECIMAL_COMMA).sum()) - int(sure.str.contains(DECIMAL_POINT).sum())
+
+
+def _numbers(bare: pl.Series, commas: bool) -> Array:
+    """NaN for what is no number. `commas` decides only those values that read either way."""
+    value = pl.first()
+    with_comma = value.str.replace_all(".", "", literal=True).str.replace(",", ".", literal=True)
+    with_point = value.str.replace_all(",", "", literal=True)
+    plain = (
+        pl.when(value.str.contains(EITHER_WAY))
+        .then(with_comma if commas else with_point)
+        .when(value.str.contains(DECIMAL_COMMA))
+        .then(with_comma)
+        .when(value.str.contains(DECIMAL_POINT))
+        .then(with_point)
+        .otherwise(value)
+    )
+    numbers = bare.to_frame().select(plain.cast(pl.Float64, strict=False)).to_series().to_numpy()
+    return np.where(np.abs(numbers) <= LARGEST, numbers, np.nan)

@@ -1,0 +1,158 @@
+"""Choosing the reader for a file or a folder. Each is imported only when it is needed."""
+
+import gzip
+import os
+import tempfile
+import zipfile
+import zlib
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+
+from playground.data.dataset import SET_NAMES, UNUSED
+from playground.data.reading.arrays import IDX_NAME, read_idx, read_npz
+from playground.data.reading.found import (
+    MOST_BYTES,
+    FoundTable,
+    Progress,
+    check_bytes,
+    listed,
+    unwatched,
+)
+from playground.data.sheet import Sheet
+from playground.data.sources import Pictures
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Shape
+
+TEXTS = (".csv", ".tsv", ".tab", ".data", ".dat", ".txt")
+WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+SUFFIXES = (*TEXTS, *WORKBOOKS, ".npz", ".zip", ".gz")
+MOST_FILES = 500_000
+SPLITTING = 0.3  # the share of the time that it takes to cut text into cells
+
+Found = FoundTable | Pictures
+
+
+@dataclass(frozen=True)
+class Hints:
+    """What is otherwise worked out from the file."""
+
+    header: bool | None = None
+    worksheet: str = ""
+    shape: Shape | None = None  # to fit a folder's pictures to
+
+
+def read_data(path: Path, hints: Hints | None = None, progress: Progress = unwatched) -> Found:
+    try:
+        return _read(path, hints or Hints(), progress)
+    except OSError as error:
+        raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+        raise PlaygroundError(f"{path} is damaged or was cut short: {error}.") from error
+    except PlaygroundError as error:
+        raise PlaygroundError(f"Cannot use {path}. {error}") from error
+
+
+def read_text(text: str, header: bool | None = None, progress: Progress = unwatched) -> FoundTable:
+    """The text of a file, or cells copied from a spreadsheet."""
+    from playground.data.reading.delimited import split_text
+    from playground.data.reading.grid import table_in
+
+    grid = split_text(text, lambda share: progress(SPLITTING * share))
+    found = table_in(grid, header, lambda share: progress(SPLITTING + (1 - SPLITTING) * share))
+    return _with_given_sets(found)
+
+
+def _read(path: Path, hints: Hints, progress: Progress) -> Found:
+    if path.is_dir():
+        return _read_folder(path, hints, progress)
+    check_bytes(path.stat().st_size)
+    suffix = path.suffix.lower()
+    if IDX_NAME.search(path.name):  # pictures and labels are separate files
+        return read_idx(
+            sorted(p for p in path.parent.iterdir() if IDX_NAME.search(p.name)), progress
+        )
+    if suffix == ".npz":
+        return read_npz(path)
+    if suffix == ".zip":
+        return _read_zip(path, hints, progress)
+    if suffix in WORKBOOKS:
+        from playground.data.reading.workbook import read_workbook
+
+        return _with_given_sets(read_workbook(path, hints.worksheet, hints.header, progress))
+    from playground.data.pictures import SUFFIXES as PICTURES
+    from playground.data.reading.delimited import decoded
+
+    if suffix in (*PICTURES, ".npy", ".json", ".jsonl", ".pdf", ".parquet", ".docx"):
+        raise PlaygroundError(
+            "Data must be a table (CSV, TSV or a workbook), an .npz, or a folder that holds IDX "
+            "files or a subfolder of pictures for each class."
+        )
+    with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
+        check_bytes(len(data := file.read(MOST_BYTES + 1)))
+    text = decoded(data)
+    del data
+    return read_text(text, hints.header, progress)
+
+
+def _read_zip(path: Path, hints: Hints, progress: Progress) -> Found:
+    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
+        check_bytes(sum(entry.file_size for entry in archive.infolist()))
+        for entry in archive.infolist():
+            progress(0)
+            try:
+                archive.extract(entry, folder)
+            except RuntimeError as error:
+                raise PlaygroundError("It is locked or packed in a rare way. Unpack it.") from error
+        return _read_folder(Path(folder), hints, progress)
+
+
+def _read_folder(folder: Path, hints: Hints, progress: Progress) -> Found:
+    from playground.data.pictures import SUFFIXES as PICTURES
+    from playground.data.reading.folders import read_classes
+
+    files = _files_in(folder, progress)
+    if idx := [path for path in files if IDX_NAME.search(path.name)]:
+        return read_idx(idx, progress)
+    tables = [path for path in files if path.suffix.lower() in SUFFIXES]
+    tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
+    pictures = [path for path in files if path.suffix.lower() in PICTURES]
+    if len(pictures) > len(tables):
+        # An archive often wraps everything in one more folder.
+        top = Path(os.path.commonpath([path.parent for path in pictures]))
+        top = top.parent if top != folder and all(p.parent == top for p in pictures) else top
+        return read_classes(top, [p for p in files if p.is_relative_to(top)], hints.shape, progress)
+    if len(tables) == 1:
+        return _read(tables[0], hints, progress)
+    if tables:
+        raise PlaygroundError(f"Open one of its tables: {listed([path.name for path in tables])}.")
+    raise PlaygroundError("It holds no table, no IDX files and no subfolders of pictures.")
+
+
+def _files_in(folder: Path, progress: Progress) -> list[Path]:
+    files: list[Path] = []
+    for parent, folders, names in os.walk(folder):
+        progress(0)
+        folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
+        files += [Path(parent, name) for name in names if not name.startswith(".")]
+        if len(files) > MOST_FILES:
+            raise PlaygroundError(f"It holds more than {MOST_FILES:,} files, which is the limit.")
+    return sorted(files)
+
+
+def _with_given_sets(found: FoundTable) -> FoundTable:
+    """A column named “set” that says train, tuning or test, as an export does, is obeyed."""
+    sheet = found.sheet
+    for place, column in enumerate(sheet.columns):
+        if column.name.lower() == "set" and {"train"} <= set(column.words) <= set(SET_NAMES):
+            names, codes = sheet.categories(place)
+            membership = np.array([*map(SET_NAMES.index, names), UNUSED], np.uint8)[codes]
+            others = sheet.columns[:place] + sheet.columns[place + 1 :]
+            return replace(
+                found,
+                sheet=Sheet(others, np.delete(sheet.cells, place, axis=1)),
+                membership=membership,
+                notes=(*found.notes, "The column “set” gives each row its set."),
+            )
+    return found

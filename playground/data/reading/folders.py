@@ -1,0 +1,74 @@
+"""A folder with one subfolder of pictures for each class."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from PIL import Image
+
+from playground.data.pictures import SUFFIXES, fitted, read_picture
+from playground.data.reading.arrays import pictures_of, set_named
+from playground.data.reading.found import Progress, check_bytes, listed
+from playground.data.sheet import TEXT, Column, Sheet
+from playground.data.sources import Pictures
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Shape
+from playground.numerals import count
+
+LONGEST_SIDE = 48
+SAMPLE = 30  # pictures, spread over the folder, that decide the size
+SET_FOLDERS = ("train", "training", "test", "testing", "val", "valid", "validation", "tuning")
+
+
+def read_classes(
+    folder: Path, files: list[Path], shape: Shape | None, progress: Progress
+) -> Pictures:
+    """Fit the pictures to `shape`, or else to a small size in their usual proportions."""
+    places = {path: _set_and_class(path.relative_to(folder).parts[:-1]) for path in files}
+    paths = [path for path in files if path.suffix.lower() in SUFFIXES and places[path][1]]
+    _, height, width = wanted = shape or _usual_shape(paths)
+    check_bytes(len(paths) * wanted[0] * height * width)
+    pictures, resized = {}, 0
+    for done, (path, picture) in enumerate(_readable(paths)):
+        progress(done / len(paths))
+        pictures[path] = fitted(picture, wanted)
+        resized += picture.size != (width, height)
+    if not pictures:
+        raise PlaygroundError("Put the pictures of each class into a subfolder named after it.")
+    inputs = np.stack(list(pictures.values()))
+    if shape is None and (inputs == inputs[:, :1]).all():
+        inputs = inputs[:, :1]
+    notes = [f"{count(resized, 'picture')} scaled and cropped to {width}×{height}."] * bool(resized)
+    for reason, left_out in (
+        ("unreadable", [path for path in paths if path not in pictures]),
+        ("not pictures in a class's folder", sorted(set(files) - set(paths))),
+    ):
+        if left_out:
+            names = [path.relative_to(folder).as_posix() for path in left_out]
+            notes.append(f"Left out, as {reason}: {listed(names)}.")
+    sets, classes = zip(*(places[path] for path in pictures), strict=True)
+    words, codes = np.unique(np.array(classes, TEXT), return_inverse=True)
+    targets = Sheet((Column("class", words=words),), codes[:, None].astype(float))
+    return pictures_of(inputs, targets, np.array(sets), notes)
+
+
+def _set_and_class(folders: tuple[str, ...]) -> tuple[int, str]:
+    """As in `cats/1.png` or `test/cats/1.png`; the class is blank if there is no folder for it."""
+    if folders and folders[0].lower() in SET_FOLDERS:
+        return set_named(folders[0]), "".join(folders[1:2])
+    return set_named(""), "".join(folders[:1])
+
+
+def _readable(paths: list[Path]) -> Iterator[tuple[Path, Image.Image]]:
+    for path in paths:
+        try:
+            yield path, read_picture(path)
+        except PlaygroundError:
+            continue
+
+
+def _usual_shape(paths: list[Path]) -> Shape:
+    sizes = [picture.size for _, picture in _readable(paths[:: len(paths) // SAMPLE + 1])]
+    sides = np.median(sizes or [(LONGEST_SIDE, LONGEST_SIDE)], axis=0)
+    width, height = np.ceil(sides * min(LONGEST_SIDE / sides.max(), 1) - 1e-9).astype(int).tolist()
+    return (3, height, width)

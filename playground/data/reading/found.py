@@ -1,0 +1,57 @@
+"""What a reader hands back, and how it reports on the way."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from playground.data.sheet import Sheet
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+Progress = Callable[[float], object]  # hears the share done, and cancels by raising
+
+MOST_BYTES = 2 * 2**30  # of one file, unpacked
+MOST_CELLS = 120_000_000
+MOST_COLUMNS = 20_000
+
+
+@dataclass(frozen=True, eq=False)
+class FoundTable:
+    sheet: Sheet
+    row_numbers: Array  # where each row stood in the file, as a spreadsheet counts
+    named: bool = True  # the file gave the columns their names
+    notes: tuple[str, ...] = ()  # all that was left out or could be read in another way
+    membership: Array | None = None  # if the file gave each row its set
+    worksheets: tuple[str, ...] = ()  # of a workbook, the one that was read first
+
+
+def unwatched(share: float) -> None:
+    """Progress that nobody follows."""
+
+
+def check_size(rows: int, columns: int) -> None:
+    if columns > MOST_COLUMNS:
+        raise PlaygroundError(f"It has {columns:,} columns; the limit is {MOST_COLUMNS:,}.")
+    if rows * columns > MOST_CELLS:
+        raise PlaygroundError(f"It has {rows * columns:,} cells; the limit is {MOST_CELLS:,}.")
+
+
+def check_bytes(size: int) -> None:
+    if size > MOST_BYTES:
+        raise PlaygroundError(f"It holds more than {MOST_BYTES >> 30} GB, which is the limit.")
+
+
+def listed(items: Sequence[object] | Array, most: int = 6) -> str:
+    """`4`, `4 and 9`, or `4, 9, 10, 11, 12, 48 and 5 more`."""
+    names = [str(item) for item in items[:most]]
+    if len(items) > most:
+        names.append(f"{len(items) - most:,} more")
+    return " and ".join(filter(None, [", ".join(names[:-1]), *names[-1:]]))
+
+
+def rows_named(numbers: Sequence[int] | Array) -> str:
+    return f"{'row' if len(numbers) == 1 else 'rows'} {listed(numbers)}"
+
+
+def quoted(text: str, most: int = 40) -> str:
+    text = " ".join("".join(c if c.isprintable() else " " for c in text[: 2 * most]).split())
+    return f"“{text if len(text) <= most else text[: most - 1] + '…'}”"

@@ -1,0 +1,165 @@
+"""Finding the table in a grid of text: past titles and empty rows, with or without a header."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import pairwise, zip_longest
+from statistics import median_high
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from playground.data.reading.cells import BLANKS, NO_NUMBER, typed_columns
+from playground.data.reading.found import FoundTable, Progress, quoted, rows_named
+from playground.data.sheet import distinct_names
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+SAMPLE_CELLS = 40_000
+NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%€)]?")
+TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+
+Line = list[str]
+
+
+class Grid(NamedTuple):
+    cells: pl.DataFrame  # of text, a row for each row of the file
+    lengths: Callable[[], Sequence[int]] | None = None  # how many cells each row was written with
+
+
+def frame_of(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
+    columns = enumerate(zip_longest(*rows))
+    made = [pl.Series(str(place), cells, pl.String) for place, cells in columns]
+    return pl.DataFrame(made or [pl.Series("0", [None] * len(rows), pl.String)])
+
+
+def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
+    """`header` says whether a row names the columns; None leaves that to be seen."""
+    cells = grid.cells.select(pl.all().str.strip_chars(" \t\n\0\xa0\u200b\u3000\ufeff\x1a"))
+    cells = cells.select(pl.all().replace("", None))
+    filled = np.zeros(len(cells), int)
+    for column in cells:
+        filled += column.is_not_null().to_numpy()
+    rows = np.flatnonzero(filled)
+    if not len(rows):
+        raise PlaygroundError("It is empty.")
+    sample = cells[rows[: min(max(SAMPLE_CELLS // cells.width, 20), 300)]].fill_null("")
+    names_at, start = _layout([list(line) for line in sample.rows()], header)
+    notes = [
+        f"Row {row + 1}, above the table, is left out: {_glimpse(cells, row)}."
+        for place, row in enumerate(rows[:start])
+        if place != names_at
+    ]
+    if not len(rows := rows[start:]):
+        raise PlaygroundError("It has a header, but no rows under it.")
+    names = [""] * cells.width if names_at is None else list(sample.row(names_at))
+    rows = _without_extras(cells, rows, filled, names, notes)
+    body = cells[rows]
+    places, names = _columns(body, names, rows)
+    if grid.lengths and body.to_series(places[-1]).has_nulls():
+        short = rows[np.asarray(grid.lengths())[rows] <= places[-1]]
+        if len(short):
+            notes.append(f"Too few cells in {rows_named(short + 1)}: the last ones count as blank.")
+    columns = [body.to_series(place) for place in places]
+    sheet, remarks = typed_columns(columns, distinct_names(names), rows + 1, progress)
+    return FoundTable(sheet, rows + 1, names_at is not None, (*notes, *remarks))
+
+
+def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int]:
+    """Which of the first lines names the columns, if any does, and which begins the examples."""
+    lower = lines[len(lines) // 2 :]
+    usual = median_high(sum(map(bool, line)) for line in lower)
+    full = [place for place, line in enumerate(lines) if sum(map(bool, line)) > usual / 2]
+    numeric = [place for place, cells in enumerate(zip(*lower, strict=True)) if _numeric(cells)]
+    if header is False:
+        return None, full[0]
+    headers: list[int] = []
+    for place in full:
+        if not _names_columns(lines[place], lines[place + 1 :], numeric, first=not headers):
+            break
+        headers.append(place)
+    if not headers:
+        return (full[0], full[0] + 1) if header else (None, full[0])
+    # Of names with groups above or units below, the names differ from each other the most.
+    return max(headers, key=lambda place: len(set(lines[place]) - {""})), headers[-1] + 1
+
+
+def _numeric(cells: Sequence[str]) -> bool:
+    values = [cell for cell in cells if cell.casefold() not in BLANKS + NO_NUMBER]
+    return sum(bool(NUMBER.fullmatch(cell)) for cell in values) > 0.8 * len(values)
+
+
+def _names_columns(line: Line, below: list[Line], numeric: list[int], first: bool) -> bool:
+    values = [line[place] for place in numeric if line[place].casefold() not in BLANKS + NO_NUMBER]
+    numbers = [value for value in values if NUMBER.fullmatch(value)]
+    if len(values) > 2 * len(numbers):
+        return first or len(values) > 1
+    if not first:
+        return False
+    if len(values) > len(numbers):  # a name among numbers, as in “label, 1, 2, 3”
+        return _counts_up(numbers) or len(values) == 2 * len(numbers)
+    if numbers:
+        next_too = below and _counts_up([below[0][place] for place in numeric])
+        return len(numbers) > 3 and _counts_up(numbers[:-1]) and not next_too
+    # Among words, a name is one that does not come again in its column.
+    again = [
+        any(other[place] == cell for other in below) for place, cell in enumerate(line) if cell
+    ]
+    return not any(again)
+
+
+def _counts_up(cells: Sequence[str]) -> bool:
+    whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 10 for cell in cells)
+    return whole and all(int(after) == int(before) + 1 for before, after in pairwise(cells))
+
+
+def _without_extras(
+    cells: pl.DataFrame, rows: Array, filled: Array, names: Line, notes: list[str]
+) -> Array:
+    """Leave out, each with a note, footnotes, a row of totals and repeats of the header."""
+    wide, below = np.median(filled[rows]) > 2, list[str]()
+    while len(rows) > 1:
+        first = next(cell for cell in cells.row(int(rows[-1])) if cell)
+        footnote = wide and filled[rows[-1]] == 1 and not NUMBER.fullmatch(first)
+        once = (cells.to_series() == first).sum() <= 1
+        if not (once and (footnote or first.casefold().rstrip(":") in TOTALS)):
+            break
+        below.append(
+            f"Row {rows[-1] + 1}, below the table, is left out: {_glimpse(cells, rows[-1])}."
+        )
+        rows = rows[:-1]
+    notes += reversed(below)
+    same = [pl.nth(place) == name for place, name in enumerate(names) if name][:5]
+    if len(same) > 1:
+        repeats = (
+            cells.select(pl.all_horizontal(same).fill_null(False)).to_series().to_numpy()[rows]
+        )
+        if repeats.any() and not repeats.all():
+            notes.append(f"The header comes again in {rows_named(rows[repeats] + 1)}, left out.")
+            return rows[~repeats]
+    return rows
+
+
+def _columns(body: pl.DataFrame, names: Line, rows: Array) -> tuple[list[int], Line]:
+    """The places of the columns that have a name or a value, and their names."""
+    counts = [column.count() for column in body]
+    places = [place for place, name in enumerate(names) if name or counts[place]]
+    named = [place for place in places if names[place]]
+    last = max(named or [place for place in places if counts[place] > len(body) / 20] or places)
+    beyond = [place for place in places if place > last]
+    if beyond and counts[beyond[0]] < len(body):
+        # Cells that touch the table have probably been pushed there; those apart are remarks.
+        if beyond[0] == last + 1:
+            row = int(body.to_series(last + 1).is_not_null().arg_true()[0])
+            raise PlaygroundError(
+                f"Row {rows[row] + 1} has more cells than the table has columns: "
+                f"{quoted(body[row, last + 1])} is left over. Put quotes around a value that "
+                "holds the separator, or give that column a name."
+            )
+    elif beyond == [last + 1] and names[0] and body.to_series().n_unique() == len(body):
+        names = ["", *names]  # R writes no name above its row names
+    return places, [names[place] for place in places]
+
+
+def _glimpse(cells: pl.DataFrame, row: int) -> str:
+    return quoted(" ".join(filter(None, cells.row(int(row)))))

@@ -1,0 +1,38 @@
+"""Excel and OpenDocument workbooks."""
+
+from dataclasses import replace
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook
+
+from playground.data.reading.found import FoundTable, Progress, check_size, listed, quoted
+from playground.data.reading.grid import Grid, frame_of, table_in
+from playground.data.sheet import label_of
+from playground.errors import PlaygroundError
+
+
+def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progress) -> FoundTable:
+    """The worksheet that is wanted or, if none is, the largest."""
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+    except CalamineError as error:
+        raise PlaygroundError(f"It is damaged, locked or not a workbook ({error}).") from error
+    sizes = {name: sheet.height * sheet.width for name, sheet in sheets.items() if sheet.height}
+    if not sizes:
+        raise PlaygroundError("It is empty.")
+    name = wanted or max(sizes, key=sizes.__getitem__)
+    if name not in sizes:
+        raise PlaygroundError(f"It has no worksheet {quoted(name)}, but {listed(list(sizes))}.")
+    check_size(sheets[name].total_height, sheets[name].total_width)
+    rows = [list(map(_text, row)) for row in sheets[name].to_python(skip_empty_area=False)]
+    found = table_in(Grid(frame_of(rows)), header, progress)
+    others = [other for other in sizes if other != name]
+    if not others:
+        return found
+    note = f"Worksheet {quoted(name)} is read, and not {listed(list(map(quoted, others)))}."
+    return replace(found, notes=(note, *found.notes), worksheets=(name, *others))
+
+
+def _text(cell: object) -> str:
+    return label_of(cell) if isinstance(cell, float) else str(cell)

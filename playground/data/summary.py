@@ -1,0 +1,65 @@
+"""What was made of the user's data, in the words that the preview and the commands share."""
+
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import Dataset
+from playground.data.reading.found import listed
+from playground.data.sources import Pictures, Source, Tabular
+from playground.numerals import count, format_number
+
+
+class ColumnSummary(NamedTuple):
+    column: str
+    use: str
+    type: str
+    details: str
+
+
+def headline(dataset: Dataset) -> str:
+    """The examples, the task and the sets."""
+    schema, examples = dataset.schema, len(dataset.answers)
+    if schema.pictures:
+        channels, height, width = schema.shape
+        look = "grey" if channels == 1 else "colour"
+        what = f"{count(examples, 'picture')} of {width}×{height}, {look}"
+    else:
+        what = f"{count(examples, 'row')}, giving {count(schema.size, 'input')}"
+    targets = listed([f"“{name}”" for name in schema.target_names])
+    task = f"Regression: predict {targets}"
+    if schema.classes:
+        into = f"{count(len(schema.classes), 'class', 'classes')} ({listed(schema.classes, 10)})"
+        task = f"Classification{'' if schema.pictures else ' of ' + targets} into {into}"
+    sets = ", ".join(f"{len(rows):,} {name}" for name, rows in dataset.rows.items())
+    return f"{what}: {sets}.\n{task}."
+
+
+def notes_of(source: Source) -> tuple[str, ...]:
+    return source.notes if isinstance(source, Tabular | Pictures) else ()
+
+
+def column_summaries(table: Tabular) -> list[ColumnSummary]:
+    sheet, schema = table.sheet, table.schema
+    fitted = {feature.name: feature for feature in (*schema.features, *schema.targets)}
+    blanks = np.isnan(sheet.cells).sum(axis=0)
+    summaries = []
+    for place, column in enumerate(sheet.columns):
+        feature, details = fitted.get(column.name), ""
+        if column.use == "unused":
+            details = column.reason
+        elif column.categorical:
+            names = sheet.categories(place)[0]
+            details = listed(names, 4)
+            if feature and (rest := len(set(names) - set(feature.categories))):
+                details += f"; {rest:,} too rare to get an input"
+        elif feature:
+            mean, deviation = (format_number(x, 4) for x in (feature.mean, feature.deviation))
+            details = f"mean {mean}, deviation {deviation}"
+        if blanks[place] and column.use == "input":
+            filling = "as no category" if column.categorical else "filled with the mean"
+            details += f"; {count(int(blanks[place]), 'blank')} {filling}"
+        use = "left out" if column.use == "unused" else column.use
+        kind = "category" if column.categorical else "number"
+        summaries.append(ColumnSummary(column.name, use, kind, details.removeprefix("; ")))
+    return summaries

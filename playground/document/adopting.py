@@ -1,0 +1,35 @@
+"""Giving the user's data to a network that exists already."""
+
+from dataclasses import replace as replaced
+
+from msgspec.structs import replace
+
+from playground.data.importing import Choices, imported, table_of
+from playground.data.matching import as_test_set, matched_pictures, matched_table
+from playground.data.reading.found import FoundTable
+from playground.data.sources import Pictures, Rows
+from playground.document.building import with_data
+from playground.document.document import Document
+
+
+def with_found_data(document: Document, found: FoundTable | Pictures, choices: Choices) -> Document:
+    """An untouched network changes to fit the data; otherwise the data is put in its terms."""
+    schema = document.data.schema
+    if document.pristine:
+        names = found.sheet.names if isinstance(found, FoundTable) and schema.features else []
+        if choices.target is None and schema.target_names[0] in names:
+            choices = replaced(choices, target=schema.target_names[0])
+        return with_data(document, imported(found, choices))
+    if schema.pictures or isinstance(found, Pictures):
+        return with_data(document, matched_pictures(found, schema, choices.target))
+    found, schema = matched_table(found, schema, choices.target)
+    table = replace(table_of(found), fitted=schema, scale=schema.scaled)
+    return with_data(document, table)
+
+
+def with_test_data(
+    document: Document, found: FoundTable | Pictures, target: str | None
+) -> tuple[Document, tuple[str, ...]]:
+    """The same network with all of the data as its test set, and remarks on that data."""
+    dataset, notes = as_test_set(found, document.data.schema, target)
+    return replace(document, data=Rows.of(dataset)), notes

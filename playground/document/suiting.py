@@ -1,0 +1,67 @@
+"""A network and settings that suit some data, so that it can be trained with nothing else set."""
+
+import math
+
+from playground.data.dataset import Schema
+from playground.data.sources import Source, dataset_of
+from playground.document.building import chain, output_layer
+from playground.document.document import Document
+from playground.document.settings import Settings
+from playground.graph.kinds import Convolution, Kind, Neurons, Pooling
+
+
+def suited_document(data: Source, title: str, seed: int = 0) -> Document:
+    data = data.settled(seed, refit=True)
+    rows = dataset_of(data, seed).rows
+    examples, tuned = len(rows["train"]), bool(len(rows["tuning"]))
+    suit = _for_pictures if data.schema.pictures else _for_table if tuned else _for_exercise
+    hidden, settings = suit(data.schema, examples)
+    graph = chain(data.schema, [*hidden, output_layer(data.schema)])
+    return Document(title=title, seed=seed, data=data, graph=graph, settings=settings)
+
+
+def _for_exercise(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
+    """A few rows, all to be learned, by a network small enough to follow."""
+    settings = Settings(
+        optimizer="adam", learning_rate=0.03, batch_size=0, epochs=500, precision="float64"
+    )
+    return [Neurons(4 if examples <= 8 else 8)], settings
+
+
+def _for_table(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
+    """More rows can feed a larger network, and need fewer passes."""
+    sizes = [16] if examples < 500 else [64, 32] if examples < 5_000 else [128, 64]
+    epochs = _between(5, 1_000_000 / examples, 200)
+    return [Neurons(size, "relu") for size in sizes], Settings(
+        optimizer="adam",
+        learning_rate=0.01 if examples < 500 else 0.003,
+        batch_size=_between(16, 2 ** round(math.log2(examples) / 2), 256),
+        l2=float(f"{0.5 / examples:.1g}"),
+        epochs=epochs,
+        schedule="cosine",
+        schedule_epochs=epochs,
+        patience=max(epochs // 4, 5),
+    )
+
+
+def _for_pictures(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
+    """Rounds of convolution and pooling until the maps are small, then a layer of units."""
+    layers: list[Kind] = []
+    side, filters = min(schema.shape[1:]), 8
+    while side >= 8:
+        layers += [Convolution(filters, 3, padding=1), Pooling()]
+        side, filters = side // 2, min(2 * filters, 64)
+    epochs = _between(5, 100_000 / examples, 40)
+    return [*layers, Neurons(64, "relu")], Settings(
+        optimizer="adam",
+        learning_rate=0.005,
+        batch_size=32 if examples > 1_000 else 16,
+        l2=1e-4,
+        epochs=epochs,
+        schedule="one_cycle",
+        schedule_epochs=epochs,
+    )
+
+
+def _between(low: int, value: float, high: int) -> int:
+    return min(max(round(value), low), high)
