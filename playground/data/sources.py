@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct, structs
 
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
+from playground.data.drawings import Drawing, with_drawings
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
 from playground.data.preprocessing import (
@@ -61,7 +62,7 @@ class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unk
 
     def with_membership(self, membership: Array, seed: int) -> "Source":
         """The same examples in other sets."""
-        return Rows.of(replace(self.load(seed), membership=membership))
+        return Rows.of(replace(dataset_of(self, seed), membership=membership))
 
 
 class Points(BaseSource, frozen=True, tag="points"):
@@ -138,7 +139,20 @@ class Gate(BaseSource, frozen=True, tag="gate"):
         return Dataset(self.schema, inputs, labels, np.full(len(labels), TRAIN, np.uint8))
 
 
-class Mnist(BaseSource, frozen=True, tag="mnist"):
+class PictureSource(BaseSource, frozen=True, kw_only=True):
+    """Pictures to which the user can add drawings, which are always trained on."""
+
+    drawings: tuple[Drawing, ...] = ()
+
+    def __post_init__(self) -> None:
+        for drawing in self.drawings:
+            if len(drawing.pixels) != self.schema.size or drawing.answer >= len(
+                self.schema.classes
+            ):
+                raise ValueError("a drawing has the wrong size, or a class that does not exist")
+
+
+class Mnist(PictureSource, frozen=True, tag="mnist"):
     """The test set is always the published 10,000; tuning digits come from the other 60,000."""
 
     label = "MNIST digits"
@@ -190,7 +204,7 @@ class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
         return Dataset(self.columns, self.inputs, self.answers, self.membership)
 
 
-class Pictures(BaseSource, frozen=True, eq=False, kw_only=True, tag="pictures"):
+class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures"):
     """The user's own pictures. Those that came as a test set stay one."""
 
     label = "Own pictures"
@@ -207,6 +221,7 @@ class Pictures(BaseSource, frozen=True, eq=False, kw_only=True, tag="pictures"):
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:
             raise ValueError("the pictures and their answers differ in size")
         _check_classes(self.answers, len(self.classes))
+        super().__post_init__()
 
     @property
     def schema(self) -> Schema:
@@ -303,7 +318,10 @@ Source = Points | Curve | Gate | Mnist | Rows | Pictures | Tabular
 def dataset_of(source: Source, seed: int) -> Dataset:
     dataset = source.load(seed)
     limited = limit_training(dataset.membership, dataset.answers, source.train_size, seed)
-    return replace(dataset, membership=limited)
+    dataset = replace(dataset, membership=limited)
+    if isinstance(source, PictureSource) and source.drawings:
+        return with_drawings(dataset, source.drawings)
+    return dataset
 
 
 def _check_classes(answers: Array, classes: int) -> None:
