@@ -25,6 +25,7 @@ Translation = TypeVar("Translation", bound=Callable[..., Any])
 # Blocks take the names that PyTorch gives them.
 BLOCK_NAMES = {
     "filters": "weight",
+    "weights": "weight",
     "scale": "weight",
     "shift": "bias",
     "mean": "running_mean",

@@ -17,12 +17,12 @@ from playground.ui.theme import theme
 from playground.ui.views.catalogue import VIEWS
 
 CAPTION_HEIGHT, BAR_HEIGHT, MARGIN = 34, 3, 12
+LIVELIEST = ("boundary", "hidden", "filters", "detectors")  # where learning shows best
 
 
 def liveliest_view(document: Document) -> str:
-    """The view that the window shows large at first or, failing that, the network."""
-    large = (kind.name for kind in VIEWS if kind.pane == "main" and kind.suits(document))
-    return next(large, "network")
+    suited = {kind.name for kind in VIEWS if kind.suits(document)}
+    return next((name for name in LIVELIEST if name in suited), "curves")
 
 
 def film(

@@ -32,6 +32,10 @@ class Call:
         found = (each for each in self.node.attribute if each.name == attribute)
         return next(map(onnx.helper.get_attribute_value, found), default)
 
+    def decimal(self, attribute: str, default: float) -> float:
+        """An attribute as it was typed: 1e-05 rather than float32's 9.99999974e-06."""
+        return float(str(np.float32(self.get(attribute, default))))
+
     def has(self, index: int) -> bool:
         return index < len(self.inputs) and self.inputs[index] is not None
 

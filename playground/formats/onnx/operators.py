@@ -3,12 +3,12 @@
 from collections.abc import Callable
 from functools import partial
 from math import isclose, prod
-from typing import Any
 
 import numpy as np
 
 from playground.fields import changed
 from playground.formats.onnx.call import Call
+from playground.formats.onnx.pictures import PICTURE_OPERATORS
 from playground.formats.onnx.sketch import Signal, Unsupported
 from playground.graph import kinds
 from playground.nn.activations import LEAK
@@ -31,71 +31,11 @@ def _mat_mul(call: Call) -> Signal:
     return layer._replace(shape=(*signal.shape[:-1], *matrix.shape[1:]))
 
 
-def _conv(call: Call) -> Signal:
-    signal, filters, groups = call.signal(), call.constant(1), call.get("group", 1)
-    window = _window(call, filters.shape[2:])
-    if filters.shape[1] * groups != signal.shape[0]:
-        raise Unsupported("has filters that do not fit the channels of its input.")
-    kind = kinds.Convolution(activation="identity", bias=False)
-    kind = changed(kind, filters=len(filters), groups=groups, **window)
-    maps = call.sketch.add(kind, [call.maps()], call.layer_name, filters=filters)
-    return call.sketch.shifted(maps, call.constant(2)[:, None, None]) if call.has(2) else maps
-
-
-def _pool(call: Call, method: str) -> Signal:
-    sides = tuple(call.get("kernel_shape"))
-    if method == "average" and sides == call.signal().shape[1:] and not any(call.get("pads", [])):
-        return _global_pool(call, method)
-    window = _window(call, sides)
-    if method == "average" and window["padding"] and not call.get("count_include_pad"):
-        raise Unsupported("leaves the padding out of its means (count_include_pad=0).")
-    return call.sketch.add(changed(kinds.Pooling(method), **window), [call.maps()])
-
-
-def _global_pool(call: Call, method: str) -> Signal:
-    maps = call.maps()
-    channels, height, width = call.signal().shape
-    if method == "max" and height != width:
-        raise Unsupported(f"has a {height}×{width} window, and windows must be square.")
-    kind = kinds.GlobalPooling() if method == "average" else changed(kinds.Pooling(), size=height)
-    return call.sketch.add(kind, [maps])._replace(shape=(channels, 1, 1))
-
-
-def _reduce(call: Call, method: str) -> Signal:
-    shape = call.signal().shape
-    if len(shape) != 3 or sorted(call.axes(len(shape))) != [1, 2]:
-        raise Unsupported("runs over other axes than the height and width of each map.")
-    pooled = _global_pool(call, method)
-    return pooled if call.get("keepdims", 1) else pooled._replace(shape=shape[:1])
-
-
-def _window(call: Call, sides: tuple[int, ...]) -> dict[str, int]:
-    extents = call.signal().shape[1:]
-    if len(sides) != 2 or len(extents) != 2:
-        raise Unsupported(f"slides in {len(sides)} directions, and windows slide in 2.")
-    if set(call.get("dilations", [1])) != {1}:
-        raise Unsupported("has gaps in its window (dilations).")
-    if len(set(sides)) > 1:
-        raise Unsupported(f"has a {kinds.shape_text(sides)} window, and windows must be square.")
-    if len(strides := set(call.get("strides", [1]))) > 1:
-        raise Unsupported("has different strides down and across.")
-    size, stride, pads = sides[0], strides.pop(), set(call.get("pads", [0]))
-    if call.get("auto_pad", b"").startswith(b"SAME"):
-        totals = [max(size - 1 - (extent - 1) % stride, 0) for extent in extents]
-        pads = {half for total in totals for half in (total // 2, total - total // 2)}
-    if len(pads) > 1:
-        raise Unsupported("pads some sides more than others.")
-    padding = pads.pop()
-    if call.get("ceil_mode") and any((side + 2 * padding - size) % stride for side in extents):
-        raise Unsupported("lets its last window hang over the edge (ceil_mode).")
-    return {"size": size, "stride": stride, "padding": padding}
-
-
 def _batch_norm(call: Call) -> Signal:
     if call.get("training_mode"):
         raise Unsupported("is in training mode. Call model.eval() before exporting.")
     signal, names = call.signal(), ("scale", "shift", "mean", "variance")
-    kind = changed(kinds.BatchNorm(), epsilon=f"{call.get('epsilon', 1e-5):.6g}")
+    kind = changed(kinds.BatchNorm(), epsilon=call.decimal("epsilon", 1e-5))
     blocks = {name: call.constant(index) for index, name in enumerate(names, 1)}
     node = call.sketch.add(kind, [call.sketch.by_channel(signal)], call.layer_name, **blocks)
     return node._replace(shape=signal.shape)
@@ -255,16 +195,10 @@ def _cast(call: Call) -> Signal:
     return call.signal()
 
 
-OPERATORS: dict[str, Callable[[Call], Any]] = {
+OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "Gemm": _gemm,
     "MatMul": _mat_mul,
-    "Conv": _conv,
-    "MaxPool": partial(_pool, method="max"),
-    "AveragePool": partial(_pool, method="average"),
-    "GlobalMaxPool": partial(_global_pool, method="max"),
-    "GlobalAveragePool": partial(_global_pool, method="average"),
-    "ReduceMax": partial(_reduce, method="max"),
-    "ReduceMean": partial(_reduce, method="average"),
+    **PICTURE_OPERATORS,
     "BatchNormalization": _batch_norm,
     "Dropout": _dropout,
     "Relu": partial(_activation, name="relu"),

@@ -106,7 +106,7 @@ class Sketch:
         node = self.changeable(signal)
         able: tuple[type, ...] = (kinds.Neurons, kinds.Add)
         if not ACTIVATIONS[activation].joint:
-            able += (kinds.Convolution, kinds.BatchNorm)
+            able += (kinds.Convolution, kinds.LocallyConnected, kinds.BatchNorm)
         if node and isinstance(node.kind, able) and node.activation == "identity":
             self.change(node, activation=activation)
             return signal
@@ -117,6 +117,11 @@ class Sketch:
 
     def shifted(self, signal: Signal, amounts: ArrayLike) -> Signal:
         """Add a constant: as biases where the node can have some."""
+        node = self.changeable(signal)
+        if node and isinstance(node.kind, kinds.LocallyConnected) and node.activation == "identity":
+            cells = np.broadcast_to(amounts, (1, *signal.shape)).reshape(self.shapes[node.id])
+            self.blocks[node.key("bias")] = self.blocks[node.key("bias")] + cells
+            return signal
         signal, node, amounts = self._with_constant(signal, amounts)
         linear = node is not None and node.activation == "identity"
         if node and linear and isinstance(node.kind, kinds.Neurons | kinds.Convolution):

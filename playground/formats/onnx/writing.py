@@ -14,9 +14,10 @@ from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.formats.layers import Layer, columns_of, layers_of, translation, unused
 from playground.formats.onnx import notes
+from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
 from playground.graph import kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
-from playground.nn.arrays import PAPER_ZERO, Shape
+from playground.nn.arrays import PAPER_ZERO, Array, Shape
 from playground.nn.windows import Window
 
 OPSET, IR_VERSION = 17, 8  # old enough for the runtimes that people have installed
@@ -69,9 +70,11 @@ class Writer:
     def integers(self, *values: int) -> str:
         return self.constant(values, dtype=np.int64)
 
+    def blocks(self, layer: Layer) -> dict[str, Array]:
+        return layer.blocks(self.document.answering_weights.vector)
+
     def weights(self, layer: Layer) -> list[str]:
-        blocks = layer.blocks(self.document.answering_weights.vector)
-        return [self.constant(block, name) for name, block in blocks.items()]
+        return [self.constant(block, name) for name, block in self.blocks(layer).items()]
 
     def heard(self, layer: Layer) -> list[str]:
         return [self.tensors[source] for source in layer.sources]
@@ -155,6 +158,22 @@ def _convolution(writer: Writer, layer: Layer, kind: kinds.Convolution) -> str:
     return writer.operator("Conv", *inputs, group=kind.groups, **_sliding(kind.window))
 
 
+def _locally_connected(writer: Writer, layer: Layer, kind: kinds.LocallyConnected) -> str:
+    channels, blocks = layer.sources[0].shape[0], writer.blocks(layer)
+    filters = writer.constant(unfolding_filters(channels, kind.size))
+    window = _sliding(kind.window)
+    patches = writer.operator("Conv", *writer.heard(layer), filters, group=channels, **window)
+    weights = writer.constant(blocks["weight"].reshape(*layer.shape, -1), "weight")
+    sums = writer.operator("Einsum", patches, weights, equation=WEIGHING)
+    return writer.operator("Add", sums, writer.constant(blocks["bias"], "bias"))
+
+
+def _response_norm(writer: Writer, layer: Layer, kind: kinds.ResponseNorm) -> str:
+    alpha, beta = (max(each, 1e-30) for each in (kind.alpha, kind.beta))  # runtimes refuse 0
+    maps = writer.heard(layer)
+    return writer.operator("LRN", *maps, size=kind.size, alpha=alpha, beta=beta, bias=kind.offset)
+
+
 def _pooling(writer: Writer, layer: Layer, kind: kinds.Pooling) -> str:
     maps, window = writer.heard(layer), _sliding(kind.window)
     if kind.method == "max":
@@ -190,8 +209,9 @@ def _feature(writer: Writer, layer: Layer, kind: kinds.Feature) -> str:
 
 
 def _sliding(window: Window) -> dict[str, list[int]]:
-    size, stride, padding = window
-    return {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": [padding] * 4}
+    size, stride, padding, overhang = window
+    pads = [padding] * 2 + [padding + overhang] * 2
+    return {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": pads}
 
 
 def _threshold(writer: Writer, sums: str, low: int) -> str:
@@ -204,6 +224,8 @@ KIND_FORMS: dict[str, Callable[[Writer, Layer, Any], str]] = {
     "input": _input,
     "neurons": _neurons,
     "convolution": _convolution,
+    "locally_connected": _locally_connected,
+    "response_norm": _response_norm,
     "pooling": _pooling,
     "global_pooling": _global_pooling,
     "dropout": _add,

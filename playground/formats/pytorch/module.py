@@ -151,17 +151,28 @@ def _convolution(module: Module, layer: Layer, kind: kinds.Convolution) -> Form:
     return Form(module.heard(layer)[0], convolution)
 
 
+def _locally_connected(module: Module, layer: Layer, kind: kinds.LocallyConnected) -> Form:
+    channels, (size, stride, padding, _) = layer.sources[0].shape[0], kind.window
+    declaration = f"LocallyConnected({channels}, {layer.shape}, {size=}, {stride=}, {padding=})"
+    return Form(module.heard(layer)[0], declaration)
+
+
+def _response_norm(module: Module, layer: Layer, kind: kinds.ResponseNorm) -> Form:
+    options = {"alpha": (kind.alpha, 1e-4), "beta": (kind.beta, 0.75), "k": (kind.offset, 1)}
+    return Form(module.heard(layer)[0], _call("LocalResponseNorm", kind.size, **options))
+
+
 def _pooling(module: Module, layer: Layer, kind: kinds.Pooling) -> Form:
-    (maps,), (size, stride, padding) = module.heard(layer), kind.window
-    if 2 * padding > size:  # more than PyTorch's pools will add by themselves
+    (maps,), (size, stride, padding, overhang) = module.heard(layer), kind.window
+    if overhang or 2 * padding > size:  # more than PyTorch's pools will add by themselves
         border = "-torch.inf" if kind.method == "max" else 0
-        maps, padding = f"F.pad({maps}, [{padding}] * 4, value={border})", 0
+        maps, padding = f"F.pad({maps}, {(padding, padding + overhang) * 2}, value={border})", 0
     name = "MaxPool2d" if kind.method == "max" else "AvgPool2d"
     return Form(maps, _call(name, **_sliding(Window(size, stride, padding), size)))
 
 
 def _sliding(window: Window, usual_stride: int) -> dict[str, tuple[object, object]]:
-    size, stride, padding = window
+    size, stride, padding, _ = window
     return {"kernel_size": (size, None), "stride": (stride, usual_stride), "padding": (padding, 0)}
 
 
@@ -183,6 +194,8 @@ KIND_FORMS: dict[str, Callable[[Module, Layer, Any], Form]] = {
     "input": _input,
     "neurons": _neurons,
     "convolution": _convolution,
+    "locally_connected": _locally_connected,
+    "response_norm": _response_norm,
     "pooling": _pooling,
     "global_pooling": _global_pooling,
     "dropout": lambda module, layer, kind: Form(module.heard(layer)[0]),

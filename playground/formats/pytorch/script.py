@@ -70,6 +70,7 @@ def _facts(document: Document, module: Module) -> dict[str, Any]:
         "settings": settings,
         "schema": schema,
         "module": module,
+        "kinds": {layer.node.kind.tag() for layer in module.layers},
         "activations": {layer.node.activation for layer in module.layers},
         "paper_zero": PAPER_ZERO[np.dtype(settings.precision)],
         "outputs": document.plan.output_size,
