@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from playground.data.dataset import Schema
+from playground.data.importing import Choices
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.edits import with_weights
@@ -211,14 +212,22 @@ class Network:
         return list(files)
 
 
-def load(source: str | Path, *, seed: int | None = None, **options: object) -> Network:
-    """Open an example by name, or a file, and change any of its settings.
+def load(
+    source: str | Path,
+    *,
+    data: str | Path | None = None,
+    target: str | int | None = None,
+    seed: int | None = None,
+    **options: object,
+) -> Network:
+    """Open an example by name, a network file or a data file, and change any of its settings.
 
+    `data` gives the network other examples, and `target` is the column to predict.
     The seed has no effect on a network that is trained, or whose weights were set by hand.
     """
-    document = open_source(source)
     if seed is not None and seed < 0:
         raise SettingError("The seed cannot be negative.")
+    document = open_source(source, data, Choices(None if target is None else str(target)))
     if seed is not None and document.pristine:
         options["seed"] = seed
     return Network(document).set(**options)
