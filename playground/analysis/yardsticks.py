@@ -23,11 +23,14 @@ class Remark(NamedTuple):
 
 @lru_cache(maxsize=6)
 def baseline(dataset: Dataset, name: SetName) -> float | None:
-    """A set's accuracy if every answer is the commonest class of the training set."""
+    """A set's accuracy if every answer is the commonest class of the training set.
+
+    Where there is no training set, the set's own commonest class stands in.
+    """
     taught, asked = (dataset.answers[dataset.rows[each]] for each in ("train", name))
-    if not (dataset.schema.classes and len(taught) and len(asked)):
+    if not (dataset.schema.classes and len(asked)):
         return None
-    return float(np.mean(asked == np.bincount(taught).argmax()))
+    return float(np.mean(asked == np.bincount(taught if len(taught) else asked).argmax()))
 
 
 def r_squared(document: Document, name: SetName, most: int | None = None) -> float | None:

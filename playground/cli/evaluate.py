@@ -21,7 +21,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    document = network_from(arguments).document
+    document = network_from(arguments, scoring=True).document
     if arguments.json:
         print_json(evaluation(document))
     else:

@@ -12,6 +12,8 @@ def test_the_baseline_answers_with_the_commonest_class_of_the_training_set():
     answers, membership = np.array([1, 1, 0, 0, 0, 0, 1]), np.repeat([TRAIN, TEST], [3, 4])
     dataset = Dataset(Schema((1,), ("a", "b")), np.zeros((7, 1)), answers, membership)
     assert [baseline(dataset, name) for name in SETS] == [2 / 3, None, 1 / 4]
+    only_tested = Dataset(dataset.schema, dataset.inputs, answers, np.full(7, TEST))
+    assert baseline(only_tested, "test") == 4 / 7
 
 
 def test_r_squared_agrees_with_scikit_learn():
