@@ -159,6 +159,10 @@ class ResponseNorm(BaseKind, frozen=True, tag="response_norm"):
     def output_shape(self, sources: Sequence[Shape]) -> Shape:
         if len(sources[0]) != 3 or sources[0][0] > 4096:
             raise ShapeError("needs a picture, with at most 4,096 maps.")
+        if self.size % 2 == 0:
+            raise ShapeError(
+                "needs an odd number of neighbours, so that each map is in the middle."
+            )
         return sources[0]
 
     def operation(self, ports: Ports) -> Operation:
