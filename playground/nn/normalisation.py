@@ -67,8 +67,7 @@ class Inhibit(Operation):
         super().__init__(ports)
         self.beta, self.offset = beta, offset
         channels = np.arange(self.sums.shape[1])
-        apart = channels - channels[:, None]
-        neighbours = (-((size - 1) // 2) <= apart) & (apart <= size // 2)
+        neighbours = np.abs(channels - channels[:, None]) <= size // 2
         self.nearby = (neighbours * alpha / size).astype(self.sums.dtype)  # (C, C)
         self.divisor = np.empty_like(self.sums)
 
@@ -82,7 +81,7 @@ class Inhibit(Operation):
         if at_inputs is not None:
             at_divisor = -self.beta * at_sums * self.sums / self.divisor
             np.multiply(at_sums, self.divisor**-self.beta, at_inputs)
-            at_inputs += 2 * self.inputs[0] * _mix(self.nearby.T, at_divisor)
+            at_inputs += 2 * self.inputs[0] * _mix(self.nearby, at_divisor)
 
 
 def _mix(matrix: Array, maps: Array) -> Array:
