@@ -4,7 +4,8 @@ import math
 from collections.abc import Iterable, Mapping
 from concurrent.futures import Executor
 from dataclasses import dataclass
-from itertools import product
+from itertools import islice, product
+from statistics import fmean
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -37,6 +38,9 @@ class Candidate:
 
     options: Mapping[str, object]
     outcomes: tuple[Outcome, ...]
+    # How many outcomes in a row make one value. A single example is right or wrong, so the
+    # spread of leaving one out is taken between whole repeats.
+    pooled: int = 1
 
     @property
     def name(self) -> str:
@@ -55,17 +59,17 @@ class Candidate:
         return -round(accuracy.mean, 12) if accuracy else 0, loss.mean
 
     def values(self, part: Part, measure: Measure) -> list[float]:
-        """One for each run that did not diverge. Regression has no accuracies."""
+        """Runs that diverged give none, and regression has no accuracies."""
         scores = (getattr(outcome, part) for outcome in self.outcomes)
-        found = (getattr(score, measure) for score in scores if score)
-        return [value for value in found if value is not None]
+        found = [score and getattr(score, measure) for score in scores]
+        pools = (found[start : start + self.pooled] for start in range(0, len(found), self.pooled))
+        return [fmean(pool) for pool in pools if None not in pool]
 
     def spread(self, part: Part, measure: Measure) -> Spread | None:
         if not (values := self.values(part, measure)):
             return None
         with np.errstate(all="ignore"):
-            deviation = np.std(values, ddof=1) if len(values) > 1 else 0
-        return Spread(math.fsum(values) / len(values), float(deviation))
+            return Spread(fmean(values), float(np.std(values, ddof=1)) if len(values) > 1 else 0)
 
 
 @dataclass(frozen=True)
@@ -144,7 +148,12 @@ def sweep(
         if executor is None
         else run_on(executor, document, trials, watch)
     )
-    candidates = (Candidate(plan[0].options, tuple(next(outcomes) for _ in plan)) for plan in plans)
+    candidates = (
+        Candidate(
+            options, tuple(islice(outcomes, len(plan))), plan[0].folds if folds == "loo" else 1
+        )
+        for options, plan in zip(choices, plans, strict=True)
+    )
     return Sweep(document, tuple(candidates), folds)
 
 

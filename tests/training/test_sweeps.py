@@ -111,6 +111,13 @@ def test_leave_one_out_judges_every_example_once_and_never_stops_by_it(started):
         assert set(rows["tuning"]) == set(original["tuning"]) - set(rows["test"])
 
 
+def test_the_spread_of_leaving_one_out_is_between_repeats():
+    found = swept(load("circle", size=10).document, {"hidden": [2]}, folds="loo", repeats=2)
+    (candidate,) = found.candidates
+    means = np.reshape([each.tuning.loss for each in candidate.outcomes], (2, 7)).mean(axis=1)
+    assert candidate.spread("tuning", "loss") == pytest.approx((means.mean(), means.std(ddof=1)))
+
+
 def test_every_training_size_meets_the_same_folds(started):
     swept(load("circle").document, {"train_size": [10, 0]}, folds=2)
     parts = [document.dataset.rows for document in started]
