@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.plane import Bounds, Plane, Ruler, grid, level_lines
+from playground.analysis.plane import Bounds, Flat, Plane, Ruler, grid, level_lines
 from playground.analysis.wording import input_names, output_names
 from playground.data.dataset import UNUSED, Dataset
 from playground.document.document import Document
@@ -31,7 +31,7 @@ class Decisions(NamedTuple):
     lines: list[Array]  # between the classes; none in regression
 
 
-def decisions(document: Document, plane: Plane, bounds: Bounds, side: int) -> Decisions:
+def decisions(document: Document, plane: Flat, bounds: Bounds, side: int) -> Decisions:
     model, inputs = document.model(), plane.inputs_at(grid(bounds, side))
     with np.errstate(all="ignore"):
         pieces = [_answers(model.objective, forward) for _, forward in model.passes(inputs)]
@@ -57,14 +57,19 @@ def class_lines(scores: Array, bounds: Bounds) -> list[Array]:
 
 
 @lru_cache(maxsize=4)
-def shown_rows(dataset: Dataset) -> Array:
+def shown_rows(dataset: Dataset, most: int = MOST_POINTS) -> Array:
     """The examples that are drawn: all in use or, of very many, always the same sample."""
     rows = np.flatnonzero(dataset.membership != UNUSED)
-    if len(rows) <= MOST_POINTS:
+    if len(rows) <= most:
         return rows
     # Each row keeps its lot when more are added, so painting does not reshuffle the sample.
     lots = np.random.default_rng(0).random(len(dataset.answers))[rows]
-    return np.sort(rows[np.argpartition(lots, MOST_POINTS)[:MOST_POINTS]])
+    return np.sort(rows[np.argpartition(lots, most)[:most]])
+
+
+def sample_note(dataset: Dataset, rows: Array) -> str:
+    in_use = sum(map(len, dataset.rows.values()))
+    return f"Showing {len(rows):,} of {in_use:,} examples." if len(rows) < in_use else ""
 
 
 def mistakes(document: Document) -> Array:

@@ -1,11 +1,18 @@
 """Encoders: networks that must copy a few one-hot patterns through a narrow layer."""
 
+from typing import NamedTuple
+
 import numpy as np
 
+from playground.analysis.hidden import Layer, layer_values
+from playground.analysis.wording import unit_names
 from playground.data.sources import Rows
 from playground.document.document import Document
+from playground.engine.model import Model
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
 
-MOST_PATTERNS = 32
+MOST_PATTERNS = 16
 
 
 def is_encoder(document: Document) -> bool:
@@ -16,3 +23,43 @@ def is_encoder(document: Document) -> bool:
         and 2 < size == len(data.answers) == len(data.schema.classes) <= MOST_PATTERNS
         and np.array_equal(data.inputs, np.eye(size)[data.answers])
     )
+
+
+class Codes(NamedTuple):
+    """A row for each pattern."""
+
+    inputs: Array
+    names: list[str]  # of the hidden units
+    hidden: Array
+    bits: list[str]  # the hidden values, each rounded to on or off
+    recalled: Array  # the output that should be on
+
+
+def codes_of(document: Document, layer: Layer) -> Codes:
+    dataset = document.dataset
+    hidden = layer_values(document, layer, dataset.inputs)
+    middle = (ACTIVATIONS[document.graph[layer[0]].activation].low + 1) / 2
+    outputs = document.model().predict(dataset.inputs).outputs
+    return Codes(
+        dataset.inputs,
+        [name for node in layer for name in unit_names(document, node)],
+        hidden,
+        [as_bits(row >= middle) for row in hidden],
+        outputs[np.arange(len(outputs)), dataset.answers],
+    )
+
+
+def as_bits(values: Array) -> str:
+    return "".join("1" if value else "0" for value in values)
+
+
+def output_errors(document: Document, vectors: Array) -> Array:
+    """For each of (K, size) weights, each output's Σ (T - O)² over all patterns: (K, outputs)."""
+    dataset, weights = document.dataset, vectors[0].copy()
+    model = Model(document.plan, weights, document.settings.loss)
+    targets = model.objective.targets(dataset.answers)
+    errors = []
+    for vector in vectors:
+        weights[...] = vector
+        errors.append(np.square(targets - model.predict(dataset.inputs).outputs).sum(axis=0))
+    return np.array(errors)

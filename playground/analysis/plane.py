@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable
 from functools import lru_cache
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Protocol
 
 import numpy as np
 from contourpy import ContourGenerator, contour_generator
@@ -63,6 +63,12 @@ class Ruler(NamedTuple):
         return float(value) * self.deviation + self.mean
 
 
+class Flat(Protocol):
+    """Any plane in the space of a network's inputs."""
+
+    def inputs_at(self, points: Array) -> Array: ...
+
+
 class Plane(NamedTuple):
     """One or two inputs that vary, while the others stand still."""
 
@@ -82,7 +88,8 @@ def bounds_around(points: Array, square: bool = True) -> Bounds:
     if not len(points):
         return Bounds(-1, 1, -1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
-    middle, halves = (low + high) / 2, 0.57 * (high - low)
+    # A few points, such as a gate's, need room around them for the lines that part them.
+    middle, halves = (low + high) / 2, (0.57 if len(points) > 16 else 0.8) * (high - low)
     if (square and halves.max() < 4 * halves.min()) or not halves.min():
         halves[:] = halves.max() or 1
     halves = np.maximum(halves, 1e-6 * np.abs(middle))  # axes need ends that can be told apart
@@ -93,6 +100,15 @@ def bounds_around(points: Array, square: bool = True) -> Bounds:
 @lru_cache(maxsize=4)
 def data_bounds(dataset: Dataset) -> Bounds:
     return bounds_around(dataset.inputs[:, :2][:, [0, -1]])
+
+
+def steadied(old: Bounds | None, points: Array, square: bool = True) -> Bounds:
+    """Bounds for points that move: the old ones for as long as those fit them fairly well."""
+    points = points[np.isfinite(points).all(axis=1)]
+    new = bounds_around(points, square)
+    if old and old.holds(points) and old.width < 1.6 * new.width and old.height < 1.6 * new.height:
+        return old
+    return new
 
 
 def grid(bounds: Bounds, side: int) -> Array:

@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.plane import Bounds, Plane, grid, level_lines, regions_above_zero
+from playground.analysis.plane import Bounds, Flat, Plane, grid, level_lines, regions_above_zero
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, WeightRef
+from playground.graph.names import unit_name
 from playground.nn.arrays import Array
 from playground.numerals import format_number
 
@@ -17,8 +18,7 @@ MOST_LINES = 32
 
 
 class UnitLine(NamedTuple):
-    node: str
-    number: int
+    name: str
     lines: list[Array]  # straight, unless the unit hears extra features
     region: list[Array]  # the outlines of where its sum is positive
 
@@ -55,7 +55,7 @@ def first_units(graph: Graph) -> list[tuple[str, int]]:
 
 
 def unit_lines(
-    document: Document, plane: Plane, bounds: Bounds, units: list[tuple[str, int]]
+    document: Document, plane: Flat, bounds: Bounds, units: list[tuple[str, int]]
 ) -> list[UnitLine]:
     side = 2 if all(_hears_inputs_only(document.graph, node) for node, _ in units) else 48
     inputs = plane.inputs_at(grid(bounds, side))
@@ -63,8 +63,9 @@ def unit_lines(
     found = []
     for node, number in units:
         values = sums[node][:, number].reshape(side, side)
+        name = unit_name(document.graph, node, (number,))
         found.append(
-            UnitLine(node, number, level_lines(values, bounds), regions_above_zero(values, bounds))
+            UnitLine(name, level_lines(values, bounds), regions_above_zero(values, bounds))
         )
     return found
 

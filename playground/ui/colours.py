@@ -10,7 +10,8 @@ from playground.nn.arrays import Array
 from playground.ui.theme import Theme, theme
 
 SHADES = 64  # of confidence, in each class's colour
-TINTS = (0.07, 0.5)  # how much of the colour shows at no confidence, and at full
+TINTS = (0.06, 0.42)  # how much of the colour shows at no confidence, and at full
+LOSS_STOPS = ("#fffbe3", "#c4e5bd", "#7cc1bf", "#6a8fc3", "#6a5aa3")  # from valley to summit
 
 
 def class_colour(number: int) -> QColor:
@@ -26,7 +27,11 @@ def set_colour(name: SetName) -> str:
 
 def tinted(colour: QColor | str, share: float) -> str:
     """A colour thinned with the background."""
-    red, green, blue = ramp((theme().card, QColor(colour).name()))[round(255 * share)].tolist()
+    return ramp_colour(share, (theme().card, QColor(colour).name()))
+
+
+def ramp_colour(share: float, stops: tuple[str, ...]) -> str:
+    red, green, blue = ramp(stops)[round(255 * share)].tolist()
     return QColor(red, green, blue).name()
 
 

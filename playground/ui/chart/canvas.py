@@ -17,7 +17,7 @@ from playground.ui.chart.strokes import Cached
 from playground.ui.theme import font, theme
 
 MOST_ZOOM = 1e4
-_ARROWS = {
+ARROWS = {
     Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
 }  # fmt: skip
@@ -78,9 +78,11 @@ class Chart(QWidget):
         self.names: tuple[str, ...] = ()  # of categories across, in place of numbers
         self.caption = ""
         self.grid = False
+        self.framed = True  # without axes, the layers get their room too
+        self.busy = ""  # what is still being computed
         self.mouse: QPointF | None = None  # where it hovers inside the axes
         self._movable, self._legend_width = movable, legend_width
-        self._chosen: Bounds | None = None
+        self.chosen: Bounds | None = None  # where the user has moved it to
         self._dragged: Layer | None = None
         self._grip: tuple[QPointF, Axes] | None = None
         self._axes: tuple[object, Axes] | None = None
@@ -89,8 +91,8 @@ class Chart(QWidget):
 
     @property
     def axes(self) -> Axes:
-        bounds = self._chosen or self.home
-        frame = (self.size(), self.rulers, self._caption_height())
+        bounds = self.chosen or self.home
+        frame = (self.size(), self.framed, self.rulers, self._caption_height())
         key = (bounds, self.logarithmic, self.equal_scales, frame)
         if self._axes is None or self._axes[0] != key:
             area = self._area(self._as_ruled(bounds))
@@ -111,7 +113,7 @@ class Chart(QWidget):
     def look_at(self, bounds: Bounds | None) -> None:
         """Show another range or, given None, go home."""
         if bounds is None or 1 / MOST_ZOOM < bounds.width / self.home.width < MOST_ZOOM:
-            self._chosen = bounds
+            self.chosen = bounds
             self.moved.emit()
             self.update()
 
@@ -134,7 +136,15 @@ class Chart(QWidget):
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
             )
             painter.fillRect(self.rect(), theme().card)
-            look = (axes, self.titles, self.rulers, self.caption, self.grid, self.names)
+            look = (
+                axes,
+                self.titles,
+                self.rulers,
+                self.caption,
+                self.grid,
+                self.names,
+                self.framed,
+            )
             self._frame.paint(painter, self.rect(), look, self.draw_frame)
             if entries and self._legend_width:
                 self._legend.paint(
@@ -145,17 +155,17 @@ class Chart(QWidget):
                 painter.setClipRect(axes.area.toRect())
                 layer.paint(painter)
                 painter.restore()
+            if self.busy:
+                self._draw_tip(painter, self.busy, axes.area.topLeft() - QPointF(10, 10))
             if self.mouse is not None and not self.dragging:
                 tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
                 if tip := next(filter(None, tips), ""):
                     self._draw_tip(painter, tip, self.mouse)
 
     def draw_frame(self, painter: QPainter) -> None:
-        ticked = replace(self.axes, bounds=self._as_ruled(self.axes.bounds))
-        draw_axes(painter, ticked, self.titles, self.grid, self.names)
-        self.draw_caption(painter)
-
-    def draw_caption(self, painter: QPainter) -> None:
+        if self.framed:
+            ticked = replace(self.axes, bounds=self._as_ruled(self.axes.bounds))
+            draw_axes(painter, ticked, self.titles, self.grid, self.names)
         painter.setPen(theme().muted)
         below = self.rect().adjusted(2, self.height() - self._caption_height(), -2, 0)
         painter.drawText(below, _WRAPPED, self.caption)
@@ -199,8 +209,8 @@ class Chart(QWidget):
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         area, key = self.axes.area, Qt.Key(event.key())
-        if key in _ARROWS:
-            self.look_at(self.axes.bounds_of(area.translated(QPointF(*_ARROWS[key]) * 30)))
+        if key in ARROWS:
+            self.look_at(self.axes.bounds_of(area.translated(QPointF(*ARROWS[key]) * 30)))
         elif event.text() in ("+", "=", "-"):
             self.zoom(0.8 if event.text() == "-" else 1.25, area.center())
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_0):
@@ -220,7 +230,12 @@ class Chart(QWidget):
         return self._wrapped[1]
 
     def _area(self, bounds: Bounds) -> QRectF:
-        labels = map(tick_text, ticks(bounds.bottom, bounds.top, 8, self.logarithmic[1]))
+        if not self.framed:
+            return QRectF(
+                self.rect().adjusted(0, 0, -self._legend_width - 6, -self._caption_height())
+            )
+        most = max(self.height() / (20 if self.grid else 44), 8)  # finer ticks have longer labels
+        labels = map(tick_text, ticks(bounds.bottom, bounds.top, most, self.logarithmic[1]))
         left = 20 + 7 * max(3, *map(len, labels), 0)
         width = self.width() - left - self._legend_width - 14
         return QRectF(left, 6, max(width, 10), max(self.height() - 37 - self._caption_height(), 10))

@@ -1,14 +1,14 @@
 """Examples as points: the class gives shape and colour, and the set gives the style."""
 
 import numpy as np
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from playground.analysis.boundary import target_range
 from playground.data.dataset import SETS, Dataset
 from playground.nn.arrays import Array
 from playground.ui.chart.legend import Key
 from playground.ui.chart.marks import SET_STYLES, Mark, draw_marks
-from playground.ui.colours import class_colour, ramp, signed_stops
+from playground.ui.colours import class_colour, ramp_colour, signed_stops, tinted
 from playground.ui.theme import theme
 
 MOST_CLASS_KEYS = 10
@@ -35,15 +35,14 @@ def draw_examples(
         elif target is None:
             mark = Mark(theme().positive, style, 0, radius)
         else:
-            red, green, blue = ramp(value_stops())[group * 255 // VALUE_STEPS].tolist()
-            mark = Mark(QColor(red, green, blue).name(), style, 0, radius)
+            mark = Mark(ramp_colour(group / VALUE_STEPS, value_stops()), style, 0, radius)
         draw_marks(painter, mark, pixels[kinds == kind])
 
 
 def value_stops() -> tuple[str, ...]:
     """As the signed colours, but a point whose value is zero must not vanish."""
     negative, _, positive = signed_stops()
-    return negative, theme().line, positive
+    return negative, tinted(theme().muted, 0.45), positive
 
 
 def point_radius(points: int) -> float:

@@ -8,10 +8,10 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
 
 from playground.nn.arrays import Array
-from playground.ui.chart.strokes import on_pixels, polygon, stroke
+from playground.ui.chart.strokes import arrow, on_pixels, polygon, stroke
 from playground.ui.theme import Theme, theme
 
-Style = Literal["filled", "hollow", "outlined", "ring", "line", "dashes"]
+Style = Literal["filled", "hollow", "outlined", "ring", "line", "dashes", "arrow"]
 SET_STYLES: tuple[Style, ...] = ("filled", "hollow", "outlined")  # training, tuning and test
 
 # After the circle: the radii of the corners in turn, how many corners, and the first one's angle.
@@ -34,6 +34,9 @@ def draw_marks(painter: QPainter, mark: Mark, points: Array) -> None:
     if mark.style in ("line", "dashes"):
         ends = points[:, None] + [(-7, 0), (7, 0)]
         stroke(painter, ends, mark.colour, 1.8, dashed=mark.style == "dashes")
+    elif mark.style == "arrow":
+        for start, end in points[:, None] + [(-7, 0), (8, 0)]:
+            arrow(painter, start, end, mark.colour)
     elif on_pixels(painter):
         ratio = painter.deviceTransform().m11()
         sprite = _sprite(mark, ratio, theme())

@@ -6,22 +6,27 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from playground.analysis.boundary import Decisions, decisions, target_range
-from playground.analysis.plane import Bounds, Plane, Ruler, data_bounds
+from playground.analysis.boundary import Decisions, decisions
+from playground.analysis.plane import Bounds, Plane, data_bounds
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import format_number
 from playground.ui.chart.axes import Axes
+from playground.ui.chart.decisions import (
+    decisions_image,
+    decisions_scale,
+    draw_decisions,
+    heat_stops,
+)
 from playground.ui.chart.legend import Entry, Key, Scale
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import stroke
-from playground.ui.colours import TINTS, class_colour, class_image, ramp_image, signed_stops, tinted
+from playground.ui.colours import class_colour, ramp_image
 from playground.ui.theme import theme
 from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
 
 CURVE_STEPS = 240
-HEAT = 0.7  # how much of its colour a heat map shows, so that the points stand out
 
 
 class Shading(PlaneLayer):
@@ -45,7 +50,7 @@ class Shading(PlaneLayer):
         self.decisions, self._legend = found, ()
         if found is not None:
             self._image = decisions_image(document, found, self.chart.output)
-            self._legend = [self._scale(document)]
+            self._legend = [decisions_scale(document, self.chart.output)]
         self.chart.update()
 
     def paint(self, painter: QPainter) -> None:
@@ -59,20 +64,6 @@ class Shading(PlaneLayer):
 
     def tip(self, at: QPointF) -> str:
         return self.chart.read_out(self.bench.document, self.chart.inputs_at(at))
-
-    def _scale(self, document: Document) -> Scale:
-        schema = document.data.schema
-        if not schema.classes:
-            output = self.chart.output
-            ends = map(
-                Ruler.at(schema.target_scaling, output).of, target_range(document.dataset, output)
-            )
-            low, high = (format_number(end, 3) for end in ends)
-            return Scale(schema.target_names[output], low, high, heat_stops())
-        if len(schema.classes) > 2:
-            return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
-        low, high = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
-        return Scale("Confidence", "sure", "sure", (low, theme().card, high))
 
 
 class AnswerCurve(PlaneLayer):
@@ -104,22 +95,6 @@ class AnswerCurve(PlaneLayer):
             yield from ((number, class_colour(number).name()) for number in range(outputs))
         elif self.chart.output < outputs:
             yield self.chart.output, theme().text
-
-
-def heat_stops() -> tuple[str, ...]:
-    return tuple(tinted(colour, HEAT) for colour in signed_stops())
-
-
-def decisions_image(document: Document, found: Decisions, output: int = 0) -> QImage:
-    if document.data.schema.classes:
-        return class_image(found.classes, found.confidence)
-    low, high = target_range(document.dataset, output)
-    return ramp_image((found.outputs[..., output] - low) / (high - low), heat_stops())
-
-
-def draw_decisions(painter: QPainter, axes: Axes, found: Decisions, image: QImage) -> None:
-    painter.drawImage(axes.rect_of(found.bounds), image)
-    stroke(painter, map(axes.to_pixels, found.lines), theme().text, 1.4)
 
 
 def boundary_picture(document: Document, side: int) -> QImage:

@@ -115,7 +115,12 @@ class ExtraToggles(QWidget):
             toggle.setCheckable(True)
             toggle.setFont(font(12))
             toggle.clicked.connect(partial(self._toggle, number))
-        self.setLayout(row(*self.toggles, spacing=0))
+        look = theme()
+        self.setStyleSheet(
+            f"QToolButton {{ padding: 1px 0; color: {look.muted}; background: {look.field}; }}"
+            f"QToolButton:checked {{ color: {look.on_accent}; background: {look.accent}; }}"
+        )
+        self.setLayout(row(*self.toggles, spacing=3))
 
     def follow(self, document: Document, plane: Plane) -> None:
         if self._shown == (document.graph, plane.axes):

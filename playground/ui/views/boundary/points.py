@@ -33,12 +33,12 @@ class Points(PlaneLayer):
 
     def paint(self, painter: QPainter) -> None:
         chart, document = self.chart, self._document
-        look = (document.dataset, document.plan, chart.axes, chart.plane.axes, chart.output)
-        self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
         if len(self.wrong):
             radius = point_radius(len(shown_rows(document.dataset))) * 1.3 + 1.8
             ring = Mark(theme().danger, "ring", radius=radius)
             draw_marks(painter, ring, chart.example_pixels(document, self.wrong))
+        look = (document.dataset, document.plan, chart.axes, chart.plane.axes, chart.output)
+        self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
         probe = self.bench.selection.focus.probe
         if probe is not None and chart.is_map and probe.shape == document.data.schema.shape:
             centre = chart.axes.to_pixels(probe[list(chart.plane.axes)])

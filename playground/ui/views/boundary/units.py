@@ -5,7 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QPainter
 
 from playground.analysis.unit_lines import (
     MOST_LINES,
@@ -22,13 +22,15 @@ from playground.document.document import Document
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.decisions import draw_unit_lines, unit_line_keys
+from playground.ui.chart.legend import Entry
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.chart.strokes import nearest, polygon, stroke
+from playground.ui.chart.strokes import nearest
 from playground.ui.theme import theme
 from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
 
 GRIP = 6  # how many pixels beside the line still count as on it
+DIAMOND = 3
 
 
 class UnitLines(PlaneLayer):
@@ -48,37 +50,10 @@ class UnitLines(PlaneLayer):
             self.lines = unit_lines(document, self.chart.plane, self.chart.axes.bounds, wanted)
 
     def paint(self, painter: QPainter) -> None:
-        axes, tint = self.chart.axes, QColor(theme().text)
-        tint.setAlphaF(0.13 / max(len(self.lines), 1) ** 0.5)
-        for unit in self.lines:
-            region = QPainterPath()
-            for outline in unit.region:
-                region.addPolygon(polygon(axes.to_pixels(outline)))
-            painter.fillPath(region, tint)
-        for unit in self.lines:
-            lines = [axes.to_pixels(line) for line in unit.lines]
-            stroke(painter, lines, theme().text, 1, dashed=True)
-            if lines and len(self.lines) <= 12:
-                self._name(painter, unit, lines[0])
+        draw_unit_lines(painter, self.chart.axes, self.lines)
 
     def legend(self) -> Sequence[Entry]:
-        if not self.lines:
-            return ()
-        shaded = Mark(theme().line, shape=1, radius=5)
-        return [
-            Key("Unit's sum"),
-            Key("zero", Mark(theme().text, "dashes")),
-            Key("positive", shaded),
-        ]
-
-    def _name(self, painter: QPainter, unit: UnitLine, pixels: Array) -> None:
-        """Write it where the line first comes well inside the axes."""
-        steps = np.linspace(0, len(pixels) - 1, 200)
-        along = np.column_stack([np.interp(steps, range(len(pixels)), each) for each in pixels.T])
-        inner = self.chart.axes.area.adjusted(4, 16, -40, -6)
-        if place := next(filter(inner.contains, (QPointF(*point) for point in along)), None):
-            name = unit_name(self.bench.document.graph, unit.node, (unit.number,))
-            painter.drawText(place + QPointF(4, -3), name)
+        return unit_line_keys() if self.lines else ()
 
 
 class LineHandles(PlaneLayer):
@@ -111,7 +86,7 @@ class LineHandles(PlaneLayer):
 
     def paint(self, painter: QPainter) -> None:
         if self.ends is not None:
-            handle = Mark(theme().accent, "hollow", radius=5.5)
+            handle = Mark(theme().text, "hollow", DIAMOND, 5.5)
             draw_marks(painter, handle, self.chart.axes.to_pixels(self.ends)[self._first_handle :])
 
     def tip(self, at: QPointF) -> str:

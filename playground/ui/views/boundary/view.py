@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.boundary import (
@@ -13,6 +14,7 @@ from playground.analysis.boundary import (
     boundary_table,
     decisions,
     mistakes,
+    sample_note,
     shown_rows,
     unit_map,
 )
@@ -97,6 +99,10 @@ class Boundary(View):
         self._sample(document)
         self._show_hovered_unit(document)
 
+    def showEvent(self, event: QShowEvent) -> None:
+        self._sampled = None  # hiding cancels what was asked for
+        super().showEvent(event)
+
     def _frame(self, document: Document) -> None:
         """Name the axes, and fit them to new data. Painting must not move them."""
         chart, dataset, schema = self.chart, document.dataset, document.data.schema
@@ -125,9 +131,7 @@ class Boundary(View):
             held = inputs_text(dataset.schema, plane.held, others[:MOST_HELD_NAMED])
             more = f" and {len(others) - MOST_HELD_NAMED:,} more" * (len(others) > MOST_HELD_NAMED)
             parts.append(f"Points lie off this slice, which holds {held}{more}.")
-        shown, in_use = len(shown_rows(dataset)), sum(map(len, dataset.rows.values()))
-        if shown < in_use:
-            parts.append(f"Showing {shown:,} of {in_use:,} points.")
+        parts.append(sample_note(dataset, shown_rows(dataset)))
         self.chart.caption = "\n".join(filter(None, parts))
 
     def _sample(self, document: Document) -> None:

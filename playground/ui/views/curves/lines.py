@@ -53,7 +53,7 @@ class CurveChart(Chart):
         reaches = [each for layer in self.layers if (each := layer.reach()) is not None]
         epochs, values = np.concatenate([np.empty((0, 2)), *reaches]).T
         log_epochs, log_values = self.logarithmic
-        self.home = Bounds(*_epoch_range(epochs, log_epochs), *self._range(values, log_values))
+        self.home = Bounds(*epoch_range(epochs, log_epochs), *self._range(values, log_values))
 
     def _range(self, values: Array, logarithmic: bool) -> tuple[float, float]:
         """Round ends, so that the axis moves now and then rather than on every frame."""
@@ -65,8 +65,8 @@ class CurveChart(Chart):
         if not len(values) or not values.max():
             return (0.01 if logarithmic else 0), 1
         if logarithmic:
-            return 10.0 ** math.floor(math.log10(values.min())), _rounded_up(values.max())
-        return 0, _rounded_up(values.max())
+            return 10.0 ** math.floor(math.log10(values.min())), rounded_up(values.max())
+        return 0, rounded_up(values.max())
 
 
 class CurveLayer(Layer):
@@ -94,10 +94,10 @@ class SetCurves(CurveLayer):
     def paint(self, painter: QPainter) -> None:
         axes = self.chart.axes
         if not self.curves:
-            painter.setPen(theme().muted)
-            painter.drawText(
-                axes.area, Qt.AlignmentFlag.AlignCenter, "Train the network to see it learn."
-            )
+            if all(layer.reach() is None for layer in self.chart.layers):
+                painter.setPen(theme().muted)
+                hint = "Train the network to see it learn."
+                painter.drawText(axes.area, Qt.AlignmentFlag.AlignCenter, hint)
             return
         for name, points in reversed(self.curves.items()):
             self.chart.draw_curve(painter, points, set_colour(name))
@@ -132,14 +132,14 @@ class SetCurves(CurveLayer):
         return f"{value:.1f}%" if self.chart.measure == "accuracy" else format_number(value, 3)
 
 
-def _epoch_range(epochs: Array, logarithmic: bool) -> tuple[float, float]:
-    last = _rounded_up(max(epochs[np.isfinite(epochs)].max(initial=0) or 10, 1))
+def epoch_range(epochs: Array, logarithmic: bool) -> tuple[float, float]:
+    last = rounded_up(max(epochs[np.isfinite(epochs)].max(initial=0) or 10, 1))
     if not logarithmic:
         return 0, last
     first = 10.0 ** math.floor(math.log10(epochs[epochs > 0].min(initial=1)))
     return first, max(last, 10 * first)
 
 
-def _rounded_up(value: float) -> float:
+def rounded_up(value: float) -> float:
     step = round_step(value / 8)
     return (math.floor(value / step * 1.005) + 1) * step

@@ -1,0 +1,60 @@
+"""Optimisers, or rates, that set out from one point and descend the same slice."""
+
+from collections.abc import Callable
+from typing import Literal, NamedTuple
+
+import numpy as np
+
+from playground.analysis.projection import Projection
+from playground.analysis.surface import Landscape
+from playground.document.document import Document
+from playground.document.settings import Settings
+from playground.nn.arrays import Array
+from playground.nn.optimisers import OPTIMISERS
+from playground.numerals import format_number
+
+Contest = Literal["optimisers", "rates"]
+RATE_FACTORS = (0.1, 1, 3, 10)
+MOST_STEPS, LEAST_STEPS = 300, 30
+BUDGET = 4e9  # multiplications of the forward passes of one runner
+RUN_AWAY = 1e6
+
+
+class Racer(NamedTuple):
+    name: str
+    points: Array  # (steps + 1, 2); fewer if it diverged
+    losses: Array
+
+
+def race(
+    document: Document,
+    projection: Projection,
+    contest: Contest,
+    watch: Callable[[], object] = lambda: None,
+) -> list[Racer]:
+    """Each step follows the gradient of the whole surface, and moves within the slice only."""
+    landscape, settings = Landscape(document, watch), document.settings
+    steps = min(max(landscape.how_many(BUDGET), LEAST_STEPS), MOST_STEPS)
+    start = projection.points_of(document.weights.vector)
+    racers = []
+    for name, optimiser_name, rate in _entries(settings, contest):
+        kind = OPTIMISERS[optimiser_name]
+        optimiser = kind([np.zeros(2) for _ in range(kind.memories)], settings.momentum)
+        points, step = [start], np.zeros(2)
+        with np.errstate(all="ignore"):
+            while len(points) <= steps and np.abs(points[-1]).max() < RUN_AWAY:
+                slopes = projection.directions @ landscape.gradient(
+                    projection.inputs_at(points[-1])
+                )
+                optimiser.step(slopes.astype(float), rate, len(points), step)
+                points.append(points[-1] - step)
+        course = np.array(points)
+        racers.append(Racer(name, course, landscape.losses(course, projection.inputs_at)))
+    return racers
+
+
+def _entries(settings: Settings, contest: Contest) -> list[tuple[str, str, float]]:
+    if contest == "optimisers":
+        return [(kind.label, name, settings.learning_rate) for name, kind in OPTIMISERS.items()]
+    rates = (settings.learning_rate * factor for factor in RATE_FACTORS)
+    return [(f"α {format_number(rate, 2)}", settings.optimizer, rate) for rate in rates]

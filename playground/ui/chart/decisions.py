@@ -1,0 +1,94 @@
+"""A network's answers across a plane: shading, the boundary, and the lines of single units."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
+
+from playground.analysis.boundary import Decisions, target_range
+from playground.analysis.plane import Ruler
+from playground.analysis.unit_lines import UnitLine
+from playground.document.document import Document
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.chart.axes import Axes
+from playground.ui.chart.legend import Key, Scale
+from playground.ui.chart.marks import Mark
+from playground.ui.chart.strokes import polygon, stroke
+from playground.ui.colours import TINTS, class_colour, class_image, ramp_image, signed_stops, tinted
+from playground.ui.theme import theme
+
+HEAT = 0.7  # how much of its colour a heat map shows, so that the points stand out
+BAND = 9  # pixels of shadow along the side of a line where its unit's sum is positive
+MOST_NAMES = 12
+
+
+def heat_stops() -> tuple[str, ...]:
+    return tuple(tinted(colour, HEAT) for colour in signed_stops())
+
+
+def decisions_image(document: Document, found: Decisions, output: int = 0) -> QImage:
+    if document.data.schema.classes:
+        return class_image(found.classes, found.confidence)
+    low, high = target_range(document.dataset, output)
+    return ramp_image((found.outputs[..., output] - low) / (high - low), heat_stops())
+
+
+def draw_decisions(painter: QPainter, axes: Axes, found: Decisions, image: QImage) -> None:
+    painter.drawImage(axes.rect_of(found.bounds), image)
+    stroke(painter, map(axes.to_pixels, found.lines), theme().text, 1.4)
+
+
+def decisions_scale(document: Document, output: int = 0) -> Scale:
+    schema = document.data.schema
+    if not schema.classes:
+        ends = map(
+            Ruler.at(schema.target_scaling, output).of, target_range(document.dataset, output)
+        )
+        low, high = (format_number(end, 3) for end in ends)
+        return Scale(schema.target_names[output], low, high, heat_stops())
+    if len(schema.classes) > 2:
+        return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
+    low, high = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
+    return Scale("Confidence", "sure", "sure", (low, theme().card, high))
+
+
+def draw_unit_lines(painter: QPainter, axes: Axes, units: Sequence[UnitLine]) -> None:
+    """Many whole half-planes would muddy each other, so each shows most along its edge."""
+    shadow = QColor(theme().text)
+    named: list[QRectF] = []
+    for unit in units:
+        lines = [axes.to_pixels(line) for line in unit.lines]
+        region = QPainterPath()
+        for outline in unit.region:
+            region.addPolygon(polygon(axes.to_pixels(outline)))
+        painter.save()
+        painter.setClipPath(region, Qt.ClipOperation.IntersectClip)
+        shadow.setAlphaF(0.06 / len(units))
+        painter.fillRect(axes.area, shadow)
+        shadow.setAlphaF(0.13)
+        stroke(painter, lines, shadow, 2 * BAND)
+        painter.restore()
+        stroke(painter, lines, theme().text, 1, dashed=True)
+        if lines and len(units) <= MOST_NAMES:
+            _name_line(painter, axes, unit.name, lines[0], named)
+
+
+def unit_line_keys() -> list[Key]:
+    shadow = Mark(tinted(theme().text, 0.2), shape=1, radius=5)
+    return [Key("Unit's sum"), Key("zero", Mark(theme().text, "dashes")), Key("positive", shadow)]
+
+
+def _name_line(painter: QPainter, axes: Axes, name: str, line: Array, named: list[QRectF]) -> None:
+    """Write at the first place along the line that is inside the axes, and free."""
+    steps = np.linspace(0, len(line) - 1, 80)
+    along = np.column_stack([np.interp(steps, range(len(line)), each) for each in line.T])
+    box = QRectF(painter.fontMetrics().boundingRect(name)).adjusted(-3, -1, 3, 1)
+    for x, y in along.tolist():
+        box.moveCenter(QPointF(x, y))
+        if axes.area.contains(box) and not any(map(box.intersects, named)):
+            named.append(box)
+            painter.fillRect(box, theme().card)
+            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
+            return

@@ -1,0 +1,114 @@
+"""An encoder's table of hidden codes, above the error of each output over time."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QPainter, QPaintEvent
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.encoding import Codes, as_bits
+from playground.analysis.plane import Bounds
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.chart.canvas import Chart, Layer
+from playground.ui.chart.decisions import heat_stops
+from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.chart.strokes import stroke
+from playground.ui.colours import class_colour, ramp_colour
+from playground.ui.theme import font, theme
+from playground.ui.views.curves.lines import epoch_range, rounded_up
+from playground.ui.widgets import column, describe
+
+MOST_UNITS = 8  # the table has no room for more
+
+
+class CodeSheet(QWidget):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__()
+        self.table = CodeTable()
+        self.chart = Chart("The error of each output", movable=False, legend_width=104)
+        self.chart.titles, self.chart.grid = ("Epoch", "Σ (T − O)² of each output"), True
+        self.errors = OutputErrors(self.chart, bench)
+        self.chart.layers = [self.errors]
+        layout = column(self.table, self.chart)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def show_codes(self, codes: Codes, names: list[str], epochs: Array, errors: Array) -> None:
+        self.table.codes = codes
+        self.errors.names, self.errors.epochs, self.errors.values = names, epochs, errors
+        highest = errors[np.isfinite(errors)].max(initial=0.01)
+        self.chart.home = Bounds(*epoch_range(epochs, False), 0, rounded_up(highest))
+        self.table.update()
+        self.chart.update()
+
+
+class CodeTable(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        describe(
+            self, "Hidden codes", "Each pattern's hidden values, and the code that they round to"
+        )
+        self.codes: Codes | None = None
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.codes is None:
+            return
+        rows = list(code_rows(self.codes, MOST_UNITS))
+        widths = np.array([2, *[1] * (len(rows[0]) - 3), 1.3, 1.3])
+        edges = np.cumsum([0, *widths]) * self.width() / widths.sum()
+        height = self.height() / len(rows)
+        with QPainter(self) as painter:
+            painter.setFont(font(int(np.clip(0.65 * height, 8, 18))))
+            for row, place in np.ndindex(len(rows), len(widths)):
+                value = rows[row][place]
+                cell = QRectF(
+                    edges[place], row * height, edges[place + 1] - edges[place] - 1, height - 1
+                )
+                if not isinstance(value, str):
+                    share = np.nan_to_num(np.clip(value, -1, 1)) / 2 + 0.5
+                    painter.fillRect(cell, ramp_colour(share, heat_stops()))
+                painter.setPen(theme().text if row else theme().muted)
+                text = value if isinstance(value, str) else f"{value:.2f}"
+                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+
+
+class OutputErrors(Layer):
+    def __init__(self, chart: Chart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.names: list[str] = []
+        self.epochs: Array = np.zeros(1)
+        self.values: Array = np.zeros((1, 0))  # (epochs, outputs)
+
+    def paint(self, painter: QPainter) -> None:
+        for number, errors in enumerate(self.values.T):
+            pixels = self.chart.axes.to_pixels(np.column_stack([self.epochs, errors]))
+            stroke(painter, [pixels], class_colour(number), 1.3)
+            draw_marks(painter, Mark(class_colour(number).name(), radius=3), pixels[[self._row()]])
+
+    def legend(self) -> Sequence[Entry]:
+        row = self._row()
+        keys = (
+            Key(name, Mark(class_colour(number).name(), "line"), format_number(error, 2))
+            for number, (name, error) in enumerate(zip(self.names, self.values[row], strict=True))
+        )
+        return [Key("Epoch", value=f"{self.epochs[row]:,.0f}"), *keys]
+
+    def _row(self) -> int:
+        if self.chart.mouse is None:
+            return -1
+        return int(np.abs(self.epochs - self.chart.axes.to_data(self.chart.mouse)[0]).argmin())
+
+
+def code_rows(codes: Codes, most_units: int | None = None) -> Iterator[list[str | float]]:
+    yield ["Input", *codes.names[:most_units], "Code", "Its output"]
+    for inputs, hidden, bits, recalled in zip(
+        codes.inputs, codes.hidden, codes.bits, codes.recalled, strict=True
+    ):
+        # Spaces keep a spreadsheet from reading the bits as one number.
+        code = " ".join(bits[:most_units])
+        yield [" ".join(as_bits(inputs)), *hidden[:most_units].tolist(), code, float(recalled)]

@@ -1,0 +1,165 @@
+"""The hidden view: chooses the layer, and has its space or its codes computed."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from playground.analysis.boundary import Decisions, sample_note
+from playground.analysis.descent import descent_of
+from playground.analysis.encoding import Codes, codes_of, is_encoder, output_errors
+from playground.analysis.hidden import (
+    HiddenSpace,
+    Layer,
+    hidden_layers,
+    hidden_space,
+    layer_name,
+    next_layer,
+)
+from playground.analysis.plane import Bounds, steadied
+from playground.analysis.unit_lines import UnitLine
+from playground.analysis.wording import output_names
+from playground.data.dataset import SETS
+from playground.document.document import Document
+from playground.live.evaluations import checkpoint
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.training.timeline import Timeline
+from playground.ui.chart.canvas import Chart
+from playground.ui.pacing import Pace
+from playground.ui.panel import View
+from playground.ui.views.hidden.codes import CodeSheet, code_rows
+from playground.ui.views.hidden.space import SpacePicture
+from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
+
+LIVE_SIDE, FINE_SIDE = 48, 200
+MOST_ACTIVATIONS = 1_000_000
+ERROR_STEPS = 160
+
+Found = tuple[HiddenSpace, Bounds, Decisions | None, list[UnitLine]]
+
+
+class Hidden(View):
+    """The data as a hidden layer sees it, bent until the next layer can divide it."""
+
+    name, title = "hidden", "Hidden"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.chart = Chart("The hidden space")
+        self.picture = SpacePicture(self.chart, bench)
+        self.chart.layers = [self.picture]
+        self.chart.moved.connect(self.invalidate)
+        self.sheet = CodeSheet(bench)
+        self._pages = QStackedWidget()
+        self._pages.addWidget(self.chart)
+        self._pages.addWidget(self.sheet)
+        self.layer = Choice("Layer", "The layer whose outputs are shown", {}, self._choose)
+        self.layer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self.as_codes = check_box(
+            "As codes", "Show a table of codes rather than points", self.invalidate, checked=True
+        )
+        self._fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
+        bar = row(label("Layer", "muted"), self.layer, self.as_codes, STRETCH, self._fit)
+        self.setLayout(column(bar, self._pages, spacing=2))
+        self._pace = Pace(self)
+        self._chosen = ""  # a node of the layer; the last layer is shown until one is chosen
+        self._selected: tuple[str, ...] = ()
+        self.listen(bench.opened, self._start_afresh)
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return bool(hidden_layers(document.graph)) and document.plan.activations < MOST_ACTIVATIONS
+
+    def figure(self) -> QWidget:
+        return self.sheet if self._pages.currentWidget() is self.sheet else self.chart
+
+    def table(self) -> Iterator[Sequence[object]]:
+        if self.figure() is self.sheet and (codes := self.sheet.table.codes):
+            yield from code_rows(codes)
+            errors = self.sheet.errors
+            yield from ((), ["epoch", *(f"SSE of {name}" for name in errors.names)])
+            yield from np.column_stack([errors.epochs, errors.values]).tolist()
+        elif space := self.picture.space:
+            dataset, classes = space.document.dataset, space.document.data.schema.classes
+            yield ["example", "set", "class" if classes else "target", *space.titles]
+            for number, point in zip(space.rows, space.points, strict=True):
+                answer = dataset.answers[number]
+                wanted = classes[answer] if classes else dataset.schema.in_user_units(answer)[0]
+                yield [number + 1, SETS[dataset.membership[number]], wanted, *point]
+
+    def draw(self, document: Document) -> None:
+        layer, encoder = self._layer_of(document), is_encoder(document)
+        as_codes = encoder and self.as_codes.isChecked()
+        self.as_codes.setVisible(encoder)
+        self._fit.setVisible(not as_codes)
+        self._pages.setCurrentWidget(self.sheet if as_codes else self.chart)
+        asked = (document, layer, as_codes, self.chart.chosen, self.bench.training)
+        if as_codes:
+            compute = partial(_codes, document, layer, self.bench.timeline)
+            self._pace.evaluate(asked, compute, lambda found: self.sheet.show_codes(*found))
+        else:
+            side = LIVE_SIDE if self.bench.training else FINE_SIDE
+            before = (self.picture.space, self.chart.home, self.chart.chosen)
+            self._pace.evaluate(asked, partial(_space, document, layer, *before, side), self._show)
+
+    def _layer_of(self, document: Document) -> Layer:
+        """The chosen one. Selecting a node in the editor chooses its layer too."""
+        layers, selected = hidden_layers(document.graph), self.bench.selection.focus.nodes
+        if selected != self._selected:
+            self._selected = selected
+            if selected and any(selected[0] in layer for layer in layers):
+                self._choose(selected[0])
+        layer = next((each for each in layers if self._chosen in each), layers[-1])
+        self.layer.offer({each[0]: layer_name(document.graph, each) for each in layers})
+        self.layer.select(layer[0])
+        return layer
+
+    def _choose(self, node_id: str) -> None:
+        self._chosen = node_id
+        self._refit()
+
+    def _refit(self) -> None:
+        self.chart.look_at(None)
+
+    def _start_afresh(self) -> None:
+        self._choose("")
+
+    def _show(self, found: Found) -> None:
+        space, self.chart.home, decided, lines = found
+        self.chart.titles = space.titles
+        notes = [sample_note(space.document.dataset, space.rows)]
+        if space.width > 2:
+            kept = space.projection.share_kept(space.values)
+            notes.append(
+                f"{space.width:,} dimensions, flattened: {kept:.0%} of their variance shows."
+            )
+        if (decided or lines) and not space.exact:
+            notes.append("Points lie off the plane that the lines are drawn for.")
+        self.chart.caption = " ".join(filter(None, notes))
+        self.picture.show(space, decided, lines)
+
+
+def _codes(
+    document: Document, layer: Layer, timeline: Timeline
+) -> tuple[Codes, list[str], Array, Array]:
+    descent = descent_of(document, timeline, ERROR_STEPS, checkpoint)
+    errors = output_errors(document, descent.vectors)
+    return codes_of(document, layer), output_names(document), descent.epochs, errors
+
+
+def _space(
+    document: Document,
+    layer: Layer,
+    before: HiddenSpace | None,
+    home: Bounds,
+    chosen: Bounds | None,
+    side: int,
+) -> Found:
+    follows = before is not None and before.layer == layer
+    space = hidden_space(
+        document, layer, before.projection if before and follows else None, checkpoint
+    )
+    home = steadied(home if follows else None, space.points, square=False)
+    return space, home, *next_layer(space, chosen or home, side)

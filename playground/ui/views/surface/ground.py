@@ -1,0 +1,118 @@
+"""The surface itself: colours and contour lines, or shaded facets above a labelled floor."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPen
+
+from playground.analysis.plane import level_lines
+from playground.analysis.relief import TALL, Camera, facets_of
+from playground.analysis.survey import Survey
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import format_number
+from playground.ui.chart.legend import Entry, Scale
+from playground.ui.chart.strokes import Cached, polygon, stroke
+from playground.ui.colours import LOSS_STOPS, ramp, ramp_image
+from playground.ui.theme import theme
+from playground.ui.views.surface.terrain import SurfaceChart, SurfaceLayer
+
+LEVELS = np.linspace(0, 1, 15)[1:-1]
+CONTOUR = QColor(28, 36, 48, 70)
+SHADOW = 0.38  # how much of its brightness a facet loses when it faces away from the lamp
+_FLOOR = np.array([(x, y, -TALL) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1), (-1, -1))]) / 2
+
+
+class GroundPicture(SurfaceLayer):
+    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self._picture = Cached()
+        self._losses: Array | None = None  # held so that its id stays its own
+
+    def paint(self, painter: QPainter) -> None:
+        chart = self.chart
+        if (survey := chart.survey) is None:
+            return
+        self._losses, before = survey.ground.losses, self._losses
+        if self._losses is not before:
+            self._picture = Cached()
+        look = (chart.axes, chart.heights, chart.camera)
+        self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw)
+
+    def legend(self) -> Sequence[Entry]:
+        low, high, logarithmic = self.chart.heights
+        title = "Loss, log scale" if logarithmic else "Loss"
+        scale = Scale(title, format_number(low, 2), format_number(high, 2), LOSS_STOPS)
+        return [scale] if self.chart.survey else []
+
+    def tip(self, at: QPointF) -> str:
+        if (point := self.chart.point_at(at)) is None:
+            return ""
+        pairs = zip(self.chart.titles, point, strict=True)
+        lines = [f"{title} = {format_number(value, 3)}" for title, value in pairs]
+        return "\n".join([f"Loss ≈ {format_number(self.chart.loss_at(point), 3)}", *lines])
+
+    def _draw(self, painter: QPainter) -> None:
+        chart = self.chart
+        assert chart.survey
+        bounds, losses = chart.survey.ground
+        shares = chart.heights.shares(losses)
+        if chart.camera:
+            self._draw_floor(painter, chart.survey, chart.camera)
+            self._draw_solid(painter, shares, chart.camera)
+            self._draw_post(painter)
+        else:
+            painter.drawImage(chart.axes.rect_of(bounds), ramp_image(shares, LOSS_STOPS))
+            stroke(
+                painter, map(chart.axes.to_pixels, level_lines(shares, bounds, LEVELS)), CONTOUR, 1
+            )
+
+    def _draw_solid(self, painter: QPainter, shares: Array, camera: Camera) -> None:
+        facets = facets_of(shares, camera)
+        colours = ramp(LOSS_STOPS)[(255 * facets.shares).astype(int).clip(0, 255)]
+        lit = (colours * (1 - SHADOW * (1 - facets.light[:, None]))).astype(int)
+        outlines, pen = polygon(self.chart.solid_pixels(facets.corners).reshape(-1, 2)), QPen()
+        pen.setWidthF(0.7)
+        for number, channels in enumerate(lit.tolist()):
+            colour = QColor(*channels)
+            pen.setColor(colour.darker(108))  # hides the seams, and shows the mesh
+            painter.setPen(pen)
+            painter.setBrush(colour)
+            painter.drawConvexPolygon(outlines.mid(4 * number, 4))
+
+    def _draw_floor(self, painter: QPainter, survey: Survey, camera: Camera) -> None:
+        """Name the two edges that face the viewer."""
+        chart, (left, right, bottom, top) = self.chart, survey.ground.bounds
+        stroke(painter, [chart.solid_pixels(_FLOOR)], theme().muted, 0.8)
+        for axis, ends in enumerate(((left, right), (bottom, top))):
+            along, outward = np.eye(3)[axis], np.eye(3)[1 - axis]
+            outward = outward * (-1 if camera.turned(outward)[1] > 0 else 1)
+            edge = chart.solid_pixels(
+                np.outer((-0.5, 0.5), along) + outward / 2 + (0, 0, -TALL / 2)
+            )
+            _label_edge(painter, edge, chart.titles[axis], ends, 12)
+
+    def _draw_post(self, painter: QPainter) -> None:
+        """The axis of the loss stands on the leftmost corner."""
+        foot = _FLOOR[self.chart.solid_pixels(_FLOOR)[:, 0].argmin()]
+        post = self.chart.solid_pixels(np.array([foot, foot * (1, 1, -1)]))
+        stroke(painter, [post], theme().muted, 0.8)
+        low, high, _ = self.chart.heights
+        _label_edge(painter, post - (17, 0), "Loss", (low, high), 0)
+
+
+def _label_edge(
+    painter: QPainter, edge: Array, title: str, ends: tuple[float, float], drop: int
+) -> None:
+    if edge[0, 0] > edge[1, 0]:
+        edge, ends = edge[::-1], ends[::-1]
+    across, down = edge[1] - edge[0]
+    strip = QRectF(4, 2, np.hypot(across, down) - 8, 14)
+    painter.save()
+    painter.translate(*edge[0])
+    painter.rotate(np.degrees(np.arctan2(down, across)))
+    painter.drawText(strip, Qt.AlignmentFlag.AlignLeft, format_number(ends[0], 2))
+    painter.drawText(strip, Qt.AlignmentFlag.AlignRight, format_number(ends[1], 2))
+    painter.drawText(strip.adjusted(-60, drop, 60, drop), Qt.AlignmentFlag.AlignHCenter, title)
+    painter.restore()

@@ -1,0 +1,81 @@
+"""The chart of the error surface. Its layers draw alike on the flat map and on the solid."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent
+
+from playground.analysis.relief import Camera, Heights, facets_of, places_of, value_at
+from playground.analysis.survey import Survey
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.chart.canvas import ARROWS, Chart, Layer
+from playground.ui.chart.strokes import polygon
+
+KEY_TURN = 0.12  # radians
+
+
+class SurfaceChart(Chart):
+    def __init__(self) -> None:
+        super().__init__("The error surface", legend_width=96)
+        self.survey: Survey | None = None
+        self.heights = Heights(0, 1, False)
+        self.camera: Camera | None = None  # None for the flat map
+
+    def pixels(self, points: Array, losses: Array) -> Array:
+        """Where (N, 2) points of the slice are drawn, if their losses are these."""
+        if self.camera is None or self.survey is None:
+            return self.axes.to_pixels(points)
+        bounds = self.survey.ground.bounds
+        return self.solid_pixels(places_of(points, self.heights.shares(losses), bounds))
+
+    def solid_pixels(self, places: Array) -> Array:
+        assert self.camera
+        area = self.axes.area
+        scale = min((area.width() - 20) / 1.42, area.height() / 1.5)
+        pixels: Array = self.camera.seen(places) * (scale, -scale)
+        return pixels + np.array([area.center().x() + 8, area.center().y()])
+
+    def loss_at(self, point: Array) -> float:
+        """Read off the surface as it is drawn."""
+        assert self.survey
+        return value_at(self.survey.ground.losses, self.survey.ground.bounds, point)
+
+    def point_at(self, at: QPointF) -> Array | None:
+        """The point of the slice under the mouse; on the solid, the nearest that is there."""
+        if self.survey is None:
+            return None
+        if self.camera is None:
+            return self.axes.to_data(at)
+        bounds, losses = self.survey.ground
+        corners = facets_of(self.heights.shares(losses), self.camera).corners
+        outlines, mouse = self.solid_pixels(corners), (at.x(), at.y())
+        near = ((outlines.min(axis=1) <= mouse) & (outlines.max(axis=1) >= mouse)).all(axis=1)
+        for facet in np.flatnonzero(near)[::-1]:
+            if polygon(outlines[facet]).containsPoint(at, Qt.FillRule.OddEvenFill):
+                floor: Array = corners[facet, :, :2].mean(axis=0) + 0.5
+                return floor * (bounds.width, bounds.height) + (bounds.left, bounds.bottom)
+        return None
+
+    def show_solid(self, solid: bool) -> None:
+        self.camera, self.framed = (self.camera or Camera()) if solid else None, not solid
+
+    def turn(self, across: float, down: float) -> None:
+        if self.camera:
+            self.camera = self.camera.moved(across, down)
+            self.update()
+
+    def zoom(self, factor: float, around: QPointF) -> None:
+        super().zoom(factor, self.axes.area.center() if self.camera else around)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.camera and (arrow := ARROWS.get(Qt.Key(event.key()))):
+            self.turn(KEY_TURN * arrow[0], KEY_TURN * arrow[1])
+        else:
+            super().keyPressEvent(event)
+
+
+class SurfaceLayer(Layer):
+    chart: SurfaceChart
+
+    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
