@@ -30,7 +30,7 @@ def phases_of(plan: Plan) -> tuple[Phase, ...]:
     layers = [layer for layer in layers if layer]
     # Going back ends where nothing is left to learn. A perceptron's Δ is its error already.
     learning = [layer for layer in layers if _learns(plan, layer)]
-    if len(layers) == 1 and ACTIVATIONS[plan.outputs[0].activation].threshold:
+    if len(learning) == 1 and ACTIVATIONS[plan.outputs[0].activation].threshold:
         learning = []
     return (
         Phase("example", inputs),

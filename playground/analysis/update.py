@@ -9,6 +9,7 @@ from playground.document.document import Document
 from playground.document.settings import MOST_EPOCHS
 from playground.engine.forward import Quantity
 from playground.nn.arrays import PAPER_ZERO, Array
+from playground.nn.normalisation import Normalise
 from playground.training.trainer import Trainer
 
 
@@ -29,7 +30,7 @@ class Update:
         self.rate = trainer.rate()
         self.old_memory = [vector.copy() for vector in learner.optimiser.memory]
         trainer.advance(1)
-        self.forward, self.backward, self._target_rows, _ = learner.passes(len(self.rows))
+        self.forward, self.backward, self.target_rows, _ = learner.passes(len(self.rows))
         self.learner = learner
         self.after, self.progress = trainer.document(), trainer.progress
         self.stopped, self.restored = trainer.stopped, trainer.restored
@@ -55,14 +56,13 @@ class Update:
 
     @property
     def inputs(self) -> Array:
-        """(N, inputs), in the order of the data's columns."""
-        columns = self.plan.input_columns
-        examples = self.forward.examples
-        return examples if isinstance(columns, slice) else examples[:, np.argsort(columns)]
+        """(N, inputs): those of each input node in turn."""
+        nodes = self.plan.graph.inputs
+        return np.hstack([self.values(node.id).reshape(self.size, -1) for node in nodes])
 
     @property
     def targets(self) -> Array:
-        return self._target_rows[self.plan.output_rows].T
+        return self.target_rows[self.plan.output_rows].T
 
     @cached_property
     def outputs(self) -> Array:
@@ -71,7 +71,7 @@ class Update:
     @cached_property
     def losses(self) -> Array:
         with np.errstate(all="ignore"):
-            return self.objective.losses(self.forward, self._target_rows)
+            return self.objective.losses(self.forward, self.target_rows)
 
     def values(self, node_id: str, quantity: Quantity = "outputs") -> Array:
         return self.forward.read(node_id, quantity)
@@ -89,12 +89,18 @@ class Update:
         """Like Δ, but at the outputs: what flows back into a node, before its own slope."""
         return 0 - self.size * self.backward.at_outputs(node_id)
 
+    def standardised(self, node_id: str) -> Array:
+        """The inputs of a batch norm, less their mean and over their deviation."""
+        operation = self.forward.operations[self.plan.places[node_id].stage]
+        assert isinstance(operation, Normalise)
+        return self.forward.node_view(operation.standard.reshape(-1, self.size), node_id)
+
     def gates(self, node_id: str) -> Array | None:
         """What dropout, or a switch, multiplies a node's activations by; None if nothing does."""
         gate = self.forward.signals[self.plan.places[node_id].stage].gate
         if gate is None:
             return None
-        return self.forward.node_view(np.tile(gate, self.size // gate.shape[1]), node_id)
+        return self.forward.node_view(np.broadcast_to(gate, (len(gate), self.size)), node_id)
 
 
 def next_update(document: Document, *, heed_rules: bool = False) -> Update:

@@ -7,6 +7,7 @@ from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS, Best
 from playground.engine.model import Model
 from playground.engine.objective import loss_name
+from playground.engine.plan import Plan
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 from playground.training.scores import Score, Scores, score_rows
@@ -16,13 +17,18 @@ Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]
 _ACCURACY = CURVE_COLUMNS.index("train accuracy")
 
 
+def is_single_layer(plan: Plan) -> bool:
+    """Whether its outputs weigh the inputs, or fixed features of them, and nothing else learns."""
+    return plan.stages[-1].dense and not plan.spans[-1].start
+
+
 def is_perceptron(document: Document) -> bool:
     """Whether it is one layer of units that learns from its mistakes, and from nothing else."""
     plan, settings = document.plan, document.settings
-    if len(plan.stages) != 2 or not plan.stages[1].dense or settings.l1 or settings.l2:
+    if not is_single_layer(plan) or settings.l1 or settings.l2:
         return False
     loss = loss_name(plan, settings.loss)
-    by_rule = loss == "squared_error" and ACTIVATIONS[plan.stages[1].activation].threshold
+    by_rule = loss == "squared_error" and ACTIVATIONS[plan.stages[-1].activation].threshold
     return (by_rule or loss == "perceptron") and settings.optimizer == "sgd"
 
 

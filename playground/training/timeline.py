@@ -2,7 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -90,6 +90,11 @@ class Timeline:
         later = self.checkpoints[self._index(updates_of(document)) + 1 :]
         return next((each for each in later if each.edited), None)
 
+    def last_edit(self, document: Document) -> Checkpoint:
+        """Where the uninterrupted training that led to a document began."""
+        earlier = self.checkpoints[: self._index(updates_of(document)) + 1]
+        return next((each for each in reversed(earlier) if each.edited), self.first)
+
     def reached(self, document: Document, epoch: float) -> "Timeline":
         """Training has led to this document."""
         if updates_of(document) <= self.last.updates:
@@ -123,9 +128,8 @@ class Timeline:
         good = curves[curves[:, 1] <= highest_good_loss(curves[0, 1]), 0].max(initial=0)
         if good >= self.epoch_of(document):
             return document
-        earlier = reversed(self.checkpoints[: self._index(updates_of(document)) + 1])
-        found = (each for each in earlier if each.epoch <= good or each.edited)
-        return self.restored(next(found, self.first))
+        candidates = self.nearest(epoch=good), self.last_edit(document)
+        return self.restored(max(candidates, key=lambda each: each.updates))
 
     def restored(self, checkpoint: Checkpoint) -> Document:
         """A checkpoint's document, with the curves as they were then."""
@@ -162,6 +166,19 @@ class Timeline:
         if following and trainer.learner.updates == following[0].updates:
             return self.restored(following[0])
         return trainer.document()
+
+    def stretches(
+        self, first: int, last: int, watch: Callable[[], object]
+    ) -> Iterator[tuple[Document, int]]:
+        """Between two numbers of updates: each document that training ran on from, and how far."""
+        first = max(first, self.first.updates)
+        while first < last:
+            later = self.checkpoints[self._index(first) :]
+            edit = next((each.updates for each in later[1:] if each.edited), last)
+            end = min(edit, last, *(each.until + 1 for each in later if each.updates < edit))
+            if first < end and updates_of(start := self.replay(first, watch=watch)) == first:
+                yield start, int(end) - first
+            first = edit
 
     def _index(self, updates: float) -> int:
         return max(bisect_right(self.checkpoints, updates, key=lambda each: each.updates) - 1, 0)

@@ -1,0 +1,205 @@
+"""Why learning failed, and the change that should put it right."""
+
+import math
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.health import health_of
+from playground.analysis.yardsticks import baseline, r_squared
+from playground.document.document import Document
+from playground.document.edits import redrawn, reset
+from playground.document.options import with_options
+from playground.document.settings import MOST_EPOCHS
+from playground.graph.kinds import Feature, Input
+from playground.graph.names import unit_name
+from playground.nn.activations import ACTIVATIONS
+from playground.numerals import format_number
+from playground.training.curves import SAMPLE
+from playground.training.scores import Score, score_rows
+from playground.training.stopping import is_single_layer
+from playground.training.trainer import Trainer
+
+UNSCALED = 5.0  # the root mean square of an input
+LEARNED = 0.25  # of the way from guessing to perfect
+VANISHED = 1e-2  # the first layer's gradient, as a share of the last one's
+MILD_PENALTY = 1e-4
+LOWEST_RATE = 1e-15
+TRIAL_WORK, TRIAL_UPDATES = 2e8, (20, 600)  # weights × examples; the least and the most updates
+
+Watch = Callable[[], object]
+
+
+class Remedy(NamedTuple):
+    label: str
+    options: dict[str, object]  # as for `--set`
+    restart: Callable[[Document], Document] | None = None
+
+    def applied_to(self, document: Document) -> Document:
+        return with_options(self.restart(document) if self.restart else document, self.options)
+
+
+class Diagnosis(NamedTuple):
+    cause: str  # a few words
+    explanation: str
+    remedy: Remedy | None = None
+
+    @property
+    def text(self) -> str:
+        return f"Likely cause: {self.cause}. {self.explanation}"
+
+
+def why_diverged(document: Document, watch: Watch = lambda: None) -> Diagnosis:
+    """For a document that has gone back to its last good weights."""
+    settings, rate = document.settings, _written(document.settings.learning_rate)
+    product = settings.learning_rate * settings.l2
+    if product > 2 and settings.optimizer in ("sgd", "momentum"):
+        return Diagnosis(
+            "penalty × rate above 2",
+            f"The L2 penalty multiplies each weight by 1 − {_written(settings.l2)} × {rate} = "
+            f"{_written(1 - product)} in every update, so the weights flip and grow.",
+            _milder_penalty(document),
+        )
+    if unscaled := _unscaled_input(document, watch):
+        return unscaled
+    return Diagnosis(
+        "learning rate too high",
+        f"At a rate of {rate}, each update overshoots further than the one before.",
+        _lower_rate(document, watch),
+    )
+
+
+def why_stuck(document: Document, watch: Watch = lambda: None) -> Diagnosis | None:
+    """Why a trained network does little better than guessing, if it does and a cause shows."""
+    if document.run is None or not _is_guessing(document):
+        return None
+    return next(_causes(document, watch), None)
+
+
+def _is_guessing(document: Document) -> bool:
+    if (guessed := baseline(document.dataset, "train")) is None:
+        explained = r_squared(document, "train", SAMPLE)
+        return explained is not None and explained < LEARNED
+    return (_score(document).accuracy or 0) < guessed + LEARNED * (1 - guessed)
+
+
+def _causes(document: Document, watch: Watch) -> Iterator[Diagnosis]:
+    settings, graph, start = document.settings, document.graph, reset(document)
+    if not settings.learning_rate:
+        remedy = Remedy("Set the rate to 0.03", {"learning_rate": 0.03})
+        yield Diagnosis("learning rate of 0", "No update changes anything.", remedy)
+    if any(ACTIVATIONS[node.activation].threshold for node in graph.hidden):
+        remedy = Remedy("Use tanh in the hidden units", {"activation": "tanh"})
+        yield Diagnosis("hidden step units", "A step is flat, so no gradient passes it.", remedy)
+    weights = start.weights.vector[document.plan.mask("weights")].astype(float)
+    penalty = settings.l1 * np.abs(weights).sum() + settings.l2 * weights.dot(weights) / 2
+    if penalty > (first_loss := _score(start).loss):
+        yield Diagnosis(
+            "penalty too strong",
+            f"At the start it is {_written(penalty)}, against a loss of {_written(first_loss)}, "
+            "so training shrinks the weights and ignores the data.",
+            _milder_penalty(document),
+        )
+    if graph.hidden and len(weights) > 1 and not np.ptp(weights):
+        remedy = Remedy("Start from random weights", {"initialisation": "auto"}, redrawn)
+        yield Diagnosis("equal first weights", "The hidden units all learn the same.", remedy)
+    yield from _causes_inside(document, watch)
+    if _score(document).loss > 1.05 * first_loss and not is_single_layer(document.plan):
+        explanation = "The loss jumps about, and is higher than at the start."
+        yield _unscaled_input(document, watch) or Diagnosis(
+            "learning rate too high", explanation, _lower_rate(start, watch, reset)
+        )
+    if all(node.activation == "identity" for node in graph.nodes if node not in graph.outputs):
+        yield Diagnosis(
+            "a linear network",
+            "It can only draw straight lines. Add a hidden layer of tanh units, or input features.",
+        )
+
+
+def _causes_inside(document: Document, watch: Watch) -> Iterator[Diagnosis]:
+    layers = health_of(document).layers
+    for layer in layers:
+        stuck, state = max((layer.dead, "dead"), (layer.saturated, "saturated"))
+        if stuck > layer.units / 2:
+            yield _unscaled_input(document, watch) or Diagnosis(
+                f"{state} units, from too high a rate",
+                f"{stuck} of the {layer.units} units of {layer.name} are {state}: their slope is "
+                "all but 0, so they no longer learn.",
+                _lower_rate(reset(document), watch, reset),
+            )
+    if len(layers) > 2 and layers[0].gradient < VANISHED * layers[-1].gradient:
+        sigmoids = any(node.activation == "sigmoid" for node in document.graph.hidden)
+        yield Diagnosis(
+            "vanishing gradients",
+            f"The gradient shrinks from {_written(layers[-1].gradient)} at {layers[-1].name} to "
+            f"{layers[0].gradient:.2g} at {layers[0].name}, so the first layers hardly learn.",
+            Remedy("Restart with tanh units", {"activation": "tanh"}, reset) if sigmoids else None,
+        )
+
+
+def _unscaled_input(document: Document, watch: Watch) -> Diagnosis | None:
+    graph, dataset = document.graph, document.dataset
+    weighed = {key.split("->")[0] for key in document.plan.slots}
+    nodes = [n.id for n in graph.nodes if n.id in weighed and isinstance(n.kind, Input | Feature)]
+    values = document.model().read(dataset.inputs[dataset.sample("train", 200)], nodes)
+    sizes = {node: np.sqrt(np.square(values[node], dtype=float).mean(axis=0)) for node in nodes}
+    node = max(nodes, key=lambda each: sizes[each].max(), default=None)
+    if node is None or sizes[node].max() < UNSCALED:
+        return None
+    cell = tuple(map(int, np.unravel_index(sizes[node].argmax(), sizes[node].shape)))
+    if getattr(document.data, "scale", True):
+        remedy = _lower_rate(reset(document), watch, reset)
+    else:
+        remedy = Remedy("Scale the inputs and restart", {"scale": True}, reset)
+    return Diagnosis(
+        "unscaled input",
+        f"{unit_name(graph, node, cell)} reaches {_written(np.abs(values[node]).max())}, so a rate "
+        f"of {_written(document.settings.learning_rate)} is too high for its weights.",
+        remedy,
+    )
+
+
+def _milder_penalty(document: Document) -> Remedy:
+    strong = [name for name in ("l1", "l2") if getattr(document.settings, name) > MILD_PENALTY]
+    label = f"Restart with {' and '.join(strong).replace('l', 'L')} at {MILD_PENALTY}"
+    return Remedy(label, dict.fromkeys(strong, MILD_PENALTY), reset)
+
+
+def _lower_rate(
+    document: Document, watch: Watch, restart: Callable[[Document], Document] | None = None
+) -> Remedy | None:
+    """The highest round rate at which a short trial lowers the loss, and one notch less."""
+    rate, loss = document.settings.learning_rate, _score(document).loss
+    while (rate := _notch_below(rate)) > LOWEST_RATE:
+        if _loss_after_trial(with_options(document, {"learning_rate": rate}), watch) < loss:
+            rate = _notch_below(rate)
+            verb = "Restart at a rate of" if restart else "Lower the rate to"
+            return Remedy(f"{verb} {rate:g}", {"learning_rate": rate}, restart)
+    return None
+
+
+def _notch_below(rate: float) -> float:
+    """The next of ... 1, 0.3, 0.1, 0.03 ... that is clearly lower."""
+    power = math.floor(math.log10(max(rate, LOWEST_RATE) / 2))
+    return next(each for digit in (3, 1) if (each := float(f"{digit}e{power}")) <= rate / 2 or digit == 1)
+
+
+def _loss_after_trial(document: Document, watch: Watch) -> float:
+    trainer = Trainer(document, MOST_EPOCHS)
+    work = (document.plan.size + 25 * document.plan.activations) * trainer.batches.size
+    left = int(np.clip(TRIAL_WORK / work, *TRIAL_UPDATES))
+    while left and not trainer.stopped:
+        watch()
+        left -= trainer.advance(left)
+    return math.inf if trainer.stopped else _score(trainer.document()).loss
+
+
+def _score(document: Document) -> Score:
+    score = score_rows(document.model(), document.dataset, document.dataset.sample("train", SAMPLE))
+    assert score is not None  # it has been trained
+    return score
+
+
+def _written(value: float) -> str:
+    return format_number(float(value), 3).replace("-", "−")

@@ -1,0 +1,79 @@
+"""Which units have stopped learning, and how much gradient reaches each layer."""
+
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.data.dataset import as_numbers
+from playground.document.document import Document
+from playground.engine.backward import BackwardPass
+from playground.engine.forward import ForwardPass
+from playground.engine.objective import Objective
+from playground.graph.model import Node
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+
+MOST_EXAMPLES, MOST_VALUES = 500, 1_000_000
+FLAT_SLOPE = 0.05  # of the steepest slope that the activation has
+SATURATED_SHARE = 0.95  # of the examples
+_STEEPEST = {"sigmoid": 0.25, "tanh": 1.0, "hard_tanh": 1.0}
+
+
+class LayerHealth(NamedTuple):
+    name: str
+    gradient: float  # the root mean square over its weights
+    units: int
+    dead: int
+    saturated: int
+
+
+class Health(NamedTuple):
+    layers: list[LayerHealth]  # those with weights, from the input on
+    # By node id, the numbers of its units or maps.
+    dead: dict[str, Array]  # a ReLU that is off for every example
+    saturated: dict[str, Array]  # a hidden squashing unit that is nearly always on a flat end
+    examples: int
+
+
+@lru_cache(maxsize=2)
+def health_of(document: Document) -> Health:
+    """From one pass over the training set, or a fixed sample of it, without dropout."""
+    plan, dataset, weights = document.plan, document.dataset, document.weights.vector
+    rows = dataset.sample("train", min(MOST_EXAMPLES, max(MOST_VALUES // plan.activations, 1)))
+    if not len(rows):
+        return Health([], {}, {}, 0)
+    objective, forward = Objective(plan, document.settings.loss), ForwardPass(plan, weights, len(rows))
+    targets = objective.target_rows(dataset.answers[rows], weights.dtype)
+    backward = BackwardPass(forward, objective.origins(forward, targets), to_inputs=True)
+    forward.run(as_numbers(dataset.inputs[rows], weights.dtype))
+    backward.run()
+    health, is_weight = Health([], {}, {}, len(rows)), plan.mask("weights")
+    for stage, span in zip(plan.stages, plan.spans, strict=True):
+        for node in stage.nodes:
+            if node.activation == "relu":
+                health.dead[node.id] = np.flatnonzero(_share_flat(forward, node, 0) == 1)
+            elif node.activation in _STEEPEST and node not in plan.outputs:
+                shares = _share_flat(forward, node, FLAT_SLOPE * _STEEPEST[node.activation])
+                health.saturated[node.id] = np.flatnonzero(shares >= SATURATED_SHARE)
+        gradients = backward.gradient[span][is_weight[span]]
+        if len(gradients):
+            size = np.sqrt(np.mean(np.square(np.nan_to_num(gradients), dtype=float)))
+            dead, saturated = (
+                sum(len(marks.get(node.id, ())) for node in stage.nodes)
+                for marks in (health.dead, health.saturated)
+            )
+            units = sum(plan.shapes[node.id][0] for node in stage.nodes)
+            health.layers.append(LayerHealth(_name(stage.nodes), float(size), units, dead, saturated))
+    return health
+
+
+def _share_flat(forward: ForwardPass, node: Node, slope: float) -> Array:
+    """For each unit or map, how often its slope is no more than this."""
+    flat = ACTIVATIONS[node.activation].slope(forward.read(node.id, "sums")) <= slope
+    shares: Array = flat.mean(axis=(0, *range(2, flat.ndim)))
+    return shares
+
+
+def _name(nodes: tuple[Node, ...]) -> str:
+    return nodes[0].name if len(nodes) == 1 else f"{nodes[0].name}…{nodes[-1].name}"

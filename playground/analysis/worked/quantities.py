@@ -1,0 +1,109 @@
+"""The quantities of one example's pass, each as a term with its symbol and its value."""
+
+from collections.abc import Callable
+from functools import cache
+
+import numpy as np
+
+from playground.analysis.update import Update
+from playground.analysis.worked.terms import Term, Unit, known
+from playground.graph.kinds import Convolution, Feature, Input, Pooling
+from playground.graph.model import WeightRef
+from playground.graph.names import unit_name, weight_name
+from playground.nn.arrays import Array
+
+
+class Quantities:
+    """Formulas call it `q`, so that they stay short enough to read as formulas."""
+
+    def __init__(self, update: Update, example: int) -> None:
+        self.update, self.example = update, example
+        self.plan, self.graph = update.plan, update.plan.graph
+        # By node id, the arrays of this example.
+        self.sums, self.deltas, self.errors, self.outputs = map(
+            self._of_example, (update.sums, update.deltas, update.errors, update.values)
+        )
+        self.activations = self._of_example(lambda node: update.values(node, "activations"))
+        self.output_units = [unit for node in self.plan.outputs for unit in self.units(node.id)]
+
+    def units(self, node_id: str) -> list[Unit]:
+        return [Unit(node_id, cell) for cell in np.ndindex(self.plan.shapes[node_id])]
+
+    def unit_at(self, node_id: str, flat: int) -> Unit:
+        return Unit(node_id, tuple(map(int, np.unravel_index(flat, self.plan.shapes[node_id]))))
+
+    def name(self, unit: Unit) -> str:
+        return unit_name(self.graph, *unit)
+
+    def is_output(self, node_id: str) -> bool:
+        return self.graph[node_id] in self.plan.outputs
+
+    def sum(self, unit: Unit) -> Term:
+        return known("in", self.name(unit), self.sums(unit.node)[unit.cell])
+
+    def activation(self, unit: Unit) -> Term:
+        """Before dropout. Where there is none, this is the unit's output."""
+        if self.gate(unit) is None:
+            return self.output(unit)
+        return known("o", self.name(unit), self.activations(unit.node)[unit.cell])
+
+    def gate(self, unit: Unit) -> Term | None:
+        node = self.graph[unit.node]
+        gates = self.update.gates(unit.node) if node.keep < 1 or node.off else None
+        if gates is None:
+            return None
+        return known("m", self.name(unit), gates[self.example][unit.cell])
+
+    def output(self, unit: Unit) -> Term:
+        value = self.outputs(unit.node)[unit.cell]
+        if isinstance(self.graph[unit.node].kind, Input | Feature):
+            return known(self.name(unit), "", value)
+        return known("O" if self.is_output(unit.node) else "a", self.name(unit), value)
+
+    def target(self, unit: Unit) -> Term:
+        return known("T", self.name(unit), self.target_value(unit))
+
+    def target_value(self, unit: Unit) -> float:
+        return float(self.update.targets[self.example, self.output_units.index(unit)])
+
+    def delta(self, unit: Unit) -> Term:
+        return known("Δ", self.name(unit), self.deltas(unit.node)[unit.cell])
+
+    def error(self, unit: Unit) -> Term:
+        return known("e", self.name(unit), self.errors(unit.node)[unit.cell])
+
+    def weight(self, weight: WeightRef, value: float | None = None, prefix: str = "") -> Term:
+        """Its value before the update, unless another is given."""
+        if value is None:
+            value = self.update.old_weights[self.plan.position(weight)]
+        name = weight_name(self.graph, weight)
+        if weight.key.endswith(".bias"):
+            return known(f"{prefix}b", name.removeprefix("bias->"), value)
+        return known(f"{prefix}w", name.replace("->", "→"), value)
+
+    def source_of(self, node_id: str) -> str:
+        return self.graph.links_into[node_id][0].source
+
+    def window(self, unit: Unit, channels: range) -> list[tuple[Unit, tuple[int, int, int]]]:
+        """The cells that a cell of a map looks at, each with its place in the window."""
+        kind, source = self.graph[unit.node].kind, self.source_of(unit.node)
+        assert isinstance(kind, Convolution | Pooling)
+        top, left = (place * kind.stride - kind.padding for place in unit.cell[1:])
+        _, height, width = self.plan.shapes[source]
+        return [
+            (Unit(source, (channels[depth], top + row, left + column)), (depth, row, column))
+            for depth, row, column in np.ndindex(len(channels), kind.size, kind.size)
+            if 0 <= top + row < height and 0 <= left + column < width
+        ]
+
+    def channels_seen(self, node_id: str, map_number: int) -> range:
+        """The channels of its input that one filter of a convolution covers."""
+        kind = self.graph[node_id].kind
+        assert isinstance(kind, Convolution)
+        share = self.plan.shapes[self.source_of(node_id)][0] // kind.groups
+        first = map_number // (kind.filters // kind.groups) * share
+        return range(first, first + share)
+
+    def _of_example(self, read: Callable[[str], Array]) -> Callable[[str], Array]:
+        example = self.example
+        return cache(lambda node_id: read(node_id)[example])
