@@ -21,6 +21,7 @@ from playground.training.scores import Score, score_rows
 from playground.training.stopping import is_single_layer
 from playground.training.trainer import Trainer
 
+STUCK = "The network does little better than guessing."
 UNSCALED = 5.0  # the root mean square of an input
 LEARNED = 0.25  # of the way from guessing to perfect
 VANISHED = 1e-2  # the first layer's gradient, as a share of the last one's

@@ -10,6 +10,7 @@ from playground.document.document import Document
 from playground.engine.backward import BackwardPass
 from playground.engine.forward import ForwardPass
 from playground.engine.objective import Objective
+from playground.engine.plan import Plan
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
@@ -36,6 +37,11 @@ class Health(NamedTuple):
     examples: int
 
 
+def can_stall(plan: Plan) -> bool:
+    """Whether it has units that could be dead or saturated."""
+    return any(_may_die(node) or _may_saturate(plan, node) for node in plan.graph.nodes)
+
+
 @lru_cache(maxsize=2)
 def health_of(document: Document) -> Health:
     """From one pass over the training set, or a fixed sample of it, without dropout."""
@@ -51,9 +57,9 @@ def health_of(document: Document) -> Health:
     health, is_weight = Health([], {}, {}, len(rows)), plan.mask("weights")
     for stage, span in zip(plan.stages, plan.spans, strict=True):
         for node in stage.nodes:
-            if node.activation == "relu":
+            if _may_die(node):
                 health.dead[node.id] = np.flatnonzero(_share_flat(forward, node, 0) == 1)
-            elif node.activation in _STEEPEST and node not in plan.outputs:
+            elif _may_saturate(plan, node):
                 shares = _share_flat(forward, node, FLAT_SLOPE * _STEEPEST[node.activation])
                 health.saturated[node.id] = np.flatnonzero(shares >= SATURATED_SHARE)
         gradients = backward.gradient[span][is_weight[span]]
@@ -66,6 +72,14 @@ def health_of(document: Document) -> Health:
             units = sum(plan.shapes[node.id][0] for node in stage.nodes)
             health.layers.append(LayerHealth(_name(stage.nodes), float(size), units, dead, saturated))
     return health
+
+
+def _may_die(node: Node) -> bool:
+    return node.activation == "relu"
+
+
+def _may_saturate(plan: Plan, node: Node) -> bool:
+    return node.activation in _STEEPEST and node not in plan.outputs
 
 
 def _share_flat(forward: ForwardPass, node: Node, slope: float) -> Array:

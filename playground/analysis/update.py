@@ -40,6 +40,10 @@ class Update:
         return len(self.rows)
 
     @property
+    def finite(self) -> bool:
+        return bool(np.isfinite(self.losses).all() and np.isfinite(self.learner.step).all())
+
+    @property
     def old_weights(self) -> Array:
         return self.before.weights.vector
 

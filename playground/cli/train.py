@@ -10,50 +10,60 @@ from pathlib import Path
 
 from tqdm import tqdm
 
+from playground.analysis.diagnosis import STUCK, Diagnosis, why_diverged, why_stuck
 from playground.api import Network, Training
-from playground.cli.evaluate import print_scores, scores_as_json
+from playground.cli.evaluate import evaluation, print_evaluation
 from playground.cli.output import add_json, print_json
 from playground.cli.source import add_source, network_from
 from playground.errors import PlaygroundError, SettingError
 from playground.formats.nnpg import SUFFIX
 from playground.numerals import count, format_number
+from playground.training.stopping import ENDINGS, idle_rule
 from playground.training.trainer import Trainer
 
 BAR = "{percentage:3.0f}%|{bar}| epoch {n:.1f} of {total} [{elapsed}<{remaining}{postfix}]"
-ENDINGS = {
-    "epochs": "",
-    "goal": " It reached its goal.",
-    "early": " The tuning loss had stopped falling, so it went back to the best weights.",
-    "diverged": " Then it diverged, so it went back to the last good weights.",
-    "interrupted": " Then it was interrupted.",
-}
 
 
 def add_arguments(parser: ArgumentParser) -> None:
     add_source(parser)
     parser.add_argument("--epochs", type=int, help="train exactly this many more epochs")
     parser.add_argument("--out", metavar="FILE", type=Path, help="save the trained network")
+    parser.add_argument("--restart", action="store_true", help="start again from the first weights")
     add_json(parser)
 
 
 def run(arguments: Namespace) -> int:
     if arguments.out:
         _check_destination(arguments.out)
-    network = network_from(arguments)
+    network = network_from(arguments, restart=arguments.restart)
     with _noting_interrupts() as interrupted:
         training = _train(network, arguments.epochs, interrupted)
         if arguments.out:
             network.save(arguments.out)
-    scores = network.evaluate()
+    document, diverged = network.document, training.stopped == "diverged"
+    diagnosis = None
+    if diverged or (training.epochs and training.stopped != "interrupted"):
+        diagnosis = why_diverged(document) if diverged else why_stuck(document)
     if arguments.json:
-        print_json(training._asdict() | scores_as_json(scores))
+        cause = {"cause": diagnosis and diagnosis.cause}
+        print_json(training._asdict() | cause | evaluation(document))
     else:
         done = f"Trained for {count(training.epochs, 'epoch')} in {training.seconds:.2f} s."
-        print(done + ENDINGS[training.stopped])
-        print_scores(scores)
-    if training.stopped == "diverged":
-        print("playground: training diverged. Try a lower learning rate.", file=sys.stderr)
-    return int(training.stopped == "diverged")
+        print(f"{done} {'' if diverged else ENDINGS.get(training.stopped, '')}".rstrip())
+        print_evaluation(document)
+    if arguments.epochs is None and (warning := idle_rule(document)):
+        print(f"playground: {warning}", file=sys.stderr)
+    if diagnosis:
+        print(f"playground: {_advice(diagnosis, diverged)}", file=sys.stderr)
+    return int(diverged)
+
+
+def _advice(diagnosis: Diagnosis, diverged: bool) -> str:
+    text = f"{ENDINGS['diverged'] if diverged else STUCK} {diagnosis.text}"
+    if remedy := diagnosis.remedy:
+        options = " ".join(f"--set {key}={value}" for key, value in remedy.options.items())
+        text += f" Try {'--restart ' * bool(remedy.restart)}{options}"
+    return text
 
 
 def _check_destination(path: Path) -> None:

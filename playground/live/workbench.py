@@ -109,6 +109,13 @@ class Workbench:
         self.changed.emit()
         return True
 
+    def start_again(self, label: str, edit: Edit) -> None:
+        """Make an edit that ends the run, and with it any update that is half done."""
+        self.pause()
+        self.stepper.forget()
+        self.apply(label, edit)
+        self.timeline = Timeline.starting_at(self.document)
+
     def undo(self) -> None:
         self._jump(self.history.undo(self._state))
 

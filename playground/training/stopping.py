@@ -14,6 +14,12 @@ from playground.training.scores import Score, Scores, score_rows
 
 Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]
 
+ENDINGS: dict[Stop, str] = {
+    "goal": "Training reached its goal.",
+    "early": "The tuning loss had stopped falling, so training went back to the best weights.",
+    "diverged": "Training diverged, so it went back to the last good weights.",
+    "interrupted": "Training was interrupted.",
+}
 _ACCURACY = CURVE_COLUMNS.index("train accuracy")
 
 
@@ -30,6 +36,15 @@ def is_perceptron(document: Document) -> bool:
     loss = loss_name(plan, settings.loss)
     by_rule = loss == "squared_error" and ACTIVATIONS[plan.stages[-1].activation].threshold
     return (by_rule or loss == "perceptron") and settings.optimizer == "sgd"
+
+
+def idle_rule(document: Document) -> str:
+    """A warning, if a stop rule is set that cannot apply."""
+    if document.settings.patience and not len(document.dataset.rows["tuning"]):
+        return "Early stopping has no effect, because there is no tuning set."
+    if document.settings.stop_accuracy and not document.data.schema.classes:
+        return "Stop at accuracy has no effect, because regression has no accuracy."
+    return ""
 
 
 class StopRules:

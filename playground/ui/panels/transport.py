@@ -1,22 +1,41 @@
 """Reset, Train, Step and the speed, with the figures that they change."""
 
 from functools import partial
+from typing import cast, get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from playground.document.checks import obstacle
+from playground.analysis.diagnosis import STUCK, Diagnosis, why_diverged, why_stuck
+from playground.analysis.phases import StepUnit
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
+from playground.live.evaluations import checkpoint
 from playground.live.pace import SPEEDS
 from playground.live.workbench import Workbench
-from playground.numerals import format_number
-from playground.training.scores import Scores, scores
-from playground.training.trainer import Stop
+from playground.training.stopping import ENDINGS, Stop, idle_rule, is_perceptron
+from playground.training.timeline import updates_of
 from playground.ui.panel import Menus, Panel
+from playground.ui.panels.figures import FiguresPanel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import STRETCH, action, button, column, describe, label, row
+from playground.ui.widgets import (
+    STRETCH,
+    Choice,
+    action,
+    button,
+    column,
+    describe,
+    label,
+    row,
+    tool_button,
+)
+
+UNITS: tuple[StepUnit, ...] = get_args(StepUnit)
+_UNIT_TIP = (
+    "How far Step goes. A phase is one layer forward or back, the loss, or the change of the "
+    "weights. The weights change once for each batch of examples."
+)
 
 
 class Transport(Panel):
@@ -24,70 +43,129 @@ class Transport(Panel):
 
     def __init__(self, bench: Workbench, notice: NoticeBar) -> None:
         super().__init__(bench)
-        self._notice = notice
-        self._icons = {
-            True: icon("pause", theme().on_accent),
-            False: icon("play", theme().on_accent),
-        }
-        self.reset = button("Reset", "Go back to the starting weights", self._reset, "restart")
+        self._notice, self._said = notice, ""
+        self._icons = [icon(name, theme().on_accent) for name in ("play", "pause")]
+        self._playing = False  # Train was pressed, rather than Step
+        self.reset = button(
+            "Reset", "Go back to the same starting weights (Ctrl+R)", self._reset, "restart"
+        )
+        self.redraw = tool_button(
+            "dice-multiple-outline", "Start from new random weights (Ctrl+Shift+R)", self._redraw
+        )
         self.train = button("Train", "Train or pause (F5)", self._toggle, "play", primary=True)
-        self.train.setMinimumWidth(92)
-        self.step = button("Step", "Train for one epoch (F6)", self._step, "skip-next")
-        self.speed = QSlider(Qt.Orientation.Horizontal)
-        self.speed.setRange(0, len(SPEEDS) - 1)
-        self.speed.setFixedWidth(110)
-        describe(self.speed, "Speed", "How fast training runs")
+        self.train.setFixedWidth(88)
+        self.back = button("", "Step back (Shift+F6)", self._step_back, "skip-previous")
+        self.back.setAccessibleName("Step back")
+        self.step = button("Step", "Take one step (F6)", self._step, "skip-next")
+        self.unit = Choice("Step by", _UNIT_TIP, {unit: unit for unit in UNITS}, self._set_unit)
+        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1)
+        self.speed.setFixedWidth(124)
+        describe(self.speed, "Speed", "How fast Train plays, from one phase a second to flat out")
         self.speed.valueChanged.connect(self._set_speed)
-        self.speed.setValue(SPEEDS.index(bench.speed))
-        self.figures = {name: label("–", "figure") for name in ("Epoch", "Loss", "Accuracy")}
-        layout = row(self.reset, self.train, self.step, self.speed, STRETCH)
-        for name, figure in self.figures.items():
-            figure.setMinimumWidth(100)
-            layout.addLayout(column(label(name, "caption"), figure, spacing=0))
+        self.speed_words = label(role="caption")
+        self.figures = FiguresPanel(bench)
+        layout = row(self.reset, self.redraw, self.train, self.back, self.step, self.unit, spacing=4)
+        layout.addSpacing(8)
+        layout.addLayout(column(self.speed_words, self.speed, spacing=0))
+        layout.addLayout(row(STRETCH, self.figures), 1)
         self.setLayout(layout)
         self.listen(bench.stopped, self._explain)
 
     def menus(self) -> Menus:
-        redraw = partial(self.bench.apply, "New random weights", redrawn)
+        by_unit = [
+            action(self, f"Step by one {unit}", partial(self._step_by, unit), f"Ctrl+{number}")
+            for number, unit in enumerate(UNITS, 1)
+        ]
         return {
             "Train": [
                 action(self, "&Train or pause", self._toggle, "F5"),
                 action(self, "&Step", self._step, "F6"),
+                action(self, "Step &back", self._step_back, "Shift+F6"),
+                None,
+                *by_unit,
+                None,
                 action(self, "&Reset", self._reset, "Ctrl+R"),
-                action(self, "&New random weights", redraw, "Ctrl+Shift+R"),
+                action(self, "&New random weights", self._redraw, "Ctrl+Shift+R"),
             ]
         }
 
     def draw(self, document: Document) -> None:
-        self.train.setText("Pause" if self.bench.training else "Train")
-        self.train.setIcon(self._icons[self.bench.training])
-        self.figures["Epoch"].setText(f"{document.epoch:,}")
-        if not obstacle(document):
-            self.evaluate(partial(scores, document, 1000), self._show_scores)
-
-    def _show_scores(self, found: Scores) -> None:
-        if score := found["train"]:
-            self.figures["Loss"].setText(format_number(score.loss, 3))
-            self.figures["Accuracy"].setText(
-                "–" if score.accuracy is None else f"{score.accuracy:.1%}"
-            )
+        bench = self.bench
+        if (text := "Pause" if bench.training else "Train") != self.train.text():
+            self.train.setText(text)
+            self.train.setIcon(self._icons[bench.training])
+        has_past = updates_of(document) > bench.timeline.first.updates
+        self.back.setEnabled(has_past or bench.stepper.moment is not None)
+        self.unit.select(bench.unit)
+        self.speed_words.setText(bench.speed.words.capitalize())
+        if bench.speed in SPEEDS:
+            self.speed.setValue(SPEEDS.index(bench.speed))
 
     def _toggle(self) -> None:
         if self.bench.training:
             self.bench.pause()
-        else:
-            self.bench.train()
+            return
+        self._withdraw()
+        self._playing = True
+        self.bench.train()
 
     def _step(self) -> None:
-        self.bench.train(epochs=1)
+        self._playing = False
+        self.bench.step(self.bench.unit)
+
+    def _step_by(self, unit: StepUnit) -> None:
+        self._set_unit(unit)
+        self._step()
+
+    def _step_back(self) -> None:
+        self.bench.step_back(self.bench.unit)
 
     def _reset(self) -> None:
-        self.bench.pause()
-        self.bench.apply("Reset", reset)
+        self._withdraw()
+        self.bench.start_again("Reset", reset)
+
+    def _redraw(self) -> None:
+        self._withdraw()
+        self.bench.start_again("New random weights", redrawn)
+
+    def _set_unit(self, unit: str) -> None:
+        self.bench.unit = cast(StepUnit, unit)
+        self.invalidate()
 
     def _set_speed(self, notch: int) -> None:
         self.bench.set_speed(SPEEDS[notch])
+        self.speed_words.setText(SPEEDS[notch].words.capitalize())
 
     def _explain(self, stop: Stop) -> None:
+        document = self.bench.document
         if stop == "diverged":
-            self._notice.say("Training diverged, so it went back to the last good weights.")
+            self._say(ENDINGS[stop])
+            find = partial(why_diverged, document, checkpoint)
+            self.evaluate(find, partial(self._offer, ENDINGS[stop]), "diagnosis")
+        elif stop == "epochs" and self._playing:
+            self._say(idle_rule(document))
+            find_cause = partial(why_stuck, document, checkpoint)
+            self.evaluate(find_cause, partial(self._offer, STUCK), "diagnosis")
+        elif not is_perceptron(document):  # whose convergence the Steps view announces
+            self._say(ENDINGS.get(stop, ""))
+
+    def _offer(self, opening: str, diagnosis: Diagnosis | None) -> None:
+        if diagnosis is None:
+            return
+        self._said = f"{opening} {diagnosis.text}"
+        if remedy := diagnosis.remedy:
+            fix = partial(self.bench.apply, remedy.label, remedy.applied_to)
+            self._notice.say(self._said, remedy.label, fix)
+        else:
+            self._notice.say(self._said)
+
+    def _say(self, text: str) -> None:
+        if text:
+            self._said = text
+            self._notice.say(text)
+
+    def _withdraw(self) -> None:
+        """What was said about the last stop no longer holds."""
+        self.cancel("diagnosis")
+        if self._said and self._notice.message.text() == self._said:
+            self._notice.hide()

@@ -1,0 +1,64 @@
+"""The few figures that sum a network up."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.yardsticks import Remark, baseline_remark, r_squared
+from playground.data.dataset import SetName
+from playground.document.document import Document
+from playground.document.run import CURVE_COLUMNS
+from playground.training.curves import SAMPLE
+from playground.training.scores import score_of
+
+HEADLINE_SETS: tuple[SetName, ...] = ("train", "test")
+PIECE_VALUES = 5_000_000  # between two chances to cancel
+
+
+class Figures(NamedTuple):
+    loss: float
+    fit: float | None  # the accuracy or, in regression, R²
+    examples: int
+    of: int  # the size of the whole set
+
+
+class Headline(NamedTuple):
+    figures: dict[SetName, Figures]  # for the sets that have examples
+    baseline: Remark | None
+
+    @property
+    def whole(self) -> bool:
+        return all(each.examples == each.of for each in self.figures.values())
+
+
+def headline_of(document: Document, most: int | None, watch: Callable[[], object]) -> Headline:
+    """On whole sets or, given `most`, on a fixed sample of a larger one."""
+    dataset, model, figures = document.dataset, document.model(), {}
+    piece = max(PIECE_VALUES // document.plan.activations, 1)
+    for name in HEADLINE_SETS:
+        rows = dataset.sample(name, most or len(dataset.answers))
+        judged = []
+        for start in range(0, len(rows), piece):
+            watch()
+            part = rows[start : start + piece]
+            judged.append(model.judge(dataset.inputs[part], dataset.answers[part]))
+        if judged:
+            losses, classes = map(np.concatenate, zip(*judged, strict=True))
+            score = score_of(losses, classes, dataset.answers[rows])
+            assert score is not None
+            fit = r_squared(document, name, most) if score.accuracy is None else score.accuracy
+            figures[name] = Figures(score.loss, fit, len(rows), len(dataset.rows[name]))
+    return Headline(figures, baseline_remark(dataset, "train"))
+
+
+def last_measured(document: Document) -> Headline:
+    """From the curves of a classifier in training, at no cost."""
+    assert document.run is not None
+    row, dataset = dict(zip(CURVE_COLUMNS, document.run.curves[-1], strict=True)), document.dataset
+    figures = {
+        name: Figures(row[f"{name} loss"], row[f"{name} accuracy"], min(size, SAMPLE), size)
+        for name in HEADLINE_SETS
+        if (size := len(dataset.rows[name]))
+    }
+    return Headline(figures, baseline_remark(dataset, "train"))

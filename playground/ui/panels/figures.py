@@ -1,0 +1,110 @@
+"""The epoch, and the loss and accuracy of the training and test sets."""
+
+import math
+from functools import partial
+
+from PySide6.QtCore import QTimer
+from PySide6.QtWidgets import QWidget
+
+from playground.analysis.headline import HEADLINE_SETS, Figures, Headline, headline_of, last_measured
+from playground.document.checks import obstacle
+from playground.document.document import Document
+from playground.live.evaluations import checkpoint
+from playground.live.workbench import Workbench
+from playground.numerals import count, format_number
+from playground.training.curves import SAMPLE
+from playground.ui.panel import Panel
+from playground.ui.widgets import column, describe, label, plain, row
+
+REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
+QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
+_SET_WORDS = {"train": "Training", "test": "Test"}
+_BLANK = "–"
+
+
+class Figure(QWidget):
+    def __init__(self, name: str, width: int) -> None:
+        super().__init__()
+        self.caption, self.value, self.remark = label(name, "caption"), label(_BLANK, "figure"), label(role="caption")
+        describe(self, name)
+        self.setFixedWidth(width)
+        self.setLayout(column(self.caption, row(self.value, self.remark, None, spacing=5), spacing=0))
+
+    def write(self, caption: str, value: str, tip: str) -> None:
+        self.caption.setText(caption)
+        self.value.setText(value)
+        self.setToolTip(plain(tip))
+
+
+class FiguresPanel(Panel):
+    training_interval = 100
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.epoch = Figure("Epoch", 92)
+        self.epoch.setToolTip(plain("How many times training has been through its examples"))
+        self.loss = {name: Figure(f"{word} loss", 92) for name, word in _SET_WORDS.items()}
+        self.fit = {"train": Figure("Training accuracy", 146), "test": Figure("Test accuracy", 84)}
+        scores = (figures[name] for name in HEADLINE_SETS for figures in (self.loss, self.fit))
+        self.setLayout(row(self.epoch, *scores, spacing=4))
+        self._at_rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
+        self._at_rest.timeout.connect(self._score_whole_sets)
+        self._scored: tuple[object, ...] = ()
+
+    def draw(self, document: Document) -> None:
+        epoch = self.bench.timeline.epoch_of(document)
+        places = 0 if epoch == document.epoch or (self.bench.training and epoch >= 100) else 2
+        quick = self.bench.runner.order and not document.data.schema.pictures
+        self.epoch.value.setText(f"{document.epoch:,}" if quick or not places else f"{epoch:,.2f}")
+        state = (document.run, document.start, document.plan, document.data, document.draw)
+        if (state := (*state, document.settings.loss, self.bench.training)) == self._scored:
+            return
+        self._scored = state
+        self._at_rest.stop()
+        self.cancel("whole")
+        if obstacle(document):
+            self.cancel()
+            self._show(Headline({}, None))
+        elif self.bench.runner.order and document.run and document.data.schema.pictures:
+            self.cancel()
+            self._show(last_measured(document))
+        else:
+            self.evaluate(partial(headline_of, document, _rough(document), checkpoint), self._show)
+
+    def _score_whole_sets(self) -> None:
+        if not (self.bench.training or obstacle(self.bench.document)):
+            whole = partial(headline_of, self.bench.document, None, checkpoint)
+            self.evaluate(whole, self._show, "whole")
+
+    def _show(self, headline: Headline) -> None:
+        classes = self.bench.document.data.schema.classes
+        for name, word in _SET_WORDS.items():
+            figures = headline.figures.get(name)
+            for figure in (self.loss[name], self.fit[name]):
+                figure.setVisible(name == "train" or figures is not None)
+            loss, fit, tip = _written(figures, bool(classes))
+            self.loss[name].write(f"{word} loss", loss, f"The mean loss, without penalties. {tip}")
+            self.fit[name].write(f"{word} {'accuracy' if classes else 'R²'}", fit, tip)
+        remark, beside = headline.baseline, self.fit["train"].remark
+        beside.setText(remark.text if remark else "")
+        beside.setToolTip(plain(remark.explanation) if remark else "")
+        if not headline.whole:
+            self._at_rest.start()
+
+
+def _rough(document: Document) -> int:
+    return min(max(QUICK_WORK // (document.plan.activations + 1), 1), SAMPLE)
+
+
+def _written(figures: Figures | None, classes: bool) -> tuple[str, str, str]:
+    if figures is None:
+        return _BLANK, _BLANK, ""
+    loss, fit, examples, of = figures
+    about = "≈" * (examples < of)
+    tip = f"On a fixed sample of {examples:,} of the" if about else "On all"
+    if fit is None or not math.isfinite(fit):
+        fit_text = _BLANK
+    else:
+        fit_text = about + (f"{fit:.1%}" if classes else format_number(fit, 3).replace("-", "−"))
+    loss_text = about + format_number(loss, 3) if math.isfinite(loss) else "too large"
+    return loss_text, fit_text, f"{tip} {count(of, 'example')}."

@@ -1,0 +1,98 @@
+"""How much gradient reaches each layer."""
+
+import math
+from collections.abc import Iterable, Sequence
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from playground.analysis.health import LayerHealth, health_of
+from playground.analysis.plane import Bounds
+from playground.document.document import Document
+from playground.live.workbench import Workbench
+from playground.numerals import count
+from playground.ui.chart.canvas import Chart, Layer
+from playground.ui.panel import View
+from playground.ui.theme import theme
+from playground.ui.widgets import column
+
+SMALLEST_SHOWN = 1e-20
+_CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
+
+
+class Bars(Layer):
+    layers: Sequence[LayerHealth] = ()
+
+    def paint(self, painter: QPainter) -> None:
+        axes, look = self.chart.axes, theme()
+        width = min(0.6 * axes.area.width() / max(len(self.layers), 1), 56)
+        for number, layer in enumerate(self.layers):
+            x, top = axes.to_pixels((number, max(layer.gradient, axes.bounds.bottom)))
+            bar = QRectF(QPointF(x - width / 2, top), QPointF(x + width / 2, axes.area.bottom()))
+            stalled = layer.dead + layer.saturated > layer.units / 2
+            painter.fillRect(bar, QColor(look.warning if stalled else look.accent))
+            if width > 22:
+                painter.setPen(look.text)
+                painter.drawText(QRectF(x, top - 14, 0, 14), _CENTRED, _written(layer.gradient))
+
+    def tip(self, at: QPointF) -> str:
+        number = round(self.chart.axes.to_data(at)[0])
+        if not 0 <= number < len(self.layers):
+            return ""
+        name, gradient, units, dead, saturated = self.layers[number]
+        return (
+            f"{name}: a typical weight's gradient is {_written(gradient)}\n"
+            f"{count(units, 'unit')}, {dead} dead, {saturated} saturated"
+        )
+
+
+class Gradients(View):
+    """The size of the gradient in each layer, and the units that no longer learn."""
+
+    name, title, pane = "gradients", "Gradients", "curves"
+    training_interval = 200
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.chart = chart = Chart("The gradient of each layer", movable=False, legend_width=0)
+        self.bars = Bars(chart, bench)
+        chart.layers, chart.grid, chart.logarithmic = [self.bars], True, (False, True)
+        chart.home, chart.titles = Bounds(0, 1, 1e-3, 1), ("Layer", "Gradient (RMS)")
+        self.setLayout(column(chart))
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return sum(span.stop > span.start for span in document.plan.spans) > 1
+
+    def table(self) -> Iterable[Sequence[object]]:
+        return [("layer", *LayerHealth._fields[1:]), *self.bars.layers]
+
+    def draw(self, document: Document) -> None:
+        layers = partial(_layers, document)
+        self.evaluate_if_new((document,), layers, self._show)
+
+    def _show(self, layers: list[LayerHealth]) -> None:
+        chart, self.bars.layers = self.chart, layers
+        sizes = np.array([each.gradient for each in layers if each.gradient > SMALLEST_SHOWN] or [1e-2])
+        high = math.ceil(math.log10(sizes.max()) + 0.6)
+        low = min(math.floor(math.log10(sizes.min()) - 0.2), high - 3)
+        chart.home = Bounds(-0.5, max(len(layers), 1) - 0.5, 10.0**low, 10.0**high)
+        chart.rulers = (NAMES, chart.rulers[1])
+        stalled = [
+            f"{number} {word} in {each.name}"
+            for each in layers
+            for word, number in (("dead", each.dead), ("saturated", each.saturated))
+            if number
+        ]
+        chart.titles = (f"Layer ({', '.join(stalled)})" if stalled else "Layer", chart.titles[1])
+        chart.update()
+
+
+def _layers(document: Document) -> list[LayerHealth]:
+    return health_of(document).layers
+
+
+def _written(value: float) -> str:
+    return written(value, 2)

@@ -1,0 +1,112 @@
+"""On the boundary: the example in hand and, of a single unit, its vector, margins and trace."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter
+
+from playground.analysis.single_unit import MOST_TRACES, earlier_weights, is_single_unit, sum_lines
+from playground.analysis.unit_lines import equation_of
+from playground.document.document import Document
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.chart.strokes import arrow, ring, stroke
+from playground.ui.theme import font, theme
+from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+from playground.ui.views.steps.motion import Motion
+
+MOST_RINGED = 100  # of a batch
+
+
+class ExampleRing(PlaneLayer):
+    def legend(self) -> Sequence[Entry]:
+        return [Key("in hand", Mark(theme().accent, "ring", radius=5))] * bool(self._rows())
+
+    def paint(self, painter: QPainter) -> None:
+        if rows := self._rows():
+            current, *others = self.chart.example_pixels(self.bench.document, np.array(rows))
+            if others:
+                draw_marks(painter, Mark(theme().accent, "ring", radius=6.5), np.array(others))
+            ring(painter, current, 13, theme().card)
+            ring(painter, current, 11, theme().accent)
+
+    def _rows(self) -> list[int]:
+        """The example on show, and then the rest of its batch."""
+        moment, document = self.bench.stepper.moment, self.bench.document
+        if moment is None or moment.update.before.data is not document.data:
+            return []
+        return [moment.row, *moment.update.rows[:MOST_RINGED].tolist()][: 1 + MOST_RINGED * (moment.update.size > 1)]
+
+
+class UnitGeometry(PlaneLayer):
+    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self.motion = Motion(chart)
+        self.document: Document | None = None  # while it is a single unit that classifies a map
+        self.traces: list[Array] = []
+
+    def follow(self, document: Document) -> None:
+        suits = self.chart.is_map and document.data.schema.classes and is_single_unit(document.plan)
+        self.document, moment = document if suits else None, self.bench.stepper.moment
+        self.motion.follow(moment if suits and moment and moment.made else None)
+        running = self.bench.runner.order is not None
+        self.traces = earlier_weights(document, self.bench.timeline) if suits and not running else []
+
+    def legend(self) -> Sequence[Entry]:
+        if self.document is None:
+            return ()
+        keys = [Key("Unit"), Key("weights", Mark(theme().accent, "line"))]
+        keys += [Key("margins", Mark(theme().text, "dashes"))] * self._has_margins()
+        return keys + [Key("earlier", Mark(theme().muted, "line"))] * bool(self.traces)
+
+    def paint(self, painter: QPainter) -> None:
+        if (document := self.document) is None:
+            return
+        for age, weights in enumerate(self.traces):
+            colour = QColor(theme().text)
+            colour.setAlphaF(0.38 * (1 - age / MOST_TRACES) ** 2 + 0.04)
+            stroke(painter, self._lines(document, weights), colour, 1)
+        weights, vector = document.answering_weights.vector, self._vector(document)
+        moment, behind = self.bench.stepper.moment, 1 - self.motion.share
+        if moment and behind and moment.update.plan is document.plan:  # still swinging into place
+            before = moment.update.before
+            weights = weights + behind * (before.answering_weights.vector - weights)
+            vector = vector + behind * (self._vector(before) - vector)
+            stroke(painter, self._lines(document, weights), theme().accent, 2)
+        if self._has_margins():
+            stroke(painter, self._lines(document, weights, (-1, 1)), theme().text, 1.2, dashed=True)
+        if vector.any():
+            self._paint_vector(painter, vector)
+
+    def _has_margins(self) -> bool:
+        return self.document is not None and self.document.settings.loss == "hinge"
+
+    def _lines(
+        self, document: Document, weights: Array, levels: Sequence[float] = (0,)
+    ) -> list[Array]:
+        axes = self.chart.axes
+        lines = sum_lines(document.plan, weights, self.chart.plane, axes.bounds, levels)
+        return [axes.to_pixels(line) for line in lines]
+
+    def _vector(self, document: Document) -> Array:
+        equation = equation_of(document, self.chart.plane, document.plan.outputs[0].id, 0)
+        return equation.slopes if equation else np.zeros(2)
+
+    def _paint_vector(self, painter: QPainter, vector: Array) -> None:
+        """From the origin, and shortened if its tip would lie outside."""
+        axes = self.chart.axes
+        start, end = axes.to_pixels([(0, 0), vector])
+        inner = axes.area.adjusted(16, 16, -16, -16)
+        corners = np.array([(inner.left(), inner.top()), (inner.right(), inner.bottom())])
+        with np.errstate(all="ignore"):
+            room = np.nanmin(((corners - start) / (end - start)).max(axis=0), initial=1)
+        shortened = 0 < room < 1
+        end = start + (end - start) * (room if shortened else 1)
+        arrow(painter, start, end, theme().accent)
+        painter.setFont(font(12, bold=True))
+        painter.setPen(theme().accent)
+        beyond = end + 9 * (end - start) / max(float(np.hypot(*(end - start))), 1)
+        painter.drawText(QPointF(*beyond.clip(-1e5, 1e5)) + QPointF(-5, 4), "w…" if shortened else "w")

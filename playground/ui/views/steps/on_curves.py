@@ -1,0 +1,94 @@
+"""On the curves: the timeline, with its edits, its present and the future after a rewind."""
+
+import math
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter
+
+from playground.data.dataset import SETS
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.training.timeline import updates_of
+from playground.ui.chart.strokes import polygon, stroke
+from playground.ui.colours import set_colour
+from playground.ui.theme import theme
+from playground.ui.views.curves.lines import CurveChart, CurveLayer
+
+WHOLE_EPOCHS_FROM = 12  # a shorter run is scrubbed through batch by batch
+REACH = 4  # pixels
+
+
+class Scrubber(CurveLayer):
+    def __init__(self, chart: CurveChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        chart.setCursor(Qt.CursorShape.SizeHorCursor)
+        self._asked: float | None = None
+
+    def reach(self) -> Array | None:
+        if not self._rewound():
+            return None
+        return np.concatenate([self.chart.curve(self.bench.timeline.curves, name) for name in SETS])
+
+    def paint(self, painter: QPainter) -> None:
+        timeline, area = self.bench.timeline, self.chart.axes.area
+        self._paint_marks(painter, area)
+        if timeline.last is timeline.first or self.bench.runner.order and not self._rewound():
+            return
+        now = timeline.epoch_of(self.bench.document)
+        if self._rewound():
+            future = timeline.curves[max(np.searchsorted(timeline.curves[:, 0], now) - 1, 0) :]
+            for name in SETS:
+                colour = QColor(set_colour(name))
+                colour.setAlphaF(0.3)
+                self.chart.draw_curve(painter, self.chart.curve(future, name), colour)
+        x = self._x(now)
+        stroke(painter, [np.array([(x, area.top()), (x, area.bottom())])], theme().accent, 1.5)
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setBrush(QColor(theme().accent))
+        painter.drawPolygon(polygon(np.array([(-6, 0), (6, 0), (0, 8)]) + np.array([x, area.top()])))
+
+    def tip(self, at: QPointF) -> str:
+        timeline = self.bench.timeline
+        near = [mark for mark in timeline.marks if abs(self._x(mark.epoch) - at.x()) <= REACH]
+        if near:
+            return "\n".join(f"Epoch {epoch:,.5g}: {label}" for epoch, label in near[-3:])
+        idle = timeline.last is not timeline.first and self._asked is None
+        return "Drag to go back in time" if idle and at.y() < self.chart.axes.area.top() + 14 else ""
+
+    def press(self, at: QPointF) -> bool:
+        if self.bench.timeline.last is self.bench.timeline.first:
+            return False
+        self.drag(at)
+        return True
+
+    def drag(self, at: QPointF) -> None:
+        first, last = self.bench.timeline.first.epoch, self.bench.timeline.last.epoch
+        epoch = float(np.clip(self.chart.axes.to_data(at)[0], first, last))
+        if last - first >= WHOLE_EPOCHS_FROM and epoch < last:
+            epoch = round(epoch)
+        if epoch != self._asked:
+            self._asked = epoch
+            self.bench.stepper.rewind(epoch)
+
+    def release(self) -> None:
+        self._asked = None
+
+    def _rewound(self) -> bool:
+        return updates_of(self.bench.document) < self.bench.timeline.last.updates
+
+    def _x(self, epoch: float) -> float:
+        axes = self.chart.axes
+        x = float(axes.to_pixels((epoch, axes.bounds.top))[0])
+        return x if math.isfinite(x) else axes.area.left()
+
+    def _paint_marks(self, painter: QPainter, area: QRectF) -> None:
+        """Each is named if there is room before the next."""
+        marks = self.bench.timeline.marks
+        places = [self._x(mark.epoch) for mark in marks]
+        for mark, x, following in zip(marks, places, [*places[1:], area.right()], strict=False):
+            line = np.array([(x, area.top()), (x, area.bottom())])
+            stroke(painter, [line], theme().muted, 1, dashed=True)
+            if (room := int(following - x) - 10) > 30:
+                text = painter.fontMetrics().elidedText(mark.label, Qt.TextElideMode.ElideRight, room)
+                painter.drawText(QPointF(x + 7, area.top() + 12), text)

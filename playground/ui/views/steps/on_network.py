@@ -1,0 +1,158 @@
+"""On the network: the phase under way, and the units that are dropped, dead or saturated."""
+
+import time
+from functools import partial
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from shiboken6 import isValid
+
+from playground.analysis.health import Health, can_stall, health_of
+from playground.analysis.phases import Moment
+from playground.document.checks import obstacle
+from playground.document.document import Document
+
+from playground.graph.model import WeightRef
+from playground.nn.activations import ACTIVATIONS
+from playground.ui.editor import ink
+from playground.ui.editor.paint_wires import MOST_NUMBERS, number_place
+from playground.ui.editor.scene import Scene
+from playground.ui.theme import theme
+from playground.ui.views.steps.motion import Motion
+from playground.analysis.worked.terms import written
+
+if TYPE_CHECKING:
+    from playground.ui.editor.canvas import Canvas
+
+MOST_FLOWING = 120  # wires; of more, an even share carries the dots
+MOST_LABELLED = 80  # units
+HEALTH_SECONDS = 0.5  # between two looks during training
+LARGEST_EXAMINED = 2_000_000  # weights
+
+
+class PhaseOverlay:
+    def __init__(self, canvas: "Canvas") -> None:
+        self._bench = canvas.bench
+        self.motion = Motion(canvas)
+
+    def paint(self, painter: QPainter, scene: Scene, document: Document) -> None:
+        moment = self._bench.stepper.moment
+        self.motion.follow(moment)
+        if moment is None or moment.update.plan.graph != scene.graph:
+            return
+        kind, nodes = moment.phase
+        colour = theme().danger if kind in ("loss", "backward") else theme().accent
+        if kind != "update":
+            for node in nodes:
+                halo = scene.node_rect(node).adjusted(-4, -4, 4, 4)
+                ink.box(painter, halo, 8, None, QPen(ink.faded(colour, 0.55), 3))
+        if self.motion.share < 1:
+            self._paint_flow(painter, scene, moment, colour)
+        labelled = sum(len(body.tiles) for body in scene.bodies.values()) <= MOST_LABELLED
+        for node in moment.update.plan.places:
+            _paint_dropped(painter, scene, moment, node)
+            if labelled and not scene.bodies[node].compact:
+                _paint_values(painter, scene, moment, node)
+        if moment.has_passed("loss"):
+            below = scene.node_rect(moment.update.plan.outputs[-1].id).bottomLeft()
+            centre = QPointF(scene.node_rect(moment.update.plan.outputs[-1].id).center().x(), below.y() + 24)
+            loss = written(moment.update.losses[moment.example], 3)
+            ink.pill(painter, centre, f"E {loss}", theme().danger)
+        if moment.made and len(scene.wires) <= MOST_NUMBERS:
+            _paint_changes(painter, scene, moment)
+
+    def _paint_flow(self, painter: QPainter, scene: Scene, moment: Moment, colour: str) -> None:
+        (kind, nodes), graph = moment.phase, scene.graph
+        if kind not in ("forward", "backward"):
+            return
+        touching = graph.links_into if kind == "forward" else graph.links_from
+        wires = [w for n in nodes for link in touching[n] for w in scene.wires.of(WeightRef(link.key))]
+        along = self.motion.share if kind == "forward" else 1 - self.motion.share
+        for wire in wires[:: len(wires) // MOST_FLOWING + 1]:
+            centre = scene.path(wire).pointAtPercent(along)
+            ink.disc(painter, centre, 4, QColor(colour), ink.pen(theme().card))
+
+
+def _tiles(scene: Scene, node: str) -> list[QRectF]:
+    return [tile.translated(*scene.places[node]) for tile in scene.bodies[node].tiles]
+
+
+def _paint_values(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
+    """What each unit sent on, at its centre, and its Δ in front of it."""
+    update, tiles = moment.update, _tiles(scene, node)
+    if moment.has_passed("forward", node) or moment.has_passed("example", node):
+        for tile, value in zip(tiles, update.values(node)[moment.example].flat, strict=False):
+            ink.pill(painter, tile.center(), written(round(float(value), 12), 3), theme().accent)
+    threshold = ACTIVATIONS[scene.graph[node].activation].threshold
+    if moment.has_passed("backward", node) or (threshold and moment.has_passed("loss", node)):
+        for tile, delta in zip(tiles, update.deltas(node)[moment.example].flat, strict=False):
+            text = f"Δ {written(round(float(delta), 12), 2)}"
+            ink.pill(painter, tile.center() + QPointF(0, 14), text, theme().danger)
+
+
+def _paint_dropped(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
+    gates = moment.update.gates(node) if scene.graph[node].keep < 1 else None
+    if gates is None or not moment.has_passed("forward", node):
+        return
+    for tile, gate in zip(_tiles(scene, node), gates[moment.example], strict=False):
+        if not gate.any():
+            cross = QPainterPath()
+            for start, end in ((tile.topLeft(), tile.bottomRight()), (tile.topRight(), tile.bottomLeft())):
+                cross.moveTo(start)
+                cross.lineTo(end)
+            ink.box(painter, tile, 5, ink.faded(theme().card, 0.75), None)
+            painter.strokePath(cross, ink.pen(theme().text, 2))
+
+
+def _paint_changes(painter: QPainter, scene: Scene, moment: Moment) -> None:
+    changes = moment.update.changes
+    for wire in range(len(scene.wires)):
+        weight = scene.wires.weight(wire)
+        if weight.cell and (change := changes[scene.plan.position(weight)]):
+            text = "+" * int(change > 0) + written(change, 2)
+            ink.pill(painter, number_place(scene, wire) + QPointF(0, 14), text, theme().good)
+
+
+class HealthOverlay:
+    def __init__(self, canvas: "Canvas") -> None:
+        self._canvas = canvas
+        self._asked: tuple[object, ...] = ()
+        self._asked_at = 0.0
+        self.found: tuple[Document, Health] | None = None
+
+    def paint(self, painter: QPainter, scene: Scene, document: Document) -> None:
+        untried = document.run is None and document.data.schema.pictures
+        if untried or not can_stall(scene.plan) or scene.plan.size > LARGEST_EXAMINED:
+            return
+        self._examine(document)
+        if self.found is None or self.found[0].graph is not scene.graph:
+            return
+        health = self.found[1]
+        for word, marks in (("dead", health.dead), ("saturated", health.saturated)):
+            for node, numbers in marks.items():
+                _paint_stalled(painter, scene, node, numbers, word)
+
+    def _examine(self, document: Document) -> None:
+        bench, state = self._canvas.bench, (document.weights, document.data, document.plan)
+        resting = bench.training and time.perf_counter() - self._asked_at < HEALTH_SECONDS
+        if list(map(id, state)) != list(map(id, self._asked)) and not resting and not obstacle(document):
+            self._asked, self._asked_at = state, time.perf_counter()
+            bench.evaluations.request(self, partial(health_of, document), partial(self._show, document))
+
+    def _show(self, document: Document, health: Health) -> None:
+        self.found = document, health
+        if isValid(self._canvas):
+            self._canvas.update()
+
+
+def _paint_stalled(painter: QPainter, scene: Scene, node: str, numbers: np.ndarray, word: str) -> None:
+    colour, body = theme().warning, scene.bodies[node]
+    for tile in (tile for number in numbers[:MOST_LABELLED] if (tile := scene.unit_rect(node, number))):
+        ink.box(painter, tile, 5, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
+        if not body.compact:
+            ink.pill(painter, QPointF(tile.center().x(), tile.top() + 9), word, colour)
+    if len(numbers) and (body.compact or not body.tiles):
+        rect = scene.node_rect(node)
+        ink.pill(painter, QPointF(rect.center().x(), rect.bottom() + 22), f"{len(numbers)} {word}", colour)

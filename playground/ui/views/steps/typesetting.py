@@ -1,0 +1,74 @@
+"""Lines of arithmetic as rich text: the name, then the symbols, then the numbers."""
+
+import html
+from collections.abc import Sequence
+
+from playground.analysis.phases import Moment
+from playground.analysis.worked.terms import Line, written
+from playground.graph.model import Graph
+from playground.ui.theme import theme
+
+_PHASE_WORDS = {
+    "example": "Example", "forward": "Forward", "loss": "Loss", "backward": "Back",
+    "update": "Update",
+}  # fmt: skip
+MOST_NAMED = 3
+
+
+def lines_html(
+    lines: Sequence[Line], worked: Sequence[bool], fresh: Sequence[bool], digits: int
+) -> str:
+    """A line that is not yet `worked` has only its symbols. Names are links to their number."""
+    look, rows = theme(), []
+    for number, (line, done, new) in enumerate(zip(lines, worked, fresh, strict=True)):
+        colour = look.accent if new else look.text if done else look.muted
+        name = f'<span style="color:{colour}; font-weight:600">{line.name}</span>'
+        if line.subject:
+            name = f'<a href="{number}" style="text-decoration:none">{name}</a>'
+        sides = [f'<span style="color:{look.muted}">{line.term.symbols}</span>']
+        if done:
+            value, numbers = written(line.value, digits), line.term.numbers(digits)
+            if numbers == line.term.symbols:
+                sides = []
+            if numbers != value:
+                sides.append(numbers)
+            sides.append(f'<span style="color:{colour}; font-weight:600">{value}</span>')
+        note = html.escape(line.term.note) if done or "→" not in line.term.note else ""
+        rows.append(
+            f'<tr><td align="right" style="white-space:nowrap">{name}</td><td>&nbsp;=&nbsp;</td>'
+            f'<td width="100%">{" =&nbsp;".join(map(_unbroken, sides))}{_small(note)}</td></tr>'
+        )
+    return f'<table cellspacing="0" cellpadding="1">{"".join(rows)}</table>'
+
+
+def footnote_html(text: str) -> str:
+    return f'<p style="margin-top:4px">{_small(html.escape(text))}</p>' if text else ""
+
+
+def phases_html(moment: Moment | None, graph: Graph) -> str:
+    """`Example › Forward › Loss › Back › Update`, with the phase under way picked out."""
+    if moment is None:
+        return ""
+    look, parts = theme(), []
+    for kind in dict.fromkeys(phase.kind for phase in moment.phases):
+        word = _PHASE_WORDS[kind]
+        if kind != moment.phase.kind:
+            parts.append(word)
+            continue
+        if kind in ("forward", "backward"):
+            names = [graph[node].name for node in moment.phase.nodes]
+            word += " " + (", ".join(names) if len(names) < MOST_NAMED else f"{names[0]}…")[:14]
+        parts.append(f'<span style="color:{look.accent}; font-weight:600">{html.escape(word)}</span>')
+    return f'<span style="color:{look.muted}">{" › ".join(parts)}</span>'
+
+
+def _unbroken(formula: str) -> str:
+    """Lines break between the terms of a sum, and never inside a product."""
+    for sign in "×/+−":
+        before = " " if sign in "+−/" else "&nbsp;"
+        formula = formula.replace(f" {sign} ", f"{before}{sign}&nbsp;")
+    return formula
+
+
+def _small(markup: str) -> str:
+    return markup and f' &nbsp;&nbsp;<span style="color:{theme().muted}; font-size:11px">{markup}</span>'
