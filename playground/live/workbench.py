@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -19,6 +20,9 @@ from playground.live.selection import Selection
 from playground.live.stepper import Stepper
 from playground.training.stopping import Stop
 from playground.training.timeline import Timeline, updates_of
+
+if TYPE_CHECKING:
+    from playground.live.sketch import Sketch
 
 Edit = Callable[[Document], Document]
 
@@ -44,6 +48,7 @@ class Workbench:
         self.failed: Notifier[[Exception]] = Notifier()
         self.experiments = Experiments(self.changed, self.failed)
         self._saved = document
+        self._sketch: Sketch | None = None
         self._gesture: object = None  # what the newest undo entry stands for, while it lasts
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
@@ -55,6 +60,15 @@ class Workbench:
     @property
     def busy(self) -> bool:
         return self.training or self.evaluations.busy or bool(self.experiments.sweeping)
+
+    @property
+    def sketch(self) -> "Sketch":
+        """What is on the drawing pad, for a document whose examples are pictures."""
+        if self._sketch is None or not self._sketch.serves(self.document.data):
+            from playground.live.sketch import Sketch  # it brings Pillow, which start-up spares
+
+            self._sketch = Sketch(self.selection, self.document.data)
+        return self._sketch
 
     @property
     def unsaved(self) -> bool:
