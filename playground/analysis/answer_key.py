@@ -22,7 +22,9 @@ MOST_RECENT_ROWS = 120
 # Fewer digits than are stored, so that the rounding errors of many updates do not show.
 CLEAN_DIGITS = {np.dtype("float64"): 12, np.dtype("float32"): 6}
 
-ColumnKind = Literal["place", "input", "target", "sum", "output", "error", "delta", "change", "weight"]
+ColumnKind = Literal[
+    "place", "input", "target", "sum", "output", "error", "delta", "change", "weight"
+]
 Entry = float | int | None  # a batch changes the weights once, so its other rows have None there
 
 
@@ -153,7 +155,9 @@ def _contents(plan: Plan) -> tuple[Names, list[str], Array]:
     graph = plan.graph
 
     def units(nodes: Iterable[str]) -> tuple[str, ...]:
-        return tuple(unit_name(graph, n, cell) for n in nodes for cell in np.ndindex(plan.shapes[n]))
+        return tuple(
+            unit_name(graph, n, cell) for n in nodes for cell in np.ndindex(plan.shapes[n])
+        )
 
     nodes = [node.id for stage in plan.stages[1:] for node in stage.nodes]
     weights = [

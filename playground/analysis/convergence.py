@@ -21,7 +21,9 @@ class Verdict(NamedTuple):
     text: str
 
 
-def verdict_on(document: Document, timeline: Timeline, watch: Callable[[], object]) -> Verdict | None:
+def verdict_on(
+    document: Document, timeline: Timeline, watch: Callable[[], object]
+) -> Verdict | None:
     """Compares the weights at the ends of the epochs since the last edit."""
     dataset, last = document.dataset, document.epoch
     if not is_perceptron(document) or len(dataset.rows["train"]) > MOST_EXAMPLES:

@@ -183,7 +183,9 @@ def _lower_rate(
 def _notch_below(rate: float) -> float:
     """The next of ... 1, 0.3, 0.1, 0.03 ... that is clearly lower."""
     power = math.floor(math.log10(max(rate, LOWEST_RATE) / 2))
-    return next(each for digit in (3, 1) if (each := float(f"{digit}e{power}")) <= rate / 2 or digit == 1)
+    return next(
+        each for digit in (3, 1) if (each := float(f"{digit}e{power}")) <= rate / 2 or digit == 1
+    )
 
 
 def _loss_after_trial(document: Document, watch: Watch) -> float:

@@ -49,7 +49,10 @@ def health_of(document: Document) -> Health:
     rows = dataset.sample("train", min(MOST_EXAMPLES, max(MOST_VALUES // plan.activations, 1)))
     if not len(rows):
         return Health([], {}, {}, 0)
-    objective, forward = Objective(plan, document.settings.loss), ForwardPass(plan, weights, len(rows))
+    objective, forward = (
+        Objective(plan, document.settings.loss),
+        ForwardPass(plan, weights, len(rows)),
+    )
     targets = objective.target_rows(dataset.answers[rows], weights.dtype)
     backward = BackwardPass(forward, objective.origins(forward, targets), to_inputs=True)
     forward.run(as_numbers(dataset.inputs[rows], weights.dtype))
@@ -70,7 +73,9 @@ def health_of(document: Document) -> Health:
                 for marks in (health.dead, health.saturated)
             )
             units = sum(plan.shapes[node.id][0] for node in stage.nodes)
-            health.layers.append(LayerHealth(_name(stage.nodes), float(size), units, dead, saturated))
+            health.layers.append(
+                LayerHealth(_name(stage.nodes), float(size), units, dead, saturated)
+            )
     return health
 
 

@@ -15,6 +15,7 @@ from playground.api import Network, Training
 from playground.cli.evaluate import evaluation, print_evaluation
 from playground.cli.output import add_json, print_json
 from playground.cli.source import add_source, network_from
+from playground.document.edits import reset
 from playground.errors import PlaygroundError, SettingError
 from playground.formats.nnpg import SUFFIX
 from playground.numerals import count, format_number
@@ -35,7 +36,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> int:
     if arguments.out:
         _check_destination(arguments.out)
-    network = network_from(arguments, restart=arguments.restart)
+    network = network_from(arguments)
+    if arguments.restart:
+        network.document = reset(network.document)
     with _noting_interrupts() as interrupted:
         training = _train(network, arguments.epochs, interrupted)
         if arguments.out:

@@ -149,7 +149,7 @@ class Timeline:
         epoch: float = math.inf,
         watch: Callable[[], object] = lambda: None,
     ) -> Document:
-        """The document after so many updates or epochs, bit for bit. `watch` may raise to end it."""
+        """The document after so many updates or epochs, bit for bit. `watch` may raise."""
         start = self.nearest(updates, epoch)
         following = self.checkpoints[self._index(start.updates) + 1 :][:1]
         updates = min(updates, start.until, following[0].updates if following else start.updates)

@@ -86,7 +86,9 @@ def _loss(q: Quantities) -> Term:
     if objective.loss_name == "log_loss" or len(units) == 1:
         sums = np.array([q.sums(node)[cell] for node, cell in units])
         losses = np.logaddexp(0, sums) - q.update.targets[q.example] * sums
-        return total("−Σ<sub>k</sub> ln(chance of T<sub>k</sub>)", losses, lambda k: _log_loss(q, units[k]))
+        return total(
+            "−Σ<sub>k</sub> ln(chance of T<sub>k</sub>)", losses, lambda k: _log_loss(q, units[k])
+        )
     wanted = [unit for unit in units if q.target_value(unit) > 0]
     return reduce(add, [_surprise(q, unit) for unit in wanted] or [constant(0)])
 
@@ -167,14 +169,18 @@ def _joint_delta(q: Quantities, unit: Unit) -> Term:
         return own - exp(activation) * total("Σ<sub>k</sub> e<sub>k</sub>", errors.ravel(), error)
     products = (errors * q.activations(unit.node)).ravel()
     symbols = "Σ<sub>k</sub> e<sub>k</sub>·a<sub>k</sub>"
-    return activation * (own - total(symbols, products, lambda k: error(k) * q.activation(units[k])))
+    return activation * (
+        own - total(symbols, products, lambda k: error(k) * q.activation(units[k]))
+    )
 
 
 def _flowing_back(q: Quantities, unit: Unit) -> Term:
     """The Δs of all that a unit feeds, each times the weight that leads there."""
     links = [link for link in q.graph.links_from[unit.node] if link.target in q.plan.places]
     plain = kinds.Neurons | kinds.Add | kinds.Dropout | kinds.Concatenate
-    if others := [link.target for link in links if not isinstance(q.graph[link.target].kind, plain)]:
+    if others := [
+        link.target for link in links if not isinstance(q.graph[link.target].kind, plain)
+    ]:
         names = ", ".join(q.graph[node].name for node in others)
         return q.error(unit).noting(f"e is all that flows back through {names}")
     fed = [each for link in links for each in _fed_by(q, unit, link)]

@@ -87,7 +87,9 @@ def _pull(q: Quantities, weight: WeightRef) -> Term:
         return delta if inputs is None else known("a", str(n + 1), inputs.flat[n]) * delta
 
     factors = "Δ<sub>n</sub>" if inputs is None else "a<sub>n</sub>·Δ<sub>n</sub>"
-    summed = total(f"Σ<sub>n</sub> {factors}", deltas * (1 if inputs is None else inputs.ravel()), term)
+    summed = total(
+        f"Σ<sub>n</sub> {factors}", deltas * (1 if inputs is None else inputs.ravel()), term
+    )
     return summed / known("N", "", update.size) if update.size > 1 else summed
 
 

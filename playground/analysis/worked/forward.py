@@ -97,7 +97,9 @@ def _sum(q: Quantities, unit: Unit) -> Term:
             start = int(ends[number]) - q.plan.shapes[sources[number]][0]
             return q.output(Unit(sources[number], (cell[0] - start, *cell[1:])))
     heard = [q.output(Unit(source, cell)) for source in sources]
-    return _FEATURES[kind.function](heard) if isinstance(kind, kinds.Feature) else reduce(add, heard)
+    return (
+        _FEATURES[kind.function](heard) if isinstance(kind, kinds.Feature) else reduce(add, heard)
+    )
 
 
 def _with_bias(q: Quantities, unit: Unit, weighted: Term) -> Term:

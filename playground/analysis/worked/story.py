@@ -10,7 +10,7 @@ from playground.analysis.worked.backward import delta_lines, loss_lines
 from playground.analysis.worked.change import change_lines, result_lines, unit_of
 from playground.analysis.worked.forward import forward_lines
 from playground.analysis.worked.quantities import Quantities
-from playground.analysis.worked.terms import Line, Unit, written
+from playground.analysis.worked.terms import Line, Unit, denoised, written
 from playground.graph.kinds import Input
 from playground.graph.model import WeightRef
 from playground.numerals import count
@@ -38,7 +38,9 @@ def story_of(moment: Moment, subject: Subject, digits: int, check: bool = False)
     teller = _Teller(moment, digits, check)
     with np.errstate(all="ignore"):
         lines = list(teller.about(subject)) or list(teller.about_phase())
-    omitted = f"Only the largest of {' and '.join(teller.omitted)} are shown." * bool(teller.omitted)
+    omitted = f"Only the largest of {' and '.join(teller.omitted)} are shown." * bool(
+        teller.omitted
+    )
     return Story(_place(moment), _given(teller.q, digits), lines, omitted)
 
 
@@ -109,7 +111,7 @@ class _Teller:
             *working, last = change_lines(self.q, weight, self._check)
             place = update.plan.position(weight)
             old, new = (
-                written(round(float(vector[place]), 14), self._digits)
+                written(denoised(vector[place]), self._digits)
                 for vector in (update.old_weights, update.new_weights)
             )
             yield from working
@@ -142,7 +144,10 @@ class _Teller:
         ends = np.cumsum([len(each) for each in peaks], dtype=int)
         if len(sizes := np.concatenate([np.empty(0), *peaks])) > MOST_UNITS:
             self.omitted.append(count(len(sizes), "unit"))
-        owners = [(each, int(np.searchsorted(ends, each, "right"))) for each in _largest(sizes, MOST_UNITS)]
+        owners = [
+            (each, int(np.searchsorted(ends, each, "right")))
+            for each in _largest(sizes, MOST_UNITS)
+        ]
         return [self._unit(nodes[n], each - int(ends[n]) + len(peaks[n])) for each, n in owners]
 
     def _unit(self, node: str, number: int) -> Unit:

@@ -92,7 +92,11 @@ class Line(NamedTuple):
 def known(letter: str, owner: str, value: float, *, tiny: bool = False) -> Term:
     """A quantity that has a value. Unless it may be `tiny`, rounding noise counts as zero."""
     symbols = html.escape(letter) + (f"<sub>{html.escape(owner)}</sub>" if owner else "")
-    return Term(symbols, (float(value) if tiny or abs(value) >= ROUNDING_NOISE else 0.0,))
+    return Term(symbols, (float(value) if tiny else denoised(value),))
+
+
+def denoised(value: float) -> float:
+    return float(value) if abs(value) >= ROUNDING_NOISE else 0.0
 
 
 def constant(value: float) -> Term:
@@ -130,6 +134,7 @@ def total(symbols: str, values: Array, term: Callable[[int], Term]) -> Term:
 
 
 def written(value: float, digits: int) -> str:
+    """`−0.3` or `1.5e−7`. Unlike `format_number`, it never takes a tiny value for zero."""
     return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0:.{digits}g}").replace("-", "−")
 
 

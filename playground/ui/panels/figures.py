@@ -6,7 +6,13 @@ from functools import partial
 from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.headline import HEADLINE_SETS, Figures, Headline, headline_of, last_measured
+from playground.analysis.headline import (
+    HEADLINE_SETS,
+    Figures,
+    Headline,
+    headline_of,
+    last_measured,
+)
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
@@ -25,10 +31,16 @@ _BLANK = "–"
 class Figure(QWidget):
     def __init__(self, name: str, width: int) -> None:
         super().__init__()
-        self.caption, self.value, self.remark = label(name, "caption"), label(_BLANK, "figure"), label(role="caption")
+        self.caption, self.value, self.remark = (
+            label(name, "caption"),
+            label(_BLANK, "figure"),
+            label(role="caption"),
+        )
         describe(self, name)
         self.setFixedWidth(width)
-        self.setLayout(column(self.caption, row(self.value, self.remark, None, spacing=5), spacing=0))
+        self.setLayout(
+            column(self.caption, row(self.value, self.remark, None, spacing=5), spacing=0)
+        )
 
     def write(self, caption: str, value: str, tip: str) -> None:
         self.caption.setText(caption)
@@ -80,8 +92,8 @@ class FiguresPanel(Panel):
         classes = self.bench.document.data.schema.classes
         for name, word in _SET_WORDS.items():
             figures = headline.figures.get(name)
-            for figure in (self.loss[name], self.fit[name]):
-                figure.setVisible(name == "train" or figures is not None)
+            self.loss[name].setVisible(name == "train" or figures is not None)
+            self.fit[name].setVisible(figures.fit is not None if figures else name == "train")
             loss, fit, tip = _written(figures, bool(classes))
             self.loss[name].write(f"{word} loss", loss, f"The mean loss, without penalties. {tip}")
             self.fit[name].write(f"{word} {'accuracy' if classes else 'R²'}", fit, tip)

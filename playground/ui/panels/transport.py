@@ -57,14 +57,18 @@ class Transport(Panel):
         self.back = button("", "Step back (Shift+F6)", self._step_back, "skip-previous")
         self.back.setAccessibleName("Step back")
         self.step = button("Step", "Take one step (F6)", self._step, "skip-next")
-        self.unit = Choice("Step by", _UNIT_TIP, {unit: unit for unit in UNITS}, self._set_unit)
+        self.unit = Choice(
+            "Step by", _UNIT_TIP, {unit: f"by {unit}" for unit in UNITS}, self._set_unit
+        )
         self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1)
         self.speed.setFixedWidth(124)
         describe(self.speed, "Speed", "How fast Train plays, from one phase a second to flat out")
         self.speed.valueChanged.connect(self._set_speed)
         self.speed_words = label(role="caption")
         self.figures = FiguresPanel(bench)
-        layout = row(self.reset, self.redraw, self.train, self.back, self.step, self.unit, spacing=4)
+        layout = row(
+            self.reset, self.redraw, self.train, self.back, self.step, self.unit, spacing=4
+        )
         layout.addSpacing(8)
         layout.addLayout(column(self.speed_words, self.speed, spacing=0))
         layout.addLayout(row(STRETCH, self.figures), 1)

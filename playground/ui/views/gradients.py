@@ -10,6 +10,7 @@ from PySide6.QtGui import QColor, QPainter
 
 from playground.analysis.health import LayerHealth, health_of
 from playground.analysis.plane import Bounds
+from playground.analysis.worked.terms import written
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.numerals import count
@@ -35,7 +36,7 @@ class Bars(Layer):
             painter.fillRect(bar, QColor(look.warning if stalled else look.accent))
             if width > 22:
                 painter.setPen(look.text)
-                painter.drawText(QRectF(x, top - 14, 0, 14), _CENTRED, _written(layer.gradient))
+                painter.drawText(QRectF(x, top - 14, 0, 14), _CENTRED, written(layer.gradient, 2))
 
     def tip(self, at: QPointF) -> str:
         number = round(self.chart.axes.to_data(at)[0])
@@ -43,7 +44,7 @@ class Bars(Layer):
             return ""
         name, gradient, units, dead, saturated = self.layers[number]
         return (
-            f"{name}: a typical weight's gradient is {_written(gradient)}\n"
+            f"{name}: a typical weight's gradient is {written(gradient, 2)}\n"
             f"{count(units, 'unit')}, {dead} dead, {saturated} saturated"
         )
 
@@ -75,11 +76,13 @@ class Gradients(View):
 
     def _show(self, layers: list[LayerHealth]) -> None:
         chart, self.bars.layers = self.chart, layers
-        sizes = np.array([each.gradient for each in layers if each.gradient > SMALLEST_SHOWN] or [1e-2])
+        sizes = np.array(
+            [each.gradient for each in layers if each.gradient > SMALLEST_SHOWN] or [1e-2]
+        )
         high = math.ceil(math.log10(sizes.max()) + 0.6)
         low = min(math.floor(math.log10(sizes.min()) - 0.2), high - 3)
         chart.home = Bounds(-0.5, max(len(layers), 1) - 0.5, 10.0**low, 10.0**high)
-        chart.rulers = (NAMES, chart.rulers[1])
+        chart.names = tuple(each.name for each in layers)
         stalled = [
             f"{number} {word} in {each.name}"
             for each in layers
@@ -92,7 +95,3 @@ class Gradients(View):
 
 def _layers(document: Document) -> list[LayerHealth]:
     return health_of(document).layers
-
-
-def _written(value: float) -> str:
-    return written(value, 2)

@@ -38,7 +38,9 @@ class ExampleRing(PlaneLayer):
         moment, document = self.bench.stepper.moment, self.bench.document
         if moment is None or moment.update.before.data is not document.data:
             return []
-        return [moment.row, *moment.update.rows[:MOST_RINGED].tolist()][: 1 + MOST_RINGED * (moment.update.size > 1)]
+        return [moment.row, *moment.update.rows[:MOST_RINGED].tolist()][
+            : 1 + MOST_RINGED * (moment.update.size > 1)
+        ]
 
 
 class UnitGeometry(PlaneLayer):
@@ -53,7 +55,9 @@ class UnitGeometry(PlaneLayer):
         self.document, moment = document if suits else None, self.bench.stepper.moment
         self.motion.follow(moment if suits and moment and moment.made else None)
         running = self.bench.runner.order is not None
-        self.traces = earlier_weights(document, self.bench.timeline) if suits and not running else []
+        self.traces = (
+            earlier_weights(document, self.bench.timeline) if suits and not running else []
+        )
 
     def legend(self) -> Sequence[Entry]:
         if self.document is None:
@@ -109,4 +113,6 @@ class UnitGeometry(PlaneLayer):
         painter.setFont(font(12, bold=True))
         painter.setPen(theme().accent)
         beyond = end + 9 * (end - start) / max(float(np.hypot(*(end - start))), 1)
-        painter.drawText(QPointF(*beyond.clip(-1e5, 1e5)) + QPointF(-5, 4), "w…" if shortened else "w")
+        painter.drawText(
+            QPointF(*beyond.clip(-1e5, 1e5)) + QPointF(-5, 4), "w…" if shortened else "w"
+        )

@@ -33,7 +33,7 @@ class Scrubber(CurveLayer):
     def paint(self, painter: QPainter) -> None:
         timeline, area = self.bench.timeline, self.chart.axes.area
         self._paint_marks(painter, area)
-        if timeline.last is timeline.first or self.bench.runner.order and not self._rewound():
+        if timeline.last is timeline.first or (self.bench.runner.order and not self._rewound()):
             return
         now = timeline.epoch_of(self.bench.document)
         if self._rewound():
@@ -46,7 +46,9 @@ class Scrubber(CurveLayer):
         stroke(painter, [np.array([(x, area.top()), (x, area.bottom())])], theme().accent, 1.5)
         painter.setPen(Qt.PenStyle.NoPen)
         painter.setBrush(QColor(theme().accent))
-        painter.drawPolygon(polygon(np.array([(-6, 0), (6, 0), (0, 8)]) + np.array([x, area.top()])))
+        painter.drawPolygon(
+            polygon(np.array([(-6, 0), (6, 0), (0, 8)]) + np.array([x, area.top()]))
+        )
 
     def tip(self, at: QPointF) -> str:
         timeline = self.bench.timeline
@@ -54,7 +56,9 @@ class Scrubber(CurveLayer):
         if near:
             return "\n".join(f"Epoch {epoch:,.5g}: {label}" for epoch, label in near[-3:])
         idle = timeline.last is not timeline.first and self._asked is None
-        return "Drag to go back in time" if idle and at.y() < self.chart.axes.area.top() + 14 else ""
+        return (
+            "Drag to go back in time" if idle and at.y() < self.chart.axes.area.top() + 14 else ""
+        )
 
     def press(self, at: QPointF) -> bool:
         if self.bench.timeline.last is self.bench.timeline.first:
@@ -90,5 +94,7 @@ class Scrubber(CurveLayer):
             line = np.array([(x, area.top()), (x, area.bottom())])
             stroke(painter, [line], theme().muted, 1, dashed=True)
             if (room := int(following - x) - 10) > 30:
-                text = painter.fontMetrics().elidedText(mark.label, Qt.TextElideMode.ElideRight, room)
+                text = painter.fontMetrics().elidedText(
+                    mark.label, Qt.TextElideMode.ElideRight, room
+                )
                 painter.drawText(QPointF(x + 7, area.top() + 12), text)

@@ -11,9 +11,9 @@ from shiboken6 import isValid
 
 from playground.analysis.health import Health, can_stall, health_of
 from playground.analysis.phases import Moment
+from playground.analysis.worked.terms import denoised, written
 from playground.document.checks import obstacle
 from playground.document.document import Document
-
 from playground.graph.model import WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.ui.editor import ink
@@ -21,7 +21,6 @@ from playground.ui.editor.paint_wires import MOST_NUMBERS, number_place
 from playground.ui.editor.scene import Scene
 from playground.ui.theme import theme
 from playground.ui.views.steps.motion import Motion
-from playground.analysis.worked.terms import written
 
 if TYPE_CHECKING:
     from playground.ui.editor.canvas import Canvas
@@ -56,8 +55,8 @@ class PhaseOverlay:
             if labelled and not scene.bodies[node].compact:
                 _paint_values(painter, scene, moment, node)
         if moment.has_passed("loss"):
-            below = scene.node_rect(moment.update.plan.outputs[-1].id).bottomLeft()
-            centre = QPointF(scene.node_rect(moment.update.plan.outputs[-1].id).center().x(), below.y() + 24)
+            last = scene.node_rect(moment.update.plan.outputs[-1].id)
+            centre = QPointF(last.center().x(), last.bottom() + 24)
             loss = written(moment.update.losses[moment.example], 3)
             ink.pill(painter, centre, f"E {loss}", theme().danger)
         if moment.made and len(scene.wires) <= MOST_NUMBERS:
@@ -68,7 +67,9 @@ class PhaseOverlay:
         if kind not in ("forward", "backward"):
             return
         touching = graph.links_into if kind == "forward" else graph.links_from
-        wires = [w for n in nodes for link in touching[n] for w in scene.wires.of(WeightRef(link.key))]
+        wires = [
+            w for n in nodes for link in touching[n] for w in scene.wires.of(WeightRef(link.key))
+        ]
         along = self.motion.share if kind == "forward" else 1 - self.motion.share
         for wire in wires[:: len(wires) // MOST_FLOWING + 1]:
             centre = scene.path(wire).pointAtPercent(along)
@@ -80,16 +81,22 @@ def _tiles(scene: Scene, node: str) -> list[QRectF]:
 
 
 def _paint_values(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
-    """What each unit sent on, at its centre, and its Δ in front of it."""
-    update, tiles = moment.update, _tiles(scene, node)
-    if moment.has_passed("forward", node) or moment.has_passed("example", node):
-        for tile, value in zip(tiles, update.values(node)[moment.example].flat, strict=False):
-            ink.pill(painter, tile.center(), written(round(float(value), 12), 3), theme().accent)
+    """What each unit sent on and, above that, its Δ."""
+    if not (moment.has_passed("forward", node) or moment.has_passed("example", node)):
+        return
+    update, look = moment.update, theme()
     threshold = ACTIVATIONS[scene.graph[node].activation].threshold
-    if moment.has_passed("backward", node) or (threshold and moment.has_passed("loss", node)):
-        for tile, delta in zip(tiles, update.deltas(node)[moment.example].flat, strict=False):
-            text = f"Δ {written(round(float(delta), 12), 2)}"
-            ink.pill(painter, tile.center() + QPointF(0, 14), text, theme().danger)
+    with_delta = moment.has_passed("backward", node) or (
+        threshold and moment.has_passed("loss", node)
+    )
+    values, deltas = (read(node)[moment.example].flat for read in (update.values, update.deltas))
+    for tile, value, delta in zip(_tiles(scene, node), values, deltas, strict=False):
+        apart = QPointF(0, 7 * with_delta)
+        ink.pill(painter, tile.center() + apart, written(denoised(value), 3), look.accent)
+        if with_delta:
+            ink.pill(
+                painter, tile.center() - apart, f"Δ {written(denoised(delta), 2)}", look.danger
+            )
 
 
 def _paint_dropped(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
@@ -99,7 +106,10 @@ def _paint_dropped(painter: QPainter, scene: Scene, moment: Moment, node: str) -
     for tile, gate in zip(_tiles(scene, node), gates[moment.example], strict=False):
         if not gate.any():
             cross = QPainterPath()
-            for start, end in ((tile.topLeft(), tile.bottomRight()), (tile.topRight(), tile.bottomLeft())):
+            for start, end in (
+                (tile.topLeft(), tile.bottomRight()),
+                (tile.topRight(), tile.bottomLeft()),
+            ):
                 cross.moveTo(start)
                 cross.lineTo(end)
             ink.box(painter, tile, 5, ink.faded(theme().card, 0.75), None)
@@ -137,9 +147,15 @@ class HealthOverlay:
     def _examine(self, document: Document) -> None:
         bench, state = self._canvas.bench, (document.weights, document.data, document.plan)
         resting = bench.training and time.perf_counter() - self._asked_at < HEALTH_SECONDS
-        if list(map(id, state)) != list(map(id, self._asked)) and not resting and not obstacle(document):
+        if (
+            list(map(id, state)) != list(map(id, self._asked))
+            and not resting
+            and not obstacle(document)
+        ):
             self._asked, self._asked_at = state, time.perf_counter()
-            bench.evaluations.request(self, partial(health_of, document), partial(self._show, document))
+            bench.evaluations.request(
+                self, partial(health_of, document), partial(self._show, document)
+            )
 
     def _show(self, document: Document, health: Health) -> None:
         self.found = document, health
@@ -147,12 +163,21 @@ class HealthOverlay:
             self._canvas.update()
 
 
-def _paint_stalled(painter: QPainter, scene: Scene, node: str, numbers: np.ndarray, word: str) -> None:
+def _paint_stalled(
+    painter: QPainter, scene: Scene, node: str, numbers: np.ndarray, word: str
+) -> None:
     colour, body = theme().warning, scene.bodies[node]
-    for tile in (tile for number in numbers[:MOST_LABELLED] if (tile := scene.unit_rect(node, number))):
+    for tile in (
+        tile for number in numbers[:MOST_LABELLED] if (tile := scene.unit_rect(node, number))
+    ):
         ink.box(painter, tile, 5, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
         if not body.compact:
             ink.pill(painter, QPointF(tile.center().x(), tile.top() + 9), word, colour)
     if len(numbers) and (body.compact or not body.tiles):
         rect = scene.node_rect(node)
-        ink.pill(painter, QPointF(rect.center().x(), rect.bottom() + 22), f"{len(numbers)} {word}", colour)
+        ink.pill(
+            painter,
+            QPointF(rect.center().x(), rect.bottom() + 22),
+            f"{len(numbers)} {word}",
+            colour,
+        )

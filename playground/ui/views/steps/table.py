@@ -60,7 +60,9 @@ class TableView(View):
         self.everything = tool_button(
             "table-column-plus-after", "Also show the errors and Δ", self._arrange, checkable=True
         )
-        self.copy = tool_button("content-copy", "Copy the table for a spreadsheet", self.grid.copy_whole)
+        self.copy = tool_button(
+            "content-copy", "Copy the table for a spreadsheet", self.grid.copy_whole
+        )
         self._tools = QWidget(self)
         self._tools.setLayout(row(self.everything, self.copy, spacing=2))
         self._tools.hide()
@@ -111,7 +113,7 @@ class TableView(View):
         self._columns = [columns[number] for number in shown]
         grid.cells.digits = 9 if document.settings.precision == "float64" else 4
         across = grid.horizontalScrollBar().value()
-        headings = [_heading(each, single) for each in self._columns]
+        headings = [_heading(each, single, columns) for each in self._columns]
         cells = [[entries[number] for number in shown] for entries in rows]
         grid.show_rows(headings, cells, [f"{entries[0]} · {entries[1]}" for entries in rows])
         for number, heading in enumerate(headings):
@@ -125,18 +127,23 @@ class TableView(View):
     def _shade(self, row_number: int, column_number: int) -> QColor | None:
         """Changes of a weight stand out, in the colour of their sign."""
         value = self.grid.cells.rows[row_number][column_number]
-        if self._columns[column_number].kind != "change" or not isinstance(value, float) or not value:
+        if (
+            self._columns[column_number].kind != "change"
+            or not isinstance(value, float)
+            or not value
+        ):
             return None
         colour = QColor(theme().negative if value < 0 else theme().positive)
         colour.setAlpha(46)
         return colour
 
 
-def _heading(column: Column, single: bool) -> str:
+def _heading(column: Column, single: bool, columns: Sequence[Column]) -> str:
     """Two short lines. A network of one unit need not repeat that unit's name."""
     if column.kind not in _LETTERS:
         return column.subject.replace("half ", "½ ")
     subject = column.subject.replace("->", "→")
     if single:
         subject = subject.rpartition("→")[0]
-    return f"{_LETTERS[column.kind]}\n{subject}".strip()
+    hidden = column.kind == "output" and Column("target", column.subject) not in columns
+    return f"{'a' if hidden else _LETTERS[column.kind]}\n{subject}".strip()

@@ -1,6 +1,7 @@
 """Lines of arithmetic as rich text: the name, then the symbols, then the numbers."""
 
 import html
+import re
 from collections.abc import Sequence
 
 from playground.analysis.phases import Moment
@@ -13,6 +14,7 @@ _PHASE_WORDS = {
     "update": "Update",
 }  # fmt: skip
 MOST_NAMED = 3
+LONGEST_UNBROKEN = 50  # characters
 
 
 def lines_html(
@@ -35,7 +37,7 @@ def lines_html(
             sides.append(f'<span style="color:{colour}; font-weight:600">{value}</span>')
         note = html.escape(line.term.note) if done or "→" not in line.term.note else ""
         rows.append(
-            f'<tr><td align="right" style="white-space:nowrap">{name}</td><td>&nbsp;=&nbsp;</td>'
+            f'<tr><td align="right" style="white-space:nowrap">{name} =&nbsp;</td>'
             f'<td width="100%">{" =&nbsp;".join(map(_unbroken, sides))}{_small(note)}</td></tr>'
         )
     return f'<table cellspacing="0" cellpadding="1">{"".join(rows)}</table>'
@@ -58,17 +60,22 @@ def phases_html(moment: Moment | None, graph: Graph) -> str:
         if kind in ("forward", "backward"):
             names = [graph[node].name for node in moment.phase.nodes]
             word += " " + (", ".join(names) if len(names) < MOST_NAMED else f"{names[0]}…")[:14]
-        parts.append(f'<span style="color:{look.accent}; font-weight:600">{html.escape(word)}</span>')
+        parts.append(
+            f'<span style="color:{look.accent}; font-weight:600">{html.escape(word)}</span>'
+        )
     return f'<span style="color:{look.muted}">{" › ".join(parts)}</span>'
 
 
 def _unbroken(formula: str) -> str:
-    """Lines break between the terms of a sum, and never inside a product."""
-    for sign in "×/+−":
-        before = " " if sign in "+−/" else "&nbsp;"
-        formula = formula.replace(f" {sign} ", f"{before}{sign}&nbsp;")
-    return formula
+    """Lines break before an equals sign or, in a long sum, between its terms."""
+    whole = re.sub(r" (?![^<]*>)", "&nbsp;", formula)  # any space outside a tag
+    if len(re.sub(r"<.*?>", "", formula)) <= LONGEST_UNBROKEN:
+        return whole
+    return re.sub(r"&nbsp;(?=[+/]&nbsp;)", " ", whole)
 
 
 def _small(markup: str) -> str:
-    return markup and f' &nbsp;&nbsp;<span style="color:{theme().muted}; font-size:11px">{markup}</span>'
+    return (
+        markup
+        and f' &nbsp;&nbsp;<span style="color:{theme().muted}; font-size:small">{markup}</span>'
+    )

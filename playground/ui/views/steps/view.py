@@ -4,10 +4,11 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtWidgets import QLabel, QSizePolicy, QTextBrowser, QWidget
 
-from playground.analysis.answer_key import recent_key, upcoming_key
+from playground.analysis.answer_key import CLEAN_DIGITS, recent_key, upcoming_key
 from playground.analysis.convergence import Verdict, verdict_on
 from playground.analysis.phases import Moment
 from playground.analysis.update import next_update
@@ -52,8 +53,8 @@ class Steps(View):
         self.page.anchorClicked.connect(self._select)
         self.page.document().setDocumentMargin(2)
         self.phases = QLabel(textFormat=Qt.TextFormat.RichText, font=font(11))
-        digits = {str(number): f"{number} digits" for number in DIGITS}
-        self.digits = Choice("Digits", "Significant digits", digits, lambda _: self.invalidate())
+        self.digits = Choice("Digits", "Significant digits", {}, lambda _: self.invalidate())
+        self.digits.setMinimumWidth(88)
         self.check = tool_button(
             "approximately-equal",
             "Check each gradient numerically, by nudging its weight up and down",
@@ -78,7 +79,7 @@ class Steps(View):
             key = recent_key(document, self.bench.timeline, checkpoint)
             return (key if key.rows else upcoming_key(document, 1)).as_table()
         rows = [
-            [*map(as_plain_text, (name, term.symbols, term.numbers(12))), value]
+            [*map(as_plain_text, (name, term.symbols, term.numbers(int(self.digits.key)))), value]
             for name, term, value, *_ in (self.shown.story.lines if self.shown else ())
         ]
         return [["quantity", "formula", "numbers", "value"], *rows]
@@ -86,6 +87,8 @@ class Steps(View):
     def draw(self, document: Document) -> None:
         if document.settings.precision != self._precision:
             self._precision = document.settings.precision
+            stored = CLEAN_DIGITS[np.dtype(self._precision)]
+            self.digits.offer({str(each): f"{each} digits" for each in DIGITS if each <= stored})
             self.digits.select("9" if self._precision == "float64" else "4")
         focus, moment = self.bench.selection.focus, self.bench.stepper.moment
         subject = Subject(focus.nodes, focus.unit, focus.weights)
