@@ -7,6 +7,7 @@ from PySide6.QtGui import QPainter
 
 from playground.document.document import Document
 from playground.ui.editor.scene import Scene
+from playground.ui.views.steps.on_network import HealthOverlay, PhaseOverlay
 
 if TYPE_CHECKING:
     from playground.ui.editor.canvas import Canvas
@@ -19,4 +20,4 @@ class Overlay(Protocol):
         """Draw in the scene's coordinates. The network may be half built."""
 
 
-OVERLAYS: tuple[Callable[["Canvas"], Overlay], ...] = ()
+OVERLAYS: tuple[Callable[["Canvas"], Overlay], ...] = (HealthOverlay, PhaseOverlay)
