@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.analysis.ascent import InputGradient, ascend, blurred, normalised
 from playground.analysis.examples import SECOND_OF_WORK, affordable, work_of
+from playground.analysis.front import front_of
 from playground.analysis.receptive import Box, receptive_fields
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
@@ -98,10 +99,11 @@ def strongest_examples(
 
     Sums tell examples apart where a saturated or silent output would not.
     """
-    dataset, plan = document.dataset, document.plan
+    model = front_of(document, [node_id])
+    dataset, plan = document.dataset, model.plan
     rows = dataset.sample("train", affordable(plan, MOST_SEARCHED))
     peaks, places = np.empty(len(rows)), np.empty(len(rows), int)
-    for piece, forward in document.model().passes(dataset.inputs.take(rows, axis=0)):
+    for piece, forward in model.passes(dataset.inputs.take(rows, axis=0)):
         checkpoint()
         sums = forward.read(node_id, "sums")[:, unit].reshape(forward.batch, -1)
         peaks[piece], places[piece] = sums.max(axis=1), sums.argmax(axis=1)
@@ -118,7 +120,8 @@ def favourite_inputs(document: Document, node_id: str, unit: int) -> Iterator[Fa
     The ascent starts from noise around the data's mean brightness. At some starts every ReLU on
     the way is off and nothing moves, so a small network tries several at once.
     """
-    plan, dataset = document.plan, document.dataset
+    model = front_of(document, [node_id])
+    dataset, plan = document.dataset, model.plan
     cell = (unit, *(side // 2 for side in plan.shapes[node_id][1:]))
     field = _field_in_picture(document, node_id, Box.at(*cell))
     wanted = np.zeros(plan.shapes[node_id])
@@ -129,7 +132,6 @@ def favourite_inputs(document: Document, node_id: str, unit: int) -> Iterator[Fa
     starts = STARTS if steps_a_spell == ASCENT_STEPS else 1
     noise = stream(document.seed, "favourite").normal(0, 1, (starts, *dataset.schema.shape))
     first = plain + np.linspace(0.2, 1, starts)[:, None, None, None] * blurred(noise)
-    model = document.model()
     gradient = InputGradient(plan, model.weights, {node_id: lambda _: wanted}, "sums", starts)
 
     def step(pictures: Array, slopes: Array) -> Array:

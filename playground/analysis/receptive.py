@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from playground.engine.plan import Plan
-from playground.graph.kinds import Concatenate, Convolution, Neurons
+from playground.graph.kinds import Concatenate, Convolution, LocallyConnected, Neurons, ResponseNorm
 from playground.graph.model import Node
 from playground.nn.arrays import Shape
 from playground.nn.windows import Window
@@ -78,6 +78,11 @@ def _seen_by(plan: Plan, node: Node, box: Box) -> Iterator[tuple[str, Box]]:
             seen = whole._replace(channels=box.channels)
         if isinstance(kind, Convolution):
             seen = seen._replace(channels=channels_seen(kind, box.channels, shape[0]))
+        elif isinstance(kind, LocallyConnected):
+            seen = seen._replace(channels=whole.channels)
+        elif isinstance(kind, ResponseNorm):
+            neighbours = Window(kind.size, 1, kind.size // 2)
+            seen = seen._replace(channels=covered(neighbours, box.channels))
         elif isinstance(kind, Concatenate):
             own = range(box.channels.start - stacked, box.channels.stop - stacked)
             seen, stacked = seen._replace(channels=own), stacked + shape[0]

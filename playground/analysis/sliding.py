@@ -4,13 +4,12 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
 
+from playground.analysis.front import front_of
 from playground.analysis.receptive import channels_seen, covered
 from playground.document.document import Document
 from playground.engine.forward import ForwardPass
-from playground.engine.plan import Plan
-from playground.errors import PlaygroundError
+from playground.engine.weights import Weights
 from playground.graph.kinds import Convolution, Input, Pooling
 from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
@@ -45,8 +44,8 @@ def sweeps_of(graph: Graph) -> dict[Sweep, str]:
 
 
 def size_formula(window: Window, side: int) -> str:
-    size, stride, padding = window
-    return f"⌊({side} + 2×{padding} − {size}) / {stride}⌋ + 1 = {window.places(side)}"
+    padded = f"{side} + 2×{window.padding}" + f" + {window.overhang}" * bool(window.overhang)
+    return f"⌊({padded} − {window.size}) / {window.stride}⌋ + 1 = {window.places(side)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -66,6 +65,11 @@ class Slide:
     def border(self) -> float:
         """What the padding holds. No largest value is ever taken from it."""
         return np.nan if getattr(self.node.kind, "method", "") == "max" else 0.0
+
+    def padded(self, fill: float) -> Array:
+        """The inputs inside their padding."""
+        sides = (self.window.padding, self.window.padding + self.window.overhang)
+        return np.pad(self.inputs, ((0, 0), (0, 0), sides, sides), constant_values=fill)
 
     def under(self, row: int, column: int) -> tuple[range, range]:
         """The rows and columns of the input that the window covers at a place."""
@@ -118,13 +122,9 @@ def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> S
     node = document.graph[sweep.node]
     channels = document.data.schema.shape[0]
     pictures = picture[None] if len(picture) == channels else picture[:, None].repeat(channels, 1)
-    plan = Plan(_up_to(document.graph, node, pictures.shape[1:]))
-    if node.id not in plan.shapes:
-        failures = flow_of(plan.graph).failures
-        culprit = next(node_id for node_id in failures if failures[node_id])
-        raise PlaygroundError(f"{plan.graph[culprit].name} {failures[culprit]}")
-    weights = document.answering_weights.fitted(plan, document.settings.precision, document.draw)
-    forward = ForwardPass(plan, weights.vector, len(pictures))
+    model = front_of(document, [node.id], pictures.shape[1:])
+    plan, weights = model.plan, Weights(model.plan, model.weights)
+    forward = ForwardPass(plan, model.weights, len(pictures))
     forward.run(pictures)
     number = min(number, plan.shapes[node.id][0] - 1)
     sums = forward.read(node.id, "sums")[:, number]
@@ -140,17 +140,6 @@ def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> S
     bias = float(weights[node.key("bias")][number]) if kind.bias else None
     filters = weights[node.key("filters")]
     return Slide(node, False, kind.window, heard[:, seen], sums, on_picture, filters[number], bias)
-
-
-def _up_to(graph: Graph, last: Node, shape: tuple[int, ...]) -> Graph:
-    """The part of a graph that leads to a node, taking pictures of another size."""
-    kept = graph.upstream([last.id])
-    nodes = tuple(
-        replace(node, kind=Input(shape)) if isinstance(node.kind, Input) else node
-        for node in graph.nodes
-        if node.id in kept
-    )
-    return Graph(nodes, tuple(link for link in graph.links if link.target in kept))
 
 
 def _text(value: float, places: int = PLACES) -> str:

@@ -1,6 +1,7 @@
 """One matrix of coloured cells that show their numbers when there is room, and can be typed in."""
 
 from collections.abc import Callable, Sequence
+from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
@@ -48,6 +49,7 @@ class CellGrid(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._tip, self._widest = tip, widest
         self.editable = False
+        self.border = 0  # how many cells on each side cannot be typed in
         # From the number where a stroke begins, and whether it is the right button or has Shift,
         # to the number that the stroke paints.
         self.brush: Callable[[float, bool], float] | None = None
@@ -245,6 +247,8 @@ class CellGrid(QWidget):
         self.moved.emit(row, column)
 
     def _open_editor(self, row: int, column: int, begun: str) -> None:
+        if (row, column) not in self._typeable():
+            return
         self._edited = (row, column)
         place = QRectF(0, 0, min(64, self.width()), 24)
         place.moveCenter(self.rectangle(row, column).center())
@@ -259,14 +263,16 @@ class CellGrid(QWidget):
             self._editor.insert(begun)
 
     def _entered(self, value: float) -> None:
-        if all(np.less(self._edited, self.values.shape)):
+        """Pass the number on, and move to the next cell in reading order."""
+        if self._edited in (cells := self._typeable()):
             self.typed.emit(*self._edited, value)
             self.finished.emit()
-            following = (
-                self._edited[0] * self.values.shape[1] + self._edited[1] + 1
-            ) % self.values.size
             if self._editor.hasFocus():
-                self._move_to(*divmod(following, self.values.shape[1]))
+                self._move_to(*cells[(cells.index(self._edited) + 1) % len(cells)])
+
+    def _typeable(self) -> list[tuple[int, int]]:
+        rows, columns = (range(self.border, side - self.border) for side in self.values.shape)
+        return list(product(rows, columns))
 
     def _close_editor(self) -> None:
         """Unless it holds a slip of the keys that is still being mended."""

@@ -82,7 +82,7 @@ class ConfusionView(View):
         by_hand = isinstance(data, Gate) or (
             isinstance(data, Rows) and len(data.answers) <= BY_HAND
         )
-        return bool(data.schema.classes) and not by_hand
+        return bool(data.schema.classes) and (data.schema.pictures or not by_hand)
 
     def figure(self) -> QWidget:
         return self._figure

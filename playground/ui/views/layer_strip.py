@@ -7,7 +7,7 @@ from typing import NamedTuple
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
 
-from playground.live.selection import Selection, UnitRef
+from playground.live.selection import Selection
 from playground.ui.mosaic import Mosaic
 from playground.ui.widgets import column, label, plain, row
 
@@ -44,7 +44,7 @@ class LayerStrip(QScrollArea):
         for node_id, heading in wanted:
             mosaic = self.mosaics[node_id] = Mosaic(heading.name, self._tip, heading.smallest_tile)
             mosaic.setMinimumWidth(heading.width)
-            mosaic.chosen.connect(partial(self._choose, node_id))
+            mosaic.chosen.connect(partial(self._selection.select_unit, node_id))
             mosaic.pointed.connect(partial(self.pointed.emit, node_id))
             title = label(f"{heading.name}\n{heading.detail}", "caption")
             title.setToolTip(plain(title.text()))
@@ -60,6 +60,3 @@ class LayerStrip(QScrollArea):
         unit = self._selection.focus.unit
         for node_id, mosaic in self.mosaics.items():
             mosaic.select(unit.number if unit and unit.node == node_id else None)
-
-    def _choose(self, node_id: str, number: int) -> None:
-        self._selection.update(nodes=(node_id,), unit=UnitRef(node_id, number), weights=())

@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QWidget
 
 from playground.analysis.examples import work_of
 from playground.analysis.receptive import Box, receptive_fields
+from playground.analysis.responses import has_weights_at_hand
 from playground.document.checks import input_problems
 from playground.document.document import Document
 from playground.engine.plan import Plan
@@ -68,9 +69,9 @@ class MapsView(View):
 
     def draw(self, document: Document) -> None:
         if problem := next(input_problems(document), None):
-            self.strip.offer({})
-            self._activity = self._drawn = None
-            self.readout.say(problem.message)
+            self._show_nothing(problem.message)
+        elif self.bench.selection.focus.probe is None and not has_weights_at_hand(document):
+            self._show_nothing("Draw or pick a picture to run this large, untrained network on it.")
         elif (picture := self.picture.of(document)) is None:
             self.readout.say("Loading the examples…")
         elif work_of(document.plan) > QUICK:
@@ -89,6 +90,13 @@ class MapsView(View):
                 name = activity.document.graph[node_id].name
                 for cell, value in np.ndenumerate(maps):
                     yield (name, *(index + 1 for index in cell), value)
+
+    def _show_nothing(self, reason: str) -> None:
+        self.cancel()
+        self.strip.offer({})
+        self._activity = self._drawn = None
+        self.readout.say(reason)
+        self.readout.show_scale(None)
 
     def _show(self, activity: Activity) -> None:
         self._activity, self._drawn = activity, None
@@ -149,5 +157,6 @@ def _heading(plan: Plan, node_id: str) -> Heading:
     name, detail = plan.graph[node_id].name, shape_text(shape)
     if len(shape) == 1:
         return Heading(name, detail, 50 if shape[0] <= 128 else 110, smallest_tile=3)
-    width = 66 if shape[0] <= 6 else 88 if shape[0] <= 16 else 150
-    return Heading(name, detail, width)
+    if shape[0] <= 16:
+        return Heading(name, detail, 66 if shape[0] <= 6 else 88)
+    return Heading(name, detail, 152, smallest_tile=30 if shape[1] > 16 else 16)

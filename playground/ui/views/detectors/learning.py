@@ -50,7 +50,7 @@ class Learning(Detail):
 
     @staticmethod
     def suits(document: Document, node: Node) -> bool:
-        return template_layer(document) is node
+        return template_layer(document) == node
 
     def draw(self, document: Document) -> None:
         before, self._seen = self._seen, document

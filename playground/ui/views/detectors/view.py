@@ -34,8 +34,9 @@ class DetectorsView(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
+        select = bench.selection.select_unit
         self.layer = Choice(
-            "Layer", "The layer whose units are shown", {}, lambda key: self._choose(key, 0)
+            "Layer", "The layer whose units are shown", {}, lambda key: select(key, 0)
         )
         self.layer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.averaged = check_box(
@@ -43,7 +44,7 @@ class DetectorsView(View):
             "those that each update changes", self.invalidate,
         )  # fmt: skip
         self.mosaic = Mosaic("Units", "Each unit's incoming weights. Click one to look closer.", 24)
-        self.mosaic.chosen.connect(lambda number: self._choose(self.layer.key, number))
+        self.mosaic.chosen.connect(lambda number: select(self.layer.key, number))
         self.mosaic.pointed.connect(lambda _: self._read_out())
         self.readout = Readout()
         self._figure = QWidget()
@@ -147,9 +148,6 @@ class DetectorsView(View):
             self.readout.say("Ink on blue excites a unit, and ink on orange calms it.")
         else:
             self.readout.say("Each unit's weights on what the layer before it sends.")
-
-    def _choose(self, node_id: str, number: int) -> None:
-        self.bench.selection.update(nodes=(node_id,), unit=UnitRef(node_id, number), weights=())
 
 
 def _units(node: Node, number: int) -> str:

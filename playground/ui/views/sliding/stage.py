@@ -63,19 +63,12 @@ class Stage(QWidget):
         before, self.slide = self.slide, slide
         colours, channels = slide.inputs.shape[:2]
         self._colour, self._channel = (part, 0) if colours > 1 else (0, min(part, channels - 1))
-        border = slide.window.padding
-        padded = np.pad(
-            slide.inputs,
-            ((0, 0), (0, 0), (border,) * 2, (border,) * 2),
-            constant_values=slide.border,
-        )
+        padded, self.input.border = slide.padded(slide.border), slide.window.padding
         self._input_scale = largest_size(slide.inputs[:, self._channel])
         if on_picture:
             self.input.show_picture(padded[:, 0] if colours > 1 else padded[0], part)
         else:
-            shades = np.pad(
-                slide.inputs[self._colour, self._channel], border, constant_values=np.nan
-            )
+            shades = slide.padded(np.nan)[self._colour, self._channel]
             self.input.show_numbers(padded[self._colour, self._channel], shades=shades)
         if absolute:
             self.output.show_picture(np.abs(slide.output), self._colour)
@@ -139,6 +132,7 @@ class Stage(QWidget):
         long = self.slide is not None and self.slide.window.size**2 > FEW_TERMS
         size = min(max(self.width() // 64, 10 if long else 12), 18)
         self.working.setFont(font(size))
+        self.result.setFont(font(max(size, 13), bold=True))
         self.working.setFixedHeight(
             self.working.fontMetrics().lineSpacing() * (4 if long else 2) + 2
         )
@@ -176,7 +170,7 @@ class Stage(QWidget):
     def _steer_by_input(self, row: int, column: int) -> None:
         """Put the window's middle as near to a cell of the padded input as it can go."""
         if self.slide:
-            size, stride, _ = self.slide.window
+            size, stride = self.slide.window.size, self.slide.window.stride
             nearest = (np.array([row, column]) - (size - 1) // 2) // stride
             self._steer(*nearest.clip(0, np.subtract(self.slide.output.shape[1:], 1)).tolist())
 

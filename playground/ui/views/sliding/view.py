@@ -173,9 +173,7 @@ class SlidingView(View):
             self.map.currentIndex(),
             self.bench.document.plan.shapes.get(self.sweep.node, (1,))[0] - 1,
         )
-        self.bench.selection.update(
-            nodes=(self.sweep.node,), unit=UnitRef(self.sweep.node, number), weights=()
-        )
+        self.bench.selection.select_unit(self.sweep.node, number)
         self.invalidate()
 
     def _show(self, result: Slide | PlaygroundError) -> None:
