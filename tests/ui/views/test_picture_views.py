@@ -1,0 +1,201 @@
+from functools import partial
+
+import numpy as np
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtTest import QTest
+
+from playground.document.options import with_options
+from playground.formats.opening import open_source
+from playground.graph.kinds import Neurons
+from playground.live.selection import UnitRef
+from playground.training.trainer import Trainer
+from playground.ui.mosaic import Mosaic, Spot
+from playground.ui.views.confusion import ConfusionView
+from playground.ui.views.damage import DamageView
+from tests.pictures import bands
+from tests.ui.driving import click, settle, type_into
+
+LEFT, RIGHT = Qt.MouseButton.LeftButton, Qt.MouseButton.RightButton
+NAMES = ("detectors", "sliding", "confusion", "maps", "filters", "damage")
+
+
+def shown(window, name):
+    view = window.desk.show_view(name)
+    settle(window)
+    return view
+
+
+def press(window, widget, *place, button=LEFT):
+    QTest.mouseClick(widget, button, pos=widget.rectangle(*place).center().toPoint())
+    settle(window)
+
+
+def choose(window, choice, key):
+    choice.select(key)
+    choice.activated.emit(choice.currentIndex())
+    settle(window)
+
+
+def type_in_cell(window, grid, row, column, text):
+    press(window, grid, row, column)
+    QTest.keyClicks(grid, text[0])
+    QTest.keyClicks(window.focusWidget(), text[1:])
+    QTest.keyClick(window.focusWidget(), Qt.Key.Key_Return)
+    settle(window)
+
+
+def test_a_mosaic_scrolls_through_thousands_of_tiles_and_colours_the_right_cell(qtbot):
+    mosaic = Mosaic("Tiles", "")
+    qtbot.addWidget(mosaic)
+    mosaic.resize(200, 100)
+    mosaic.show()
+    tiles = np.zeros((5000, 1, 2, 2))
+    tiles[4321, 0, 0, 1] = -1
+    mosaic.show_numbers(tiles)
+    mosaic.select(4321)
+    assert 4321 in mosaic.visible_tiles() and len(mosaic.visible_tiles()) < 50
+    corner = mosaic.rectangle(4321).adjusted(0, 4, -4, 0).topRight().toPoint()
+    assert mosaic.grab().toImage().pixelColor(corner).name() == "#f08a1c"
+    QTest.mouseClick(mosaic, LEFT, pos=corner)
+    assert mosaic.spot == Spot(4321, 0, 0, 1)
+
+
+def test_maps_follow_the_probe_and_outline_receptive_fields(open_window):
+    window = open_window(bands())
+    view, picture = shown(window, "maps"), window.bench.document.dataset.inputs[7]
+    window.bench.selection.update(probe=picture)
+    settle(window)
+    mosaic = view.strip.mosaics["conv2"]
+    expected = window.bench.document.model().read(picture[None], ["conv2"])["conv2"][0]
+    assert (mosaic.tiles[:, 0] == expected).all()
+    press(window, mosaic, 2)
+    assert window.bench.selection.focus.unit == UnitRef("conv2", 2)
+    assert view.readout.text.startswith("conv2[3,") and "8×8 pixels" in view.readout.text
+    view.picture.shift(1, 0)
+    assert (window.bench.selection.focus.probe[:, 1:] == picture[:, :-1]).all()
+
+
+def test_painting_a_ring_detector_and_testing_it(open_window):
+    window = open_window("paint-a-detector")
+    view, bench = shown(window, "detectors"), window.bench
+    press(window, view.mosaic, 3)
+    painting = view.tabs.currentWidget()
+    painting._clear_drawing()
+    for cell in ((1, 1), (1, 2), (1, 3)):
+        press(window, painting.weights, *cell)
+        press(window, painting.pixels, *cell)
+    assert painting.working.text().endswith("the sum is 0.5;  step gives 1")
+    press(window, painting.weights, 2, 2, button=RIGHT)
+    press(window, painting.pixels, 2, 2)
+    assert painting.working.text().endswith("step gives 0")
+    type_in_cell(window, painting.weights, 2, 2, "-1/4")
+    assert bench.document.weights["picture->y"][0, 2, 2, 3] == -0.25
+    bench.undo()
+    assert bench.document.weights["picture->y"][0, 2, 2, 3] == 1  # the click before the typing
+
+
+def test_watching_the_perceptron_correct_itself(open_window):
+    perceptron = partial(bands, [Neurons(3, "identity")], loss="perceptron", batch_size=1)
+    assert perceptron().plan is perceptron().plan  # so the window's plan holds another's nodes
+    window = open_window(perceptron())
+    learning = shown(window, "detectors").details[1]
+    shown(window, "detectors").tabs.setCurrentWidget(learning)
+    click(learning.next)
+    settle(window)
+    correction = learning.correction
+    assert window.bench.document.run.updates == correction.skipped + 1
+    assert len(learning.sums.tiles) == 6 and "was read as" in learning.story.text()
+    window.bench.step("example")
+    settle(window)
+    assert (learning.correction.before == correction.after).all()
+
+
+def test_a_strong_example_becomes_the_probe(open_window):
+    window = open_window(bands())
+    likes = shown(window, "detectors").tabs.currentWidget()
+    press(window, likes.examples, 1)
+    assert (window.bench.selection.focus.probe == likes.examples.tiles[1]).all()
+    assert likes.favourite.tiles.shape == (1, 1, 3, 3)
+
+
+def test_choosing_and_typing_a_filter_edits_the_node(open_window, tmp_path):
+    window = open_window(bands())
+    view, bench = shown(window, "sliding"), window.bench
+    choose(window, view.classic, "sobel_vertical")
+    choose(window, view.pictures.choice, "typed")
+    assert view.stage.slide.output[0, 2].tolist() == [-4, 0, 4, 4, 0, 0]
+    type_in_cell(window, view.stage.filter, 1, 1, "10")
+    type_in_cell(window, view.stage.input, 3, 5, "7")
+    assert bench.document.weights["conv1.filters"][0, 0, 1].tolist() == [2, 10, -2]
+    assert view.stage.slide.output[0, 2, 4] == 70 and view.classic.key == ""
+    type_into(view.fields["stride"], "2")
+    settle(window)
+    assert view.stage.formula.text.endswith("⌊(6 + 2×1 − 3) / 2⌋ + 1 = 3")
+    type_into(view.fields["size"], "20")
+    settle(window)
+    assert "larger than" in view.stage.working.text()
+    bench.undo()
+    (tmp_path / "broken.png").write_text("no picture")
+    view.pictures.open_photo(tmp_path / "broken.png")
+    settle(window)
+    assert view.pictures.choice.key == "typed" and view.stage.slide
+    choose(window, view.pictures.choice, "Coffee")
+    assert view.stage.slide.output.shape == (3, 86, 128)
+
+
+def test_the_window_slides_in_reading_order(open_window, qtbot):
+    view = shown(open_window(bands()), "sliding")
+    view.stage.go_to(0, 11)
+    click(view.play)
+    qtbot.waitUntil(lambda: view.stage.place[0] == 1)
+
+
+def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window):
+    window = open_window("blobs")
+    view = shown(window, "confusion")
+    counts = view.confusion.counts
+    assert len(view.rows.cells.rows) == counts.sum() - counts.trace()
+    answer, guess = map(int, np.unravel_index(counts.argmax(), counts.shape))
+    press(window, view.matrix, answer, guess)
+    assert [row[:2] for row in view.rows.cells.rows] == [(str(answer), str(guess))] * counts.max()
+    view.rows.selectRow(0)
+    assert tuple(window.bench.selection.focus.probe) == view.rows.cells.rows[0][3:]
+
+
+def test_the_twin_can_be_cancelled_or_trained_and_the_document_stays(open_window):
+    document = Trainer(bands()).finish()
+    window = open_window(document)
+    view = shown(window, "damage")
+    click(view.compare)
+    click(view.compare)
+    settle(window)
+    assert view.twin is None
+    click(view.compare)
+    settle(window)
+    assert next(iter(view.table()))[1:] == ("accuracy, no dropout", "accuracy, dropout")
+    assert window.bench.document is document
+    window.bench.apply("Edit", lambda each: with_options(each, {"h1.units": 5}))
+    settle(window)
+    assert list(view.accuracies.results) == [False]
+
+
+def test_simple_examples_stay_uncluttered():
+    assert not ConfusionView.suits(open_source("xor-by-hand"))
+    assert not DamageView.suits(open_source("spiral"))
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_every_view_outlives_edits_and_other_documents(open_window, name):
+    window = open_window(bands(shape=(3, 12, 12)))
+    view, bench = shown(window, name), window.bench
+    assert len({len(row) for row in view.table()}) == 1 < len(list(view.table()))
+    bench.selection.update(unit=UnitRef("conv2", 3))
+    for option in ({"conv2.filters": 1}, {"conv1.size": 30}, {"conv1.size": 1}):
+        bench.apply("Edit", lambda document, option=option: with_options(document, option))
+        settle(window)
+        window.grab()
+    for other in (open_source("paint-a-detector"), open_source("circle"), bands()):
+        bench.open(other)
+        settle(window)
+    assert list(shown(window, name).table())
