@@ -145,7 +145,8 @@ def _input_grid(document: Document) -> Array:
         return np.linspace(left, right, GRID_STEPS)[None, :, None]
     shares = np.stack(np.meshgrid(np.linspace(0, 1, GRID_STEPS), np.linspace(0, 1, GRID_LINES)), -1)
     lines: Array = np.concatenate([shares, shares[..., ::-1]]) * (right - left, top - bottom)
-    return lines + np.array([left, bottom])
+    lines += (left, bottom)
+    return lines
 
 
 def _rest_after(document: Document, layer: Layer) -> Document | None:

@@ -59,5 +59,4 @@ def facing(directions: Array, before: Array | None) -> Array:
     """Flipped to point as the directions before them did, so that a picture does not jump."""
     if before is None or before.shape != directions.shape:
         return directions
-    flipped: Array = np.where((directions * before).sum(axis=1, keepdims=True) < 0, -1, 1)
-    return directions * flipped.astype(directions.dtype)
+    return np.where((directions * before).sum(axis=1, keepdims=True) < 0, -directions, directions)

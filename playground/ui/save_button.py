@@ -5,9 +5,10 @@ from functools import partial
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtWidgets import QFileDialog, QMenu, QToolButton
+from PySide6.QtWidgets import QMenu, QToolButton
 
 from playground.errors import PlaygroundError
+from playground.ui.dialogs import ask_where_to_save
 from playground.ui.panel import View
 from playground.ui.saving import copy_numbers, copy_picture, save_view
 from playground.ui.theme import icon, theme
@@ -47,12 +48,7 @@ class SaveButton(QToolButton):
 
     def _ask_and_save(self, suffix: str, view: View) -> None:
         source = view.bench.path
-        dialog = QFileDialog(self, "Save this view", filter=f"{FORMATS[suffix]} (*{suffix})")
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(suffix)
         name = f"{view.name}{suffix}"
-        dialog.selectFile(str(source.with_name(f"{source.stem}-{name}")) if source else name)
-        names = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        if names:
-            save_view(view, Path(names[0]))
+        suggestion = source.with_name(f"{source.stem}-{name}") if source else Path(name)
+        if path := ask_where_to_save(self, "Save this view", FORMATS[suffix], suggestion):
+            save_view(view, path)

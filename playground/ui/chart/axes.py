@@ -90,7 +90,9 @@ def draw_axes(
     """Given `names`, those stand at 0, 1, 2... across, in place of numbers."""
     area, (left, right, bottom, top) = axes.area, axes.bounds
     line, faint = QColor(theme().line), QColor(theme().field)
-    named = list(enumerate(names))[:: math.ceil(len(names) * 48 / area.width()) or 1]
+    named: list[tuple[float, str]] = list(enumerate(names))[
+        :: math.ceil(len(names) * 48 / area.width()) or 1
+    ]
     numbers = ticks(left, right, area.width() / 48, axes.logarithmic[0])
     for value, text in named or [(number, tick_text(number)) for number in numbers]:
         x = round(axes.to_pixels((value, top))[0]) + 0.5

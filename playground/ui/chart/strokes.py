@@ -22,7 +22,7 @@ def polygon(points: Array) -> QPolygonF:
     made = QPolygonF()
     made.resize(len(points))
     if len(points):  # fill its memory in one go
-        memory = VoidPtr(made.data(), 16 * len(points), True)  # type: ignore[call-arg]
+        memory = VoidPtr(made.data(), 16 * len(points), True)  # type: ignore[call-arg, arg-type]
         np.frombuffer(memory).reshape(-1, 2)[:] = points.clip(-FAR, FAR)  # type: ignore[call-overload]
     return made
 
@@ -103,7 +103,7 @@ class Cached:
 
 
 def _finite_pieces(points: Array) -> Iterable[Array]:
-    finite = np.isfinite(points).all(axis=1)
+    finite = np.isfinite(points[:, 0] + points[:, 1])
     if finite.all():
         return [points] if len(points) > 1 else []
     cuts = np.flatnonzero(np.diff(finite)) + 1

@@ -28,7 +28,7 @@ class Curves(View):
         super().__init__(bench)
         self.loss, self.accuracy = CurveChart("loss"), CurveChart("accuracy")
         for chart in (self.loss, self.accuracy):
-            chart.layers = [layer(chart, bench) for layer in (SetCurves, *OVERLAYS)]
+            chart.layers = [SetCurves(chart, bench), *(each(chart, bench) for each in OVERLAYS)]
         self.measure = Choice(
             "Measure",
             "What the curves show. A taller pane shows both.",

@@ -32,8 +32,9 @@ class SurfaceChart(Chart):
         assert self.camera
         area = self.axes.area
         scale = min((area.width() - 20) / 1.42, area.height() / 1.5)
-        pixels: Array = self.camera.seen(places) * (scale, -scale)
-        return pixels + np.array([area.center().x() + 8, area.center().y()])
+        middle = (area.center().x() + 8, area.center().y())
+        pixels: Array = self.camera.seen(places) * (scale, -scale) + middle
+        return pixels
 
     def loss_at(self, point: Array) -> float:
         """Read off the surface as it is drawn."""
