@@ -15,6 +15,7 @@ COMMANDS = {
     "info": "describe a network's layers and data",
     "train": "train a network",
     "evaluate": "score a network without training it",
+    "trace": "print the table of the next updates",
     "sweep": "compare settings on the tuning set",
     "predict": "give a network's answers for pictures, a table or an array",
     "export": "save a view as a picture or as numbers, or the network for other programs",

@@ -122,6 +122,11 @@ class View(Panel):
         """Must be quick, and must not load the data."""
         return True
 
+    @staticmethod
+    def leads(document: Document) -> bool:
+        """Whether it is in front when this document opens, though its tab is not the first."""
+        return False
+
     def tools(self) -> QWidget | None:
         """A few small controls for the pane's header, where they take no room from the view."""
         return None

@@ -9,18 +9,28 @@ from playground.ui.views.damage import DamageView
 from playground.ui.views.detectors.view import DetectorsView
 from playground.ui.views.experiments.view import Compare
 from playground.ui.views.filters import FiltersView
+from playground.ui.views.gradients import Gradients
+from playground.ui.views.hidden.view import Hidden
 from playground.ui.views.maps import MapsView
 from playground.ui.views.sliding.view import SlidingView
+from playground.ui.views.steps.table import TableView
+from playground.ui.views.steps.view import Steps
+from playground.ui.views.surface.view import Surface
 
 VIEWS: tuple[type[View], ...] = (
     NetworkView,
     Boundary,
-    SlidingView,
     DetectorsView,
-    FiltersView,
+    SlidingView,
+    Hidden,
+    Surface,
     MapsView,
+    FiltersView,
+    Steps,
+    Curves,
+    TableView,
     ConfusionView,
     DamageView,
     Compare,
-    Curves,
+    Gradients,
 )
