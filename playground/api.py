@@ -1,27 +1,32 @@
 """What users import: load or build a network, train it, ask it, save it."""
 
 import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from playground.data.dataset import Schema
+from playground.data.given import Task, as_examples, examples_of, numbers_in, source_for
 from playground.data.importing import Choices
+from playground.document.adopting import with_found_data
+from playground.document.building import chain, input_nodes, output_layer, with_data
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.document.naming import block_keys, weight_named
 from playground.document.options import with_options
+from playground.document.suiting import suited_document
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
+from playground.fields import changed, fields_of
 from playground.formats import nnpg
 from playground.formats.exporting import exported, write_together
 from playground.formats.opening import open_source
-from playground.graph.kinds import shape_text
+from playground.graph.kinds import BaseKind, Concatenate, Kind, Neurons, shape_text
 from playground.nn.arrays import Array, Shape
 from playground.numerals import count
 from playground.training.scores import Scores, scores
@@ -70,10 +75,10 @@ class NamedWeights(Mapping[str, Array | float]):
         """Set several at once: all of them or, if one is refused, none."""
         document, checked = self._network.document, {}
         for name, value in values.items():
-            weight, numbers = weight_named(document.plan, name), _as_numbers(value, name)
+            weight, numbers = weight_named(document.plan, name), numbers_in(value, name)
             shape = np.shape(self[name])
             # Axes of length 1 may be left out, but a transposed matrix is a mistake.
-            if numbers.size > 1 and numbers.squeeze().shape != tuple(n for n in shape if n > 1):
+            if numbers.size != 1 and numbers.squeeze().shape != tuple(n for n in shape if n > 1):
                 wanted, given = shape_text(shape) or "one number", shape_text(numbers.shape)
                 raise SettingError(f"{name} is {wanted}, not {given}.")
             checked[weight] = numbers.reshape(shape if numbers.size > 1 else ())
@@ -123,6 +128,17 @@ class Network:
     def set(self, **options: object) -> "Network":
         """Change any setting, as in `set(learning_rate=0.1, hidden="8x8")`."""
         self.document = with_options(self.document, options)
+        return self
+
+    def set_data(
+        self, inputs: ArrayLike, answers: ArrayLike, task: Task | None = None
+    ) -> "Network":
+        """Give it other examples. What it has learned stays, with its classes and its scaling."""
+        document, found = self.document, examples_of(inputs, answers, task)
+        if document.pristine:
+            self.document = with_data(document, source_for(found))
+        else:
+            self.document = with_found_data(document, found, Choices())
         return self
 
     def train(
@@ -184,7 +200,7 @@ class Network:
         """
         require_working(self.document)
         schema = self.document.data.schema
-        outputs, classes = self.document.model().predict(_as_examples(inputs, schema))
+        outputs, classes = self.document.model().predict(as_examples(inputs, schema))
         if not schema.classes:
             outputs = schema.in_user_units(outputs)
             return Answers(outputs[:, 0].tolist(), outputs)
@@ -199,7 +215,7 @@ class Network:
         }
         if name not in ids:
             raise SettingError(f"There is no unit or layer “{name}”.")
-        examples = _as_examples(inputs, document.data.schema)
+        examples = as_examples(inputs, document.data.schema)
         return document.model().read(examples, [ids[name]])[ids[name]]
 
     def save(self, path: str | Path) -> None:
@@ -233,24 +249,33 @@ def load(
     return Network(document).set(**options)
 
 
-def _as_numbers(values: ArrayLike, name: str) -> Array:
-    try:
-        array = np.asarray(values)
-    except ValueError as error:
-        raise PlaygroundError(f"The rows of {name} differ in length.") from error
-    if array.dtype.kind not in "biuf":
-        raise PlaygroundError(f"There must be only numbers in {name}.")
-    return array
+def build(
+    inputs: ArrayLike,
+    answers: ArrayLike,
+    layers: Sequence[int | Kind] | None = None,
+    *,
+    task: Task | None = None,
+    **options: object,
+) -> Network:
+    """A network for (N, features) numbers or (N, C, H, W) pictures, and their N answers.
+
+    `layers` are the hidden ones, where a number stands for so many ReLU units. Without them,
+    the network suits the data. The inputs and the output layer always do.
+    """
+    document = suited_document(source_for(examples_of(inputs, answers, task)), "Untitled")
+    if layers is not None:
+        schema = document.data.schema
+        kinds = [*map(_checked, layers), output_layer(schema)]
+        if kinds[0].most_sources and input_nodes(schema)[1:]:  # it cannot hear each column alone
+            kinds.insert(0, Concatenate())
+        document = replace(document, graph=chain(schema, kinds))
+    network = Network(document).set(**options)
+    require_working(network.document)
+    return network
 
 
-def _as_examples(inputs: ArrayLike, schema: Schema) -> Array:
-    """One example or many, with or without the single channel of a grey picture."""
-    array, shape = _as_numbers(inputs, "the inputs"), schema.shape
-    if (np.isinf(array) if schema.features else ~np.isfinite(array)).any():
-        raise PlaygroundError("The inputs must all be finite numbers.")
-    forms = [shape, shape[1:] if shape[0] == 1 else shape, (schema.size,)]
-    if array.shape not in forms and array.shape[1:] not in forms:
-        raise PlaygroundError(
-            f"The network takes inputs shaped N×{shape_text(shape)}, not {shape_text(array.shape)}."
-        )
-    return schema.prepared(array.reshape(-1, *shape))
+def _checked(layer: int | Kind) -> Kind:
+    """Constructing a kind checks none of its settings."""
+    if not isinstance(layer, BaseKind):
+        return changed(Neurons(activation="relu"), units=layer)
+    return changed(layer, **{name: getattr(layer, name) for name in fields_of(type(layer))})

@@ -2,14 +2,16 @@
 
 import difflib
 import re
+from collections.abc import Iterator
 from functools import lru_cache
+from itertools import product
 
 from playground.engine.plan import Plan
 from playground.errors import SettingError
-from playground.graph.model import WeightRef, lies_within
+from playground.graph.model import Cell, WeightRef, lies_within
 from playground.graph.names import weight_name
 
-_SUBSCRIPT = r"\[([0-9]+(?:,[0-9]+)*)\]"
+_NUMBERED = re.compile(r"(.*?)(?:\[([0-9]+(?:,[0-9]+)*)\]|([0-9]+))", re.DOTALL)
 
 
 class UnknownWeight(SettingError, KeyError):
@@ -30,17 +32,28 @@ def weight_named(plan: Plan, name: str) -> WeightRef:
     if key := keys.get(name):
         shape = plan.slots[key].shape
         return WeightRef(key, (0,) * len(shape) if set(shape) == {1} else ())
-    if key := keys.get(re.sub(_SUBSCRIPT, "", name)):
-        slot = plan.slots[key]
-        numbers = ",".join(re.findall(_SUBSCRIPT, name)).split(",")
-        cell = tuple(int(number) - 1 for number in numbers)
-        ones = (0,) * (len(slot.shape) - len(cell))  # a single unit has no subscript
-        for weight in (WeightRef(key, cell + ones), WeightRef(key, ones + cell)):
-            inside = min(cell) >= 0 and lies_within(weight.cell, slot.shape)
-            exists = inside and (slot.exists is None or slot.exists[weight.cell])
-            if exists and weight_name(plan.graph, weight) == name:
-                return weight
-        raise UnknownWeight(f"There is no weight “{name}”. Subscripts count from 1.")
+    for weight in _readings(plan, name):
+        slot = plan.slots[weight.key]
+        inside = min(weight.cell) >= 0 and lies_within(weight.cell, slot.shape)
+        exists = inside and (slot.exists is None or slot.exists[weight.cell])
+        if exists and weight_name(plan.graph, weight) == name:
+            return weight
     close = difflib.get_close_matches(name, keys, n=1)
-    advice = f" Did you mean {close[0]}?" if close else ""
+    advice = f" There is {close[0]}, whose units count from 1." if close else ""
     raise UnknownWeight(f"There is no weight “{name}”.{advice}")
+
+
+def _readings(plan: Plan, name: str) -> Iterator[WeightRef]:
+    """The weights that a name might mean: `y2` may be a node, or the second unit of `y`."""
+    for ends in product(*map(_with_and_without_number, name.split("->", 1))):
+        if key := block_keys(plan).get("->".join(stem for stem, _ in ends)):
+            cell = tuple(index for _, indices in ends for index in indices)
+            single = (0,) * (len(plan.slots[key].shape) - len(cell))  # such a unit has no number
+            if len(cell + single) == len(plan.slots[key].shape):
+                yield from (WeightRef(key, cell + single), WeightRef(key, single + cell))
+
+
+def _with_and_without_number(end: str) -> Iterator[tuple[str, Cell]]:
+    yield end, ()
+    if match := _NUMBERED.fullmatch(end):
+        yield match[1], tuple(int(number) - 1 for number in (match[2] or match[3]).split(","))

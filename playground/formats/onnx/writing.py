@@ -169,9 +169,9 @@ def _locally_connected(writer: Writer, layer: Layer, kind: kinds.LocallyConnecte
 
 
 def _response_norm(writer: Writer, layer: Layer, kind: kinds.ResponseNorm) -> str:
-    alpha, beta = (max(each, 1e-30) for each in (kind.alpha, kind.beta))  # runtimes refuse 0
-    maps = writer.heard(layer)
-    return writer.operator("LRN", *maps, size=kind.size, alpha=alpha, beta=beta, bias=kind.offset)
+    given = {"alpha": kind.alpha, "beta": kind.beta, "bias": kind.offset}
+    numbers = {name: max(float(value), 1e-30) for name, value in given.items()}  # 0 is refused
+    return writer.operator("LRN", *writer.heard(layer), size=kind.size, **numbers)
 
 
 def _pooling(writer: Writer, layer: Layer, kind: kinds.Pooling) -> str:
@@ -190,7 +190,7 @@ def _global_pooling(writer: Writer, layer: Layer, kind: kinds.GlobalPooling) -> 
 
 def _batch_norm(writer: Writer, layer: Layer, kind: kinds.BatchNorm) -> str:
     inputs = *writer.heard(layer), *writer.weights(layer)
-    return writer.operator("BatchNormalization", *inputs, epsilon=kind.epsilon)
+    return writer.operator("BatchNormalization", *inputs, epsilon=float(kind.epsilon))
 
 
 def _add(writer: Writer, layer: Layer, kind: kinds.Add | kinds.Dropout) -> str:

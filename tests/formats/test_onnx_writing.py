@@ -1,0 +1,119 @@
+import json
+
+import numpy as np
+import onnx
+import pytest
+from msgspec.structs import replace
+
+import playground
+from playground.api import Network
+from playground.document.edits import with_graph
+from playground.errors import PlaygroundError
+from playground.formats.examples import example_paths
+from playground.formats.onnx import writing
+from playground.graph.kinds import KINDS
+from playground.nn.activations import ACTIVATIONS
+from tests.formats.networks import HOSTILE, every_kind, raw_examples
+from tests.random_graphs import random_document
+
+onnxruntime = pytest.importorskip("onnxruntime")
+
+MOST_PARAMETERS = 2_000_000  # larger examples are compared in the benchmark
+
+
+def run(path, inputs):
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    return onnxruntime.InferenceSession(path, options).run(["output"], {"input": inputs})[0]
+
+
+def check_export(network, folder, inputs=None):
+    """onnxruntime and the reopened file must both answer as the network does."""
+    inputs = raw_examples(network.document) if inputs is None else inputs
+    network.export(path := folder / "network.onnx")
+    onnx.checker.check_model(path, full_check=True)
+    expected, reopened = network.predict(inputs), playground.load(path)
+    np.testing.assert_allclose(run(path, inputs), expected.outputs, rtol=1e-5, atol=1e-4)
+    np.testing.assert_allclose(run(path, inputs[:1]), expected.outputs[:1], rtol=1e-5, atol=1e-4)
+    answers = reopened.predict(inputs)
+    np.testing.assert_allclose(answers.outputs, expected.outputs, rtol=1e-5, atol=1e-4)
+    assert reopened.classes == network.classes
+    assert not network.classes or answers.labels == expected.labels
+    return reopened
+
+
+def test_every_kind_and_activation_has_a_form():
+    assert writing.KIND_FORMS.keys() == KINDS.keys()
+    assert writing.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
+    assert {node.kind.tag() for node in every_kind().graph.nodes} == writing.KIND_FORMS.keys()
+
+
+@pytest.mark.parametrize("name", example_paths())
+def test_examples(name, tmp_path):
+    network = playground.load(name)
+    if network.parameters > MOST_PARAMETERS:
+        pytest.skip("too large")
+    check_export(network, tmp_path)
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_random_graphs(seed, tmp_path):
+    check_export(Network(random_document(seed, list(ACTIVATIONS))), tmp_path)
+
+
+def test_every_kind_with_hostile_names(tmp_path):
+    reopened = check_export(Network(every_kind()), tmp_path)
+    notes = {each.key: each.value for each in onnx.load(tmp_path / "network.onnx").metadata_props}
+    assert json.loads(notes["classes"]) == list(HOSTILE[:3])
+    assert reopened.document.title == HOSTILE[3]
+    assert HOSTILE[2] in [layer.name for layer in reopened.layers]
+
+
+def test_a_sum_that_is_zero_on_paper_fires(tmp_path):
+    network = playground.load("or")
+    network.weights.update({"x1->y": -0.1, "x2->y": -0.2, "bias->y": 0.3})
+    corner = np.ones((1, 2), np.float32)
+    assert check_export(network, tmp_path, corner).predict(corner).labels == ["1"]
+
+
+def test_averaged_weights_are_the_ones_that_leave(tmp_path):
+    network = playground.load("circle", average=True, learning_rate=0.5)
+    network.train(3)
+    check_export(network, tmp_path)
+
+
+def test_a_reopened_network_keeps_its_layers_and_dropout(tmp_path):
+    network = playground.load("lenet5")
+    assert check_export(network, tmp_path).layers == network.layers
+    reopened = check_export(playground.load("circle", keep=0.8), tmp_path)
+    dropouts = [node.kind for node in reopened.document.graph.nodes if node.keep < 1]
+    assert dropouts == [playground.Dropout(0.8, rescale=False)] * 2
+
+
+@pytest.mark.parametrize("classify", [True, False])
+def test_a_table_is_scaled_and_its_blanks_filled_inside(classify, tmp_path):
+    inputs = np.random.default_rng(0).normal([5, 4000], [0.1, 800], (60, 2)).astype(np.float32)
+    network = playground.build(inputs, inputs[:, 0] > 5 if classify else inputs[:, 1] / 7, [4])
+    inputs[0, 1] = np.nan
+    reopened = check_export(network, tmp_path, inputs)
+    assert reopened.document.data.schema == network.document.data.schema
+    model = onnx.load(path := tmp_path / "network.onnx")
+    model.graph.initializer[1].raw_data = bytes(8)
+    onnx.save(model, path)
+    with pytest.raises(PlaygroundError, match="scaling was changed"):
+        playground.load(path)
+
+
+def test_a_node_without_a_form_is_named_and_the_old_file_stays(tmp_path, monkeypatch):
+    monkeypatch.delitem(writing.KIND_FORMS, "pooling")
+    (path := tmp_path / "old.onnx").write_text("old")
+    with pytest.raises(PlaygroundError, match=r"pool1 \(pooling\) has no ONNX form"):
+        playground.load("lenet5").export(path)
+    assert path.read_text() == "old"
+
+
+def test_a_half_built_network_is_refused(tmp_path):
+    document = playground.load("lenet5").document
+    unplugged = with_graph(document, replace(document.graph, links=document.graph.links[1:]))
+    with pytest.raises(PlaygroundError, match="conv1 receives nothing"):
+        Network(unplugged).export(tmp_path / "network.onnx")

@@ -1,0 +1,152 @@
+import ast
+import runpy
+import sys
+
+import numpy as np
+import pytest
+
+import playground
+from playground.api import Network
+from playground.data.augmentation import Augmentation
+from playground.errors import PlaygroundError
+from playground.formats.pytorch import loss, module, script
+from playground.graph.kinds import KINDS
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.losses import LOSSES
+from playground.nn.optimisers import OPTIMISERS
+from playground.nn.schedules import SCHEDULES
+from tests.formats.networks import HOSTILE, every_kind, raw_examples
+from tests.random_graphs import random_document
+
+
+@pytest.fixture
+def torch():
+    return pytest.importorskip("torch")
+
+
+@pytest.fixture
+def run(torch, tmp_path, monkeypatch, capsys):
+    """Export a network and run the script. Gives its names, and each printed title's loss."""
+
+    def run(network, *arguments):
+        network.export(path := tmp_path / "model.py")
+        monkeypatch.setattr(sys, "argv", ["model.py", *map(str, arguments)])
+        names = runpy.run_path(str(path), run_name="__main__")
+        lines = [line.split(" loss ") for line in capsys.readouterr().out.splitlines()]
+        return names, {line[0].strip(): float(line[1].split()[0]) for line in lines if line[1:]}
+
+    threads = torch.get_num_threads()
+    torch.set_num_threads(1)
+    yield run
+    torch.set_num_threads(threads)
+    torch.set_default_dtype(torch.float32)
+
+
+def check_same_run(run, network, epochs=3):
+    """Without shuffling, the script must take the very steps that the engine takes."""
+    network.set(shuffle=False)
+    names, losses = run(network, "--epochs", epochs)
+    inputs = raw_examples(network.document)
+    outputs = names["predict"](names["load_network"](), inputs).cpu()
+    np.testing.assert_allclose(outputs, network.predict(inputs).outputs, rtol=1e-5, atol=1e-4)
+    assert losses["epoch 0: train"] == pytest.approx(network.evaluate()["train"].loss, rel=1e-4)
+    network.train(epochs)
+    assert losses["final: train"] == pytest.approx(network.evaluate()["train"].loss, rel=1e-3)
+
+
+def test_everything_has_a_form():
+    assert module.KIND_FORMS.keys() == KINDS.keys()
+    assert module.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
+    assert loss.LOSS_FORMS.keys() | {"logits"} == LOSSES.keys()
+    assert script.OPTIMISER_FORMS.keys() == OPTIMISERS.keys()
+
+
+def test_no_layer_is_named_like_a_part_of_a_module(torch):
+    public = {name for name in dir(torch.nn.Module()) if name.islower()}
+    public = {name for name in public if name == name.strip("_") and "register_" not in name}
+    assert public <= set(module.RESERVED.split())
+
+
+@pytest.mark.parametrize(
+    ("name", "options"),
+    [
+        ("or-learning", {}),
+        ("or-learning", {"signed": True, "y.activation": "sign"}),
+        ("xor-by-hand", {}),
+        ("backprop-by-hand", {}),
+        ("relu-softmax-by-hand", {}),
+        ("encoder-838", {}),
+        ("sine", {"l1": 0.01, "l2": 0.1}),
+        ("circle", {"average": True}),
+        ("circle", {"loss": "logits", "y.activation": "identity"}),
+        ("circle", {"loss": "hinge", "y.activation": "identity"}),
+        ("circle", {"loss": "perceptron", "hidden": 0, "initialisation": "zeros"}),
+        ("circle", {"classes": 3, "loss": "hinge"}),
+        ("circle", {"classes": 3, "loss": "squared_error", "y.activation": "tanh"}),
+        ("circle", {"classes": 3, "loss": "auto", "y.activation": "log_softmax"}),
+        ("circle", {"loss": "log_loss", "y.activation": "sigmoid", "batch_size": 0}),
+        *(("xor", {"optimizer": name, "learning_rate": 0.01}) for name in OPTIMISERS),
+        *(("xor", {"schedule": name, "schedule_epochs": 2}) for name in SCHEDULES),
+    ],
+)
+def test_the_script_trains_as_the_engine_does(name, options, run):
+    check_same_run(run, playground.load(name, **options))
+
+
+@pytest.mark.parametrize("seed", range(15))
+def test_random_graphs(seed, run):
+    check_same_run(run, Network(random_document(seed, list(ACTIVATIONS), learning_rate=0.001)))
+
+
+def test_every_kind(run):
+    check_same_run(run, Network(every_kind(dropout=False, batch_size=5, l2=0.01)))
+
+
+def test_a_last_batch_of_one_passes_a_batch_norm(run):
+    inputs = np.random.default_rng(0).normal(50, 9, (40, 2))
+    network = playground.build(inputs, inputs.sum(1), [3, playground.BatchNorm()])
+    check_same_run(run, network.set(batch_size=network.evaluate()["train"].examples - 1))
+
+
+def test_with_dropout_and_augmentation_it_starts_from_the_same_loss_and_learns(run):
+    document = every_kind(optimizer="adam", learning_rate=0.02)
+    changes = Augmentation(shift=0.2, turn=2, warp=1)
+    network = Network(document.__replace__(augmentation=changes))
+    _, losses = run(network, "--epochs", 40)
+    assert losses["epoch 0: train"] == pytest.approx(network.evaluate()["train"].loss, rel=1e-4)
+    assert losses["final: train"] < 0.9 * losses["epoch 0: train"]
+
+
+@pytest.mark.parametrize("rule", [{"stop_loss": 0.4}, {"stop_accuracy": 0.8}, {"patience": 2}])
+def test_stop_rules(rule, run):
+    network = playground.load("circle", shuffle=False, epochs=15, learning_rate=0.3, **rule)
+    _, losses = run(network)
+    network.train()
+    assert losses["final: test"] == pytest.approx(network.evaluate()["test"].loss, rel=1e-3)
+
+
+def test_a_network_without_examples_says_so(run, tmp_path):
+    playground.load("circle").export(tmp_path / "circle.onnx")
+    names, losses = run(playground.load(tmp_path / "circle.onnx"))
+    assert not losses
+    assert names["predict"](names["load_network"](), [[0, 0]]).shape == (1, 1)
+
+
+def test_hostile_names_are_only_ever_strings(tmp_path):
+    Network(every_kind()).export(path := tmp_path / "model.py")
+    tree = list(ast.walk(ast.parse(path.read_text("utf-8"))))
+    imported = {alias.name for node in tree if isinstance(node, ast.Import) for alias in node.names}
+    assert "os" not in imported
+    assert not any(isinstance(node, ast.Raise) for node in tree)
+    assert set(HOSTILE[:4]) <= {node.value for node in tree if isinstance(node, ast.Constant)}
+
+
+def test_small_networks_are_one_file_and_units_become_layers(tmp_path):
+    playground.load("backprop-by-hand").export(path := tmp_path / "model.py")
+    assert list(tmp_path.iterdir()) == [path]
+    assert "self.h1_h2 = nn.Linear(2, 2)" in path.read_text()
+
+
+def test_a_name_that_would_hide_a_module_is_refused(tmp_path):
+    with pytest.raises(PlaygroundError, match="would hide"):
+        playground.load("and").export(tmp_path / "torch.py")
