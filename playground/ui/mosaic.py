@@ -23,7 +23,7 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 from playground.analysis.receptive import Box
 from playground.nn.arrays import Array, Shape
 from playground.ui.colours import rgb_image
-from playground.ui.pixels import ARROWS, largest_size, pixels_of, rgb
+from playground.ui.pixels import ARROWS, largest_size, pixels_of, rgb, weight_scale
 from playground.ui.theme import font, theme
 from playground.ui.widgets import describe
 
@@ -91,7 +91,7 @@ class Mosaic(QWidget):
         self, tiles: Array, on_picture: bool, captions: Sequence[str] = (), scale: float = 0
     ) -> None:
         """As numbers, except that weights on a colour picture are in colour, with grey for 0."""
-        scale = scale or largest_size(tiles)
+        scale = scale or weight_scale(tiles)
         if on_picture and tiles.shape[1] == 3:
             self.show_pictures(0.5 + tiles / (2 * scale), captions)
         else:

@@ -14,6 +14,7 @@ ARROWS: dict[int, tuple[int, int]] = {  # down, right
     Qt.Key.Key_Right: (0, 1),
 }
 MOST_LOOKED_AT = 200_000
+MANY_WEIGHTS = 1_000
 
 
 def rgb(colour: str) -> Array:
@@ -21,9 +22,15 @@ def rgb(colour: str) -> Array:
 
 
 def largest_size(values: Array) -> float:
-    """The largest finite |value|, for a colour scale. Of a huge array, some rows tell."""
-    sizes = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
-    return float(sizes.max(initial=0, where=np.isfinite(sizes))) or 1.0
+    """The largest finite |value|, for a colour scale."""
+    return float(_sizes(values).max(initial=0)) or 1.0
+
+
+def weight_scale(weights: Array) -> float:
+    """Among many weights a few are far larger than the rest, and would leave those pale."""
+    sizes = _sizes(weights)
+    usual = float(np.quantile(sizes, 0.995)) if len(sizes) > MANY_WEIGHTS else 0
+    return usual or largest_size(weights)
 
 
 def pixels_of(values: Array, scale: float | None) -> Array:
@@ -37,3 +44,9 @@ def pixels_of(values: Array, scale: float | None) -> Array:
     if values.dtype != np.uint8:
         values = (np.nan_to_num(values).clip(0, 1) * 255).astype(np.uint8)
     return np.moveaxis(values, -3, -1)[..., [0, 1, 2] if values.shape[-3] == 3 else [0, 0, 0]]
+
+
+def _sizes(values: Array) -> Array:
+    """The finite |values|. Of a huge array, evenly spread rows stand for the rest."""
+    sizes: Array = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
+    return sizes[np.isfinite(sizes)]

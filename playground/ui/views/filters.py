@@ -16,7 +16,7 @@ from playground.nn.arrays import Array
 from playground.numerals import count, format_number
 from playground.ui.mosaic import MOST_CHANNELS, Spot
 from playground.ui.panel import View
-from playground.ui.pixels import largest_size
+from playground.ui.pixels import weight_scale
 from playground.ui.readout import Readout
 from playground.ui.views.layer_strip import Heading, LayerStrip
 from playground.ui.widgets import column
@@ -97,7 +97,7 @@ def _banks(document: Document) -> dict[str, Bank]:
         if isinstance(node.kind, Convolution):
             filters = document.answering_weights[node.key("filters")]
             on_picture = picture_link(document.plan, node) is not None
-            banks[node.id] = Bank(filters, largest_size(filters), on_picture)
+            banks[node.id] = Bank(filters, weight_scale(filters), on_picture)
     return banks
 
 
