@@ -72,6 +72,8 @@ class Pane(QFrame):
                 self._tabs.setTabToolTip(self._tabs.addTab(kind.title), plain(kind.__doc__ or ""))
             if shown in suited and not afresh:
                 self._tabs.setCurrentIndex(suited.index(shown))
+            elif leading := [kind for kind in suited if kind.leads(self._bench.document)]:
+                self._tabs.setCurrentIndex(suited.index(leading[0]))
             self._tabs.blockSignals(False)
         self._show_current()
 

@@ -1,5 +1,6 @@
 """What other parts of the window draw on the boundary, above its points."""
 
 from playground.ui.views.boundary.plane import PlaneLayer
+from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
 
-OVERLAYS: tuple[type[PlaneLayer], ...] = ()
+OVERLAYS: tuple[type[PlaneLayer], ...] = (UnitGeometry, ExampleRing)
