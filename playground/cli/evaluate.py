@@ -8,7 +8,7 @@ from playground.cli.output import add_json, print_json, print_table
 from playground.cli.source import add_source, network_from
 from playground.document.document import Document
 from playground.numerals import format_number
-from playground.training.scores import Scores, scores
+from playground.training.scores import scores
 
 # By heading, the key and the format of a figure.
 _CLASS_COLUMNS = {"accuracy": ("accuracy", ".2%"), "baseline": ("baseline", ".2%")}
@@ -45,17 +45,4 @@ def print_evaluation(document: Document) -> None:
         if score:
             shown = ("-" if score[k] is None else format(score[k], f) for k, f in columns.values())
             rows.append((name, f"{score['examples']:,}", format_number(score["loss"], 4), *shown))
-    print_table(rows)
-
-
-def scores_as_json(scores: Scores) -> dict[str, object]:
-    return {name: score and score._asdict() for name, score in scores.items()}
-
-
-def print_scores(scores: Scores) -> None:
-    rows = [("set", "examples", "loss", "accuracy")]
-    for name, score in scores.items():
-        if score:
-            accuracy = "-" if score.accuracy is None else f"{score.accuracy:.2%}"
-            rows.append((name, f"{score.examples:,}", format_number(score.loss, 4), accuracy))
     print_table(rows)

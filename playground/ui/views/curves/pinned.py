@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from playground.analysis.comparison import shape_name
+from playground.analysis.comparison import shape_name, suits_experiments
 from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.live.experiments import Pin
@@ -38,7 +38,9 @@ class PinnedCurves(CurveLayer):
         self._drawing = Cached()
 
     def follow(self, document: Document) -> None:
-        if (pins := self.bench.experiments.pins) is self._pins:
+        # Without the Compare tab there would be no way to unpin them.
+        pins = self.bench.experiments.pins if suits_experiments(document.data) else ()
+        if pins is self._pins:
             return
         self._pins = pins
         runs = {pin: run.curves for pin in pins if (run := pin.document.run) and len(run.curves)}
