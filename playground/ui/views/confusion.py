@@ -21,7 +21,7 @@ from playground.ui.mosaic import Mosaic
 from playground.ui.panel import View
 from playground.ui.readout import Readout
 from playground.ui.tables import Table
-from playground.ui.widgets import Choice, button, column, label, row
+from playground.ui.widgets import Choice, column, label, row, tool_button
 
 BY_HAND = 16  # so few examples are taken in at a glance
 MOST_WHILE_TRAINING = 3_000
@@ -32,28 +32,25 @@ MOST_COLUMNS = 50
 class ConfusionView(View):
     """Which classes are taken for which. Click a cell to see its examples."""
 
-    name, title = "confusion", "Confusion"
+    name, title, pane = "confusion", "Confusion", "below"
     training_interval = 700
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         sets = {"train": "Training set", "tuning": "Tuning set", "test": "Test set"}
         self.set = Choice("Set", "The examples that are counted", sets, self._choose_set)
-        self.summary = label(role="muted")
-        self.summary.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.matrix = CellGrid("Confusion matrix", "Click to see these examples.", widest=2.2)
+        self.summary = Readout()
+        self.matrix = CellGrid("Confusion matrix", "Click to see these examples.", widest=2.4)
         self.matrix.explain = self._cell_text
         self.matrix.moved.connect(lambda answer, guess: self._open((answer, guess)))
         key = Readout()
-        key.say("Rows: the true class. Columns: the network's answer. Orange is wrong, blue right.")
+        key.say("Rows are true classes, and columns the answers.")
         self._figure = QWidget()
         self._figure.setLayout(column(self.matrix, key, spacing=1))
         self.heading = label(role="heading")
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.worst = button(
-            "Worst mistakes",
-            "List the misread examples with the largest loss",
-            partial(self._open, None),
+        self.worst = tool_button(
+            "close", "Go back to the worst mistakes", partial(self._open, None)
         )
         self.pictures = Mosaic("Examples", "Click one to show it to the network.", 32, 72)
         self.pictures.chosen.connect(self._try)
@@ -64,11 +61,13 @@ class ConfusionView(View):
         self._examples.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._examples.addWidget(self.pictures)
         self._examples.addWidget(self.rows)
-        top, middle = row(self.set, self.summary, self.worst), row(self.heading)
-        top.setStretch(1, 1)
-        layout = column(top, self._figure, middle, self._examples, spacing=3)
-        layout.setStretch(1, 9)
-        layout.setStretch(3, 4)
+        top = row(self.heading, self.worst)
+        top.setStretch(0, 1)
+        beside = column(top, self._examples, self.summary, spacing=1)
+        beside.setStretch(1, 1)
+        layout = row(self._figure, beside, spacing=12)
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
         self.setLayout(layout)
         self.confusion: Confusion | None = None
         self._set_name: SetName | None = None  # until the user chooses, the held-out one
@@ -83,6 +82,9 @@ class ConfusionView(View):
             isinstance(data, Rows) and len(data.answers) <= BY_HAND
         )
         return bool(data.schema.classes) and (data.schema.pictures or not by_hand)
+
+    def tools(self) -> QWidget:
+        return self.set
 
     def figure(self) -> QWidget:
         return self._figure
@@ -113,7 +115,7 @@ class ConfusionView(View):
     def _choose_set(self, key: str) -> None:
         self._set_name = next(name for name in SETS if name == key)
         self.cancel()
-        self.summary.setText("Counting…")
+        self.summary.say("Counting…")
         self.invalidate()
 
     def _show(self, confusion: Confusion) -> None:
@@ -126,7 +128,7 @@ class ConfusionView(View):
             else "This set is empty."
         )
         sampled = judged < len(confusion.dataset.rows[confusion.set_name])
-        self.summary.setText(f"{text} (a sample)" if sampled else text)
+        self.summary.say(f"{text} (a sample)" if sampled else text)
         self.matrix.names = confusion.dataset.schema.classes
         self.matrix.show_numbers(np.where(counts, counts, np.nan), 1, _shades(counts))
         self._open(self._cell if self._cell and max(self._cell) < len(counts) else None)
@@ -140,12 +142,12 @@ class ConfusionView(View):
         self._cell, schema = cell, confusion.dataset.schema
         found = confusion.in_cell(*cell) if cell else confusion.mistakes()
         worst = (
-            f"The worst of {count(len(found), 'mistake')}, as true → answer"
+            f"The worst of {count(len(found), 'mistake')}: true → answer"
             if len(found)
             else "No mistakes"
         )
         self.heading.setText(self._cell_text(*cell) if cell else worst)
-        self.worst.setEnabled(cell is not None)
+        self.worst.setVisible(cell is not None)
         self.matrix.outline(*(range(index, index + 1) for index in cell) if cell else ())
         found = found[:MOST_LISTED]
         self._listed = confusion.rows[found]
