@@ -27,7 +27,7 @@ LEARNED = 0.25  # of the way from guessing to perfect
 VANISHED = 1e-2  # the first layer's gradient, as a share of the last one's
 MILD_PENALTY = 1e-4
 LOWEST_RATE = 1e-15
-TRIAL_WORK, TRIAL_UPDATES = 2e8, (20, 600)  # weights × examples; the least and the most updates
+TRIAL_WORK, TRIAL_UPDATES = 2e8, (20, 300)  # weights × examples; the least and the most updates
 
 Watch = Callable[[], object]
 
@@ -122,7 +122,7 @@ def _causes_inside(document: Document, watch: Watch) -> Iterator[Diagnosis]:
     layers = health_of(document).layers
     for layer in layers:
         stuck, state = max((layer.dead, "dead"), (layer.saturated, "saturated"))
-        if stuck > layer.units / 2:
+        if layer.stalled:
             yield _unscaled_input(document, watch) or Diagnosis(
                 f"{state} units, from too high a rate",
                 f"{stuck} of the {layer.units} units of {layer.name} are {state}: their slope is "
@@ -170,22 +170,25 @@ def _milder_penalty(document: Document) -> Remedy:
 def _lower_rate(
     document: Document, watch: Watch, restart: Callable[[Document], Document] | None = None
 ) -> Remedy | None:
-    """The highest round rate at which a short trial lowers the loss, and one notch less."""
-    rate, loss = document.settings.learning_rate, _score(document).loss
+    """Tries ever lower round rates for a short while, and takes the one that does best."""
+    rate, best, lowest = document.settings.learning_rate, None, _score(document).loss
     while (rate := _notch_below(rate)) > LOWEST_RATE:
-        if _loss_after_trial(with_options(document, {"learning_rate": rate}), watch) < loss:
-            rate = _notch_below(rate)
-            verb = "Restart at a rate of" if restart else "Lower the rate to"
-            return Remedy(f"{verb} {rate:g}", {"learning_rate": rate}, restart)
-    return None
+        loss = _loss_after_trial(with_options(document, {"learning_rate": rate}), watch)
+        if loss < lowest:
+            best, lowest = rate, loss
+        elif best:
+            break
+    if best is None:
+        return None
+    verb = "Restart at a rate of" if restart else "Lower the rate to"
+    return Remedy(f"{verb} {best:g}", {"learning_rate": best}, restart)
 
 
 def _notch_below(rate: float) -> float:
     """The next of ... 1, 0.3, 0.1, 0.03 ... that is clearly lower."""
     power = math.floor(math.log10(max(rate, LOWEST_RATE) / 2))
-    return next(
-        each for digit in (3, 1) if (each := float(f"{digit}e{power}")) <= rate / 2 or digit == 1
-    )
+    three = float(f"3e{power}")
+    return three if three <= rate / 2 else float(f"1e{power}")
 
 
 def _loss_after_trial(document: Document, watch: Watch) -> float:
@@ -195,7 +198,13 @@ def _loss_after_trial(document: Document, watch: Watch) -> float:
     while left and not trainer.stopped:
         watch()
         left -= trainer.advance(left)
-    return math.inf if trainer.stopped else _score(trainer.document()).loss
+    tried = trainer.document()
+    ruined = trainer.stopped or _stalled_layers(tried) > _stalled_layers(document)
+    return math.inf if ruined else _score(tried).loss
+
+
+def _stalled_layers(document: Document) -> int:
+    return sum(layer.stalled for layer in health_of(document).layers)
 
 
 def _score(document: Document) -> Score:

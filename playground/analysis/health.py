@@ -28,6 +28,10 @@ class LayerHealth(NamedTuple):
     dead: int
     saturated: int
 
+    @property
+    def stalled(self) -> bool:
+        return self.dead + self.saturated > self.units / 2
+
 
 class Health(NamedTuple):
     layers: list[LayerHealth]  # those with weights, from the input on

@@ -93,6 +93,12 @@ class Learner:
         """Add the penalties' gradients, then zero those of weights that may not change."""
         plan, settings = self._document.plan, self._document.settings
         calls: list[Call] = []
+        if settings.l1 or settings.l2:
+            # The backward pass never overwrites what leads to no output: penalties would pile up.
+            in_use = plan.graph.upstream(node.id for node in plan.outputs)
+            for stage, span in zip(plan.stages, plan.spans, strict=True):
+                if not any(node.id in in_use for node in stage.nodes):
+                    calls.append(partial(gradient[span].fill, 0))
         for strength, slope in ((settings.l1, np.sign), (settings.l2, np.positive)):
             if strength:  # |w| has the slope sign(w), and ½w² has the slope w
                 strengths = (strength * plan.mask("weights")).astype(gradient.dtype)

@@ -18,7 +18,7 @@ from playground.analysis.worked.terms import (
     written,
 )
 from playground.engine.forward import ForwardPass
-from playground.graph.kinds import Convolution
+from playground.graph.kinds import Convolution, LocallyConnected
 from playground.graph.model import WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
@@ -26,11 +26,6 @@ from playground.nn.optimisers import EPSILON, Adam, RmsProp
 from playground.randomness import stream
 
 NUDGE = 1e-5  # h, of the numerical gradient
-
-
-def unit_of(q: Quantities, weight: WeightRef) -> tuple[str, int]:
-    """The node that a weight belongs to, and which of its units or maps."""
-    return q.plan.slots[weight.key].node, weight.cell[-1 if "->" in weight.key else 0]
 
 
 def change_lines(q: Quantities, weight: WeightRef, check: bool = False) -> Iterator[Line]:
@@ -70,11 +65,11 @@ def result_lines(q: Quantities, weight: WeightRef) -> Iterator[Line]:
 
 def _pull(q: Quantities, weight: WeightRef) -> Term:
     """a × Δ, which is minus the gradient: summed wherever the weight is used, and averaged."""
-    update, (node, number) = q.update, unit_of(q, weight)
-    deltas = update.deltas(node)[:, number].ravel()
+    update, (node, own) = q.update, q.owner(weight)
+    deltas = update.deltas(node)[:, *own].ravel()
     inputs = _inputs(q, weight)
     if len(deltas) == 1:
-        unit = Unit(node, (number, 0, 0)[: len(q.plan.shapes[node])])
+        unit = Unit(node, (*own, 0, 0)[: len(q.plan.shapes[node])])
         delta = q.delta(unit)
         if _by_perceptron_rule(q, node):
             delta = q.target(unit) - q.output(unit)
@@ -100,19 +95,19 @@ def _by_perceptron_rule(q: Quantities, node_id: str) -> bool:
 
 def _inputs(q: Quantities, weight: WeightRef) -> Array | None:
     """What the weight multiplies, for each example and each place. None stands for 1."""
-    (node, number), update = unit_of(q, weight), q.update
+    (node, own), update = q.owner(weight), q.update
     if "->" in weight.key:
         return update.values(weight.key.split("->")[0])[:, *weight.cell[:-1]]
     if weight.key.endswith(".scale"):
-        return update.standardised(node)[:, number]
-    if not weight.key.endswith(".filters"):
+        return update.standardised(node)[:, *own]
+    if q.plan.slots[weight.key].block.role != "weights":
         return None
-    kind, (_, depth, row, column) = q.graph[node].kind, weight.cell
-    assert isinstance(kind, Convolution)
-    maps = update.values(q.source_of(node))[:, q.channels_seen(node, number)[depth]]
+    kind, (depth, row, column) = q.graph[node].kind, weight.cell[-3:]
+    assert isinstance(kind, Convolution | LocallyConnected)
+    maps = update.values(q.source_of(node))[:, q.channels_seen(node, own[0])[depth]]
     padded = np.pad(maps, [(0, 0), (kind.padding,) * 2, (kind.padding,) * 2])
     _, height, width = q.plan.shapes[node]
-    return padded[:, row :: kind.stride, column :: kind.stride][:, :height, :width]
+    return padded[:, row :: kind.stride, column :: kind.stride][:, :height, :width][:, *own[1:]]
 
 
 def _penalties(q: Quantities, weight: WeightRef) -> list[Term]:
@@ -163,7 +158,7 @@ def _numerical_line(q: Quantities, weight: WeightRef) -> Line:
     # The two differ only in their late digits, so those are always written.
     ends = [Term(f"E(w {s} h)", (written(e, 13),)) for s, e in (("+", above), ("−", below))]
     slope = (ends[0] - ends[1]) / (constant(2) * known("h", "", NUDGE))
-    if _by_perceptron_rule(q, unit_of(q, weight)[0]):
+    if _by_perceptron_rule(q, q.owner(weight).node):
         slope = slope.noting("a step is flat, so the perceptron rule is no true gradient")
     return Line("numerical g", slope, (above - below) / (2 * NUDGE), "update", weight)
 

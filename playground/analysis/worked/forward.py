@@ -80,7 +80,7 @@ def _sum(q: Quantities, unit: Unit) -> Term:
     match kind:
         case kinds.Neurons():
             return _with_bias(q, unit, _weighted(q, unit))
-        case kinds.Convolution():
+        case kinds.Convolution() | kinds.LocallyConnected():
             return _with_bias(q, unit, _filtered(q, unit))
         case kinds.Pooling():
             return _pooled(q, unit, kind)
@@ -91,6 +91,8 @@ def _sum(q: Quantities, unit: Unit) -> Term:
             return cells / len(values)
         case kinds.BatchNorm():
             return _normalised(q, unit)
+        case kinds.ResponseNorm():
+            return _damped(q, unit, kind)
         case kinds.Concatenate():
             ends = np.cumsum([q.plan.shapes[source][0] for source in sources])
             number = int(np.searchsorted(ends, cell[0], "right"))
@@ -103,7 +105,7 @@ def _sum(q: Quantities, unit: Unit) -> Term:
 
 
 def _with_bias(q: Quantities, unit: Unit, weighted: Term) -> Term:
-    bias = WeightRef(q.graph[unit.node].key("bias"), unit.cell[:1])
+    bias = WeightRef(q.graph[unit.node].key("bias"), q.own_part(*unit))
     return weighted + q.weight(bias) if bias.key in q.plan.slots else weighted
 
 
@@ -128,24 +130,37 @@ def _weighted(q: Quantities, unit: Unit) -> Term:
 
 
 def _filtered(q: Quantities, unit: Unit) -> Term:
-    key, number = q.graph[unit.node].key("filters"), unit.cell[0]
-    window = q.window(unit, q.channels_seen(unit.node, number))
-    filters = q.update.before.weights[key][number]
+    node, own = q.graph[unit.node], q.own_part(*unit)
+    key = node.key("filters" if isinstance(node.kind, kinds.Convolution) else "weights")
+    window = q.window(unit, q.channels_seen(unit.node, unit.cell[0]))
+    filters = q.update.before.weights[key][own]
     products = [filters[place] * q.outputs(seen.node)[seen.cell] for seen, place in window]
 
     def term(k: int) -> Term:
         seen, place = window[k]
-        return q.weight(WeightRef(key, (number, *place))) * q.output(seen)
+        return q.weight(WeightRef(key, own + place)) * q.output(seen)
 
     return total(WEIGHTED_SUM, np.array(products), term)
 
 
 def _pooled(q: Quantities, unit: Unit, kind: kinds.Pooling) -> Term:
     window = [seen for seen, _ in q.window(unit, range(unit.cell[0], unit.cell[0] + 1))]
+    if kind.method == "max" and len(window) == 1:
+        return q.output(window[0])
     if kind.method == "max":
         return replace(call("max", *map(q.output, window)), symbols="max(a in its window)")
     values = np.array([q.outputs(node)[cell] for node, cell in window])
     return total("Σ a", values, lambda k: q.output(window[k])) / kind.size**2
+
+
+def _damped(q: Quantities, unit: Unit, kind: kinds.ResponseNorm) -> Term:
+    source, (own, *place) = q.source_of(unit.node), unit.cell
+    maps = range(q.plan.shapes[source][0])[max(own - kind.size // 2, 0) : own + kind.size // 2 + 1]
+    rivals = [Unit(source, (number, *place)) for number in maps]
+    values = np.square([q.outputs(source)[cell] for _, cell in rivals])
+    squares = total("Σ a²", values, lambda k: q.output(rivals[k]).squared())
+    divisor = constant(kind.offset) + constant(kind.alpha) * squares / kind.size
+    return q.output(Unit(source, unit.cell)) / divisor.between("(", f")<sup>{kind.beta:g}</sup>")
 
 
 def _normalised(q: Quantities, unit: Unit) -> Term:

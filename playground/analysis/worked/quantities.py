@@ -7,8 +7,8 @@ import numpy as np
 
 from playground.analysis.update import Update
 from playground.analysis.worked.terms import Term, Unit, known
-from playground.graph.kinds import Convolution, Feature, Input, Pooling
-from playground.graph.model import WeightRef
+from playground.graph.kinds import Convolution, Feature, Input, LocallyConnected, Pooling
+from playground.graph.model import Cell, WeightRef
 from playground.graph.names import unit_name, weight_name
 from playground.nn.arrays import Array
 
@@ -81,13 +81,22 @@ class Quantities:
             return known(f"{prefix}b", name.removeprefix("bias->"), value)
         return known(f"{prefix}w", name.replace("->", "→"), value)
 
+    def owner(self, weight: WeightRef) -> Unit:
+        """The unit that a weight feeds. The cell of a shared weight's owner names a whole map."""
+        node = self.plan.slots[weight.key].node
+        return Unit(node, weight.cell[-1:] if "->" in weight.key else self.own_part(node, weight.cell))
+
+    def own_part(self, node_id: str, cell: Cell) -> Cell:
+        """As much of a cell as picks out its weights in the node's own blocks."""
+        return cell[:3] if isinstance(self.graph[node_id].kind, LocallyConnected) else cell[:1]
+
     def source_of(self, node_id: str) -> str:
         return self.graph.links_into[node_id][0].source
 
     def window(self, unit: Unit, channels: range) -> list[tuple[Unit, tuple[int, int, int]]]:
         """The cells that a cell of a map looks at, each with its place in the window."""
         kind, source = self.graph[unit.node].kind, self.source_of(unit.node)
-        assert isinstance(kind, Convolution | Pooling)
+        assert isinstance(kind, Convolution | LocallyConnected | Pooling)
         top, left = (place * kind.stride - kind.padding for place in unit.cell[1:])
         _, height, width = self.plan.shapes[source]
         return [
@@ -97,10 +106,11 @@ class Quantities:
         ]
 
     def channels_seen(self, node_id: str, map_number: int) -> range:
-        """The channels of its input that one filter of a convolution covers."""
-        kind = self.graph[node_id].kind
-        assert isinstance(kind, Convolution)
-        share = self.plan.shapes[self.source_of(node_id)][0] // kind.groups
+        """The channels of its input that one filter covers."""
+        kind, channels = self.graph[node_id].kind, self.plan.shapes[self.source_of(node_id)][0]
+        if not isinstance(kind, Convolution):
+            return range(channels)
+        share = channels // kind.groups
         first = map_number // (kind.filters // kind.groups) * share
         return range(first, first + share)
 

@@ -7,12 +7,12 @@ import numpy as np
 
 from playground.analysis.phases import Moment
 from playground.analysis.worked.backward import delta_lines, loss_lines
-from playground.analysis.worked.change import change_lines, result_lines, unit_of
+from playground.analysis.worked.change import change_lines, result_lines
 from playground.analysis.worked.forward import forward_lines
 from playground.analysis.worked.quantities import Quantities
 from playground.analysis.worked.terms import Line, Unit, denoised, written
 from playground.graph.kinds import Input
-from playground.graph.model import WeightRef
+from playground.graph.model import Cell, WeightRef
 from playground.numerals import count
 
 MOST_UNITS, MOST_WEIGHTS, MOST_INPUTS = 10, 12, 6
@@ -61,13 +61,13 @@ class _Teller:
             weights = self._largest_weights([(weight.key, weight.cell) for weight in keys])
             for weight in weights:
                 if len(weights) == 1:
-                    yield from delta_lines(q, self._unit(*unit_of(q, weight)))
+                    yield from delta_lines(q, self._unit(*q.owner(weight)))
                 yield from change_lines(q, weight, self._check)
                 yield from result_lines(q, weight)
             return
         nodes = [subject.unit[0]] if subject.unit else subject.nodes
         nodes = [n for n in nodes if n in q.plan.places and not isinstance(q.graph[n].kind, Input)]
-        units = self._units(nodes) if not (subject.unit and nodes) else [self._unit(*subject.unit)]
+        units = [self._unit(nodes[0], subject.unit[1:])] if subject.unit and nodes else self._units(nodes)
         if len(units) == 1:
             yield from self._whole(units[0], with_loss=True)
         else:
@@ -79,7 +79,7 @@ class _Teller:
         single_unit = sum(map(bool, q.plan.parameters.values())) == 1 == len(q.output_units)
         if single_unit or kind == "example":
             with_loss = any(phase.kind == "backward" for phase in self._moment.phases)
-            yield from self._whole(self._unit(q.plan.outputs[0].id, 0), with_loss)
+            yield from self._whole(self._unit(q.plan.outputs[0].id, (0,)), with_loss)
         elif kind == "forward":
             yield from (line for unit in self._units(nodes) for line in forward_lines(q, unit))
         elif kind == "update":
@@ -91,14 +91,14 @@ class _Teller:
             yield from (line for line in deltas if kind in (line.phase, "backward"))
 
     def _whole(self, unit: Unit, with_loss: bool) -> Iterator[Line]:
-        q, number = self.q, unit.cell[0]
+        q = self.q
         yield from forward_lines(q, unit)
         if with_loss and q.is_output(unit.node):
             yield from loss_lines(q)
         yield from delta_lines(q, unit)
         yield from self._changes(
             [
-                (key, (..., number) if "->" in key else (number,))
+                (key, (..., *unit.cell) if "->" in key else q.own_part(*unit))
                 for key, slot in q.plan.slots.items()
                 if slot.node == unit.node
             ]
@@ -148,13 +148,13 @@ class _Teller:
             (each, int(np.searchsorted(ends, each, "right")))
             for each in _largest(sizes, MOST_UNITS)
         ]
-        return [self._unit(nodes[n], each - int(ends[n]) + len(peaks[n])) for each, n in owners]
+        return [self._unit(nodes[n], (each - int(ends[n]) + len(peaks[n]),)) for each, n in owners]
 
-    def _unit(self, node: str, number: int) -> Unit:
+    def _unit(self, node: str, cell: Cell) -> Unit:
         """Of a map, the cell that matters most to this example's loss."""
-        deltas, outputs = self.q.deltas(node)[number], self.q.outputs(node)[number]
+        deltas, outputs = self.q.deltas(node)[cell], self.q.outputs(node)[cell]
         telling = np.abs(deltas if deltas.any() else outputs)
-        return Unit(node, (number, *map(int, np.unravel_index(telling.argmax(), telling.shape))))
+        return Unit(node, (*cell, *map(int, np.unravel_index(telling.argmax(), telling.shape))))
 
 
 def _largest(sizes: Sequence[float] | np.ndarray, most: int) -> list[int]:

@@ -32,8 +32,7 @@ class Bars(Layer):
         for number, layer in enumerate(self.layers):
             x, top = axes.to_pixels((number, max(layer.gradient, axes.bounds.bottom)))
             bar = QRectF(QPointF(x - width / 2, top), QPointF(x + width / 2, axes.area.bottom()))
-            stalled = layer.dead + layer.saturated > layer.units / 2
-            painter.fillRect(bar, QColor(look.warning if stalled else look.accent))
+            painter.fillRect(bar, QColor(look.warning if layer.stalled else look.accent))
             if width > 22:
                 painter.setPen(look.text)
                 painter.drawText(QRectF(x, top - 14, 0, 14), _CENTRED, written(layer.gradient, 2))
