@@ -81,7 +81,7 @@ def tick_text(value: float) -> str:
     unit, suffix = (
         (1e3, "k") if 1e4 <= size < 1e6 else (1e6, "M") if 1e6 <= size < 1e10 else (1, "")
     )
-    return f"{value / unit:.6g}{suffix}".replace("e-0", "e-").replace("-", "−")
+    return f"{value / unit:.10g}{suffix}".replace("e-0", "e-").replace("-", "−")
 
 
 def draw_axes(

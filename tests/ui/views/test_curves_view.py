@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+
+from playground.analysis.thinning import envelope
+from playground.ui.chart.axes import tick_text, ticks
+from tests.ui.driving import click, settle
+from tests.ui.views.pointing import choose, pixel, shown, trained
+
+
+def test_the_legend_reads_out_the_epoch_under_the_mouse(open_window):
+    document = trained("circle", 20)
+    window = open_window(document)
+    view = shown(window, "curves")
+    choose(window, view.measure, "accuracy")
+    view.accuracy.mouse = QPointF(pixel(view.accuracy, (7, 80)))
+    values = [key.value for key in view.accuracy.layers[0].legend()]
+    assert values == ["7", *(f"{accuracy:.1%}" for accuracy in document.run.curves[7, 4:])]
+
+
+@pytest.mark.parametrize("name", ["circle", "and"])  # the gate's loss is zero throughout
+def test_log_axes_hold_the_whole_curve(open_window, name):
+    window = open_window(trained(name, 20))
+    view = shown(window, "curves")
+    click(view.log_loss)
+    click(view.log_epochs)
+    settle(window)
+    points = view.loss.layers[0].curves["train"][1:]
+    assert view.loss.axes.bounds.bottom > 0
+    assert view.loss.axes.bounds.holds(points[points[:, 1] > 0])
+
+
+def test_a_sample_is_declared(open_window):
+    view = shown(open_window(trained("circle", 1, size=2_400, batch_size=0)), "curves")
+    assert "sample of 1,000" in view.loss.titles[0]
+
+
+def test_thinning_keeps_every_spike():
+    points = np.column_stack([np.linspace(0, 99.9, 50_000), np.zeros(50_000)])
+    points[[123, 40_000], 1] = 7, -3
+    thinned = envelope(points)
+    assert (len(thinned), thinned[:, 1].max(), thinned[:, 1].min()) == (200, 7, -3)
+
+
+@pytest.mark.parametrize(
+    ("low", "high", "logarithmic", "labels"),
+    [
+        (-0.25, 0.35, False, "−0.2 0 0.2"),
+        (0, 1e6, False, "0 500k 1M"),
+        (1e-6, 2, True, "1e−6 0.0001 0.01 1"),
+        (2e6, 2e6 + 3, False, "2M 2.000001M 2.000002M 2.000003M"),
+    ],
+)
+def test_ticks_are_round_and_distinct(low, high, logarithmic, labels):
+    assert " ".join(map(tick_text, ticks(low, high, 4, logarithmic))) == labels

@@ -1,0 +1,41 @@
+import numpy as np
+import pytest
+from PySide6.QtCore import QPointF
+
+from tests.ui.driving import settle
+from tests.ui.views.pointing import drag, pixel, shown, trained
+
+
+def test_points_lie_at_the_outputs_of_the_chosen_layer(open_window):
+    document = trained("circle", 10)
+    window = open_window(document)
+    view = shown(window, "hidden")
+    outputs = document.model().read(document.dataset.inputs, ["h2"])["h2"]
+    assert np.array([row[3:] for row in list(view.table())[1:]]) == pytest.approx(outputs)
+    window.bench.selection.update(nodes=("h1",))
+    settle(window)
+    assert view.chart.caption.startswith("4 dimensions")
+    assert len(view.picture.lines) == 2
+
+
+def test_a_point_stands_for_its_picture(open_window):
+    window = open_window("digits-mlp")
+    view = shown(window, "hidden")
+    space = view.picture.space
+    outermost = space.points[:, 0].argmax()
+    row, point = space.rows[outermost], space.points[outermost]
+    assert "Showing 1,000 of 70,000" in view.chart.caption
+    assert view.picture.tip(QPointF(pixel(view.chart, point))).startswith(f"Example {row + 1:,} ")
+    drag(window, view.chart, point)
+    assert window.bench.selection.focus.probe * 255 == pytest.approx(
+        space.document.dataset.inputs[row]
+    )
+
+
+def test_the_errors_of_the_encoders_outputs_add_up_to_its_loss(open_window):
+    document = trained("encoder-838", 50)
+    errors = shown(open_window(document), "hidden").sheet.errors
+    whole = errors.epochs % 1 == 0
+    losses = document.run.curves[errors.epochs[whole].astype(int), 1]
+    assert errors.epochs[[0, -1]].tolist() == [0, 50]
+    assert errors.values[whole].sum(axis=1) / 2 / 8 == pytest.approx(losses)
