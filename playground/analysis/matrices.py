@@ -3,7 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from math import prod
 
 import numpy as np
@@ -22,14 +22,16 @@ MOST_PRODUCT_CELLS = 200_000
 class Units(Sequence[str]):
     """The units of some nodes, laid end to end. Their names are made only when asked for."""
 
-    def __init__(self, plan: Plan, nodes: Sequence[str]) -> None:
-        self._plan, self.nodes = plan, nodes
+    def __init__(self, plan: Plan, nodes: Sequence[str], then: Sequence[str] = ()) -> None:
+        self._plan, self.nodes, self._then = plan, nodes, then
         self._starts = [0, *accumulate(prod(plan.shapes[node]) for node in nodes)]
 
     def __len__(self) -> int:
-        return self._starts[-1]
+        return self._starts[-1] + len(self._then)
 
     def __getitem__(self, number: int) -> str:  # type: ignore[override]
+        if number >= self._starts[-1]:
+            return self._then[number - self._starts[-1]]
         return unit_name(self._plan.graph, *self.locate(number))
 
     def locate(self, number: int) -> tuple[str, Cell]:
@@ -57,6 +59,7 @@ class Layer:
         heard = {link.source for link in self._links}
         self.units = Units(plan, nodes)
         self.sources = Units(plan, [node.id for node in graph.nodes if node.id in heard])
+        self.headings = Units(plan, self.sources.nodes, then=["bias"])
         names = [graph[node].name for node in nodes]
         self.name = ", ".join(names if len(names) < 4 else [names[0], "…", names[-1]])
         self.shape = len(self.units), len(self.sources) + 1
@@ -72,10 +75,11 @@ class Layer:
         slot = self.plan.slots.get(weight.key)
         return weight if slot and (slot.exists is None or slot.exists[weight.cell]) else None
 
-    def matrix(self, weights: Weights) -> Array:
-        matrix = np.zeros(self.shape)
+    def matrix(self, weights: Weights, missing: float = 0) -> Array:
+        matrix = np.full(self.shape, missing, weights.vector.dtype)
         for link in self._links:
-            block = weights[link.key]
+            block, exists = weights[link.key], self.plan.slots[link.key].exists
+            block = block if exists is None else np.where(exists, block, missing)
             cells = self.units.span(link.target), self.sources.span(link.source)
             matrix[cells] = block.reshape(-1, block.shape[-1]).T
         for node in self.units.nodes:
@@ -125,7 +129,7 @@ def linear_runs(layers: Sequence[Layer]) -> list[list[Layer]]:
 def product(run: Sequence[Layer], weights: Weights) -> Array:
     """The one layer that has the last one's sums: W = W₂W₁ and b = W₂b₁ + b₂."""
     total = run[0].matrix(weights)
-    for before, layer in zip(run, run[1:], strict=False):
+    for before, layer in pairwise(run):
         matrix = layer.matrix(weights)
         total = matrix[:, :-1] @ (before.gates()[:, None] * total)
         total[:, -1] += matrix[:, -1]

@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.analysis.examples import nth_example
 from playground.analysis.plane import MOST_THUMBNAIL_UNITS, THUMBNAIL_SIDE, unit_maps
 from playground.document.checks import input_problems
 from playground.document.document import Document
@@ -42,7 +43,7 @@ def responses(document: Document, probe: Array | None) -> Responses:
     if not nodes or any(input_problems(document)):
         return NO_RESPONSES
     if probe is None and schema.pictures and document.plan.size <= MOST_UNASKED_WEIGHTS:
-        probe = next(iter(document.dataset.inputs), None)
+        probe = nth_example(document.dataset, 0)
     found = Responses({}, {}, {}, {})
     if probe is not None:
         read = document.model().read(probe[None], nodes)

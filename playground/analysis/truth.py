@@ -7,13 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.analysis.matrices import Units
+from playground.data.dataset import UNUSED, Schema
 from playground.data.patterns import GATES
-from playground.data.sources import Gate, Rows, Source
+from playground.data.sources import Gate, Rows, Source, Tabular, dataset_of
 from playground.document.document import Document
 from playground.graph.kinds import Input
 from playground.nn.arrays import Array
 
 MOST_INPUTS = 6
+MOST_ROWS = 5_000
 MOST_HIDDEN_UNITS = 24
 
 
@@ -26,20 +28,31 @@ class TruthTable(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def truth_values(data: Source) -> tuple[int, int] | None:
+def truth_values(data: Source, seed: int) -> tuple[int, int] | None:
     """How false and true are written, if the data are a few yes-or-no inputs with classes."""
     if isinstance(data, Gate):
         return (-1, 1) if data.signed else (0, 1)
-    if isinstance(data, Rows) and data.schema.classes and data.schema.size <= MOST_INPUTS:
-        fitting = (pair for pair in ((0, 1), (-1, 1)) if np.isin(data.inputs, pair).all())
-        return next(fitting, None) if data.inputs.ndim == 2 and len(data.inputs) else None
-    return None
+    schema = data.schema
+    small = isinstance(data, Rows | Tabular) and 0 < len(data.membership) <= MOST_ROWS
+    if not small or not schema.classes or schema.pictures or schema.size > MOST_INPUTS:
+        return None
+    typed = as_typed(schema, dataset_of(data, seed).inputs)
+    return next((pair for pair in ((0, 1), (-1, 1)) if np.isin(typed, pair).all()), None)
+
+
+def as_typed(schema: Schema, inputs: Array) -> Array:
+    """Inputs in the user's own units: the reverse of `schema.prepared`."""
+    if (scaling := schema.input_scaling) is None:
+        return inputs
+    raw: Array = (inputs * scaling.deviations + scaling.means).round(5)
+    return raw
 
 
 def truth_table(document: Document) -> TruthTable:
     """For a working network, on data that has `truth_values`."""
     plan, schema, model = document.plan, document.data.schema, document.model()
-    inputs = np.array([*product(truth_values(document.data) or (), repeat=schema.size)], float)
+    levels = truth_values(document.data, document.seed) or ()
+    inputs = np.array([*product(levels, repeat=schema.size)], float)
     outputs = [node.id for node in plan.outputs]
     hidden = [
         node
@@ -48,16 +61,14 @@ def truth_table(document: Document) -> TruthTable:
     ]
     few = len(Units(plan, hidden)) <= MOST_HIDDEN_UNITS
     units = Units(plan, hidden * few + outputs)
-    values = model.read(inputs, units.nodes)
+    prepared = schema.prepared(inputs)
+    values = model.read(prepared, units.nodes)
     return TruthTable(
         inputs,
         [units[number] for number in range(len(units))],
         np.hstack([values[node].reshape(len(inputs), -1) for node in units.nodes]),
-        [schema.classes[number] for number in model.predict(inputs).classes],
-        [
-            None if number is None else schema.classes[number]
-            for number in _taught(document, inputs)
-        ],
+        [schema.classes[number] for number in model.predict(prepared).classes],
+        [None if found is None else schema.classes[found] for found in _taught(document, inputs)],
     )
 
 
@@ -65,5 +76,7 @@ def _taught(document: Document, inputs: Array) -> list[int | None]:
     if isinstance(document.data, Gate):  # its examples may be noisy, but its table is not
         return [*GATES[document.data.gate]]
     dataset = document.dataset
-    matches = (dataset.answers[(dataset.inputs == row).all(axis=1)] for row in inputs)
+    used = dataset.membership != UNUSED
+    typed = as_typed(dataset.schema, dataset.inputs)
+    matches = (dataset.answers[used & (typed == row).all(axis=1)] for row in inputs)
     return [int(np.bincount(found).argmax()) if len(found) else None for found in matches]

@@ -5,13 +5,23 @@ from functools import partial
 
 from msgspec import Struct
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QCheckBox, QFormLayout, QLineEdit, QToolButton, QToolTip, QWidget
+from PySide6.QtWidgets import (
+    QCheckBox,
+    QFormLayout,
+    QLabel,
+    QLineEdit,
+    QToolButton,
+    QToolTip,
+    QWidget,
+)
 
 from playground.errors import PlaygroundError
 from playground.fields import Field, fields_of
 from playground.numerals import format_number, parse_number
 from playground.ui.theme import icon, theme
 from playground.ui.widgets import Choice, check_box, column, describe, label, plain
+
+NAME_WIDTH = 90
 
 
 class NumberField(QLineEdit):
@@ -99,7 +109,9 @@ class RecordForm(QWidget):
                 if isinstance(control, QCheckBox):
                     forms[field.advanced].addRow(control)
                 else:
-                    forms[field.advanced].addRow(label(field.label, "muted"), control)
+                    title = label(field.label, "muted")
+                    title.setMinimumWidth(max(NAME_WIDTH, title.sizeHint().width()))
+                    forms[field.advanced].addRow(title, control)
         self.more = Fold("More settings", advanced)
         self.setLayout(column(common, self.more))
         self.more.setHidden(not forms[True].rowCount())
@@ -115,6 +127,15 @@ class RecordForm(QWidget):
                 control.setChecked(bool(value))
             else:
                 control.show_value(value)
+
+
+def field_name(text: str) -> QLabel:
+    """Of one width, so that the fields of several forms line up. A long name is shortened."""
+    name = label(role="muted")
+    name.setText(name.fontMetrics().elidedText(text, Qt.TextElideMode.ElideMiddle, NAME_WIDTH))
+    name.setFixedWidth(NAME_WIDTH)
+    name.setToolTip(plain(text))
+    return name
 
 
 def form_layout(parent: QWidget) -> QFormLayout:

@@ -1,14 +1,18 @@
 """The card of controls at the left."""
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QStackedWidget, QTabBar
+from PySide6.QtCore import QEvent, QSize, Qt
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
 from playground.live.workbench import Workbench
 from playground.ui.panel import Panel
 from playground.ui.panels.data import DataPanel
+from playground.ui.panels.inspector.panel import Inspector
 from playground.ui.panels.palette import Palette
 from playground.ui.panels.training import TrainingPanel
+from playground.ui.theme import theme
 from playground.ui.widgets import column
+
+PAGE_HEIGHT = 200  # the least that the inspector leaves to the tabs
 
 
 class Sidebar(QFrame):
@@ -26,9 +30,16 @@ class Sidebar(QFrame):
         pages = QStackedWidget()
         for title, panel in self.panels.items():
             self.tabs.addTab(title)
-            pages.addWidget(scrolling(panel))
+            pages.addWidget(_Scrolling(panel))
         self.tabs.currentChanged.connect(pages.setCurrentIndex)
-        layout = column(self.tabs, pages)
+        pages.setMinimumHeight(PAGE_HEIGHT)
+        pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
+        self.inspector = Inspector(bench)
+        rule = QFrame()
+        rule.setFixedHeight(1)
+        rule.setStyleSheet(f"background: {theme().line};")
+        layout = column(self.tabs, pages, rule, _Scrolling(self.inspector))
+        layout.setStretch(1, 1)
         layout.setContentsMargins(4, 2, 4, 6)
         self.setLayout(layout)
 
@@ -37,9 +48,22 @@ class Sidebar(QFrame):
         return self.panels[title]
 
 
-def scrolling(panel: Panel) -> QScrollArea:
-    area = QScrollArea(widgetResizable=True)
-    area.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-    panel.setContentsMargins(6, 2, 6, 2)
-    area.setWidget(panel)
-    return area
+class _Scrolling(QScrollArea):
+    """Asks for the height that its panel needs, and scrolls when it gets less."""
+
+    def __init__(self, panel: Panel) -> None:
+        super().__init__(widgetResizable=True)
+        self._panel = panel
+        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        panel.setContentsMargins(6, 2, 6, 2)
+        self.setWidget(panel)
+
+    def sizeHint(self) -> QSize:
+        wrapped = self._panel.heightForWidth(self.width())
+        return QSize(0, wrapped if wrapped > 0 else self._panel.sizeHint().height())
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() == QEvent.Type.LayoutRequest:
+            self.updateGeometry()
+        return super().event(event)

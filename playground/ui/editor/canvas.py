@@ -1,55 +1,166 @@
-"""The surface on which the network is drawn."""
+"""The surface on which the network is drawn. It paints, and keeps the network in view."""
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.responses import NO_RESPONSES, Responses
+from playground.document.checks import problems
 from playground.document.document import Document
+from playground.graph.checks import Problem
+from playground.graph.names import weight_name
 from playground.live.workbench import Workbench
+from playground.numerals import format_number
+from playground.ui.editor import paint_notes as notes
 from playground.ui.editor.camera import Camera
+from playground.ui.editor.commands import Commands
 from playground.ui.editor.frame import Frame
+from playground.ui.editor.hits import Hit, hit_at
 from playground.ui.editor.overlays import OVERLAYS
+from playground.ui.editor.paint_handles import paint_handles, paint_marked, paint_slot
 from playground.ui.editor.paint_network import paint_network
+from playground.ui.editor.pointer import Pointer
 from playground.ui.editor.scene import Scene
 from playground.ui.theme import theme
+
+ZOOM_STEP = 1.25
 
 
 class Canvas(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.bench, self.document = bench, bench.document
-        self.camera, self.scene = Camera(), Scene(bench.document)
-        self.responses = NO_RESPONSES
+        self.setAccessibleName("Network canvas")
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
+        self.bench, self.commands, self.camera = bench, Commands(bench), Camera()
+        self.bias_links = False
+        self.formula = ""  # of the unit under the pointer
+        self._responses = NO_RESPONSES
+        self._scene = Scene(bench.document)
+        self.pointer = Pointer(self)
         self.overlays = [make(self) for make in OVERLAYS]
 
-    def show_document(self, document: Document) -> None:
-        self.document = document
-        if not self.scene.shows(document, False):
-            self.scene = Scene(document)
-            self.fit()
-        self.update()
+    @property
+    def scene(self) -> Scene:
+        """Always that of the newest document, even between two frames."""
+        document, old = self.bench.document, self._scene
+        if not old.shows(document, self.bias_links):
+            self._scene = Scene(document, self.bias_links)
+            if old.wires is not self._scene.wires:
+                self.pointer.hit = Hit()
+            if not self.pointer.gesture:
+                self._keep_in_view(document, old)
+        return self._scene
+
+    @property
+    def frame(self) -> Frame:
+        scene, focus = self.scene, self.bench.selection.focus
+        return Frame(self.bench.document, scene, self._responses, focus, self.camera.zoom)
 
     def show_responses(self, responses: Responses) -> None:
-        self.responses = responses
+        self._responses = responses
         self.update()
 
+    def show_formula(self, formula: str) -> None:
+        self.formula = formula
+        self.update()
+
+    def hit_at(self, point: QPointF) -> Hit:
+        return hit_at(self.frame, self.camera.to_scene(point))
+
+    def on_screen(self, rect: QRectF) -> QRectF:
+        return self.camera.transform.mapRect(rect)
+
     def fit(self) -> None:
-        self.camera.fit(self.scene.bounds, QRectF(self.rect()))
+        self.camera.fit(self.scene.bounds, self._room)
+        self.update()
+
+    def zoom(self, steps: float, about: QPointF | None = None) -> None:
+        self.camera.zoom_by(ZOOM_STEP**steps, self._room.center() if about is None else about)
+        self.update()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self.fit()
+        if not self.camera.steered:
+            self.fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        focus, camera = self.bench.selection.focus, self.camera
-        frame = Frame(self.document, self.scene, self.responses, focus, camera.zoom)
+        frame, screen = self.frame, QRectF(self.rect())
         with QPainter(self) as painter:
-            painter.fillRect(self.rect(), QColor(theme().card))
+            painter.fillRect(screen, QColor(theme().card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.setTransform(camera.transform, combine=True)
-            paint_network(painter, frame, camera.visible(QRectF(self.rect())), ())
-            for overlay in self.overlays:
-                painter.save()
-                overlay.paint(painter, self.scene, self.document)
-                painter.restore()
+            painter.save()
+            painter.setTransform(self.camera.transform, combine=True)
+            self._paint_scene(painter, frame, self.camera.visible(screen))
+            painter.restore()
+            if frame.scene.bodies:
+                self._paint_notes(painter, frame, screen)
+            else:
+                notes.paint_invitation(painter, screen)
+
+    @property
+    def _room(self) -> QRectF:
+        return QRectF(self.rect()).adjusted(0, 0, 0, -6)
+
+    def _keep_in_view(self, document: Document, old: Scene) -> None:
+        """Follow the automatic layout. A layout by hand stands still while new nodes fit."""
+        scene, camera = self._scene, self.camera
+        new = [node for node in scene.bodies if node not in old.bodies]
+        seen = camera.visible(self._room)
+        follows = not camera.steered and not (document.positions and seen.contains(scene.bounds))
+        if follows or (new and not seen.contains(scene.box_around(new))):
+            camera.fit(scene.bounds, self._room)
+
+    def _paint_scene(self, painter: QPainter, frame: Frame, visible: QRectF) -> None:
+        pointer, landing = self.pointer, self.pointer.landing
+        pointed = filter(None, (pointer.hit.weight, landing.link))
+        paint_network(painter, frame, visible, pointed)
+        for overlay in self.overlays:
+            painter.save()
+            overlay.paint(painter, frame.scene, frame.document)
+            painter.restore()
+        paint_marked(painter, frame.scene, self.commands.link_sources)
+        if landing.area:
+            paint_slot(painter, landing.area)
+        if pointer.gesture and pointer.dragging:
+            pointer.gesture.paint(painter)
+        elif pointer.at is not None:
+            paint_handles(painter, frame, pointer.hit)
+
+    def _paint_notes(self, painter: QPainter, frame: Frame, screen: QRectF) -> None:
+        found, at = problems(frame.document), self.pointer.at
+        notes.paint_badges(painter, frame, self.camera, found)
+        if frame.scene.graph.links:
+            notes.paint_legend(painter, screen)
+        if not self.pointer.dragging and (problem := self._most_pressing(found)):
+            if problem.node:
+                node = self.on_screen(frame.scene.node_rect(problem.node))
+                notes.paint_callout(painter, screen, node, problem)
+            elif not self._hint(frame):
+                notes.paint_note(painter, screen, problem.message, theme().line, at_top=True)
+        if hint := self._hint(frame):
+            at_top = at is not None and at.y() > screen.center().y()
+            notes.paint_note(painter, screen, hint, theme().accent, at_top)
+
+    def _most_pressing(self, found: list[Problem]) -> Problem | None:
+        """That of the node under the pointer, else of the selected one, else the first fatal."""
+        for nodes in ((self.pointer.hit.node,), self.bench.selection.focus.nodes[:1]):
+            if own := next((problem for problem in found if problem.node in nodes), None):
+                return own
+        return next((problem for problem in found if problem.fatal), None)
+
+    def _hint(self, frame: Frame) -> str:
+        hit = self.pointer.hit
+        if self.commands.link_sources:
+            return "Now select the nodes to link them to, and press L again. Esc cancels."
+        if hit.button:
+            return hit.button.tip
+        if hit.weight is None:
+            return self.formula if frame.focus.hovered and not self.pointer.dragging else ""
+        name, block = weight_name(frame.scene.graph, hit.weight), frame.block(hit.weight.key)
+        if block is None:
+            return name
+        if not hit.weight.cell:
+            return f"{name}: a few of its {frame.scene.plan.slots[hit.weight.key].size:,} weights"
+        value = format_number(float(block[hit.weight.cell]), 4)
+        return f"{name} = {value}    Drag, scroll or double-click to change it."

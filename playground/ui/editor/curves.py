@@ -96,3 +96,7 @@ def distances(polylines: Array, point: Array) -> Array:
     nearest = starts + along.clip(0, 1)[..., None] * steps
     least: Array = np.linalg.norm(nearest - point, axis=2).min(axis=1)
     return least
+
+
+def curve_between(start: QPointF, end: QPointF) -> QPainterPath:
+    return curve_path(s_curves(np.array([start.toTuple()]), np.array([end.toTuple()]))[0])

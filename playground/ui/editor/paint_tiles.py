@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath
 
-from playground.graph.kinds import Input
+from playground.graph.kinds import Input, Neurons
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.nn.arrays import Array
@@ -43,7 +43,7 @@ def paint_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
         ink.box(painter, tile, CORNER, None, edge)
         if not frame.legible:
             continue
-        if not isinstance(node.kind, Input) and not body.compact:
+        if isinstance(node.kind, Neurons) and not body.compact:
             corner = tile.topRight() + QPointF(-2, 2)
             ink.disc(painter, corner, 7.5, QColor(look.card), ink.pen(look.muted))
             ink.activation_symbol(painter, corner, node.activation, 9)

@@ -18,6 +18,7 @@ LEVELS = 16  # of strength, on each side of zero
 HALF_STRENGTH = 1.0  # the weight that is drawn half as strongly as an endless one
 MOST_SMOOTH_WIRES = 700
 MOST_NUMBERS = 12
+LEGEND_WEIGHTS = np.array([-3, -0.5, 0, 0.5, 3])
 
 
 def levels_of(weights: Array) -> Array:

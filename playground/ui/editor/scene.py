@@ -1,6 +1,7 @@
 """Where everything on the canvas is: nodes, units, biases and wires. It holds no weights."""
 
-from functools import cached_property, lru_cache
+from collections.abc import Iterable
+from functools import cached_property, lru_cache, reduce
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -10,6 +11,7 @@ from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.graph.layout import placed
 from playground.graph.model import WeightRef
+from playground.live.selection import UnitRef
 from playground.nn.arrays import Array
 from playground.ui.editor import curves
 from playground.ui.editor.bodies import Body
@@ -54,6 +56,25 @@ class Scene:
         tiles = self.bodies[node].tiles
         return tiles[number].translated(*self.places[node]) if number < len(tiles) else None
 
+    def rect_of(self, unit: UnitRef) -> QRectF:
+        """A unit's tile, or else the block that holds it."""
+        return self.unit_rect(*unit) or self.node_rect(unit.node)
+
+    def box_around(self, nodes: Iterable[str]) -> QRectF:
+        return reduce(QRectF.united, map(self.node_rect, nodes), QRectF())
+
+    def neighbour(self, here: UnitRef | None, way: QPointF) -> UnitRef | None:
+        """The nearest tile or block in a direction; from nowhere, the first."""
+        spots = [UnitRef(n, k) for n, body in self.bodies.items() for k in range(body.units or 1)]
+        if here is None:
+            return next(iter(spots), None)
+        costs = {}
+        for spot in spots:
+            step = self.rect_of(spot).center() - self.rect_of(here).center()
+            if (ahead := QPointF.dotProduct(step, way)) > 1:
+                costs[spot] = ahead + 1.5 * (step - way * ahead).manhattanLength()
+        return min(costs, key=costs.__getitem__, default=None)
+
     def port(self, node: str, number: int | None = None) -> QPointF:
         """Where links leave a node, or one of its tiles."""
         body, (x, y) = self.bodies[node], self.places[node]
@@ -97,7 +118,7 @@ class Scene:
         parts = [self._boxes, self.ones, *courses, *self._detours.values()]
         points = np.vstack([part.reshape(-1, 2) for part in parts])
         box = QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
-        return box.adjusted(-16, -36, 30, 30)
+        return box.adjusted(-16, -46, 30, 38)
 
     @cached_property
     def ones(self) -> Array:

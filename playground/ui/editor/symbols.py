@@ -1,9 +1,13 @@
-"""A small picture for each kind of node, shared by the palette and the canvas."""
+"""A small picture for each part that can be added."""
+
+from PySide6.QtGui import QIcon
+
+from playground.ui.theme import icon, theme
 
 _ICONS = {
     "input": "import",
     "unit": "square-rounded-outline",
-    "neurons": "dots-vertical",
+    "neurons": "view-agenda-outline",
     "output": "export",
     "convolution": "layers-triple-outline",
     "pooling": "arrow-collapse-all",
@@ -15,5 +19,5 @@ _ICONS = {
 }
 
 
-def icon_name(tag: str) -> str:
-    return _ICONS.get(tag, "function-variant")
+def part_icon(tag: str) -> QIcon:
+    return icon(_ICONS.get(tag, "function-variant"), theme().accent)

@@ -1,17 +1,27 @@
-"""The editor as a view: the canvas, and the network's totals beneath it."""
+"""The editor as a view: the canvas, with the network's totals and a few tools above it."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.responses import is_quick, responses
+from playground.analysis.examples import nth_example
+from playground.analysis.formula import formula_of
+from playground.analysis.responses import NO_RESPONSES, has_weights_at_hand, is_quick, responses
+from playground.analysis.yardsticks import examples_remark
+from playground.document.checks import input_problems
 from playground.document.document import Document
-from playground.graph.kinds import shape_text
+from playground.engine.plan import Plan
+from playground.graph.kinds import Neurons, shape_text
+from playground.graph.layout import columns_of
+from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import count
+from playground.ui.editor.actions import Actions
 from playground.ui.editor.canvas import Canvas
-from playground.ui.panel import View
-from playground.ui.widgets import column
+from playground.ui.panel import Menus, View
+from playground.ui.widgets import column, describe, label, row, tool_button
 
 
 class NetworkView(View):
@@ -23,15 +33,50 @@ class NetworkView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.canvas = Canvas(bench)
+        self.keys = Actions(self.canvas)
+        self.total, self._rule = label(role="heading"), label(role="caption")
+        self._shown: tuple[object, ...] = ()
+        self._counted: Plan | None = None
         self.setLayout(column(self.canvas))
+        self.keys.follow()
+        self.listen(bench.selection.changed, self.keys.follow)
+        self.listen(bench.opened, self._start_afresh)
+
+    def tools(self) -> QWidget:
+        keys, tools = self.keys, QWidget()
+        buttons = [
+            tool_button("plus", "Add a part by name (A)", keys.add.trigger),
+            tool_button("auto-fix", "Automatic layout (T)", keys.arrange.trigger),
+            tool_button(
+                "fit-to-screen-outline", "Fit the network in view (Home)", keys.fit.trigger
+            ),
+        ]
+        tools.setLayout(row(row(self.total, self._rule, spacing=10, margin=4), *buttons, spacing=0))
+        return tools
+
+    def menus(self) -> Menus:
+        return self.keys.menus()
 
     def draw(self, document: Document) -> None:
-        self.canvas.show_document(document)
-        compute = partial(responses, document, self.bench.selection.focus.probe)
-        if is_quick(document):
+        focus = self.bench.selection.focus
+        self._show_total(document.plan)
+        inputs = (*document.substance, focus.probe)
+        compute = partial(responses, document, focus.probe)
+        if not is_quick(document):
+            self.evaluate_if_new(inputs, compute, self.canvas.show_responses)
+        elif [*map(id, inputs)] != [*map(id, self._shown)]:
+            self.cancel()
             self.canvas.show_responses(compute())
+        self._shown = inputs
+        if focus.hovered:
+            explain = partial(_explanation, document, focus.hovered, focus.probe)
+            self.evaluate_if_new(
+                (*inputs, focus.hovered), explain, self.canvas.show_formula, "formula"
+            )
         else:
-            self.evaluate(compute, self.canvas.show_responses)
+            self.cancel("formula")
+            self.canvas.show_formula("")
+        self.canvas.update()
 
     def figure(self) -> QWidget:
         return self.canvas
@@ -42,3 +87,40 @@ class NetworkView(View):
         for node in plan.graph.nodes:
             shape = shape_text(plan.shapes.get(node.id, ()))
             yield node.name, node.kind.label, shape, plan.parameters[node.id]
+
+    def _start_afresh(self) -> None:
+        self.canvas.commands.link_sources, self._shown = (), ()
+        self.canvas.show_responses(NO_RESPONSES)
+        self.canvas.fit()
+
+    def _show_total(self, plan: Plan) -> None:
+        if plan is not self._counted:
+            self._counted, weights = plan, sum(plan.parameters.values())
+            self.total.setText(count(weights, "parameter"))
+            describe(self.total, "Parameters", _census(plan))
+            remark = examples_remark(weights)
+            self._rule.setText(remark.text if weights else "")
+            describe(self._rule, "Examples wanted", remark.explanation)
+
+
+def _census(plan: Plan) -> str:
+    weighted = [
+        [node for node in nodes if plan.parameters[node]] for nodes in columns_of(plan.graph)
+    ]
+    units = sum(plan.places[node].size for nodes in weighted for node in nodes)
+    return (
+        f"All the weights and biases of {count(sum(map(bool, weighted)), 'layer')} with "
+        f"{count(units, 'unit')}. Inputs do not count."
+    )
+
+
+def _explanation(document: Document, unit: UnitRef, probe: Array | None) -> str:
+    """A unit's formula, for the input that was set by hand or else for the first example."""
+    computes = unit.node in document.plan.shapes and not any(input_problems(document))
+    if not (computes and isinstance(document.graph[unit.node].kind, Neurons)):
+        return ""
+    if probe is None and not has_weights_at_hand(document):
+        return ""
+    example = nth_example(document.dataset, 0) if probe is None else probe
+    general, filled, result = formula_of(document, *unit, example).lines()
+    return f"{general}\n{filled}\n{result}{'    for the first example' * (probe is None)}"

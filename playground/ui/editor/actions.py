@@ -1,0 +1,225 @@
+"""The editor's menus and keys. The keys work while the canvas has the focus."""
+
+from collections.abc import Callable
+from functools import partial
+
+from PySide6.QtCore import QObject, QPointF, QRectF, Qt
+from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+from playground.document.adding import PARTS
+from playground.document.document import Document
+from playground.document.edits import with_weights
+from playground.graph.model import WeightRef
+from playground.live.selection import UnitRef
+from playground.numerals import format_number, parse_number
+from playground.ui.editor.canvas import Canvas
+from playground.ui.editor.prompts import PartPrompt, TextPrompt
+from playground.ui.editor.symbols import part_icon
+from playground.ui.panel import Menus
+from playground.ui.preferences import preferences
+from playground.ui.widgets import Shortcut, action
+
+Key = QKeySequence.StandardKey
+ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}
+NUDGE, PAN_STEP = 10, 60
+
+
+class Actions(QObject):
+    def __init__(self, canvas: Canvas) -> None:
+        super().__init__(canvas)
+        self._canvas, self._commands = canvas, canvas.commands
+        do, key = canvas.commands, self._key
+        self.cut, self.copy = key("Cu&t", do.cut, Key.Cut), key("&Copy", do.copy, Key.Copy)
+        self.paste = key("&Paste", self._paste, Key.Paste)
+        self.duplicate = key("D&uplicate", do.duplicate, "Ctrl+D")
+        self.delete = key("&Delete", do.delete, "Del", "Backspace")
+        self.rename = key("Re&name", self._rename, "F2")
+        self.select_all = key("Select &all", do.select_all, Key.SelectAll)
+        self.add = key("&Add by name…", self._add_by_name, "A")
+        self.link = key("&Link selection to the next selection", do.link_selections, "L")
+        self.grow = key("Add a &unit", partial(do.resize, 1), "+", "=")
+        self.shrink = key("Ta&ke a unit away", partial(do.resize, -1), "-")
+        self.split = key("&Split into units", do.split, "S")
+        self.merge = key("&Merge into a layer", do.merge, "M")
+        self.freeze = key("&Freeze or unfreeze", do.toggle_frozen, "F")
+        self.off = key("Switch &off or on", do.toggle_off, "O")
+        self.arrange = key("Au&tomatic layout", self._arrange, "T")
+        self.fit = key("&Fit the network", canvas.fit, "Home", "0")
+        self.zoom_in = key("Zoom &in", partial(canvas.zoom, 1), "Ctrl++", "Ctrl+=")
+        self.zoom_out = key("Zoom &out", partial(canvas.zoom, -1), "Ctrl+-")
+        self.bias_links = key("&Biases as links from +1", self._toggle_bias_links, "B")
+        self.bias_links.setCheckable(True)
+        canvas.bias_links = bool(preferences().value("bias links", False, bool))
+        self.bias_links.setChecked(canvas.bias_links)
+        key("Select nothing", self._escape, "Esc")
+        key("Next link", self._next_weight, "W")
+        key("Edit", self._edit, "Return", "Enter")
+        key("Menu", lambda: self._open_menu(self._selection_centre(), False), "Menu", "Shift+F10")
+        for name, way in ARROWS.items():
+            key(name, partial(self._walk, QPointF(*way), False), name)
+            key(name, partial(self._walk, QPointF(*way), True), f"Shift+{name}")
+            key(name, partial(self._nudge, QPointF(*way)), f"Ctrl+{name}")
+        canvas.pointer.double_clicked.connect(self._double_click)
+        canvas.pointer.menu_wanted.connect(self._open_menu)
+
+    def menus(self) -> Menus:
+        return {
+            "Edit": [self.cut, self.copy, self.paste, *self._handling, self.select_all],
+            "Network": [self.add, *self._shaping, self.freeze, self.off, None, self.arrange],
+            "View": [self.zoom_in, self.zoom_out, self.fit, self.bias_links],
+        }
+
+    def follow(self) -> None:
+        """Offer only what applies to the selection."""
+        focus = self._commands.focus
+        for each in (self.cut, self.copy, self.duplicate, self.grow, self.shrink, self.split):
+            each.setEnabled(bool(focus.nodes))
+        for each in (self.delete, self.freeze):
+            each.setEnabled(bool(focus.nodes or focus.weights))
+        self.rename.setEnabled(len(focus.nodes) == 1)
+        self.merge.setEnabled(len(focus.nodes) > 1)
+        self.off.setEnabled(bool(focus.nodes or focus.unit))
+        self.link.setEnabled(bool(focus.nodes))
+
+    @property
+    def _handling(self) -> list[QAction | None]:
+        return [self.duplicate, self.rename, self.delete]
+
+    @property
+    def _shaping(self) -> list[QAction | None]:
+        return [self.link, None, self.grow, self.shrink, self.split, self.merge, None]
+
+    def _key(self, text: str, triggered: Callable[[], object], *shortcuts: Shortcut) -> QAction:
+        made = action(self, text, triggered, *shortcuts)
+        made.setShortcutContext(Qt.ShortcutContext.WidgetShortcut)
+        self._canvas.addAction(made)
+        return made
+
+    def _open_menu(self, point: QPointF, pick: bool = True) -> None:
+        hit, do = self._canvas.hit_at(point), self._commands
+        if pick and hit.node not in do.focus.nodes and hit.weight not in do.focus.weights:
+            do.select([hit.node] * bool(hit.node), hit.unit_ref, [*filter(None, [hit.weight])])
+        menu = QMenu(self._canvas)
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        if do.focus.nodes:
+            entries = [*self._shaping, self.freeze, self.off, None, self.cut, self.copy]
+            entries += self._handling
+        elif do.focus.weights:
+            entries = [self.freeze, self.delete]
+        else:
+            parts = menu.addMenu("&Add")
+            for tag, part in PARTS.items():
+                put = partial(self._canvas.pointer.put, tag, point)
+                parts.addAction(part_icon(tag), part.label, put)
+            place = self._canvas.camera.to_scene(point)
+            paste = action(menu, "&Paste here", partial(do.paste, place))
+            paste.setEnabled(do.clipping is not None)
+            entries = [paste, self.select_all, None, self.arrange, self.fit, self.bias_links]
+        for entry in entries:
+            if entry is None:
+                menu.addSeparator()
+            elif entry.isEnabled():
+                menu.addAction(entry)
+        menu.popup(self._canvas.mapToGlobal(point).toPoint())
+
+    def _double_click(self, point: QPointF) -> None:
+        hit = self._canvas.hit_at(point)
+        if hit.node:
+            self._commands.select([hit.node])
+            self._rename()
+        elif hit.weight and hit.weight.cell:
+            self._type_weight(hit.weight, point)
+        else:
+            PartPrompt(self._canvas, point, lambda tag, n: self._canvas.pointer.put(tag, point, n))
+
+    def _add_by_name(self) -> None:
+        centre = QRectF(self._canvas.rect()).center() - QPointF(0, 80)
+        PartPrompt(self._canvas, centre, lambda tag, size: self._commands.add(tag, size=size))
+
+    def _edit(self) -> None:
+        weights = self._commands.focus.weights
+        if len(weights) == 1 and weights[0].cell:
+            self._type_weight(weights[0], self._selection_centre())
+        else:
+            self._rename()
+
+    def _rename(self) -> None:
+        if len(nodes := self._commands.focus.nodes) == 1:
+            name, rename = self._canvas.scene.graph[nodes[0]].name, self._commands.rename
+            TextPrompt(
+                self._canvas, self._selection_centre(), "Name", name, partial(rename, *nodes)
+            )
+
+    def _type_weight(self, weight: WeightRef, point: QPointF) -> None:
+        bench = self._canvas.bench
+
+        def edit(text: str, document: Document) -> Document:
+            if weight not in bench.selection.focus.weights:  # an undo has removed it meanwhile
+                return document
+            return with_weights(document, {weight: parse_number(text)})
+
+        self._commands.select(weights=[weight])
+        now = format_number(float(bench.document.weights[weight.key][weight.cell]))
+        TextPrompt(
+            self._canvas, point, "Weight", now,
+            lambda text: bench.apply("Change weight", partial(edit, text)),
+        )  # fmt: skip
+
+    def _selection_centre(self) -> QPointF:
+        scene, focus = self._canvas.scene, self._commands.focus
+        if focus.nodes:
+            return self._canvas.on_screen(scene.box_around(focus.nodes)).center()
+        if paths := [path for weight in focus.weights[-1:] for path in scene.link_paths(weight)]:
+            return self._canvas.camera.to_screen(paths[0].pointAtPercent(0.5))
+        return QRectF(self._canvas.rect()).center()
+
+    def _paste(self) -> None:
+        at = self._canvas.pointer.at
+        free = at is not None and not self._canvas.hit_at(at).node
+        self._commands.paste(self._canvas.camera.to_scene(at) if at and free else None)
+
+    def _arrange(self) -> None:
+        self._commands.arrange()
+        self._canvas.fit()
+
+    def _toggle_bias_links(self) -> None:
+        self._canvas.bias_links = self.bias_links.isChecked()
+        preferences().setValue("bias links", self._canvas.bias_links)
+        self._canvas.update()
+
+    def _escape(self) -> None:
+        self._commands.link_sources = ()
+        self._commands.select()
+        self._canvas.update()
+
+    def _walk(self, way: QPointF, extending: bool) -> None:
+        """Select the nearest unit or block in a direction."""
+        canvas, focus = self._canvas, self._commands.focus
+        here = focus.unit or (UnitRef(focus.nodes[-1]) if focus.nodes else None)
+        if found := canvas.scene.neighbour(here, way):
+            kept = [node for node in focus.nodes if extending and node != found.node]
+            tiled = canvas.scene.bodies[found.node].units
+            self._commands.select([*kept, found.node], found if tiled else None)
+            if not QRectF(canvas.rect()).contains(canvas.on_screen(canvas.scene.rect_of(found))):
+                centre = canvas.camera.to_screen(canvas.scene.rect_of(found).center())
+                canvas.camera.pan(QRectF(canvas.rect()).center() - centre)
+
+    def _next_weight(self) -> None:
+        """Step through the links of the selected unit, or of the one that a link leads to."""
+        focus, wires = self._commands.focus, self._canvas.scene.wires
+        ring = [*dict.fromkeys(map(wires.weight, range(len(wires))))]
+        if focus.nodes:
+            unit = focus.unit.number if focus.unit else None
+            ring = [wires.weight(wire) for wire in wires.touching(focus.nodes[-1], unit)]
+        elif focus.weights and focus.weights[-1] in ring:
+            ring = ring[ring.index(focus.weights[-1]) + 1 :] or ring
+        self._commands.select(weights=ring[:1])
+
+    def _nudge(self, way: QPointF) -> None:
+        """Move the selection or, without one, the view."""
+        if self._commands.focus.nodes:
+            self._commands.move(way * NUDGE, self._canvas.scene.places, "nudge")
+        else:
+            self._canvas.camera.pan(-way * PAN_STEP)
+            self._canvas.update()

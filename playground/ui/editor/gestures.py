@@ -1,0 +1,171 @@
+"""One small object for each thing that a drag of the mouse can do. Points are on screen."""
+
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
+
+from playground.document.edits import with_weights
+from playground.document.wiring import with_restored
+from playground.graph.model import WeightRef
+from playground.ui.editor import ink
+from playground.ui.editor.curves import curve_between
+from playground.ui.editor.hits import Hit
+from playground.ui.theme import theme
+
+if TYPE_CHECKING:
+    from playground.ui.editor.canvas import Canvas
+
+WEIGHT_PER_PIXEL = 0.02
+
+
+class Gesture:
+    """`move` is called once the pointer has left the place of the press; else `click` is."""
+
+    def __init__(self, canvas: "Canvas", start: QPointF, hit: Hit, extending: bool) -> None:
+        self.canvas, self.commands, self.camera = canvas, canvas.commands, canvas.camera
+        self.start = self.at = start
+        self.hit, self.extending = hit, extending  # Shift or Ctrl adds to the selection
+        self.begin()
+
+    def begin(self) -> None: ...
+
+    def move(self, point: QPointF) -> None:
+        self.at = point
+
+    def click(self) -> None: ...
+
+    def drop(self) -> None: ...
+
+    def paint(self, painter: QPainter) -> None:
+        """In the scene's coordinates."""
+
+
+class Pan(Gesture):
+    def move(self, point: QPointF) -> None:
+        self.camera.pan(point - self.at)
+        self.at = point
+
+
+class Press(Gesture):
+    def click(self) -> None:
+        if self.hit.button:
+            self.commands.press(self.hit.button)
+
+
+class RubberBand(Gesture):
+    def begin(self) -> None:
+        self._kept = self.commands.focus.nodes if self.extending else ()
+
+    def move(self, point: QPointF) -> None:
+        self.at = point
+        self.commands.select(
+            [*dict.fromkeys([*self._kept, *self.canvas.scene.nodes_in(self._band)])]
+        )
+
+    def click(self) -> None:
+        if not self.extending:
+            self.commands.select()
+
+    def paint(self, painter: QPainter) -> None:
+        edge = ink.pen(theme().accent, 1 / self.camera.zoom)
+        ink.box(painter, self._band, 2, ink.faded(theme().accent, 0.08), edge)
+
+    @property
+    def _band(self) -> QRectF:
+        return self.camera.visible(QRectF(self.start, self.at).normalized())
+
+
+class MoveNodes(Gesture):
+    def begin(self) -> None:
+        self._places, self._before = self.canvas.scene.places, self.commands.focus.nodes
+        if self.hit.node not in self._before:
+            self.commands.select([*(self._before if self.extending else ()), self.hit.node])
+
+    def move(self, point: QPointF) -> None:
+        self.commands.move((point - self.start) / self.camera.zoom, self._places, self)
+
+    def click(self) -> None:
+        node = self.hit.node
+        if not self.extending:
+            self.commands.select([node], self.hit.unit_ref)
+        elif node in self._before:
+            self.commands.select([other for other in self._before if other != node])
+
+
+class DrawLink(Gesture):
+    """From a port to a node. If either is selected, so are all that it stands for."""
+
+    def begin(self) -> None:
+        self._sources = self._with_companions(self.hit.node)
+        self._target = Hit()
+
+    def move(self, point: QPointF) -> None:
+        self.at, self._target = point, self.canvas.hit_at(point)
+
+    def click(self) -> None:
+        self.commands.select([self.hit.node], self.hit.unit_ref)
+
+    def drop(self) -> None:
+        source, target, bench = self.hit, self._target, self.canvas.bench
+        if not self._targets:
+            return
+        if source.unit is not None and target.unit is not None:
+            weight = WeightRef(f"{source.node}->{target.node}", (source.unit, target.unit))
+            links = bench.document.graph.links_from[source.node]
+            if any(link.key == weight.key and weight.cell in link.absent for link in links):
+                bench.apply("Link", partial(with_restored, weight=weight))
+                return
+        self.commands.link(self._sources, self._targets)
+
+    def paint(self, painter: QPainter) -> None:
+        scene, accent = self.canvas.scene, theme().accent
+        ends = [self.camera.to_scene(self.at)]
+        if self._targets:
+            boxes = [scene.node_rect(node) for node in self._targets]
+            ends = [QPointF(box.left(), box.center().y()) for box in boxes]
+            for box in boxes:
+                ink.box(painter, box.adjusted(-4, -4, 4, 4), 10, None, ink.pen(accent, 2))
+        for node in self._sources:
+            start = scene.port(node, self.hit.unit if node == self.hit.node else None)
+            for end in ends:
+                painter.strokePath(curve_between(start, end), ink.pen(accent, 2, dashed=True))
+
+    @property
+    def _targets(self) -> tuple[str, ...]:
+        node = self._target.node
+        return self._with_companions(node) if node and node not in self._sources else ()
+
+    def _with_companions(self, node: str) -> tuple[str, ...]:
+        selected = self.commands.focus.nodes
+        return selected if node in selected else (node,)
+
+
+class DragWeight(Gesture):
+    """Up is more, down is less."""
+
+    def begin(self) -> None:
+        weight, chosen = self.hit.weight, self.commands.focus.weights
+        assert weight is not None
+        self._weight, self._first = weight, None
+        if weight.cell:
+            self._first = float(self.canvas.bench.document.weights[weight.key][weight.cell])
+        others = [each for each in chosen if each != weight and self.extending]
+        dropped = self.extending and weight in chosen
+        self.commands.select(weights=others if dropped else [*others, weight])
+
+    def move(self, point: QPointF) -> None:
+        if self._first is not None:
+            value = round(self._first + (self.start.y() - point.y()) * WEIGHT_PER_PIXEL, 2)
+            edit = partial(with_weights, values={self._weight: value})
+            self.canvas.bench.apply("Change weight", edit, self)
+
+
+GESTURES: dict[str, type[Gesture]] = {
+    "nothing": RubberBand,
+    "button": Press,
+    "port": DrawLink,
+    "node": MoveNodes,
+    "weight": DragWeight,
+}

@@ -1,0 +1,116 @@
+"""What lies under the pointer, and the + and − buttons that may."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from typing import Literal, NamedTuple
+
+from PySide6.QtCore import QLineF, QPointF, QRectF
+
+from playground.document.adding import Site, gaps, size_setting
+from playground.graph.model import Graph, WeightRef
+from playground.live.selection import UnitRef
+from playground.ui.editor import ink
+from playground.ui.editor.frame import Frame
+from playground.ui.editor.paint_tiles import bias_place
+from playground.ui.editor.scene import Scene
+
+BUTTON_RADIUS = 8.0
+PORT_REACH, WIRE_REACH = 9.0, 5.0  # in pixels on screen
+
+
+class Button(NamedTuple):
+    """Grows or shrinks a node or, in a gap, adds a layer or takes out the one before."""
+
+    centre: QPointF
+    step: int
+    subject: str | Site
+    tip: str
+
+
+class Hit(NamedTuple):
+    what: Literal["nothing", "button", "port", "node", "weight"] = "nothing"
+    node: str = ""
+    unit: int | None = None
+    weight: WeightRef | None = None
+    button: Button | None = None
+
+    @property
+    def unit_ref(self) -> UnitRef | None:
+        return None if self.unit is None else UnitRef(self.node, self.unit)
+
+
+def hit_at(frame: Frame, point: QPointF) -> Hit:
+    """The foremost thing at a point of the scene."""
+    for button in buttons(frame):
+        if QLineF(button.centre, point).length() <= BUTTON_RADIUS + 1:
+            return Hit("button", button=button)
+    for node in reversed(frame.scene.nodes_in(ink.around(point, 40, 40))):
+        if hit := _hit_on_node(frame, node, point):
+            return hit
+    wire = frame.scene.wire_near(point, WIRE_REACH / frame.zoom)
+    return Hit() if wire is None else Hit("weight", weight=frame.scene.wires.weight(wire))
+
+
+def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
+    scene, body = frame.scene, frame.scene.bodies[node]
+    inside = point - QPointF(*scene.places[node])
+    reach = min(PORT_REACH / frame.zoom, body.side / 3)
+    bias = body.node.key("bias")
+    for unit in ports_of(scene, node):
+        if QLineF(scene.port(node, unit), point).length() <= reach:
+            return Hit("port", node, unit)
+    if frame.legible and bias in scene.plan.slots and not scene.bias_links:
+        width = 10 if body.compact else 40 if frame.numbered else 22
+        for unit in range(body.units):
+            if ink.around(bias_place(body, unit), width, 13).contains(inside):
+                return Hit("weight", weight=WeightRef(bias, (unit,)))
+    if not body.rect.contains(inside):
+        return None
+    return Hit(
+        "node", node, next((n for n, t in enumerate(body.tiles) if t.contains(inside)), None)
+    )
+
+
+def ports_of(scene: Scene, node: str) -> list[int | None]:
+    """A port for each tile, or one for a block."""
+    return [*range(scene.bodies[node].units)] or [None]
+
+
+def buttons(frame: Frame) -> Iterator[Button]:
+    if not frame.legible:
+        return
+    scene, hidden = frame.scene, {node.id for node in frame.scene.graph.hidden}
+    for node, body in scene.bodies.items():
+        setting = size_setting(body.node.kind)
+        offered = frame.focus.nodes == (node,) or (node in hidden and body.units != 1)
+        if setting and offered:
+            rect, noun = scene.node_rect(node), setting.removesuffix("s")
+            below = QPointF(rect.center().x(), rect.bottom() + (13 if body.units > 1 else 26))
+            yield Button(below - QPointF(10, 0), -1, node, f"Take a {noun} away (−)")
+            yield Button(below + QPointF(10, 0), 1, node, f"Add a {noun} (+)")
+    for site, area in gap_areas(scene):
+        above = QPointF(area.center().x(), area.top() - 34)
+        if hidden.issuperset(site.sources):
+            tip = "Take out the layer on the left"
+            yield Button(above - QPointF(10, 0), -1, site, tip)
+            above += QPointF(10, 0)
+        yield Button(above, 1, site, "Put a layer in here")
+
+
+@lru_cache(maxsize=2)
+def _gaps(graph: Graph) -> list[Site]:
+    return gaps(graph)
+
+
+@lru_cache(maxsize=1)
+def gap_areas(scene: Scene) -> list[tuple[Site, QRectF]]:
+    """Each gap with the room between its two columns, where they stand side by side."""
+    areas = []
+    for site in _gaps(scene.graph):
+        left, right = scene.box_around(site.sources), scene.box_around(site.targets)
+        if left.right() < right.left():
+            area = left.united(right)
+            area.setLeft(left.right())
+            area.setRight(right.left())
+            areas.append((site, area))
+    return areas

@@ -1,0 +1,47 @@
+"""The name and the settings of the selected nodes."""
+
+from collections.abc import Sequence
+
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from playground.document.document import Document
+from playground.document.nodes import LONGEST_NAME, with_node_settings
+from playground.fields import fields_of
+from playground.graph.model import Node
+from playground.ui.editor.commands import Commands
+from playground.ui.forms import RecordForm, field_name, form_layout
+from playground.ui.widgets import column, describe
+
+
+class NodeFields(QWidget):
+    """Nodes of different kinds show the settings that they share."""
+
+    def __init__(self, commands: Commands, nodes: Sequence[Node]) -> None:
+        super().__init__()
+        self._commands, self._ids = commands, [node.id for node in nodes]
+        self.name, naming = QLineEdit(maxLength=LONGEST_NAME), QWidget()
+        describe(self.name, "Name", "What it is called on the canvas, in tables and in scripts")
+        self.name.editingFinished.connect(self._rename)
+        form_layout(naming).addRow(field_name("Name"), self.name)
+        first, *others = dict.fromkeys(type(node.kind) for node in nodes)
+        unshared = [n for n in fields_of(first) if any(n not in fields_of(kind) for kind in others)]
+        self.form = RecordForm(first, self._change, unshared)
+        self.setLayout(column(naming, self.form, spacing=5))
+        naming.setHidden(len(nodes) > 1)
+
+    def follow(self, document: Document) -> None:
+        nodes = [document.graph[node] for node in self._ids]
+        self.form.show_records([node.kind for node in nodes])
+        if not self.name.isModified() and self.name.text() != nodes[0].name:
+            self.name.setText(nodes[0].name)
+
+    def _rename(self) -> None:
+        if self.name.isModified():
+            self.name.setModified(False)
+            self._commands.rename(self._ids[0], self.name.text())
+
+    def _change(self, name: str, value: object) -> None:
+        self._commands.bench.apply(
+            fields_of(self.form.record_type)[name].label,
+            lambda document: with_node_settings(document, set(self._ids), **{name: value}),
+        )

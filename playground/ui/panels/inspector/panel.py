@@ -1,0 +1,129 @@
+"""The inspector: a heading, and the fields that suit the selection."""
+
+from dataclasses import replace
+from functools import partial
+
+from PySide6.QtWidgets import QWidget
+
+from playground.document.document import Document
+from playground.document.nodes import are_frozen, are_off, with_outputs
+from playground.graph.kinds import Input, Neurons, shape_text
+from playground.graph.names import unit_name, weight_name
+from playground.live.selection import Focus
+from playground.live.workbench import Workbench
+from playground.numerals import count
+from playground.ui.editor.commands import Commands
+from playground.ui.forms import Fold
+from playground.ui.panel import Panel
+from playground.ui.panels.inspector.inputs import InputFields, can_be_typed
+from playground.ui.panels.inspector.node import NodeFields
+from playground.ui.panels.inspector.weights import WeightFields, weight_groups
+from playground.ui.widgets import STRETCH, check_box, column, label, row
+
+
+class Inspector(Panel):
+    """Its fields are made anew only when other ones are needed, so that typing is not disturbed."""
+
+    training_interval = 150
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._commands = do = Commands(bench)
+        self.heading = label(role="heading", wrap=True)
+        self._summary = label(role="caption", wrap=True)
+        self.frozen = check_box(
+            "Frozen", "Training leaves these weights alone (F)", do.toggle_frozen
+        )
+        self.off = check_box("Off", "A unit that is off always sends 0 (O)", do.toggle_off)
+        self.output = check_box("Output", "Its values are the network's answer", self._mark_output)
+        self.node: NodeFields | None = None
+        self.weights: WeightFields | None = None
+        self.inputs: InputFields | None = None
+        self._page, self._built_for = QWidget(), object()
+        switches = row(self.frozen, self.off, self.output, STRETCH, spacing=10)
+        titles = column(self.heading, self._summary, spacing=0)
+        self._column = column(titles, switches, self._page, STRETCH)
+        self.setLayout(self._column)
+
+    def draw(self, document: Document) -> None:
+        focus, graph, do = _subject(self.bench.selection.focus), document.graph, self._commands
+        groups = weight_groups(document.plan, focus)
+        kinds = [type(graph[node].kind) for node in focus.nodes]
+        if (wanted := (focus.nodes, kinds, groups, document.data.schema)) != self._built_for:
+            self._built_for = wanted
+            self.weights = WeightFields(self.bench, groups) if groups else None
+            self._build(document, focus)
+        if self.node:
+            self.node.follow(document)
+        if self.weights:
+            self.weights.follow(document)
+        if self.inputs:
+            self.inputs.follow()
+        heading, summary = _titles(document, focus)
+        self.heading.setText(heading)
+        self._summary.setText(summary)
+        self._summary.setVisible(bool(summary))
+        weights, units = do.chosen_weights(), do.chosen_units() if focus.nodes else {}
+        computing = [node for node in focus.nodes if not isinstance(graph[node].kind, Input)]
+        outputs = {node.id for node in graph.outputs}
+        for box, offered, ticked in (
+            (self.frozen, weights, are_frozen(document, weights)),
+            (self.off, units, are_off(document, units)),
+            (self.output, computing, outputs.issuperset(computing)),
+        ):
+            box.setVisible(bool(offered))
+            box.setChecked(ticked)
+
+    def _build(self, document: Document, focus: Focus) -> None:
+        nodes = [document.graph[node] for node in focus.nodes]
+        about_inputs = not focus.weights and all(isinstance(node.kind, Input) for node in nodes)
+        typed = about_inputs and can_be_typed(document.data.schema)
+        self.node = NodeFields(self._commands, nodes) if nodes else None
+        self.inputs = InputFields(self.bench) if typed else None
+        parts: list[QWidget] = [part for part in (self.weights, self.node) if part]
+        if self.node and self.weights and not self.weights.fields.keys() & {"Bias"}:
+            parts.reverse()  # a layer's settings matter more than setting all its weights alike
+        if self.inputs:
+            parts.append(fold := Fold("Set the inputs by hand", self.inputs))
+            fold.toggle.setChecked(bool(nodes))
+        old, self._page = self._page, QWidget()
+        self._page.setLayout(column(*parts, spacing=5))
+        self._column.replaceWidget(old, self._page)
+        self._page.show()
+        old.hide()
+        old.deleteLater()
+
+    def _mark_output(self) -> None:
+        graph, chosen = self.bench.document.graph, _subject(self._commands.focus).nodes
+        ids = [node for node in chosen if not isinstance(graph[node].kind, Input)]
+        self.bench.apply("Output", partial(with_outputs, ids=ids, output=self.output.isChecked()))
+
+
+def _subject(focus: Focus) -> Focus:
+    """Selected weights come before nodes. A unit picked in another view brings its node."""
+    if focus.weights:
+        return replace(focus, nodes=())
+    return replace(focus, nodes=(focus.unit.node,)) if focus.unit and not focus.nodes else focus
+
+
+def _titles(document: Document, focus: Focus) -> tuple[str, str]:
+    graph, plan = document.graph, document.plan
+    if len(focus.weights) > 1:
+        return count(len(focus.weights), "link"), ""
+    if focus.weights:
+        slot = plan.slots.get(focus.weights[0].key)
+        size = count(slot.size, "weight") if slot else "It passes its signal on unchanged."
+        return weight_name(graph, focus.weights[0]), "" if focus.weights[0].cell else size
+    if not focus.nodes:
+        return "Nothing selected", "Click a unit, a layer or a link to change it."
+    weights = count(sum(plan.parameters[node] for node in focus.nodes), "parameter")
+    if len(focus.nodes) > 1:
+        return count(len(focus.nodes), "node"), weights
+    node = graph[focus.nodes[0]]
+    if isinstance(node.kind, Neurons) and node.kind.units == 1:
+        return f"Unit {node.name}", weights
+    if isinstance(node.kind, Neurons) and focus.unit and focus.unit.node == node.id:
+        name = unit_name(graph, node.id, (focus.unit.number,))
+        return f"Unit {name}", "Name, settings and Frozen are the whole layer's."
+    shape = shape_text(plan.shapes[node.id]) if node.id in plan.shapes else "nothing yet"
+    return f"{node.kind.label} {node.name}", f"Sends on {shape} · {weights}"
