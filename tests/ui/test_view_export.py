@@ -32,7 +32,7 @@ def test_a_view_is_saved_as_a_picture_and_as_numbers(source, tmp_path, view):
     assert len(set(map(len, rows))) == 1
 
 
-@pytest.mark.parametrize(("view", "word"), [("network", "h1"), ("curves", "Epoch")])
+@pytest.mark.parametrize(("view", "word"), [("network", "x1"), ("curves", "Epoch")])
 def test_drawings_stay_vectors(source, tmp_path, view, word):
     drawing = ElementTree.parse(export(source, tmp_path / "view.svg", view))
     assert word in [text.text for text in drawing.iterfind(".//{*}text")]
