@@ -12,10 +12,12 @@ from playground.ui.views.filters import FiltersView
 from playground.ui.views.gradients import Gradients
 from playground.ui.views.hidden.view import Hidden
 from playground.ui.views.maps import MapsView
+from playground.ui.views.matrix import MatrixView
 from playground.ui.views.sliding.view import SlidingView
 from playground.ui.views.steps.table import TableView
 from playground.ui.views.steps.view import Steps
 from playground.ui.views.surface.view import Surface
+from playground.ui.views.truth import TruthView
 
 VIEWS: tuple[type[View], ...] = (
     NetworkView,
@@ -26,11 +28,13 @@ VIEWS: tuple[type[View], ...] = (
     Surface,
     MapsView,
     FiltersView,
+    TruthView,
     Steps,
     Curves,
     TableView,
     ConfusionView,
     DamageView,
+    MatrixView,
     Compare,
     Gradients,
 )
