@@ -99,7 +99,7 @@ def _settings(document: Document) -> dict[str, str]:
     others = [node for node in inner if not isinstance(node.kind, Neurons)]
     found = {
         "Layers": shape_name(document),
-        "Weights": f"{sum(document.plan.parameters.values()):,}",
+        "Parameters": f"{sum(document.plan.parameters.values()):,}",
         "Activation": _listed(node.activation for node in graph.hidden),
         "Output activation": _listed(node.activation for node in graph.outputs),
         "Keep": _listed(format_number(node.keep) for node in graph.hidden),

@@ -6,7 +6,7 @@ def test_only_the_settings_that_differ_are_listed():
     runs = [load("circle", hidden=3), load("circle", hidden=6, optimizer="adam", noise=0.2)]
     assert differences([run.document for run in runs]) == {
         "Layers": ["2-3-1", "2-6-1"],
-        "Weights": ["13", "25"],
+        "Parameters": ["13", "25"],
         "Optimiser": ["SGD", "Adam"],
         "Noise": ["0.05", "0.2"],
     }
