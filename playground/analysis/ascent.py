@@ -1,12 +1,13 @@
 """Gradient ascent on the input: the weights stand still, and the picture learns."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 
 import numpy as np
 
 from playground.engine.backward import BackwardPass, origin_at
 from playground.engine.forward import ForwardPass, Quantity
 from playground.engine.plan import Plan
+from playground.graph.kinds import Input
 from playground.nn.arrays import Array
 
 # From a node's values, (N, *shape), to the gradient there of whatever should grow.
@@ -35,14 +36,22 @@ class InputGradient:
         ]
         self._backward = BackwardPass(forward, origins, to_inputs=True, to_weights=False)
         heard = plan.graph.upstream(wishes)
-        self._inputs: Sequence[str] = [node.id for node in plan.graph.inputs if node.id in heard]
+        self._first_columns = {
+            node.id: node.kind.column - 1
+            for node in plan.graph.nodes
+            if isinstance(node.kind, Input) and node.id in heard
+        }
 
     def __call__(self, pictures: Array) -> Array:
         self._forward.run(pictures)
         for node_id, wish in self._wishes.items():
             self._at[node_id][...] = wish(self._forward.read(node_id, self._quantity))
         self._backward.run()
-        return sum(map(self._backward.at_sums, self._inputs), np.zeros_like(pictures))
+        total = np.zeros((len(pictures), pictures[0].size), self._forward.weights.dtype)
+        for node_id, first in self._first_columns.items():  # an input may read just some columns
+            part = self._backward.at_sums(node_id).reshape(len(total), -1)
+            total[:, first : first + part.shape[1]] += part
+        return total.reshape(pictures.shape)
 
 
 def ascend(gradient: Callable[[Array], Array], pictures: Array, step: Step) -> Iterator[Array]:

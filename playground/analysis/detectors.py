@@ -149,8 +149,11 @@ def favourite_inputs(document: Document, node_id: str, unit: int) -> Iterator[Fa
 
 def _field_in_picture(document: Document, node_id: str, box: Box) -> Box:
     fields = receptive_fields(document.plan, node_id, box)
-    seen = (fields[node.id] for node in document.graph.inputs if node.id in fields)
-    return next(seen, Box.whole(document.data.schema.shape))
+    shape = document.data.schema.shape
+    inputs = (
+        node.id for node in document.graph.inputs if document.plan.shapes.get(node.id) == shape
+    )
+    return next((fields[each] for each in inputs if each in fields), Box.whole(shape))
 
 
 def _live_links(plan: Plan, node: Node) -> list[Link]:

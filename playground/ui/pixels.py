@@ -48,5 +48,6 @@ def pixels_of(values: Array, scale: float | None) -> Array:
 
 def _sizes(values: Array) -> Array:
     """The finite |values|. Of a huge array, evenly spread rows stand for the rest."""
-    sizes: Array = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
-    return sizes[np.isfinite(sizes)]
+    sizes = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
+    finite: Array = sizes[np.isfinite(sizes)]
+    return finite

@@ -43,11 +43,12 @@ class LayerStrip(QScrollArea):
         layout = row(spacing=4)
         for node_id, heading in wanted:
             mosaic = self.mosaics[node_id] = Mosaic(heading.name, self._tip, heading.smallest_tile)
+            mosaic.setToolTip("")  # it would cover what pointing shows, so the title has it
             mosaic.setMinimumWidth(heading.width)
             mosaic.chosen.connect(partial(self._selection.select_unit, node_id))
             mosaic.pointed.connect(partial(self.pointed.emit, node_id))
             title = label(f"{heading.name}\n{heading.detail}", "caption")
-            title.setToolTip(plain(title.text()))
+            title.setToolTip(plain(f"{title.text()}\n{self._tip}"))
             title.setAlignment(Qt.AlignmentFlag.AlignCenter)
             title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             layout.addLayout(column(title, mosaic, spacing=0), heading.width)

@@ -126,7 +126,11 @@ class MapsView(View):
             name = unit_name(plan.graph, node_id, cell[: len(plan.shapes[node_id])])
             text = f"{name} = {format_number(activity.maps[node_id][cell], 4)}"
             for node in plan.graph.inputs:
-                if node.id != node_id and (seen := self.fields.get(node.id)):
+                if (
+                    node.id != node_id
+                    and _is_picture(plan, node.id)
+                    and (seen := self.fields.get(node.id))
+                ):
                     text += f", from {len(seen.rows)}×{len(seen.columns)} pixels of {node.name}"
             self.readout.say(text)
             self.readout.show_scale(mosaic.scale)

@@ -2,12 +2,15 @@ from functools import partial
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from playground.data.sources import Rows
+from playground.document.edits import with_vector
 from playground.document.options import with_options
 from playground.formats.opening import open_source
-from playground.graph.kinds import Neurons
+from playground.graph.kinds import Input, Neurons
 from playground.live.selection import UnitRef
 from playground.training.trainer import Trainer
 from playground.ui.mosaic import Mosaic, Spot
@@ -199,3 +202,25 @@ def test_every_view_outlives_edits_and_other_documents(open_window, name):
         bench.open(other)
         settle(window)
     assert list(shown(window, name).table())
+
+
+def odd_documents():
+    dense, usual = bands([Neurons(4), Neurons(3)]), bands()
+    picture, *layers = dense.graph.nodes
+    flat = replace(dense.graph, nodes=(replace(picture, kind=Input((144,))), *layers))
+    rows = usual.data
+    empty = Rows(rows.columns, rows.inputs[:0], rows.answers[:0], rows.membership[:0])
+    return {
+        "a picture read as a row": replace(dense, graph=flat),
+        "no examples": replace(usual, data=empty),
+        "weights that are not numbers": with_vector(usual, np.full(usual.plan.size, np.nan)),
+    }
+
+
+@pytest.mark.parametrize("oddity", odd_documents())
+def test_odd_documents_break_no_view(open_window, oddity):
+    window = open_window(odd_documents()[oddity])
+    offered = {kind.name for pane in window.desk.panes.values() for kind in pane.offered}
+    for name in offered & set(NAMES):
+        assert list(shown(window, name).table())
+        window.grab()
