@@ -83,7 +83,7 @@ def print_data(document: Document) -> None:
     data = document.data
     print(headline(document.dataset))
     if isinstance(data, Tabular):
-        columns = column_summaries(data)
+        columns = column_summaries(data.sheet, data.schema)
         hidden = [each for each in columns if each.use == "input"][MOST_INPUTS_LISTED:]
         print()
         print_table([ColumnSummary._fields, *(c for c in columns if c not in hidden)], 4)

@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from playground.nn.arrays import Array
 
@@ -83,6 +84,13 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     @property
     def target_scaling(self) -> Scaling | None:
         return _scaling(self.targets) if self.scaled and self.targets else None
+
+    def tabulated(self) -> "Schema":
+        """With a column for each input. Those that no table gave are taken as they are."""
+        if self.features or self.pictures:
+            return self
+        names = self.input_names or tuple(f"x{number + 1}" for number in range(self.size))
+        return replace(self, input_names=names, features=tuple(map(Feature, names)))
 
     def prepared(self, raw: Array) -> Array:
         """Inputs in the user's units, as the network takes them. In a table, NaN is a blank."""

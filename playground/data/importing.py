@@ -8,6 +8,7 @@ from msgspec import structs
 
 from playground.data.dataset import TRAIN, TUNING
 from playground.data.guessing import find_column, guessed, holds_classes, pixel_layout
+from playground.data.preprocessing import task_of
 from playground.data.reading.arrays import pictures_of
 from playground.data.reading.found import FoundTable, quoted, rows_named
 from playground.data.sheet import Sheet
@@ -55,12 +56,25 @@ def with_target(sheet: Sheet, target: int) -> Sheet:
     return sheet.with_column(target, use="target", categorical=holds_classes(sheet, target))
 
 
+def with_task(sheet: Sheet, task: str) -> Sheet:
+    for place in sheet.places("target"):
+        sheet = sheet.with_column(place, categorical=task == "classification")
+    return sheet
+
+
+def with_sheet(table: Tabular, sheet: Sheet) -> Tabular:
+    """The same rows with other uses. For another target, the seed divides them anew."""
+    chosen_sets = table.deal is not None and table.deal.seed is None
+    if chosen_sets or task_of(sheet) == task_of(table.sheet):
+        return structs.replace(table, sheet=sheet)
+    return structs.replace(table, sheet=sheet, deal=None, notes=())
+
+
 def rechosen(table: Tabular, choices: Choices) -> Tabular:
-    """A document's table with other uses for its columns, and its rows divided anew."""
     sheet = table.sheet
     if choices.target is not None:
         sheet = with_target(sheet, find_column(sheet.names, choices.target))
-    return structs.replace(table, sheet=_following(sheet, choices), deal=None)
+    return with_sheet(table, _following(sheet, choices))
 
 
 def source_of(found: FoundTable) -> Tabular | Pictures:
@@ -91,9 +105,7 @@ def table_of(found: FoundTable) -> Tabular:
 def _following(sheet: Sheet, choices: Choices) -> Sheet:
     for name in choices.ignore:
         sheet = sheet.with_column(find_column(sheet.names, name), use="unused", reason=BY_CHOICE)
-    for place in sheet.places("target") if choices.task else ():
-        sheet = sheet.with_column(place, categorical=choices.task == "classification")
-    return sheet
+    return with_task(sheet, choices.task) if choices.task else sheet
 
 
 def _as_pictures(found: FoundTable) -> Pictures | None:

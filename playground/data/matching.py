@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import TEST, Dataset, Feature, Schema
+from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.guessing import find_column, plain_name
 from playground.data.importing import rows_as_pictures
 from playground.data.preprocessing import answers_of, codes_among, inputs_of, raw_inputs
@@ -19,18 +19,10 @@ from playground.nn.arrays import Array
 from playground.numerals import count
 
 
-def _with_features(schema: Schema) -> Schema:
-    """A network that never saw a table takes each column as it is."""
-    if schema.features or schema.pictures:
-        return schema
-    names = schema.input_names or tuple(f"x{number + 1}" for number in range(schema.size))
-    return replace(schema, input_names=names, features=tuple(map(Feature, names)))
-
-
-def matched_inputs(found: FoundTable, schema: Schema, target: int | None = None) -> list[int]:
+def _input_places(found: FoundTable, schema: Schema, target: int | None = None) -> list[int]:
     """The place of each input column: by name or, if the names say nothing, by order."""
     names = found.sheet.names
-    wanted = [feature.name for feature in _with_features(schema).features]
+    wanted = [feature.name for feature in schema.tabulated().features]
     places = [_place(names, name) for name in wanted] if found.named else []
     if places and None not in places:
         return [place for place in places if place is not None]
@@ -60,8 +52,8 @@ def raw_examples(found: FoundTable, schema: Schema) -> tuple[Array, list[str]]:
     """A table's rows as raw inputs, and remarks on what had to be filled in."""
     if schema.pictures:
         return _pixel_rows(found, schema, None)[0], []
-    fitted, schema = bool(schema.features), _with_features(schema)
-    sheet = _renamed(found.sheet, schema, matched_inputs(found, schema), [])
+    fitted, schema = bool(schema.features), schema.tabulated()
+    sheet = _renamed(found.sheet, schema, _input_places(found, schema), [])
     raw = raw_inputs(sheet, schema)
     return (raw if fitted else np.nan_to_num(raw)), _input_notes(found, sheet, schema)
 
@@ -70,9 +62,9 @@ def matched_table(
     found: FoundTable, schema: Schema, target: str | None
 ) -> tuple[FoundTable, Schema]:
     """The table with the network's column names and uses, and the schema that prepares it."""
-    names, schema = found.sheet.names, _with_features(schema)
+    names, schema = found.sheet.names, schema.tabulated()
     given = None if target is None else find_column(names, target)
-    inputs = matched_inputs(found, schema, given)
+    inputs = _input_places(found, schema, given)
     others = [place for place in range(len(names)) if place not in inputs]
     targets = [given] if given is not None else [_place(names, n) for n in schema.target_names]
     if len(others) == len(schema.target_names) and not set(targets) <= set(others):

@@ -1,12 +1,13 @@
 """A table as the user knows it: named columns of numbers or words, with blanks."""
 
+import math
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from typing import Literal
 
 import numpy as np
-from msgspec import Struct, field
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.errors import SettingError
@@ -14,6 +15,7 @@ from playground.nn.arrays import Array
 from playground.numerals import parse_number
 
 TEXT = np.dtypes.StringDType()
+NO_WORDS = np.empty(0, TEXT)
 LARGEST = 1e100  # the square of a larger number could overflow
 Use = Literal["input", "target", "unused"]
 
@@ -23,7 +25,7 @@ class Column(Struct, frozen=True, eq=False, omit_defaults=True, forbid_unknown_f
     use: Use = "input"
     categorical: bool = False  # its values name categories, even if they are numbers
     reason: str = ""  # why it is unused
-    words: np.ndarray = field(default_factory=lambda: np.empty(0, TEXT))  # none for numbers
+    words: np.ndarray = NO_WORDS  # as in a column of numbers
 
 
 class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -52,7 +54,10 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
 
     def value(self, row: int, place: int) -> str | float:
         cell, words = float(self.cells[row, place]), self.columns[place].words
-        return str(words[int(cell)]) if len(words) and not np.isnan(cell) else cell
+        return str(words[int(cell)]) if len(words) and not math.isnan(cell) else cell
+
+    def row(self, row: int) -> list[str | float]:
+        return [self.value(row, place) for place in range(len(self.columns))]
 
     def numbers(self, place: int) -> Array:
         """A column as numbers. A word that is no number counts as a blank."""
@@ -76,6 +81,10 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     def with_column(self, place: int, **changes: object) -> "Sheet":
         column = replace(self.columns[place], **changes)
         return Sheet((*self.columns[:place], column, *self.columns[place + 1 :]), self.cells)
+
+    def without_column(self, place: int) -> "Sheet":
+        others = self.columns[:place] + self.columns[place + 1 :]
+        return Sheet(others, np.delete(self.cells, place, axis=1))
 
 
 def label_of(number: float) -> str:

@@ -4,10 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.dataset import Dataset
+from playground.data.dataset import Dataset, Schema
 from playground.data.reading.found import listed
+from playground.data.sheet import Sheet
 from playground.data.sources import Pictures, Source, Tabular
 from playground.numerals import count, format_number
+
+USES = {"input": "input", "target": "target", "unused": "left out"}
 
 
 class ColumnSummary(NamedTuple):
@@ -39,9 +42,9 @@ def notes_of(source: Source) -> tuple[str, ...]:
     return source.notes if isinstance(source, Tabular | Pictures) else ()
 
 
-def column_summaries(table: Tabular) -> list[ColumnSummary]:
-    sheet, schema = table.sheet, table.schema
-    fitted = {feature.name: feature for feature in (*schema.features, *schema.targets)}
+def column_summaries(sheet: Sheet, schema: Schema | None) -> list[ColumnSummary]:
+    """`schema` is what was fitted to the sheet, if anything could be."""
+    fitted = {each.name: each for each in (schema.features + schema.targets if schema else ())}
     blanks = np.isnan(sheet.cells).sum(axis=0)
     summaries = []
     for place, column in enumerate(sheet.columns):
@@ -59,7 +62,8 @@ def column_summaries(table: Tabular) -> list[ColumnSummary]:
         if blanks[place] and column.use == "input":
             filling = "as no category" if column.categorical else "filled with the mean"
             details += f"; {count(int(blanks[place]), 'blank')} {filling}"
-        use = "left out" if column.use == "unused" else column.use
         kind = "category" if column.categorical else "number"
-        summaries.append(ColumnSummary(column.name, use, kind, details.removeprefix("; ")))
+        summaries.append(
+            ColumnSummary(column.name, USES[column.use], kind, details.removeprefix("; "))
+        )
     return summaries

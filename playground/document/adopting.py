@@ -1,15 +1,19 @@
 """Giving the user's data to a network that exists already."""
 
+from contextlib import suppress
 from dataclasses import replace as replaced
 
 from msgspec.structs import replace
 
-from playground.data.importing import Choices, imported, table_of
+from playground.data.importing import NO_CHOICES, Choices, imported, table_of
 from playground.data.matching import as_test_set, matched_pictures, matched_table
 from playground.data.reading.found import FoundTable
-from playground.data.sources import Pictures, Rows
+from playground.data.sources import Pictures, Rows, Source
 from playground.document.building import with_data
+from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.document.suiting import suited_document
+from playground.errors import PlaygroundError
 
 
 def with_found_data(document: Document, found: FoundTable | Pictures, choices: Choices) -> Document:
@@ -25,6 +29,31 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
     found, schema = matched_table(found, schema, choices.target)
     table = replace(table_of(found), fitted=schema, scale=schema.scaled)
     return with_data(document, table)
+
+
+def with_other_data(document: Document, data: Source) -> Document:
+    """Start on other examples. A network that cannot take them makes way for one that can."""
+    changed = with_data(document, data.settled(document.seed, refit=True))
+    if obstacle(changed) and not obstacle(document):
+        return suited_document(data, data.label, document.seed)
+    return changed
+
+
+def with_chosen_data(document: Document, data: Source, found: FoundTable | Pictures) -> Document:
+    """What the user chose in the preview, in a trained network's terms if it has its columns."""
+    if not document.pristine:
+        targets = data.schema.target_names
+        same_task = (
+            targets == document.data.schema.target_names or not document.dataset.answers.size
+        )
+        with suppress(PlaygroundError):
+            if same_task or data.schema.pictures:
+                return with_found_data(document, found, NO_CHOICES)
+    return with_data(document, data.settled(document.seed, refit=True))
+
+
+def refitted_data(document: Document) -> Document:
+    return with_data(document, document.data.settled(document.seed, refit=True))
 
 
 def with_test_data(

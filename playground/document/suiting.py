@@ -36,7 +36,7 @@ def _for_table(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
         optimizer="adam",
         learning_rate=0.01 if examples < 500 else 0.003,
         batch_size=_between(16, 2 ** round(math.log2(examples) / 2), 256),
-        l2=float(f"{0.5 / examples:.1g}"),
+        l2=float(f"{2 / examples:.1g}"),
         epochs=epochs,
         schedule="cosine",
         schedule_epochs=epochs,

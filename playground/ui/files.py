@@ -1,18 +1,25 @@
 """New, Open and Save, with a question before any work would be lost."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
+from playground.data.reading.files import SUFFIXES
+from playground.data.sources import Tabular, dataset_of
 from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
-from playground.formats.opening import open_source
+from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
+from playground.ui.dialogs import ask_where_to_save
+from playground.ui.importing import flows
+from playground.ui.importing.waiting import waited_for
 
-NETWORKS = f"Networks (*{nnpg.SUFFIX})"
+DATA = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 Answer = QMessageBox.StandardButton
 
 
@@ -29,35 +36,45 @@ class Files(QObject):
             self._bench.open(Document(data=data, settings=Settings(precision=precision)))
 
     def choose_and_open(self) -> None:
-        folder = str(self._bench.path.parent) if self._bench.path else ""
-        name, _ = QFileDialog.getOpenFileName(
-            self._window, "Open", folder, f"{NETWORKS};;All files (*)"
-        )
-        if name:
+        self._choose("Open", f"Networks and data (*{nnpg.SUFFIX} *{ONNX_SUFFIX} {DATA})")
+
+    def choose_data(self) -> None:
+        self._choose("Open data", f"Data ({DATA})")
+
+    def choose_folder(self) -> None:
+        if name := QFileDialog.getExistingDirectory(self._window, "Open a folder", self._folder):
             self.open(Path(name))
 
     def open(self, source: str | Path) -> None:
-        """Open an example by name, or a file. If that fails, the open document stays."""
-        try:
-            document = open_source(source)
-        except PlaygroundError as error:
-            self._bench.failed.emit(error)
-            return
-        if self.may_discard():
+        """Open an example by name, a network or data. If that fails, the open document stays."""
+        with self._reporting():
+            if holds_data(path := path_of(source)):
+                flows.open_data(self._bench, self._window, path, self.may_discard)
+                return
             own_file = isinstance(source, Path) and source.suffix.lower() == nnpg.SUFFIX
-            self._bench.open(document, Path(source) if own_file else None)
+            document = waited_for(self._window, f"Opening {path.name}…", lambda _: _loaded(source))
+            if document and self.may_discard():
+                self._bench.open(document, path if own_file else None)
+
+    def paste_data(self) -> None:
+        with self._reporting():
+            flows.paste_data(self._bench, self._window, self.may_discard)
+
+    def choose_columns(self) -> None:
+        with self._reporting():
+            flows.choose_columns(self._bench, self._window)
+
+    def export_data(self) -> None:
+        with self._reporting():
+            flows.export_data(self._bench, self._window)
 
     def save(self) -> bool:
         return self.save_to(self._bench.path) if self._bench.path else self.save_as()
 
     def save_as(self) -> bool:
-        dialog = QFileDialog(self._window, "Save as", filter=NETWORKS)
-        dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
-        dialog.setDefaultSuffix(nnpg.SUFFIX)
-        dialog.selectFile(str(self._bench.path or f"network{nnpg.SUFFIX}"))
-        names = dialog.selectedFiles() if dialog.exec() else []
-        dialog.deleteLater()
-        return bool(names) and self.save_to(Path(names[0]))
+        suggestion = self._bench.path or Path(f"network{nnpg.SUFFIX}")
+        path = ask_where_to_save(self._window, "Save as", "Networks", suggestion)
+        return path is not None and self.save_to(path)
 
     def save_to(self, path: Path) -> bool:
         document = self._bench.document
@@ -85,3 +102,28 @@ class Files(QObject):
         answer = question.exec()
         question.deleteLater()
         return self.save() if answer == Answer.Save else answer == Answer.Discard
+
+    @property
+    def _folder(self) -> str:
+        return str(self._bench.path.parent) if self._bench.path else ""
+
+    def _choose(self, title: str, form: str) -> None:
+        forms = f"{form};;All files (*)"
+        name, _ = QFileDialog.getOpenFileName(self._window, title, self._folder, forms)
+        if name:
+            self.open(Path(name))
+
+    @contextmanager
+    def _reporting(self) -> Iterator[None]:
+        try:
+            yield
+        except PlaygroundError as error:
+            self._bench.failed.emit(error)
+
+
+def _loaded(source: str | Path) -> Document:
+    """With its table prepared, which the views would otherwise do on the thread that draws."""
+    document = open_source(source)
+    if isinstance(document.data, Tabular):
+        dataset_of(document.data, document.seed)
+    return document

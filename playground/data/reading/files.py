@@ -20,7 +20,6 @@ from playground.data.reading.found import (
     listed,
     unwatched,
 )
-from playground.data.sheet import Sheet
 from playground.data.sources import Pictures
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Shape
@@ -148,10 +147,9 @@ def _with_given_sets(found: FoundTable) -> FoundTable:
         if column.name.lower() == "set" and {"train"} <= set(column.words) <= set(SET_NAMES):
             names, codes = sheet.categories(place)
             membership = np.array([*map(SET_NAMES.index, names), UNUSED], np.uint8)[codes]
-            others = sheet.columns[:place] + sheet.columns[place + 1 :]
             return replace(
                 found,
-                sheet=Sheet(others, np.delete(sheet.cells, place, axis=1)),
+                sheet=sheet.without_column(place),
                 membership=membership,
                 notes=(*found.notes, "The column “set” gives each row its set."),
             )

@@ -1,0 +1,147 @@
+"""Changing a table by hand. Every other row keeps its set."""
+
+from collections.abc import Collection, Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.dataset import SET_NAMES, TRAIN, Dataset, Feature
+from playground.data.sheet import LARGEST, TEXT, Column, Sheet, label_of, number_in
+from playground.data.sources import Source, Tabular, dataset_of
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+
+MOST_EDITED_CELLS = 1_000_000  # each edit copies the table
+BLANKS = ("", "?", "na")
+
+
+def as_table(source: Source, seed: int) -> Tabular:
+    """Any examples that are not pictures, as a table that gives a network the same numbers."""
+    if isinstance(source, Tabular):
+        return source
+    dataset = dataset_of(source, seed)
+    schema = dataset.schema.tabulated()
+    columns, cells = zip(*_input_columns(dataset), *_target_columns(dataset), strict=True)
+    sheet = Sheet(columns, np.column_stack(cells).astype(float))
+    table = Tabular(sheet=sheet, membership=dataset.membership, fitted=schema, scale=schema.scaled)
+    return table.with_given_sets(dataset.membership)
+
+
+def editable_table(source: Source, seed: int) -> Tabular:
+    if (table := as_table(source, seed)).sheet.cells.size > MOST_EDITED_CELLS:
+        raise PlaygroundError(f"Only tables of up to {MOST_EDITED_CELLS:,} cells can be edited.")
+    return table
+
+
+def with_cells(table: Tabular, row: int, place: int, block: Sequence[Sequence[str]]) -> Tabular:
+    """Type or paste a block of text, with its corner at a cell. It may add rows.
+
+    The place after the last column is that of the row's set.
+    """
+    columns, width = list(table.sheet.columns), len(table.sheet.columns)
+    if place + max(map(len, block)) > width + 1:
+        raise PlaygroundError("Those cells do not fit here. Add columns first.")
+    more = max(row + len(block) - len(table.sheet), 0)
+    cells = np.vstack([table.sheet.cells, np.full((more, width), np.nan)])
+    membership = np.append(table.membership, np.full(more, TRAIN, np.uint8))
+    for down, texts in enumerate(block, row):
+        for across, text in enumerate(texts, place):
+            if across == width:
+                membership[down] = _set_code(text.strip())
+            else:
+                columns[across] = _type_into(columns[across], cells[:, across], down, text.strip())
+    return replace(table, sheet=Sheet(tuple(columns), cells), membership=membership)
+
+
+def without_rows(table: Tabular, rows: Collection[int]) -> Tabular:
+    kept = ~np.isin(np.arange(len(table.sheet)), list(rows))
+    sheet = Sheet(table.sheet.columns, table.sheet.cells[kept])
+    return replace(table, sheet=sheet, membership=table.membership[kept])
+
+
+def with_new_input(table: Tabular) -> Tabular:
+    """An empty column after the last input."""
+    sheet, inputs = table.sheet, table.sheet.places("input")
+    number, place = len(inputs) + 1, inputs[-1] + 1
+    while f"x{number}" in sheet.names:
+        number += 1
+    columns = (*sheet.columns[:place], Column(f"x{number}"), *sheet.columns[place:])
+    return replace(table, sheet=Sheet(columns, np.insert(sheet.cells, place, np.nan, axis=1)))
+
+
+def without_column(table: Tabular, place: int) -> Tabular:
+    return replace(table, sheet=table.sheet.without_column(place))
+
+
+def with_column_name(table: Tabular, place: int, name: str) -> Tabular:
+    """What was fitted to the column stays with it."""
+    old, name, fitted = table.sheet.names[place], name.strip(), table.fitted
+    if not name or (name != old and name in table.sheet.names):
+        raise PlaygroundError("Each column needs a name of its own.")
+    features, targets = (
+        tuple(replace(each, name=name) if each.name == old else each for each in group)
+        for group in (fitted.features, fitted.targets)
+    )
+    fitted = replace(
+        fitted,
+        features=features,
+        targets=targets,
+        input_names=tuple(each for feature in features for each in feature.input_names),
+        target_names=tuple(name if each == old else each for each in fitted.target_names),
+    )
+    return replace(table, sheet=table.sheet.with_column(place, name=name), fitted=fitted)
+
+
+def _set_code(text: str) -> int:
+    if (name := text.lower() or "unused") not in SET_NAMES:
+        raise PlaygroundError(f"A row's set is train, tuning, test or unused, not “{text}”.")
+    return SET_NAMES.index(name)
+
+
+def _type_into(column: Column, cells: Array, row: int, text: str) -> Column:
+    """Change one of a column's cells in place. The column may have to change with it."""
+    number, cells[row] = number_in(text), np.nan
+    if text.lower() in BLANKS:
+        return column
+    if not len(column.words):
+        if abs(number) <= LARGEST:
+            cells[row] = number
+            measured = column.use == "target" and not number.is_integer()
+            return replace(column, categorical=False) if measured else column
+        if not (column.categorical or np.isnan(cells).all()):
+            raise PlaygroundError(f"“{column.name}” holds numbers, and “{text}” is none.")
+        filled = ~np.isnan(cells)
+        values, cells[filled] = np.unique(cells[filled], return_inverse=True)
+        column = replace(column, categorical=True, words=np.array([*map(label_of, values)], TEXT))
+    if text not in column.words:
+        column = replace(column, words=np.append(column.words, np.array([text], TEXT)))
+    cells[row] = (column.words == text).argmax()
+    return column
+
+
+def _input_columns(dataset: Dataset) -> list[tuple[Column, Array]]:
+    raw, scaling = dataset.inputs, dataset.schema.input_scaling
+    if scaling:
+        raw = raw * scaling.deviations + scaling.means
+    features = dataset.schema.tabulated().features
+    ends = np.cumsum([len(feature.input_names) for feature in features])
+    return list(map(_input_column, features, np.split(raw, ends[:-1], axis=1)))
+
+
+def _input_column(feature: Feature, raw: Array) -> tuple[Column, Array]:
+    if not feature.categories:
+        return Column(feature.name), raw
+    column = Column(feature.name, categorical=True, words=np.array(feature.categories, TEXT))
+    return column, np.where(raw.any(axis=1), raw.argmax(axis=1), np.nan)
+
+
+def _target_columns(dataset: Dataset) -> list[tuple[Column, Array]]:
+    schema = dataset.schema
+    if not schema.classes:
+        columns = [Column(name, "target") for name in schema.target_names]
+        return list(zip(columns, schema.in_user_units(dataset.answers).T, strict=True))
+    column = Column(schema.target_names[0], "target", categorical=True)
+    numbers = np.array([*map(number_in, schema.classes)])
+    if np.isfinite(numbers).all() and tuple(map(label_of, numbers)) == schema.classes:
+        return [(column, numbers[dataset.answers])]
+    return [(replace(column, words=np.array(schema.classes, TEXT)), dataset.answers)]

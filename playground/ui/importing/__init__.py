@@ -1,0 +1,1 @@
+"""Bringing the user's data into the window."""

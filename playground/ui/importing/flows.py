@@ -1,0 +1,89 @@
+"""The steps from a file, the clipboard or the open table, through the preview, to the document."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from PySide6.QtWidgets import QApplication, QWidget
+
+from playground.data.editing import as_table
+from playground.data.importing import NO_CHOICES, source_of, with_sheet, with_uses
+from playground.data.reading.files import Found, Hints, read_data, read_text
+from playground.data.reading.found import FoundTable, Progress
+from playground.document.adopting import with_chosen_data
+from playground.document.building import with_data
+from playground.document.suiting import suited_document
+from playground.errors import PlaygroundError
+from playground.formats.data_export import write_csv, write_npz
+from playground.formats.opening import title_of
+from playground.live.workbench import Workbench
+from playground.ui.dialogs import ask_where_to_save
+from playground.ui.importing.preview import Preview, Reader
+from playground.ui.importing.waiting import change_data, waited_for
+
+KEEP, NEW = "Keep my network", "Make a network for it"
+
+
+def open_data(
+    bench: Workbench, parent: QWidget, path: Path, may_discard: Callable[[], bool]
+) -> None:
+    _bring_in(bench, parent, title_of(path), partial(read_data, path), may_discard)
+
+
+def paste_data(bench: Workbench, parent: QWidget, may_discard: Callable[[], bool]) -> None:
+    if not (text := QApplication.clipboard().text()).strip():
+        raise PlaygroundError("There is nothing to paste. Copy some cells in a spreadsheet first.")
+    _bring_in(
+        bench, parent, "Pasted table",
+        lambda hints, progress: read_text(text, hints.header, progress), may_discard,
+    )  # fmt: skip
+
+
+def choose_columns(bench: Workbench, parent: QWidget) -> None:
+    """Change the target, and the uses and types of the open table's columns."""
+    seed = bench.document.seed
+    table = as_table(bench.document.data, seed)
+    preview = Preview(
+        parent, "Columns", lambda found: with_sheet(table, found.sheet).settled(seed, False), None
+    )
+    preview.offer("Apply", "Give the network these columns", primary=True)
+    found = FoundTable(table.sheet, np.arange(len(table.sheet)) + 1)
+    if preview.show_found(found) and preview.exec() and (source := preview.source):
+        change_data(bench, parent, lambda document: with_data(document, source))
+    preview.deleteLater()
+
+
+def export_data(bench: Workbench, parent: QWidget) -> None:
+    document = bench.document
+    pictures = document.data.schema.pictures
+    form, name, write = (
+        ("Arrays", "data.npz", write_npz) if pictures else ("Table", "data.csv", write_csv)
+    )
+    if path := ask_where_to_save(parent, "Export data", form, Path(name)):
+        waited_for(parent, f"Exporting {path.name}…", partial(write, document, path))
+
+
+def _bring_in(
+    bench: Workbench, parent: QWidget, title: str, read: Reader, may_discard: Callable[[], bool]
+) -> None:
+    def guessed(hints: Hints, progress: Progress) -> Found:
+        found = read(hints, progress)
+        return with_uses(found, NO_CHOICES) if isinstance(found, FoundTable) else found
+
+    if not (found := waited_for(parent, f"Reading {title}…", partial(guessed, Hints()))):
+        return
+    preview = Preview(parent, title, lambda found: source_of(found).settled(0, True), guessed)
+    preview.offer(KEEP, "Give this data to the network that is open")
+    preview.offer(NEW, "Start a new network that suits this data", primary=True)
+    if preview.show_found(found) and preview.exec() and (source := preview.source):
+        if preview.answer == KEEP:
+            found = preview.found
+            change_data(bench, parent, lambda document: with_chosen_data(document, source, found))
+        elif may_discard():
+            document = waited_for(
+                parent, "Preparing the data…", lambda _: suited_document(source, title)
+            )
+            if document:
+                bench.open(document)
+    preview.deleteLater()

@@ -1,0 +1,180 @@
+"""What was made of some data, with the chance to change it before a network gets it."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+from PySide6.QtCore import QSize, Qt
+from PySide6.QtGui import QIcon, QPixmap
+from PySide6.QtWidgets import (
+    QDialog,
+    QListWidget,
+    QListWidgetItem,
+    QPlainTextEdit,
+    QTabWidget,
+    QWidget,
+)
+
+from playground.data.importing import TASKS, with_target, with_task
+from playground.data.reading.files import Found, Hints
+from playground.data.reading.found import FoundTable, Progress
+from playground.data.sheet import Sheet
+from playground.data.sources import Pictures, Tabular, dataset_of
+from playground.data.summary import headline
+from playground.errors import PlaygroundError
+from playground.ui.colours import picture_image
+from playground.ui.importing.columns import ColumnList, fit_to_names, use_shade
+from playground.ui.importing.waiting import waited_for
+from playground.ui.tables import Table
+from playground.ui.widgets import STRETCH, Choice, button, check_box, column, describe, label, row
+
+ROWS_SHOWN = 200
+CLASSES_SHOWN, PICTURES_SHOWN, PICTURE_SIDE = 100, 10, 48
+
+Reader = Callable[[Hints, Progress], Found]  # a table comes with the uses of its columns
+Builder = Callable[[FoundTable], Tabular | Pictures]  # the source comes settled
+
+
+class Preview(QDialog):
+    """After `exec`, `source` is the data and `answer` the text of the button that took it."""
+
+    def __init__(self, parent: QWidget, title: str, build: Builder, read: Reader | None) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.resize(860, 580)
+        self._build, self._read, self._hints = build, read, Hints()
+        self.source: Tabular | Pictures | None = None
+        self.answer = ""
+        self.headline, self.fault = (
+            label(role="heading", wrap=True),
+            label(role="danger", wrap=True),
+        )
+        self.target = Choice("Target", "The column that the network predicts", {}, self._aim)
+        self.target.setMaximumWidth(220)
+        tasks = {task: task.capitalize() for task in TASKS}
+        self.task = Choice("Task", "Tell classes apart, or predict a number", tasks, self._set_task)
+        self.worksheet = Choice("Worksheet", "The worksheet to read", {}, self._turn_to)
+        self.header = check_box("Header row", "A row names the columns", self._toggle_header)
+        self.header.setHidden(read is None)
+        self._controls = QWidget()
+        self._controls.setLayout(
+            row(
+                label("Predict", "muted"), self.target, label("by", "muted"), self.task, STRETCH,
+                self.worksheet, self.header, spacing=8,
+            )
+        )  # fmt: skip
+        self.columns = ColumnList(self._change)
+        self.rows = Table("First rows", "The first rows, as they were read")
+        self.gallery = QListWidget()
+        self.gallery.setIconSize(QSize(PICTURES_SHOWN * PICTURE_SIDE, PICTURE_SIDE))
+        describe(self.gallery, "Pictures", "Some pictures of each class, as the network gets them")
+        self.tabs = QTabWidget(documentMode=True)
+        for page in (self.gallery, self.columns, self.rows):
+            self.tabs.addTab(page, page.accessibleName())
+        self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)
+        describe(self.notes, "Notes", "All that was left out, or could be read in another way")
+        self.notes.setFixedHeight(72)
+        self.buttons = row(self.fault, STRETCH, button("Cancel", "Change nothing", self.reject))
+        self.buttons.setStretch(0, 10)
+        self._takers: list[QWidget] = []
+        parts = (self.headline, self._controls, self.tabs, self.notes, self.buttons)
+        self.setLayout(column(*parts, spacing=10, margin=16))
+
+    def offer(self, text: str, tip: str, primary: bool = False) -> None:
+        made = button(text, tip, partial(self._take, text), primary=primary)
+        made.setDefault(primary)
+        self.buttons.addWidget(made)
+        self._takers.append(made)
+
+    def show_found(self, found: Found) -> bool:
+        """False if the user would not wait for it."""
+        try:
+            prepared = waited_for(self, "Preparing the data…", lambda _: self._prepared(found))
+            if prepared is None:
+                return False
+            (self.source, summary), fault = prepared, ""
+        except PlaygroundError as error:
+            self.source, summary, fault = None, "", str(error)
+        self.found = found
+        self.headline.setText(summary)
+        self.fault.setText(fault)
+        notes = (self.source or found).notes
+        self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
+        self.notes.setVisible(bool(notes))
+        for taker in self._takers:
+            taker.setEnabled(not fault)
+        table = isinstance(found, FoundTable)
+        self._controls.setVisible(table)
+        for index, shown in enumerate((isinstance(self.source, Pictures), table, table)):
+            self.tabs.setTabVisible(index, shown)
+        if isinstance(self.source, Pictures):
+            self._show_pictures(self.source)
+        if isinstance(found, FoundTable):
+            self._show_table(found)
+        return True
+
+    def _prepared(self, found: Found) -> tuple[Tabular | Pictures, str]:
+        source = self._build(found) if isinstance(found, FoundTable) else found
+        return source, headline(dataset_of(source, 0))
+
+    def _show_table(self, found: FoundTable) -> None:
+        sheet, targets = found.sheet, found.sheet.places("target")
+        self.target.offer({str(place): name for place, name in enumerate(sheet.names)})
+        self.target.select(str(targets[0]) if targets else None)
+        self.task.select(TASKS[not any(sheet.columns[place].categorical for place in targets)])
+        self.worksheet.offer({name: name for name in sorted(found.worksheets)})
+        self.worksheet.select(next(iter(found.worksheets), None))
+        self.worksheet.setVisible(bool(found.worksheets))
+        self.header.setChecked(found.named)
+        self.columns.show_columns(sheet, self.source.schema if self.source else None)
+        numbers = found.row_numbers[:ROWS_SHOWN]
+        self.rows.cells.shade = lambda _, place: use_shade(sheet, place)
+        rows = [sheet.row(row) for row in range(len(numbers))]
+        self.rows.show_rows(sheet.names, rows, [str(number) for number in numbers])
+        fit_to_names(self.rows)
+
+    def _show_pictures(self, pictures: Pictures) -> None:
+        self.gallery.clear()
+        for code, name in enumerate(pictures.classes[:CLASSES_SHOWN]):
+            rows = np.flatnonzero(pictures.answers == code)
+            strip = picture_image(np.concatenate(pictures.inputs[rows[:PICTURES_SHOWN]], axis=2))
+            icon = QIcon(QPixmap.fromImage(strip.scaledToHeight(PICTURE_SIDE)))
+            item = QListWidgetItem(icon, f"{name}  ({len(rows):,})")
+            item.setFlags(Qt.ItemFlag.ItemIsEnabled)
+            self.gallery.addItem(item)
+
+    @property
+    def _table(self) -> FoundTable:
+        assert isinstance(self.found, FoundTable)
+        return self.found
+
+    def _change(self, sheet: Sheet) -> None:
+        if not self.show_found(replace(self._table, sheet=sheet)):
+            self._show_table(self._table)
+
+    def _aim(self, place: str) -> None:
+        self._change(with_target(self._table.sheet, int(place)))
+
+    def _set_task(self, task: str) -> None:
+        self._change(with_task(self._table.sheet, task))
+
+    def _turn_to(self, worksheet: str) -> None:
+        self._read_again(Hints(worksheet=worksheet))
+
+    def _toggle_header(self) -> None:
+        self._read_again(replace(self._hints, header=self.header.isChecked()))
+
+    def _read_again(self, hints: Hints) -> None:
+        assert self._read
+        try:
+            found = waited_for(self, "Reading…", partial(self._read, hints))
+            if found and self.show_found(found):
+                self._hints = hints
+        except PlaygroundError as error:
+            self.fault.setText(str(error))
+        self._show_table(self._table)
+
+    def _take(self, answer: str) -> None:
+        self.answer = answer
+        self.accept()

@@ -1,0 +1,183 @@
+"""The examples as a table that can be typed in."""
+
+import csv
+import io
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import Any
+
+from PySide6.QtCore import QModelIndex, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QApplication, QDialog, QInputDialog, QWidget
+
+from playground.data import editing
+from playground.data.sources import Tabular
+from playground.document.building import with_data
+from playground.document.document import Document
+from playground.formats.data_export import table_row, table_rows
+from playground.live.workbench import Workbench
+from playground.ui.files import Files
+from playground.ui.importing.columns import fit_to_names, use_shade
+from playground.ui.panel import View
+from playground.ui.tables import Table
+from playground.ui.widgets import STRETCH, button, column, label, row, tool_button
+
+HINT = "Type in a cell to change it, or in the last row to add one. Ctrl+V pastes a block."
+
+
+class DataView(View):
+    """The examples, a row each. Type in a cell to change it."""
+
+    name, title, pane = "data", "Data", "below"
+    needs_working_network = False
+    training_interval = 500
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._shown: tuple[object, int] = (None, 0)
+        self.grid = _Grid(self._paste, self._delete)
+        self.grid.cells.editable = lambda *_: True
+        self.grid.cells.edited = lambda row, place, text: self._put(row, place, [[text]])
+        self.grid.cells.shade = self._shade
+        self.grid.horizontalHeader().sectionDoubleClicked.connect(self._rename)
+        self.grid.selectionModel().currentRowChanged.connect(self._probe)
+        self.setLayout(column(self.grid))
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return not document.data.schema.pictures
+
+    def tools(self) -> QWidget:
+        files, tools = Files(self.bench, self), QWidget()
+        entries: list[tuple[str, str, Callable[[], object]]] = [
+            ("table-row-remove", "Delete the selected rows", self._delete_rows),
+            (
+                "table-column-plus-after",
+                "Add an input",
+                partial(self._edit, editing.with_new_input),
+            ),
+            ("table-column-remove", "Delete the current column", self._delete_column),
+            ("rename-outline", "Rename the current column", lambda: self._rename(self._place)),
+            (
+                "table-cog",
+                "Choose the target, and each column's use and type",
+                files.choose_columns,
+            ),
+        ]
+        tools.setLayout(row(*(tool_button(*entry) for entry in entries), spacing=0))
+        return tools
+
+    def draw(self, document: Document) -> None:
+        if self._shown[0] is document.data and self._shown[1] == document.seed:
+            return
+        self._shown = (document.data, document.seed)
+        self._table = table = editing.as_table(document.data, document.seed)
+        current, names = self.grid.currentIndex(), [*table.sheet.names, "set"]
+        renamed, cursor = names != self.grid.cells.columns, (current.row(), current.column())
+        self.grid.show_rows(names, _Rows(table))
+        if renamed:
+            fit_to_names(self.grid)
+        if not self.grid.currentIndex().isValid():  # a new row must not cost the typist the cursor
+            self.grid.setCurrentIndex(self.grid.cells.index(*cursor))
+
+    def table(self) -> Iterable[Sequence[object]]:
+        return table_rows(self._table)
+
+    @property
+    def _place(self) -> int:
+        return self.grid.currentIndex().column()
+
+    def _shade(self, _: int, place: int) -> QColor | None:
+        sheet = self._table.sheet
+        return use_shade(sheet, place) if place < len(sheet.columns) else None
+
+    def _edit(self, change: Callable[[Tabular], Tabular]) -> None:
+        def edit(document: Document) -> Document:
+            return with_data(document, change(editing.editable_table(document.data, document.seed)))
+
+        self.bench.apply("Edit table", edit)
+
+    def _put(self, row: int, place: int, block: Sequence[Sequence[str]]) -> None:
+        self._edit(lambda table: editing.with_cells(table, row, place, block))
+
+    def _paste(self) -> None:
+        text, corner = QApplication.clipboard().text(), self.grid.currentIndex()
+        if block := [line for line in csv.reader(io.StringIO(text, None), delimiter="\t") if line]:
+            self._put(max(corner.row(), 0), max(corner.column(), 0), block)
+
+    def _delete(self) -> None:
+        """Whole rows go; a block of other cells becomes blank."""
+        if self.grid.selectionModel().selectedRows():
+            self._delete_rows()
+            return
+        chosen = [
+            each for each in self.grid.selectedIndexes() if each.row() < len(self._table.sheet)
+        ]
+        rows, places = {each.row() for each in chosen}, {each.column() for each in chosen}
+        if chosen:
+            self._put(min(rows), min(places), [[""] * len(places)] * len(rows))
+
+    def _delete_rows(self) -> None:
+        if rows := {each.row() for each in self.grid.selectedIndexes()}:
+            self._edit(lambda table: editing.without_rows(table, rows))
+            self.grid.clearSelection()
+
+    def _delete_column(self) -> None:
+        if 0 <= (place := self._place) < len(self._table.sheet.columns):
+            self._edit(lambda table: editing.without_column(table, place))
+
+    def _rename(self, place: int) -> None:
+        if 0 <= place < len(names := self._table.sheet.names):
+            name, given = QInputDialog.getText(self, "Rename column", "Name", text=names[place])
+            if given:
+                self._edit(lambda table: editing.with_column_name(table, place, name))
+
+    def _probe(self, current: QModelIndex) -> None:
+        """The other views show the network working on the current row."""
+        inputs = self.bench.document.dataset.inputs
+        if 0 <= current.row() < len(inputs) and self.grid.hasFocus():
+            self.bench.selection.update(probe=inputs[current.row()])
+
+
+def show_table_window(bench: Workbench, parent: QWidget) -> None:
+    """The same table with room to type, whichever tab the pane shows."""
+    window, view = QDialog(parent), DataView(bench)
+    window.setWindowTitle("Table")
+    window.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+    done = button("Done", "Close the table. The changes are made already.", window.accept)
+    done.setAutoDefault(False)
+    hint = label(HINT, "muted", wrap=True)
+    window.setLayout(column(hint, view, row(view.tools(), STRETCH, done), spacing=8, margin=12))
+    window.resize(460, 360)
+    window.show()
+    view.grid.setFocus()
+
+
+class _Rows(Sequence[Sequence[object]]):
+    """A table's rows as they are asked for, and an empty one to type in."""
+
+    def __init__(self, table: Tabular) -> None:
+        self._table = table
+
+    def __len__(self) -> int:
+        return len(self._table.sheet) + 1
+
+    def __getitem__(self, row: Any) -> Any:
+        if range(len(self))[row] < len(self._table.sheet):
+            return table_row(self._table, row)
+        return [""] * (len(self._table.sheet.columns) + 1)
+
+
+class _Grid(Table):
+    def __init__(self, paste: Callable[[], object], delete: Callable[[], object]) -> None:
+        super().__init__("Examples", HINT)
+        self.setSelectionMode(Table.SelectionMode.ContiguousSelection)
+        self._paste, self._delete = paste, delete
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self._paste()
+        elif event.matches(QKeySequence.StandardKey.Delete):
+            self._delete()
+        else:
+            super().keyPressEvent(event)
