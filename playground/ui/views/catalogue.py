@@ -6,6 +6,7 @@ from playground.ui.views.boundary.view import Boundary
 from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.curves.view import Curves
 from playground.ui.views.damage import DamageView
+from playground.ui.views.data import DataView
 from playground.ui.views.detectors.view import DetectorsView
 from playground.ui.views.experiments.view import Compare
 from playground.ui.views.filters import FiltersView
@@ -30,6 +31,7 @@ VIEWS: tuple[type[View], ...] = (
     FiltersView,
     TruthView,
     Steps,
+    DataView,
     Curves,
     TableView,
     ConfusionView,
