@@ -31,6 +31,9 @@ class Weights(Mapping[str, Array]):
     is unplugged, so that plugging it in again brings back what it had learned.
     """
 
+    # As with documents, identity tells what changed; a mapping would compare the arrays, and raise.
+    __eq__, __hash__ = object.__eq__, object.__hash__
+
     def __init__(self, plan: Plan, vector: Array, spare: Mapping[str, Array] | None = None) -> None:
         vector.flags.writeable = False
         self.plan, self.vector, self.spare = plan, vector, spare or {}
