@@ -115,5 +115,10 @@ def changed(record: Record, **values: object) -> Record:
     )
 
 
+def checked(record: Record) -> Record:
+    """Constructing a record checks none of its settings; this does."""
+    return changed(record, **{name: getattr(record, name) for name in fields_of(type(record))})
+
+
 def _letters(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())
