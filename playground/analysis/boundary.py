@@ -90,6 +90,24 @@ def mean_input(dataset: Dataset) -> tuple[float, ...]:
     return tuple((inputs.sum(axis=0, dtype=float) / max(len(inputs), 1)).tolist())
 
 
+def telling_inputs(dataset: Dataset) -> tuple[int, int]:
+    """The two inputs that, each alone, explain most of the training answers. Numbers come first."""
+    rows = dataset.sample("train", MOST_POINTS)
+    if dataset.schema.size <= 2 or not len(rows):
+        return 0, 1
+    inputs, answers = dataset.inputs[rows].astype(float), dataset.answers[rows]
+    inputs -= inputs.mean(axis=0)
+    # Unit vectors over the rows, one for each class or target; R² is the share that they hold.
+    shapes = (
+        answers[:, None] == np.unique(answers) if answers.ndim == 1 else answers - answers.mean(0)
+    )
+    shapes = shapes / (np.linalg.norm(shapes, axis=0) + 1e-30)
+    explained = np.square(shapes.T @ inputs).sum(axis=0) / (np.square(inputs).sum(axis=0) + 1e-30)
+    two_valued = ((inputs == inputs.min(axis=0)) | (inputs == inputs.max(axis=0))).all(axis=0)
+    first, second = sorted(np.lexsort((-explained, two_valued))[:2].tolist())
+    return first, second
+
+
 @lru_cache(maxsize=4)
 def target_range(dataset: Dataset, target: int) -> tuple[float, float]:
     """The ends of a regression's colour scale: even about zero, if the values lie on both sides."""

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
-from contourpy import ContourGenerator, contour_generator
+from contourpy import FillType, LineType, SerialContourGenerator, ZInterp
 
 from playground.data.dataset import Dataset, Scaling
 from playground.document.checks import input_problems
@@ -77,6 +77,8 @@ class Plane(NamedTuple):
 
     def inputs_at(self, points: Array) -> Array:
         """(N, 2) points of the plane as (N, features) inputs."""
+        if self.axes == (0, 1) and len(self.held) == 2:
+            return points
         inputs = np.tile(np.array(self.held, float), (len(points), 1))
         inputs[:, self.axes] = points[:, : len(self.axes)]
         return inputs
@@ -116,7 +118,7 @@ def grid(bounds: Bounds, side: int) -> Array:
     steps = (np.arange(side) + 0.5) / side
     across = bounds.left + steps * bounds.width
     down = bounds.top - steps * bounds.height
-    return np.stack(np.meshgrid(across, down), axis=-1).reshape(-1, 2)
+    return np.column_stack([np.tile(across, side), down.repeat(side)])
 
 
 def level_lines(values: Array, bounds: Bounds, levels: Iterable[float] = (0,)) -> list[Array]:
@@ -135,7 +137,7 @@ def regions_above_zero(values: Array, bounds: Bounds) -> list[Array]:
     ]
 
 
-def _tracer(values: Array, bounds: Bounds) -> ContourGenerator:
+def _tracer(values: Array, bounds: Bounds) -> SerialContourGenerator:
     # One more cell all round takes the lines from the outermost centres past the edge.
     side = len(values)
     padded = np.empty((side + 2, side + 2))
@@ -143,9 +145,16 @@ def _tracer(values: Array, bounds: Bounds) -> ContourGenerator:
     with np.errstate(all="ignore"):
         for edges in (padded[:, 1:-1], padded.T):
             edges[0], edges[-1] = 2 * edges[1] - edges[2], 2 * edges[-2] - edges[-3]
+    if not np.isfinite(padded).all():
+        padded = np.nan_to_num(padded, posinf=0, neginf=0)
     steps = (np.arange(-1, side + 1) + 0.5) / side
-    across, down = bounds.left + steps * bounds.width, bounds.top - steps * bounds.height
-    return contour_generator(across, down, padded)
+    across, down = np.empty((2, *padded.shape))
+    across[:], down.T[:] = bounds.left + steps * bounds.width, bounds.top - steps * bounds.height
+    # Made directly, because `contour_generator` spends longer on masks than the tracing takes.
+    return SerialContourGenerator(
+        across, down, padded, np.ma.nomask, corner_mask=False, quad_as_tri=False,
+        line_type=LineType.Separate, fill_type=FillType.OuterOffset, z_interp=ZInterp.Linear,
+    )  # fmt: skip
 
 
 @lru_cache(maxsize=2)

@@ -10,7 +10,7 @@ def envelope(points: Array) -> Array:
 
     Unlike taking every n-th point, this loses no spike.
     """
-    points = points[np.isfinite(points).all(axis=1)]
+    points = points[np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])]
     columns = np.floor(points[:, 0])
     starts = np.flatnonzero(np.diff(columns, prepend=-np.inf))
     if len(points) <= 2 * len(starts):

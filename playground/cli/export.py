@@ -10,6 +10,7 @@ from tqdm import tqdm
 from playground.api import Network
 from playground.cli.source import add_source, network_from
 from playground.errors import PlaygroundError, SettingError
+from playground.formats.data_export import write_npz
 from playground.formats.exporting import write_together
 
 
@@ -34,7 +35,9 @@ def run(arguments: Namespace) -> None:
         raise SettingError(f"“{out.name}” must end in one of {', '.join(EXPORTS)}.")
     if arguments.epochs is not None and export is not _animation:
         raise SettingError("--epochs is for a .gif. To export a trained network, train it first.")
-    for source in filter(None, (arguments.source, getattr(arguments, "data", None))):
+    if arguments.view and export not in (_view, _animation):
+        raise SettingError(f"--view makes no sense for {out.name}.")
+    for source in filter(None, (arguments.source, arguments.data)):
         if _belongs_to(out, Path(source)):
             raise PlaygroundError(f"Cannot export to {out}: that would overwrite the source.")
     export(network_from(arguments), arguments)
@@ -57,10 +60,12 @@ def _view(network: Network, arguments: Namespace) -> None:
 
 
 def _network(network: Network, arguments: Namespace) -> None:
-    if arguments.view:
-        raise SettingError(f"--view makes no sense for {arguments.out.name}.")
     for path in network.export(arguments.out)[1:]:
         print(f"Also wrote {path}, which the script reads.", file=sys.stderr)
+
+
+def _examples(network: Network, arguments: Namespace) -> None:
+    write_npz(network.document, arguments.out)
 
 
 def _animation(network: Network, arguments: Namespace) -> None:
@@ -81,6 +86,7 @@ EXPORTS: dict[str, Callable[[Network, Namespace], None]] = {
     ".onnx": _network,
     ".py": _network,
     ".gif": _animation,
+    ".npz": _examples,
     ".png": _view,
     ".svg": _view,
     ".pdf": _view,

@@ -5,6 +5,8 @@ import time
 
 import numpy as np
 from msgspec.structs import replace
+from PySide6.QtCore import QCoreApplication, QPoint, Qt
+from PySide6.QtTest import QTest
 
 from playground import load
 from playground.analysis.plane import Bounds
@@ -50,8 +52,6 @@ def trained(name, epochs):
 
 
 def surface_on_screen(name, limit):
-    from PySide6.QtCore import QCoreApplication
-
     with window_on(name) as window:
         began = time.perf_counter()
         chart = window.desk.show_view("surface").chart
@@ -78,7 +78,7 @@ def drawing(circle):
             began = time.thread_time()
             for view in views:
                 view.draw(document)
-                view.repaint()
+                view.figure().repaint()
             return time.thread_time() - began
 
         taken = statistics.median(frame(each, views) for each in snapshots)
@@ -93,8 +93,10 @@ def drawing(circle):
         surface = window.desk.show_view("surface")
         surface.controls.solid.click()
         settle(window)
+        QTest.mousePress(surface.chart, Qt.MouseButton.LeftButton, pos=QPoint(5, 5))
         turns = [
-            seconds(lambda: (surface.chart.turn(0.1, 0), surface.repaint())) for _ in range(20)
+            seconds(lambda: (surface.chart.turn(0.1, 0), surface.chart.repaint()))
+            for _ in range(20)
         ]
         yield within("Turning the 3-D surface, each frame", statistics.median(turns), 0.033)
 

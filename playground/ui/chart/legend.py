@@ -58,7 +58,8 @@ def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
     metrics = painter.fontMetrics()
     room = int(row.width()) - metrics.horizontalAdvance(key.value and f" {key.value}")
     painter.drawText(row, _LEFT, metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room))
-    painter.drawText(row, _RIGHT, key.value)
+    if key.value:
+        painter.drawText(row, _RIGHT, key.value)
 
 
 def _draw_scale(painter: QPainter, row: QRectF, scale: Scale) -> None:

@@ -37,8 +37,9 @@ def stroke(
     """Join each line's points up. A point that is not finite leaves a gap."""
     pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     painter.setPen(pen)
+    joined = dashed or pen.color().alpha() < 255 or not on_pixels(painter)
     for points in (piece for line in lines for piece in _finite_pieces(line)):
-        if dashed or pen.color().alpha() < 255 or not on_pixels(painter):
+        if joined:
             painter.drawPolyline(polygon(points))
         else:  # separate segments are many times quicker than one line that crosses itself
             ends = polygon(points.repeat(2, axis=0)[1:-1])
@@ -103,7 +104,7 @@ class Cached:
 
 
 def _finite_pieces(points: Array) -> Iterable[Array]:
-    finite = np.isfinite(points[:, 0] + points[:, 1])
+    finite = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
     if finite.all():
         return [points] if len(points) > 1 else []
     cuts = np.flatnonzero(np.diff(finite)) + 1

@@ -184,6 +184,7 @@ def test_with_more_inputs_the_others_are_held_and_named(open_window):
     )
     window = open_window(with_data(load("circle").document, rows))
     view = shown(window, "boundary")
+    choose(window, view.planes.across, "0")
     choose(window, view.planes.up, "2")
     assert view.chart.titles == ("p", "r")
     assert "holds q = 3" in view.chart.caption
@@ -193,3 +194,10 @@ def test_with_more_inputs_the_others_are_held_and_named(open_window):
     drag(window, view.chart, (3, 0))
     assert "holds q = 6" in view.chart.caption
     assert view.points.tip(QPointF(pixel(view.chart, (3, 0)))).startswith("Example 4 (train)")
+
+
+def test_a_table_opens_on_telling_numbers_in_its_own_units(open_window):
+    view = shown(open_window("penguins"), "boundary")
+    header, *rows = view.table()
+    assert all(name.endswith("_mm") for name in header[:2])
+    assert 20 < np.mean([row[0] for row in rows]) < 60  # a bill's length, not a scaled one

@@ -7,10 +7,10 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from playground.analysis.boundary import mean_input
+from playground.analysis.boundary import mean_input, telling_inputs
 from playground.analysis.plane import Plane, Ruler
 from playground.analysis.wording import input_names
-from playground.data.dataset import SETS, Schema
+from playground.data.dataset import SETS, Dataset, Schema
 from playground.document.document import Document
 from playground.document.features import Extra, node_of, usual_extras, with_extra_toggled
 from playground.document.painting import can_paint, with_new_class, without_points
@@ -167,7 +167,7 @@ class PlaneControls(QWidget):
     def follow(self, document: Document, probe: Array | None) -> Plane:
         schema = document.data.schema
         if schema != self._schema:
-            self._offer(schema)
+            self._offer(schema, document.dataset)
         at_probe = self.held.key == "probe" and probe is not None
         held = (
             tuple(probe.tolist())
@@ -176,9 +176,9 @@ class PlaneControls(QWidget):
         )
         return Plane(self._axes[: schema.size], held)
 
-    def _offer(self, schema: Schema) -> None:
-        if self._schema is None or self._schema.input_names != schema.input_names:
-            self._axes = (0, 1)
+    def _offer(self, schema: Schema, dataset: Dataset) -> None:
+        if self._schema is None or input_names(self._schema) != input_names(schema):
+            self._axes = telling_inputs(dataset)
         self._schema = schema
         for choice, axis in zip((self.across, self.up), self._axes, strict=True):
             choice.offer({str(number): name for number, name in enumerate(input_names(schema))})

@@ -22,7 +22,7 @@ class Curves(View):
 
     name, title, pane = "curves", "Curves", "curves"
     needs_working_network = False
-    training_interval = 30
+    training_interval = 60
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)

@@ -13,7 +13,7 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import format_number
 from playground.ui.chart.legend import Entry, Scale
-from playground.ui.chart.strokes import Cached, polygon, stroke
+from playground.ui.chart.strokes import Cached, on_pixels, polygon, stroke
 from playground.ui.colours import LOSS_STOPS, ramp, ramp_image
 from playground.ui.theme import theme
 from playground.ui.views.surface.terrain import SurfaceChart, SurfaceLayer
@@ -37,7 +37,7 @@ class GroundPicture(SurfaceLayer):
         self._losses, before = survey.ground.losses, self._losses
         if self._losses is not before:
             self._picture = Cached()
-        look = (chart.axes, chart.heights, chart.camera)
+        look = (chart.axes, chart.heights, chart.camera, self._hurried)
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw)
 
     def legend(self) -> Sequence[Entry]:
@@ -52,6 +52,10 @@ class GroundPicture(SurfaceLayer):
         pairs = zip(self.chart.titles, point, strict=True)
         lines = [f"{title} = {format_number(value, 3)}" for title, value in pairs]
         return "\n".join([f"Loss ≈ {format_number(self.chart.loss_at(point), 3)}", *lines])
+
+    @property
+    def _hurried(self) -> bool:
+        return bool(self.chart.camera) and (self.chart.dragging or self.bench.training)
 
     def _draw(self, painter: QPainter) -> None:
         chart = self.chart
@@ -72,14 +76,17 @@ class GroundPicture(SurfaceLayer):
         facets = facets_of(shares, camera)
         colours = ramp(LOSS_STOPS)[(255 * facets.shares).astype(int).clip(0, 255)]
         lit = (colours * (1 - SHADOW * (1 - facets.light[:, None]))).astype(int)
-        outlines, pen = polygon(self.chart.solid_pixels(facets.corners).reshape(-1, 2)), QPen()
-        pen.setWidthF(0.7)
-        for number, channels in enumerate(lit.tolist()):
-            colour = QColor(*channels)
-            pen.setColor(colour.darker(108))  # hides the seams, and shows the mesh
-            painter.setPen(pen)
+        outlines = polygon(self.chart.solid_pixels(facets.corners).reshape(-1, 2))
+        smooth = not (self._hurried and on_pixels(painter))
+        painter.save()
+        painter.setPen(Qt.PenStyle.NoPen)
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing, smooth)
+        for number, colour in enumerate(map(QColor, (lit @ (2**16, 2**8, 1)).tolist())):
+            if smooth:  # an edge hides the seams that smoothing leaves, and shows the mesh
+                painter.setPen(QPen(colour.darker(108), 0.7))
             painter.setBrush(colour)
             painter.drawConvexPolygon(outlines.mid(4 * number, 4))
+        painter.restore()
 
     def _draw_floor(self, painter: QPainter, survey: Survey, camera: Camera) -> None:
         """Name the two edges that face the viewer."""
