@@ -7,15 +7,15 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.analysis.health import health_of
+from playground.analysis.worked.terms import written
 from playground.analysis.yardsticks import baseline, r_squared
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
 from playground.document.options import with_options
 from playground.document.settings import MOST_EPOCHS
-from playground.graph.kinds import Feature, Input
+from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.names import unit_name
 from playground.nn.activations import ACTIVATIONS
-from playground.numerals import format_number
 from playground.training.curves import SAMPLE
 from playground.training.scores import Score, score_rows
 from playground.training.stopping import is_single_layer
@@ -111,7 +111,8 @@ def _causes(document: Document, watch: Watch) -> Iterator[Diagnosis]:
         yield _unscaled_input(document, watch) or Diagnosis(
             "learning rate too high", explanation, _lower_rate(start, watch, reset)
         )
-    if all(node.activation == "identity" for node in graph.nodes if node not in graph.outputs):
+    inner = [node for node in graph.nodes if node not in graph.outputs]
+    if all(isinstance(n.kind, Input | Neurons) and n.activation == "identity" for n in inner):
         yield Diagnosis(
             "a linear network",
             "It can only draw straight lines. Add a hidden layer of tanh units, or input features.",
@@ -134,7 +135,8 @@ def _causes_inside(document: Document, watch: Watch) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "vanishing gradients",
             f"The gradient shrinks from {_written(layers[-1].gradient)} at {layers[-1].name} to "
-            f"{layers[0].gradient:.2g} at {layers[0].name}, so the first layers hardly learn.",
+            f"{_written(layers[0].gradient)} at {layers[0].name}, so the first layers "
+            "hardly learn.",
             Remedy("Restart with tanh units", {"activation": "tanh"}, reset) if sigmoids else None,
         )
 
@@ -214,4 +216,4 @@ def _score(document: Document) -> Score:
 
 
 def _written(value: float) -> str:
-    return format_number(float(value), 3).replace("-", "−")
+    return written(value, 3)

@@ -87,11 +87,11 @@ class Update:
 
     def deltas(self, node_id: str) -> Array:
         """The textbook's Δ: minus the slope of each example's own loss at the sums."""
-        return 0 - self.size * self.backward.at_sums(node_id)
+        return self._per_example(self.backward.at_sums(node_id))
 
     def errors(self, node_id: str) -> Array:
         """Like Δ, but at the outputs: what flows back into a node, before its own slope."""
-        return 0 - self.size * self.backward.at_outputs(node_id)
+        return self._per_example(self.backward.at_outputs(node_id))
 
     def standardised(self, node_id: str) -> Array:
         """The inputs of a batch norm, less their mean and over their deviation."""
@@ -105,6 +105,11 @@ class Update:
         if gate is None:
             return None
         return self.forward.node_view(np.broadcast_to(gate, (len(gate), self.size)), node_id)
+
+    def _per_example(self, gradient: Array) -> Array:
+        """The backward pass starts from the batch's mean loss, and Δ points downhill."""
+        downhill: Array = 0 - self.size * gradient
+        return downhill
 
 
 def next_update(document: Document, *, heed_rules: bool = False) -> Update:

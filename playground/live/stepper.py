@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from playground.analysis.phases import Moment, StepUnit, following, preceding
 from playground.analysis.update import next_update
+from playground.data.dataset import as_numbers
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.pace import Speed
@@ -121,8 +122,16 @@ class Stepper:
             self._bench.take(Report((snapshot,), stop, update.restored))
         else:
             self._arrive(result)
+        self._show_picture()
         if self._waiting:
             self._waiting.popleft()()
+
+    def _show_picture(self) -> None:
+        """The views of pictures work on the probe, so it becomes the example in hand."""
+        moment, data = self.moment, self._bench.document.data
+        if moment and data.schema.pictures and moment.update.before.data is data:
+            picture = moment.update.before.dataset.inputs[[moment.row]]
+            self._bench.selection.update(probe=as_numbers(picture, float)[0])
 
     def _arrive(self, arrival: Arrival) -> None:
         document, self.moment = arrival

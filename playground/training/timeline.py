@@ -8,13 +8,14 @@ from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
-from msgspec.structs import replace
+from msgspec import Struct
+from msgspec.structs import astuple, replace
 
-from playground.data.sources import Rows
 from playground.document.document import Document
-from playground.document.run import CURVE_COLUMNS
+from playground.document.run import CURVE_COLUMNS, Run
 from playground.document.settings import MOST_EPOCHS
 from playground.engine.plan import Plan
+from playground.engine.weights import Weights
 from playground.nn.arrays import Array, Shape
 from playground.training.divergence import highest_good_loss
 from playground.training.trainer import Trainer
@@ -195,16 +196,22 @@ def updates_of(document: Document) -> int:
 
 def large_arrays(documents: Iterable[Document]) -> dict[int, int]:
     """The bytes of each large array that some documents hold, by its identity."""
-    arrays: list[Array] = []
-    for document in documents:
-        weights = [document.start]
-        if run := document.run:
-            weights += [run.weights, run.average, run.best and run.best.weights, *run.memory]
-            arrays.append(run.curves)
-        if isinstance(document.data, Rows):
-            arrays += [document.data.inputs, document.data.answers]
-        arrays += [each.vector for each in weights if each is not None]
-    return {id(array): array.nbytes for array in arrays}
+    parts = (part for each in documents for part in (each.start, each.run, each.data))
+    return {id(array): array.nbytes for part in parts for array in _arrays_in(part)}
+
+
+def _arrays_in(value: object) -> Iterator[Array]:
+    if isinstance(value, np.ndarray):
+        yield value
+    elif isinstance(value, Weights):
+        yield value.vector
+    elif isinstance(value, Run):
+        yield value.curves
+        for weights in (value.weights, value.average, value.best, *value.memory):
+            yield from _arrays_in(weights)
+    elif isinstance(value, Struct):  # not into tuples: a table may have thousands of columns
+        for field in astuple(value):
+            yield from _arrays_in(field)
 
 
 def _curves_of(document: Document) -> Array:

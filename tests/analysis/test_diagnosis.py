@@ -101,4 +101,6 @@ def verdict_after(document, epochs):
 def test_a_perceptron_converges_on_or_and_cycles_on_xor(convention):
     assert verdict_after(example("or-learning", **convention), 1) is None
     assert verdict_after(example("or-learning", **convention), 9).converged
-    assert verdict_after(example("or-learning", gate="xor", **convention), 20).text.startswith("Cyc")
+    assert verdict_after(example("or-learning", gate="xor", **convention), 20).text.startswith(
+        "Cyc"
+    )

@@ -101,7 +101,9 @@ def test_on_random_graphs_the_arithmetic_as_written_equals_the_update_made(seed)
 
 @pytest.mark.parametrize(("loss", "classes"), list(product(LOSSES, (2, 4))))
 def test_every_loss_is_written_out(loss, classes):
-    for activation in [LOSSES[loss].activation] if LOSSES[loss].activation else ["identity", "sign"]:
+    for activation in (
+        [LOSSES[loss].activation] if LOSSES[loss].activation else ["identity", "sign"]
+    ):
         options = {"classes": classes, "precision": "float64", "hidden": 3}
         document = with_options(open_source("blobs"), options)
         units = classes if classes > 2 or activation == "softmax" else 1
@@ -133,7 +135,9 @@ def test_every_kind_of_node_is_written_out():
     links = tuple(Link(source, name) for name, (_, sources) in layers.items() for source in sources)
     pictures = np.random.default_rng(0).normal(size=(3, 2, 6, 6))
     data = Rows(Schema((2, 6, 6), ("a", "b", "c")), pictures, np.arange(3), np.zeros(3, np.uint8))
-    document = Document(graph=Graph(nodes, links), data=data, settings=Settings(precision="float64"))
+    document = Document(
+        graph=Graph(nodes, links), data=data, settings=Settings(precision="float64")
+    )
     check_all(document)
     moment = Moment(next_update(document), 0, 0)
     for number in range(len(moment.phases)):
@@ -170,4 +174,9 @@ def test_a_name_is_text_and_never_markup():
 
 
 def test_numbers_are_written_as_on_paper():
-    assert [written(x, 9) for x in (0.1 + 0.2, -0.0, -1.5e-7, 1e20)] == ["0.3", "0", "−1.5e−7", "1e20"]
+    assert [written(x, 9) for x in (0.1 + 0.2, -0.0, -1.5e-7, 1e20)] == [
+        "0.3",
+        "0",
+        "−1.5e−7",
+        "1e20",
+    ]

@@ -19,7 +19,7 @@ from playground.analysis.worked.terms import (
 )
 from playground.engine.forward import ForwardPass
 from playground.graph.kinds import Convolution, LocallyConnected
-from playground.graph.model import WeightRef
+from playground.graph.model import Cell, WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 from playground.nn.optimisers import EPSILON, Adam, RmsProp
@@ -66,7 +66,7 @@ def result_lines(q: Quantities, weight: WeightRef) -> Iterator[Line]:
 def _pull(q: Quantities, weight: WeightRef) -> Term:
     """a × Δ, which is minus the gradient: summed wherever the weight is used, and averaged."""
     update, (node, own) = q.update, q.owner(weight)
-    deltas = update.deltas(node)[:, *own].ravel()
+    deltas = _at(update.deltas(node), own).ravel()
     inputs = _inputs(q, weight)
     if len(deltas) == 1:
         unit = Unit(node, (*own, 0, 0)[: len(q.plan.shapes[node])])
@@ -97,9 +97,9 @@ def _inputs(q: Quantities, weight: WeightRef) -> Array | None:
     """What the weight multiplies, for each example and each place. None stands for 1."""
     (node, own), update = q.owner(weight), q.update
     if "->" in weight.key:
-        return update.values(weight.key.split("->")[0])[:, *weight.cell[:-1]]
+        return _at(update.values(weight.key.split("->")[0]), weight.cell[:-1])
     if weight.key.endswith(".scale"):
-        return update.standardised(node)[:, *own]
+        return _at(update.standardised(node), own)
     if q.plan.slots[weight.key].block.role != "weights":
         return None
     kind, (depth, row, column) = q.graph[node].kind, weight.cell[-3:]
@@ -107,7 +107,13 @@ def _inputs(q: Quantities, weight: WeightRef) -> Array | None:
     maps = update.values(q.source_of(node))[:, q.channels_seen(node, own[0])[depth]]
     padded = np.pad(maps, [(0, 0), (kind.padding,) * 2, (kind.padding,) * 2])
     _, height, width = q.plan.shapes[node]
-    return padded[:, row :: kind.stride, column :: kind.stride][:, :height, :width][:, *own[1:]]
+    return _at(padded[:, row :: kind.stride, column :: kind.stride][:, :height, :width], own[1:])
+
+
+def _at(values: Array, cell: Cell) -> Array:
+    """One cell, or one map, of every example."""
+    index: tuple[slice | int, ...] = (slice(None), *cell)
+    return values[index]
 
 
 def _penalties(q: Quantities, weight: WeightRef) -> list[Term]:

@@ -84,7 +84,9 @@ class Quantities:
     def owner(self, weight: WeightRef) -> Unit:
         """The unit that a weight feeds. The cell of a shared weight's owner names a whole map."""
         node = self.plan.slots[weight.key].node
-        return Unit(node, weight.cell[-1:] if "->" in weight.key else self.own_part(node, weight.cell))
+        return Unit(
+            node, weight.cell[-1:] if "->" in weight.key else self.own_part(node, weight.cell)
+        )
 
     def own_part(self, node_id: str, cell: Cell) -> Cell:
         """As much of a cell as picks out its weights in the node's own blocks."""

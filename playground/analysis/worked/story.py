@@ -67,7 +67,11 @@ class _Teller:
             return
         nodes = [subject.unit[0]] if subject.unit else subject.nodes
         nodes = [n for n in nodes if n in q.plan.places and not isinstance(q.graph[n].kind, Input)]
-        units = [self._unit(nodes[0], subject.unit[1:])] if subject.unit and nodes else self._units(nodes)
+        units = (
+            [self._unit(nodes[0], subject.unit[1:])]
+            if subject.unit and nodes
+            else self._units(nodes)
+        )
         if len(units) == 1:
             yield from self._whole(units[0], with_loss=True)
         else:
@@ -168,7 +172,7 @@ def _place(moment: Moment) -> str:
     update = moment.update
     number = update.position + moment.example + 1
     place = f"Epoch {update.epoch:,}, example {number:,} of {update.examples_in_epoch:,}"
-    return place + f" ({moment.example + 1} of {update.size} in its batch)" * (update.size > 1)
+    return place + f" (batch of {update.size:,})" * (update.size > 1)
 
 
 def _given(q: Quantities, digits: int) -> str:

@@ -1,9 +1,11 @@
 """The epoch, and the loss and accuracy of the training and test sets."""
 
 import math
+import operator
 from functools import partial
 
 from PySide6.QtCore import QTimer
+from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.headline import (
@@ -13,6 +15,7 @@ from playground.analysis.headline import (
     headline_of,
     last_measured,
 )
+from playground.data.dataset import SetName
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
@@ -24,7 +27,8 @@ from playground.ui.widgets import column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
-_SET_WORDS = {"train": "Training", "test": "Test"}
+_SCORED = ("run", "start", "graph", "data", "settings", "seed", "attempt")
+_SET_WORDS: dict[SetName, str] = {"train": "Training", "test": "Test"}
 _BLANK = "–"
 
 
@@ -55,21 +59,24 @@ class FiguresPanel(Panel):
         super().__init__(bench)
         self.epoch = Figure("Epoch", 92)
         self.epoch.setToolTip(plain("How many times training has been through its examples"))
-        self.loss = {name: Figure(f"{word} loss", 92) for name, word in _SET_WORDS.items()}
-        self.fit = {"train": Figure("Training accuracy", 146), "test": Figure("Test accuracy", 84)}
+        self.loss = {name: Figure(f"{word} loss", 100) for name, word in _SET_WORDS.items()}
+        self.fit = {"train": Figure("Training accuracy", 160), "test": Figure("Test accuracy", 84)}
         scores = (figures[name] for name in HEADLINE_SETS for figures in (self.loss, self.fit))
         self.setLayout(row(self.epoch, *scores, spacing=4))
         self._at_rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._at_rest.timeout.connect(self._score_whole_sets)
         self._scored: tuple[object, ...] = ()
+        self.listen(bench.opened, self._forget)  # opening cancels the scoring under way
 
     def draw(self, document: Document) -> None:
         epoch = self.bench.timeline.epoch_of(document)
-        places = 0 if epoch == document.epoch or (self.bench.training and epoch >= 100) else 2
-        quick = self.bench.runner.order and not document.data.schema.pictures
-        self.epoch.value.setText(f"{document.epoch:,}" if quick or not places else f"{epoch:,.2f}")
-        state = (document.run, document.start, document.plan, document.data, document.draw)
-        if (state := (*state, document.settings.loss, self.bench.training)) == self._scored:
+        racing = self.bench.runner.order is not None and not document.data.schema.pictures
+        whole = racing or epoch == document.epoch
+        # Cut off rather than rounded, so that an epoch never looks finished before it is.
+        text = f"{document.epoch:,}" if whole else f"{math.floor(epoch * 100 + 1e-9) / 100:,.2f}"
+        self.epoch.value.setText(text)
+        state = (self.bench.training, *(getattr(document, name) for name in _SCORED))
+        if self._scored and all(map(operator.is_, state, self._scored)):
             return
         self._scored = state
         self._at_rest.stop()
@@ -82,6 +89,14 @@ class FiguresPanel(Panel):
             self._show(last_measured(document))
         else:
             self.evaluate(partial(headline_of, document, _rough(document), checkpoint), self._show)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self._forget()
+        super().hideEvent(event)
+
+    def _forget(self) -> None:
+        self._at_rest.stop()
+        self._scored = ()
 
     def _score_whole_sets(self) -> None:
         if not (self.bench.training or obstacle(self.bench.document)):

@@ -1,12 +1,13 @@
 """Reset, Train, Step and the speed, with the figures that they change."""
 
+from collections.abc import Callable
 from functools import partial
 from typing import cast, get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from playground.analysis.diagnosis import STUCK, Diagnosis, why_diverged, why_stuck
+from playground.analysis.diagnosis import STUCK, Diagnosis, Remedy, Watch, why_diverged, why_stuck
 from playground.analysis.phases import StepUnit
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
@@ -32,6 +33,7 @@ from playground.ui.widgets import (
 )
 
 UNITS: tuple[StepUnit, ...] = get_args(StepUnit)
+FAIR_CHANCE = 1_000  # updates, after which a pause asks why nothing has been learned
 _UNIT_TIP = (
     "How far Step goes. A phase is one layer forward or back, the loss, or the change of the "
     "weights. The weights change once for each batch of examples."
@@ -45,7 +47,6 @@ class Transport(Panel):
         super().__init__(bench)
         self._notice, self._said = notice, ""
         self._icons = [icon(name, theme().on_accent) for name in ("play", "pause")]
-        self._playing = False  # Train was pressed, rather than Step
         self.reset = button(
             "Reset", "Go back to the same starting weights (Ctrl+R)", self._reset, "restart"
         )
@@ -60,7 +61,9 @@ class Transport(Panel):
         self.unit = Choice(
             "Step by", _UNIT_TIP, {unit: f"by {unit}" for unit in UNITS}, self._set_unit
         )
-        self.speed = QSlider(Qt.Orientation.Horizontal, maximum=len(SPEEDS) - 1, pageStep=1)
+        self.speed = QSlider(Qt.Orientation.Horizontal)
+        self.speed.setRange(0, len(SPEEDS) - 1)
+        self.speed.setPageStep(1)
         self.speed.setFixedWidth(124)
         describe(self.speed, "Speed", "How fast Train plays, from one phase a second to flat out")
         self.speed.valueChanged.connect(self._set_speed)
@@ -108,13 +111,13 @@ class Transport(Panel):
     def _toggle(self) -> None:
         if self.bench.training:
             self.bench.pause()
+            if updates_of(self.bench.document) >= FAIR_CHANCE:
+                self._diagnose(STUCK, why_stuck)
             return
         self._withdraw()
-        self._playing = True
         self.bench.train()
 
     def _step(self) -> None:
-        self._playing = False
         self.bench.step(self.bench.unit)
 
     def _step_by(self, unit: StepUnit) -> None:
@@ -144,24 +147,29 @@ class Transport(Panel):
         document = self.bench.document
         if stop == "diverged":
             self._say(ENDINGS[stop])
-            find = partial(why_diverged, document, checkpoint)
-            self.evaluate(find, partial(self._offer, ENDINGS[stop]), "diagnosis")
-        elif stop == "epochs" and self._playing:
+            self._diagnose(ENDINGS[stop], why_diverged)
+        elif stop == "epochs" and not document.epoch % document.settings.epochs:
             self._say(idle_rule(document))
-            find_cause = partial(why_stuck, document, checkpoint)
-            self.evaluate(find_cause, partial(self._offer, STUCK), "diagnosis")
+            self._diagnose(STUCK, why_stuck)
         elif not is_perceptron(document):  # whose convergence the Steps view announces
             self._say(ENDINGS.get(stop, ""))
+
+    def _diagnose(self, opening: str, why: Callable[[Document, Watch], Diagnosis | None]) -> None:
+        find = partial(why, self.bench.document, checkpoint)
+        self.evaluate(find, partial(self._offer, opening), "diagnosis")
 
     def _offer(self, opening: str, diagnosis: Diagnosis | None) -> None:
         if diagnosis is None:
             return
         self._said = f"{opening} {diagnosis.text}"
         if remedy := diagnosis.remedy:
-            fix = partial(self.bench.apply, remedy.label, remedy.applied_to)
-            self._notice.say(self._said, remedy.label, fix)
+            self._notice.say(self._said, remedy.label, partial(self._put_right, remedy))
         else:
             self._notice.say(self._said)
+
+    def _put_right(self, remedy: Remedy) -> None:
+        if self.bench.apply(remedy.label, remedy.applied_to):
+            self.bench.train()
 
     def _say(self, text: str) -> None:
         if text:

@@ -23,24 +23,23 @@ MOST_RINGED = 100  # of a batch
 
 class ExampleRing(PlaneLayer):
     def legend(self) -> Sequence[Entry]:
-        return [Key("in hand", Mark(theme().accent, "ring", radius=5))] * bool(self._rows())
+        return [Key("in hand", Mark(theme().text, "ring", radius=5))] * bool(self._rows())
 
     def paint(self, painter: QPainter) -> None:
         if rows := self._rows():
             current, *others = self.chart.example_pixels(self.bench.document, np.array(rows))
             if others:
-                draw_marks(painter, Mark(theme().accent, "ring", radius=6.5), np.array(others))
+                draw_marks(painter, Mark(theme().text, "ring", radius=6.5), np.array(others))
             ring(painter, current, 13, theme().card)
-            ring(painter, current, 11, theme().accent)
+            ring(painter, current, 11, theme().text)
 
     def _rows(self) -> list[int]:
         """The example on show, and then the rest of its batch."""
         moment, document = self.bench.stepper.moment, self.bench.document
         if moment is None or moment.update.before.data is not document.data:
             return []
-        return [moment.row, *moment.update.rows[:MOST_RINGED].tolist()][
-            : 1 + MOST_RINGED * (moment.update.size > 1)
-        ]
+        batch = moment.update.rows[:MOST_RINGED].tolist()
+        return [moment.row, *(row for row in batch if row != moment.row)]
 
 
 class UnitGeometry(PlaneLayer):
@@ -62,7 +61,7 @@ class UnitGeometry(PlaneLayer):
     def legend(self) -> Sequence[Entry]:
         if self.document is None:
             return ()
-        keys = [Key("Unit"), Key("weights", Mark(theme().accent, "line"))]
+        keys = [Key("Unit"), Key("vector w", Mark(theme().text, "line"))]
         keys += [Key("margins", Mark(theme().text, "dashes"))] * self._has_margins()
         return keys + [Key("earlier", Mark(theme().muted, "line"))] * bool(self.traces)
 
@@ -79,7 +78,7 @@ class UnitGeometry(PlaneLayer):
             before = moment.update.before
             weights = weights + behind * (before.answering_weights.vector - weights)
             vector = vector + behind * (self._vector(before) - vector)
-            stroke(painter, self._lines(document, weights), theme().accent, 2)
+            stroke(painter, self._lines(document, weights), theme().accent, 2.5)
         if self._has_margins():
             stroke(painter, self._lines(document, weights, (-1, 1)), theme().text, 1.2, dashed=True)
         if vector.any():
@@ -102,16 +101,17 @@ class UnitGeometry(PlaneLayer):
     def _paint_vector(self, painter: QPainter, vector: Array) -> None:
         """From the origin, and shortened if its tip would lie outside."""
         axes = self.chart.axes
-        start, end = axes.to_pixels([(0, 0), vector])
+        start, end = axes.to_pixels([np.zeros(2), vector])
         inner = axes.area.adjusted(16, 16, -16, -16)
         corners = np.array([(inner.left(), inner.top()), (inner.right(), inner.bottom())])
         with np.errstate(all="ignore"):
             room = np.nanmin(((corners - start) / (end - start)).max(axis=0), initial=1)
         shortened = 0 < room < 1
         end = start + (end - start) * (room if shortened else 1)
-        arrow(painter, start, end, theme().accent)
+        stroke(painter, [np.array([start, end])], theme().card, 4)
+        arrow(painter, start, end, theme().text)
         painter.setFont(font(12, bold=True))
-        painter.setPen(theme().accent)
+        painter.setPen(theme().text)
         beyond = end + 9 * (end - start) / max(float(np.hypot(*(end - start))), 1)
         painter.drawText(
             QPointF(*beyond.clip(-1e5, 1e5)) + QPointF(-5, 4), "w…" if shortened else "w"

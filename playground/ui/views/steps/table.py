@@ -21,6 +21,7 @@ from playground.ui.theme import font, theme
 from playground.ui.widgets import column, label, row, tool_button
 
 MOST_WEIGHTS = 300
+SHOWN_DIGITS = {"float64": 9, "float32": 4}
 _LETTERS = {"target": "T", "sum": "in", "output": "O", "delta": "Δ", "change": "Δw", "weight": "w"}
 _OF_PERCEPTRON = ("input", "target", "sum", "output", "change", "weight")
 
@@ -111,7 +112,7 @@ class TableView(View):
             if (each.kind in _OF_PERCEPTRON if brief else each.kind != "place")
         ]
         self._columns = [columns[number] for number in shown]
-        grid.cells.digits = 9 if document.settings.precision == "float64" else 4
+        grid.cells.digits = SHOWN_DIGITS[document.settings.precision]
         across = grid.horizontalScrollBar().value()
         headings = [_heading(each, single, columns) for each in self._columns]
         cells = [[entries[number] for number in shown] for entries in rows]

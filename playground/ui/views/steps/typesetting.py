@@ -5,8 +5,8 @@ import re
 from collections.abc import Sequence
 
 from playground.analysis.phases import Moment
+from playground.analysis.worked.story import has_happened
 from playground.analysis.worked.terms import Line, written
-from playground.graph.model import Graph
 from playground.ui.theme import theme
 
 _PHASE_WORDS = {
@@ -17,12 +17,15 @@ MOST_NAMED = 3
 LONGEST_UNBROKEN = 50  # characters
 
 
-def lines_html(
-    lines: Sequence[Line], worked: Sequence[bool], fresh: Sequence[bool], digits: int
-) -> str:
-    """A line that is not yet `worked` has only its symbols. Names are links to their number."""
+def lines_html(lines: Sequence[Line], moment: Moment | None, digits: int, all_numbers: bool) -> str:
+    """What has yet to happen has only its symbols, unless `all_numbers` are wanted.
+
+    Each name is a link to the number of its line.
+    """
     look, rows = theme(), []
-    for number, (line, done, new) in enumerate(zip(lines, worked, fresh, strict=True)):
+    for number, line in enumerate(lines):
+        happened = moment is not None and has_happened(line, moment)
+        done, new = happened or all_numbers, happened and moment and line.phase == moment.phase.kind
         colour = look.accent if new else look.text if done else look.muted
         name = f'<span style="color:{colour}; font-weight:600">{line.name}</span>'
         if line.subject:
@@ -44,14 +47,14 @@ def lines_html(
 
 
 def footnote_html(text: str) -> str:
-    return f'<p style="margin-top:4px">{_small(html.escape(text))}</p>' if text else ""
+    return text and f'<div style="color:{theme().muted}; font-size:small">{html.escape(text)}</div>'
 
 
-def phases_html(moment: Moment | None, graph: Graph) -> str:
+def phases_html(moment: Moment | None) -> str:
     """`Example › Forward › Loss › Back › Update`, with the phase under way picked out."""
     if moment is None:
         return ""
-    look, parts = theme(), []
+    look, graph, parts = theme(), moment.update.plan.graph, []
     for kind in dict.fromkeys(phase.kind for phase in moment.phases):
         word = _PHASE_WORDS[kind]
         if kind != moment.phase.kind:

@@ -6,14 +6,16 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QUrl
-from PySide6.QtWidgets import QLabel, QSizePolicy, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QTextBrowser, QWidget
 
 from playground.analysis.answer_key import CLEAN_DIGITS, recent_key, upcoming_key
 from playground.analysis.convergence import Verdict, verdict_on
 from playground.analysis.phases import Moment
+from playground.analysis.single_unit import is_single_unit
 from playground.analysis.update import next_update
-from playground.analysis.worked.story import Story, Subject, has_happened, story_of
+from playground.analysis.worked.story import Story, Subject, story_of
 from playground.analysis.worked.terms import Unit, as_plain_text
+from playground.document.classics import CLASSICS, as_classic, classic_of
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.evaluations import checkpoint
@@ -22,9 +24,9 @@ from playground.live.workbench import Workbench
 from playground.training.stopping import is_perceptron
 from playground.ui.panel import View
 from playground.ui.theme import font, theme
-from playground.ui.views.steps.table import TableView
+from playground.ui.views.steps.table import SHOWN_DIGITS, TableView
 from playground.ui.views.steps.typesetting import footnote_html, lines_html, phases_html
-from playground.ui.widgets import Choice, column, describe, label, row, tool_button
+from playground.ui.widgets import Choice, action, column, describe, label, plain, row, tool_button
 
 DIGITS = (3, 4, 6, 9, 12)
 MOST_PREVIEWED = 2_000_000  # weights; a larger network works nothing out until it is stepped
@@ -47,14 +49,25 @@ class Steps(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.heading, self.verdict = label(role="muted"), label(wrap=True)
-        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.page = QTextBrowser(openLinks=False)
         describe(self.page, "Arithmetic", "Click a name to select that unit or weight")
         self.page.anchorClicked.connect(self._select)
         self.page.document().setDocumentMargin(2)
-        self.phases = QLabel(textFormat=Qt.TextFormat.RichText, font=font(11))
-        self.digits = Choice("Digits", "Significant digits", {}, lambda _: self.invalidate())
-        self.digits.setMinimumWidth(88)
+        self.phases = QLabel(textFormat=Qt.TextFormat.RichText)
+        self.phases.setFont(font(11))
+        self.digits = DIGITS[0]
+        self.digits_button = tool_button(
+            "decimal-increase", "Significant digits", self._offer_digits
+        )
+        self.digits_menu = QMenu(self)
+        self.classic = Choice(
+            "Model",
+            "The same unit is each of these, by its activation and its loss",
+            {name: each.label for name, each in CLASSICS.items()},
+            self._become,
+        )
+        self.classic.setPlaceholderText("Classic models")
         self.check = tool_button(
             "approximately-equal",
             "Check each gradient numerically, by nudging its weight up and down",
@@ -62,10 +75,12 @@ class Steps(View):
             checkable=True,
         )
         self._tools = QWidget(self)
-        self._tools.setLayout(row(self.phases, self.digits, self.check, spacing=4))
+        self._tools.setLayout(row(self.phases, self.digits_button, self.check, spacing=2))
         self._tools.hide()
         self.verdict.hide()
-        self.setLayout(column(self.heading, self.verdict, self.page, spacing=1))
+        top = row(self.heading, self.classic)
+        top.setStretch(0, 1)
+        self.setLayout(column(top, self.verdict, self.page, spacing=1))
         self.shown: Shown | None = None
         self._precision = self._html = ""
 
@@ -79,7 +94,7 @@ class Steps(View):
             key = recent_key(document, self.bench.timeline, checkpoint)
             return (key if key.rows else upcoming_key(document, 1)).as_table()
         rows = [
-            [*map(as_plain_text, (name, term.symbols, term.numbers(int(self.digits.key)))), value]
+            [*map(as_plain_text, (name, term.symbols, term.numbers(self.digits))), value]
             for name, term, value, *_ in (self.shown.story.lines if self.shown else ())
         ]
         return [["quantity", "formula", "numbers", "value"], *rows]
@@ -87,12 +102,13 @@ class Steps(View):
     def draw(self, document: Document) -> None:
         if document.settings.precision != self._precision:
             self._precision = document.settings.precision
-            stored = CLEAN_DIGITS[np.dtype(self._precision)]
-            self.digits.offer({str(each): f"{each} digits" for each in DIGITS if each <= stored})
-            self.digits.select("9" if self._precision == "float64" else "4")
+            self.digits = SHOWN_DIGITS[self._precision]
+        single = bool(document.data.schema.classes) and is_single_unit(document.plan)
+        self.classic.setVisible(single)
+        self.classic.select(classic_of(document) if single else None)
         focus, moment = self.bench.selection.focus, self.bench.stepper.moment
         subject = Subject(focus.nodes, focus.unit, focus.weights)
-        options = (subject, int(self.digits.key), self.check.isChecked())
+        options = (subject, self.digits, self.check.isChecked())
         # With nothing selected, a running network has only its symbols to show.
         running = self.bench.runner.order is not None and subject == Subject()
         state = (document.plan, document.settings) if running else (moment or document,)
@@ -115,25 +131,20 @@ class Steps(View):
             self._write("", "", footnote_html(shown))
             return
         self.shown = moment, story, selected = shown
-        lines = story.lines
-        worked = [has_happened(line, moment) if moment else selected for line in lines]
-        fresh = [
-            done and moment is not None and line.phase == moment.phase.kind
-            for line, done in zip(lines, worked, strict=True)
-        ]
-        body = lines_html(lines, worked, fresh, int(self.digits.key))
-        if moment:
-            heading = f"{story.place}:  {story.given}"
-        elif selected or self.bench.runner.order is None:
-            heading = f"Next comes {story.place[0].lower()}{story.place[1:]}:  {story.given}"
+        body = lines_html(story.lines, moment, self.digits, all_numbers=selected)
+        if moment or selected:
+            body += footnote_html(story.omitted)
         else:
-            heading = "Training. Each update follows these rules."
-        footnote = story.omitted if any(worked) else "" if moment else _HINT
-        phases = phases_html(moment, moment.update.plan.graph) if moment else ""
-        self._write(heading, phases, body + footnote_html(footnote))
+            body = footnote_html(_HINT) + body
+        heading = f"{story.place}:  {story.given}"
+        if not moment:
+            running = self.bench.runner.order is not None and not selected
+            heading = "Each update follows these rules." if running else f"Next · {heading}"
+        self._write(heading, phases_html(moment), body)
 
     def _write(self, heading: str, phases: str, body: str) -> None:
         self.heading.setText(heading)
+        self.heading.setToolTip(plain(heading))
         self.phases.setText(phases)
         if body != self._html:
             self._html, place = body, self.page.verticalScrollBar().value()
@@ -146,6 +157,23 @@ class Steps(View):
             self.verdict.setText(verdict.text)
             colour = theme().good if verdict.converged else theme().warning
             self.verdict.setStyleSheet(f"color: {colour}")
+
+    def _offer_digits(self) -> None:
+        menu, stored = self.digits_menu, CLEAN_DIGITS[np.dtype(self._precision)]
+        menu.clear()
+        for digits in (each for each in DIGITS if each <= stored):
+            entry = action(menu, f"{digits} digits", partial(self._set_digits, digits))
+            entry.setCheckable(True)
+            entry.setChecked(digits == self.digits)
+            menu.addAction(entry)
+        menu.popup(self.digits_button.mapToGlobal(self.digits_button.rect().bottomLeft()))
+
+    def _set_digits(self, digits: int) -> None:
+        self.digits = digits
+        self.invalidate()
+
+    def _become(self, name: str) -> None:
+        self.bench.apply(CLASSICS[name].label, partial(as_classic, name=name))
 
     def _select(self, link: QUrl) -> None:
         subject = self.shown.story.lines[int(link.toString())].subject if self.shown else None
@@ -167,6 +195,6 @@ def _work_out(
         told = moment or Moment(next_update(document), 0, 0)
     except PlaygroundError as error:
         return str(error)
-    if told.update.stopped == "diverged" and not told.update.finite:
+    if not told.update.finite:
         return "The next update overflows, so it has no numbers to show. Step to hear why."
     return Shown(moment, story_of(told, subject, digits, check), subject != Subject())

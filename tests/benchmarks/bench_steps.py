@@ -1,0 +1,45 @@
+"""How quickly a step and a rewind arrive, and what the timeline costs."""
+
+import statistics
+import time
+
+from playground.formats.opening import open_source
+from playground.live.pace import FLAT_OUT
+from playground.live.workbench import Workbench
+from playground.training.timeline import MOST_BYTES, large_arrays
+from tests.benchmarks.measuring import Row, median_seconds, seconds, window_on, within
+from tests.ui.driving import settle
+
+
+def rows():
+    for name, limit in (("or-learning", 0.05), ("circle", 0.05), ("lenet5", 0.2)):
+        with window_on(name) as window:
+            window.desk.show_view("steps")
+            for way in (window.bench.step, window.bench.step_back):
+                shown = median_seconds(lambda way=way: (way("batch"), settle(window)), 9)
+                work = f"`{name}`: {way.__name__.replace('_', ' ')} by one batch, all views drawn"
+                yield within(work, shown, limit)
+    yield from _rewinding("circle", 20_000, 0.2)
+    yield from _rewinding("digits-mlp", 10, 0.2)
+    yield from _rewinding("lenet5", 2, 0.5)
+
+
+def _rewinding(name, epochs, limit):
+    bench = Workbench(open_source(name))
+    bench.set_speed(FLAT_OUT)
+    bench.train(epochs)
+    while bench.busy:
+        time.sleep(0.016)
+        bench.poll()
+    bench.close()
+    timeline = bench.timeline
+    wanted = [epochs * (number + 0.5) / 15 for number in range(15)]
+    times = [seconds(lambda epoch=epoch: timeline.replay(epoch=epoch)) for epoch in wanted]
+    work = f"`{name}` after {epochs:,} epochs"
+    yield within(f"{work}: rewind to any point, median", statistics.median(times), limit)
+    yield within(f"{work}: the slowest of 15 rewinds", max(times), 2 * limit)
+    held = sum(large_arrays(each.document for each in timeline.checkpoints).values())
+    measured = f"{held / 2**20:.2f} MB in {len(timeline.checkpoints)} checkpoints"
+    yield Row(
+        f"{work}: the timeline", measured, f"{MOST_BYTES >> 20} MB at most", held <= MOST_BYTES
+    )

@@ -1,0 +1,161 @@
+import re
+from functools import partial
+
+import numpy as np
+import pytest
+from PySide6.QtCore import QPoint, Qt, QUrl
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
+
+from playground.document.classics import CLASSICS
+from playground.document.edits import with_weights
+from playground.document.options import with_options
+from playground.formats.opening import open_source
+from playground.graph.model import WeightRef
+from playground.live.pace import FLAT_OUT
+from playground.live.selection import UnitRef
+from playground.training.scores import scores
+from playground.training.trainer import Trainer
+from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
+from playground.ui.views.steps.on_network import HealthOverlay
+from tests.cli.test_trace import LEARNING_OR
+from tests.ui.driving import click, settle, wait_for_training
+
+
+def example(name, **options):
+    return with_options(open_source(name), options)
+
+
+def step(window, times=1):
+    for _ in range(times):
+        click(window.desk.transport.step)
+    settle(window)
+
+
+def page(window):
+    view = window.desk.show_view("steps")
+    settle(window)
+    return re.sub(r"\s+", " ", view.page.toPlainText())
+
+
+def layer_of(window, kind):
+    return next(e for e in window.desk.show_view("boundary").chart.layers if isinstance(e, kind))
+
+
+def test_the_perceptron_learns_or_a_row_at_a_time(open_window):
+    window = open_window("or-learning")
+    table, steps = window.desk.show_view("table"), window.desk.show_view("steps")
+    step(window, 2)
+    assert len(table.grid.cells.rows) == 2
+    assert "0.1 × 0 + 0.5 × 1 + (−0.8) = −0.3" in page(window)
+    assert "α·x2·(Ty − Oy) = 0.2 × 1 × (1 − 0) = 0.2 0.5 → 0.7" in page(window)
+    assert layer_of(window, ExampleRing)._rows() == [1]
+    assert layer_of(window, UnitGeometry).traces[0].tolist() == [0.1, 0.5, -0.8]
+    step(window, 9)
+    assert steps.verdict.isHidden()
+    step(window)
+    assert [(row[4], *row[-3:]) for row in table.grid.cells.rows] == LEARNING_OR
+    assert steps.verdict.text().startswith("Converged")
+    click(table.copy)
+    assert QApplication.clipboard().text().splitlines()[2].endswith("\t0.2\t0.2\t0.1\t0.7\t-0.6")
+    click(window.desk.transport.back)
+    settle(window)
+    assert len(table.grid.cells.rows) == 11
+
+
+@pytest.mark.parametrize(
+    ("name", "numbers"),
+    [
+        (
+            "backprop-by-hand",
+            {2: "0.75136507 0.772928465", 3: "0.298371109", 6: "0.149780716 0.199561432 "
+             "0.249751144 0.299502287 0.35891648 0.408666186 0.51130127 0.561370121"},
+        ),
+        ("relu-softmax-by-hand", {1: "−0.2", 2: "0.731058579", 3: "1.31326169", 6: "0.103788284"}),
+    ],
+)  # fmt: skip
+def test_back_propagation_shows_its_numbers_phase_by_phase(open_window, name, numbers):
+    window = open_window(name)
+    start = window.bench.document
+    for phase in range(7):
+        assert window.bench.document is start
+        step(window)
+        assert set(numbers.get(phase, "").split()) <= set(page(window).split())
+        window.grab()  # paints each overlay
+    assert window.bench.document.run.updates == 1
+
+
+def test_a_name_selects_its_weight_which_can_be_checked_numerically(open_window):
+    window = open_window("backprop-by-hand")
+    step(window, 7)
+    view = window.desk.show_view("steps")
+    number = [line.subject for line in view.shown.story.lines].index(WeightRef("h1->y1", (0, 0)))
+    view.page.anchorClicked.emit(QUrl(str(number)))
+    click(view.check)
+    assert window.bench.selection.focus.weights == (WeightRef("h1->y1", (0, 0)),)
+    assert page(window).count("= 0.08216704") == 2
+
+
+def test_one_unit_of_a_large_layer_is_worked_out(open_window):
+    window = open_window(example("blobs", hidden="400x3"))
+    window.bench.selection.update(nodes=("h2",), unit=UnitRef("h2", 1))
+    assert "the 4 largest of 400 terms" in page(window)
+
+
+def test_a_single_unit_becomes_each_classic_model(open_window):
+    window = open_window("or-learning")
+    view, weights = window.desk.show_view("steps"), window.bench.document.weights.vector
+    for number, name in enumerate(CLASSICS):
+        view.classic.setCurrentIndex(number)
+        view.classic.activated.emit(number)
+        settle(window)
+        assert view.classic.key == name
+        np.testing.assert_array_equal(window.bench.document.weights.vector, weights)
+        legend = [key.text for key in layer_of(window, UnitGeometry).legend()]
+        assert ("margins" in legend) == (name == "svm")
+
+
+def test_dragging_along_the_curves_goes_back_in_time(qtbot, open_window):
+    window = open_window()
+    start = window.bench.document
+    window.bench.train(20)
+    wait_for_training(qtbot, window)
+    chart = window.desk.show_view("curves").loss
+    x, y = chart.axes.to_pixels((7, chart.axes.bounds.top / 2))
+    QTest.mouseClick(chart, Qt.MouseButton.LeftButton, pos=QPoint(round(x), round(y)))
+    settle(window)
+    expected = Trainer(start, 7).finish()
+    np.testing.assert_array_equal(window.bench.document.weights.vector, expected.weights.vector)
+    assert window.desk.transport.figures.epoch.value.text() == "7"
+    assert chart.axes.bounds.right >= 20
+
+
+def test_divergence_is_explained_and_put_right_in_one_click(qtbot, open_window):
+    window = open_window(example("circle", learning_rate=0.3, l2=10, epochs=10))
+    window.bench.set_speed(FLAT_OUT)
+    click(window.desk.transport.train)
+    wait_for_training(qtbot, window)
+    assert "penalty × rate above 2" in window.desk.notice.message.text()
+    click(window.desk.notice.remedy)
+    wait_for_training(qtbot, window)
+    assert window.bench.document.epoch == 10
+    assert scores(window.bench.document)["train"].accuracy > 0.9
+
+
+def test_the_figures_and_the_dead_units_follow_a_weight_edit(open_window):
+    window = open_window(example("circle", activation="relu"))
+    for bias in (1, -50):
+        window.bench.apply("Bias", partial(with_weights, values={WeightRef("h1.bias", (2,)): bias}))
+        settle(window)
+    gradients = window.desk.show_view("gradients")
+    window.grab()
+    settle(window)
+    found, figures = scores(window.bench.document), window.desk.transport.figures
+    for name in ("train", "test"):
+        assert figures.loss[name].value.text() == f"{found[name].loss:.3g}"
+        assert figures.fit[name].value.text() == f"{found[name].accuracy:.1%}"
+    overlays = window.desk.show_view("network").canvas.overlays
+    _, health = next(each for each in overlays if isinstance(each, HealthOverlay)).found
+    assert health.dead["h1"].tolist() == [2]
+    assert "1 dead in h1" in gradients.chart.titles[0]
+    assert window.minimumSizeHint().width() <= 1366
