@@ -44,9 +44,12 @@ class Correction(NamedTuple):
 
 
 def template_layer(document: Document) -> Node | None:
-    """The layer of a classifier that has no other, and learns one picture at a time."""
-    layers = layers_with_weights(document.plan)
-    if len(layers) != 1 or document.settings.batch_size != 1 or not document.data.schema.classes:
+    """The only layer of a classifier, if each update adds to it a multiple of one picture."""
+    layers, settings = layers_with_weights(document.plan), document.settings
+    plain = (
+        settings.batch_size == 1 and settings.optimizer == "sgd" and not settings.l1 + settings.l2
+    )
+    if len(layers) != 1 or not plain or not document.data.schema.classes:
         return None
     (node,) = layers
     return node if isinstance(node.kind, Neurons) and picture_link(document.plan, node) else None

@@ -130,7 +130,7 @@ def degradation(document: Document, harm: Harm, progress: Progress) -> Degradati
     """
     dataset = document.dataset
     set_name = held_out(dataset)
-    rows = dataset.sample(set_name, min(affordable(document.plan, 10**9) // 10 + 16, MOST_EXAMPLES))
+    rows = dataset.sample(set_name, min(affordable(document.plan, seconds=0.1), MOST_EXAMPLES))
     if not len(rows):
         raise PlaygroundError("There are no examples to try the damaged network on.")
     inputs = as_numbers(dataset.inputs.take(rows, axis=0), document.weights.vector.dtype)

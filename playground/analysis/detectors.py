@@ -101,7 +101,7 @@ def strongest_examples(
     """
     model = front_of(document, [node_id])
     dataset, plan = document.dataset, model.plan
-    rows = dataset.sample("train", affordable(plan, MOST_SEARCHED))
+    rows = dataset.sample("train", min(affordable(plan, seconds=1), MOST_SEARCHED))
     peaks, places = np.empty(len(rows)), np.empty(len(rows), int)
     for piece, forward in model.passes(dataset.inputs.take(rows, axis=0)):
         checkpoint()

@@ -44,9 +44,9 @@ def work_of(plan: Plan) -> int:
     return work
 
 
-def affordable(plan: Plan, most: int) -> int:
-    """How many examples, up to `most`, go through the network in about a second."""
-    return min(most, max(SECOND_OF_WORK // max(work_of(plan), 1), FEWEST))
+def affordable(plan: Plan, seconds: float) -> int:
+    """About how many examples go through the network in that time, but never just a handful."""
+    return max(int(seconds * SECOND_OF_WORK / max(work_of(plan), 1)), FEWEST)
 
 
 def shifted(picture: Array, down: int, right: int) -> Array:

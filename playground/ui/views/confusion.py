@@ -90,12 +90,9 @@ class ConfusionView(View):
         return self._figure
 
     def draw(self, document: Document) -> None:
-        name = self._set_name
-        most = (
-            affordable(document.plan, MOST_WHILE_TRAINING)
-            if self.bench.training
-            else 20 * affordable(document.plan, 10**6)
-        )
+        name, most = self._set_name, affordable(document.plan, seconds=10)
+        if self.bench.training:
+            most = min(affordable(document.plan, seconds=0.2), MOST_WHILE_TRAINING)
         self.evaluate_if_new(
             (*document.substance, name, most),
             lambda: confusion_of(document, name or held_out(document.dataset), most, checkpoint),

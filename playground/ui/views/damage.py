@@ -157,7 +157,7 @@ class DamageView(View):
         self.invalidate()
 
     def _show(self, results: dict[bool, Degradation]) -> None:
-        self.accuracies.results = results
+        self.accuracies.results, self._done = results, 1.0
         self.chart.update()
         self._show_controls()
 
@@ -209,9 +209,9 @@ class DamageView(View):
         self._done = done
 
     def _show_progress(self) -> None:
-        busy = self._training_twin or not self.accuracies.results
+        busy = self.bench.evaluations.busy
         self.progress.setValue(round(100 * self._done))
-        self.progress.setVisible(busy)
+        self.progress.setVisible(busy and (self._training_twin or self._done < 1))
         if not busy:
             self._ticker.stop()
 

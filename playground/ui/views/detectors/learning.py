@@ -64,7 +64,7 @@ class Learning(Detail):
         ):
             # One step was taken elsewhere, so take it again to see what it did.
             compute = partial(next_correction, before, 1, checkpoint)
-            self.evaluate(compute, lambda result: self._show(result[0]))
+            self.evaluate(compute, lambda result: self._show(result[0], before))
         elif self.correction:
             self.cancel()
             self.correction = None
@@ -84,13 +84,13 @@ class Learning(Detail):
                 )
                 self._seen = self.bench.document
                 self.bench.selection.update(probe=correction.picture)
-                self._show(correction)
+                self._show(correction, before)
 
         self.evaluate(partial(next_correction, before, MOST_SKIPPED, checkpoint), deliver)
 
-    def _show(self, correction: Correction) -> None:
+    def _show(self, correction: Correction, document: Document) -> None:
         self.correction = correction
-        classes = self.bench.document.data.schema.classes
+        classes = document.data.schema.classes
         names = classes if len(classes) == len(correction.after) else ("template",)
         story = f"This “{classes[correction.answer]}” was read "
         story += (
