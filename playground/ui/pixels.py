@@ -40,7 +40,8 @@ def pixels_of(values: Array, scale: float | None) -> Array:
     """
     if scale is not None:
         levels = np.nan_to_num(values[..., 0, :, :] / scale).clip(-1, 1) * 127.5 + 128
-        return signed_table().take(levels.astype(np.uint8), axis=0)
+        coloured: Array = signed_table().take(levels.astype(np.uint8), axis=0)
+        return coloured
     if values.dtype != np.uint8:
         values = (np.nan_to_num(values).clip(0, 1) * 255).astype(np.uint8)
     return np.moveaxis(values, -3, -1)[..., [0, 1, 2] if values.shape[-3] == 3 else [0, 0, 0]]

@@ -27,6 +27,7 @@ from playground.ui.views.shown_picture import ShownPicture, shift_buttons
 from playground.ui.widgets import column, row
 
 QUICK = 20_000_000  # multiplications: less work than this is done at once, within the frame
+BOUNDED = ("step", "sign", "sigmoid", "tanh", "hard_tanh", "softmax")  # full colour is ±1
 HINT = "Point at a cell to see its number, and all that it can see of the layers before it."
 
 
@@ -144,7 +145,11 @@ def _activity(document: Document, picture: Array) -> Activity:
         key: each.reshape(*each.shape[1:], 1, 1) if each.ndim == 2 else each[0]
         for key, each in values.items()
     }
-    return Activity(document, maps, {key: largest_size(each) for key, each in maps.items()})
+    scales = {
+        key: 1 if document.graph[key].activation in BOUNDED else largest_size(each)
+        for key, each in maps.items()
+    }
+    return Activity(document, maps, scales)
 
 
 def _part(field: Box | None, tile: int) -> Box | None:
