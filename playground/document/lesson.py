@@ -1,0 +1,133 @@
+"""A lesson, its goals and a student's work on it. All of it is data: nothing here can act."""
+
+from typing import Annotated
+
+from msgspec import Meta, Struct
+
+from playground.data.dataset import SetName
+from playground.document.settings import Settings
+from playground.fields import fields_of
+from playground.graph.model import Index
+
+MOST_LINES, LONGEST_LINE = 1_000, 4_000
+MOST_GOALS, MOST_BLANKS, MOST_ROWS = 20, 500, 100
+
+# What can be locked and hidden, besides each setting of training by its name.
+LOCKS = {
+    "data": "The data",
+    "network": "The network",
+    "weights": "Setting weights by hand",
+    "training": "Training and stepping",
+}
+CONTROLS = {
+    "build": "The Build tab",
+    "data": "The Data tab",
+    "training": "The Training tab",
+    "inspector": "The selection's settings",
+    "transport": "Train, Step and Reset",
+}
+
+Words = Annotated[str, Meta(max_length=200)]
+
+
+class BaseGoal(
+    Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True,
+    tag_field="goal", tag=str.lower,
+):  # fmt: skip
+    text: Words = ""  # shown in place of the goal's own description
+    once: bool = False  # it stays ticked, so that a later goal may undo it
+    using: dict[str, str] = {}  # options that must be in force
+    most_units: Index | None = None  # hidden units
+    least_off: Index = 0  # units that are switched off
+
+
+class Scored(BaseGoal, frozen=True, kw_only=True):
+    on: SetName = "train"
+    most_epochs: Index | None = None
+
+
+class Accuracy(Scored, frozen=True, kw_only=True):
+    least: Annotated[float, Meta(ge=0, le=1)]
+
+
+class Loss(Scored, frozen=True, kw_only=True):
+    most: Annotated[float, Meta(ge=0)]
+
+
+class Truth(BaseGoal, frozen=True, kw_only=True):
+    """The class for each row of the truth table: AND is 0, 0, 0, 1."""
+
+    answers: Annotated[tuple[Index, ...], Meta(min_length=2, max_length=64)]
+
+
+class Output(BaseGoal, frozen=True, kw_only=True):
+    """For one input, an output of the network lies in a range."""
+
+    inputs: tuple[float, ...]
+    low: float
+    high: float
+    number: Annotated[int, Meta(ge=1)] = 1  # which output
+
+
+class Blank(Struct, frozen=True, array_like=True):
+    """A cell of the step table."""
+
+    row: Annotated[int, Meta(ge=1, le=MOST_ROWS)]
+    column: Words  # as `playground trace` names it
+
+    @property
+    def key(self) -> str:
+        return f"{self.row}: {self.column}"
+
+
+class Calculation(BaseGoal, frozen=True, kw_only=True):
+    blanks: Annotated[tuple[Blank, ...], Meta(min_length=1, max_length=MOST_BLANKS)]
+    tolerance: Annotated[float, Meta(ge=0)] = 0.005
+
+
+class Tried(BaseGoal, frozen=True, kw_only=True):
+    """Each value of an option was in force at some time, or each view or unit was looked at."""
+
+    option: Words  # or "view", or "select"
+    values: Annotated[tuple[Words, ...], Meta(min_length=1, max_length=20)]
+    epochs: Index = 0  # a value counts once the run is this long
+
+
+Goal = Accuracy | Loss | Truth | Output | Calculation | Tried
+
+
+class Lesson(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    # Markdown, a line at a time so that files diff well.
+    text: Annotated[
+        tuple[Annotated[str, Meta(max_length=LONGEST_LINE)], ...], Meta(max_length=MOST_LINES)
+    ] = ()
+    goals: Annotated[tuple[Goal, ...], Meta(max_length=MOST_GOALS)] = ()
+    views: tuple[Words, ...] = ()  # the only ones offered, the first of a pane in front; or all
+    hide: tuple[Words, ...] = ()
+    lock: tuple[Words, ...] = ()
+    hand_in: bool = False  # it asks for the student's name, and offers to save for marking
+
+    def __post_init__(self) -> None:
+        for verb, names, known in (("hide", self.hide, CONTROLS), ("lock", self.lock, LOCKS)):
+            if unknown := sorted(set(names) - known.keys() - fields_of(Settings).keys()):
+                raise ValueError(f"a lesson cannot {verb} “{unknown[0]}”")
+
+    @property
+    def markdown(self) -> str:
+        return "\n".join(self.text)
+
+    @property
+    def limits_epochs(self) -> bool:
+        return any(isinstance(goal, Scored) and goal.most_epochs is not None for goal in self.goals)
+
+    @property
+    def calculations(self) -> list[Calculation]:
+        return [goal for goal in self.goals if isinstance(goal, Calculation)]
+
+
+class Work(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unknown_fields=True):
+    """What a student adds to a lesson, besides the network itself."""
+
+    student: Words = ""
+    answers: dict[str, Words] = {}  # as typed, by the key of the blank
+    noted: tuple[Words, ...] = ()  # what was tried, and the `once` goals that were reached
