@@ -8,6 +8,7 @@ from msgspec import Meta, Struct
 from playground.data.augmentation import Augmentation
 from playground.data.dataset import Dataset
 from playground.data.sources import Points, Source, dataset_of
+from playground.document.lesson import Lesson, Work
 from playground.document.run import Run
 from playground.document.settings import Settings
 from playground.engine.model import Model
@@ -37,6 +38,8 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     hand_set: bool = False  # the user chose some of the starting weights
     start: Weights | None = None  # where Reset returns to; None while that follows from the seed
     run: Run | None = None  # None until the first update
+    lesson: Lesson | None = None
+    work: Work = Work()
 
     @cached_property
     def plan(self) -> Plan:
