@@ -1,15 +1,18 @@
 """Inputs and outputs by name and in the user's units, for read-outs and tables."""
 
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 
 import numpy as np
 
-from playground.analysis.plane import Ruler
+from playground.analysis.plane import Plane, Ruler
 from playground.data.dataset import SETS, Dataset, Schema
 from playground.document.document import Document
 from playground.graph.names import unit_name
 from playground.nn.arrays import Array
 from playground.numerals import format_number
+
+MOST_NAMED = 6
 
 
 def input_names(schema: Schema) -> Sequence[str]:
@@ -35,6 +38,30 @@ def inputs_text(schema: Schema, inputs: Array | Sequence[float], places: Iterabl
         f"{names[place]} = {format_number(Ruler.at(scaling, place).of(inputs[place]), 3)}"
         for place in places
     )
+
+
+@lru_cache(maxsize=2)
+def held_text(schema: Schema, plane: Plane) -> str:
+    """What the inputs that are no axes stand at. A table's categories are named by their column."""
+    others = [place for place in range(schema.size) if place not in plane.axes]
+    categories, first = [], 0
+    for feature in schema.features:
+        places = range(first, first + len(feature.input_names))
+        first = places.stop
+        if feature.categories and not set(places) & set(plane.axes):
+            others = [place for place in others if place not in places]
+            on = [
+                name
+                for name, at in zip(feature.categories, places, strict=True)
+                if plane.held[at] == 1
+            ]
+            categories.append(f"{feature.name} = {on[0] if on else 'a mix'}")
+    named = [
+        *(inputs_text(schema, plane.held, [place]) for place in others[:MOST_NAMED]),
+        *categories,
+    ]
+    unnamed = len(others) + len(categories) - MOST_NAMED
+    return ", ".join(named[:MOST_NAMED]) + f" and {unnamed:,} more" * (unnamed > 0)
 
 
 def answer_text(document: Document, inputs: Array, output: int = 0) -> str:

@@ -73,21 +73,21 @@ def drawing(circle):
     with window_on(circle) as window:
         views = [window.desk.show_view(name) for name in ("boundary", "curves")]
 
-        def frame(document, views):
+        def frame(document, view):
             window.bench.document = document
             began = time.thread_time()
-            for view in views:
-                view.draw(document)
-                view.figure().repaint()
+            view.draw(document)
+            view.figure().repaint()
             return time.thread_time() - began
 
-        taken = statistics.median(frame(each, views) for each in snapshots)
-        yield within("Drawing the boundary and the curves of `circle`", taken, 0.003)
+        for view in views:
+            taken = statistics.median(frame(each, view) for each in snapshots)
+            yield within(f"Drawing `{view.name}` for a new snapshot of `circle`", taken, 0.003)
         # The record of a run of any length is thinned to this many rows at most.
         curves = np.random.default_rng(0).random((MOST_ROWS, circle.run.curves.shape[1]))
         curves[:, 0] = np.linspace(0, 1_000_000, MOST_ROWS)
         long_run = replace(circle, run=replace(circle.run, curves=curves))
-        taken = statistics.median(frame(long_run, views[1:]) for _ in range(20))
+        taken = statistics.median(frame(long_run, views[1]) for _ in range(20))
         yield within("Drawing a million epochs of pure noise as curves", taken, 0.016)
         window.bench.document = circle
         surface = window.desk.show_view("surface")

@@ -81,7 +81,7 @@ class Chart(QWidget):
         self.framed = True  # without axes, the layers get their room too
         self.busy = ""  # what is still being computed
         self.mouse: QPointF | None = None  # where it hovers inside the axes
-        self._movable, self._legend_width = movable, legend_width
+        self._movable, self.legend_width = movable, legend_width
         self.chosen: Bounds | None = None  # where the user has moved it to
         self._dragged: Layer | None = None
         self._grip: tuple[QPointF, Axes] | None = None
@@ -92,7 +92,7 @@ class Chart(QWidget):
     @property
     def axes(self) -> Axes:
         bounds = self.chosen or self.home
-        frame = (self.size(), self.framed, self.rulers, self._caption_height())
+        frame = (self.size(), self.legend_width, self.framed, self.rulers, self._caption_height())
         key = (bounds, self.logarithmic, self.equal_scales, frame)
         if self._axes is None or self._axes[0] != key:
             area = self._area(self._as_ruled(bounds))
@@ -128,7 +128,7 @@ class Chart(QWidget):
         axes = self.axes
         entries = [entry for layer in self.layers for entry in layer.legend()]
         beside = QRect(
-            self.width() - self._legend_width - 2, 2, self._legend_width,
+            self.width() - self.legend_width - 2, 2, self.legend_width,
             self.height() - self._caption_height() - 2,
         )  # fmt: skip
         with QPainter(self) as painter:
@@ -146,7 +146,7 @@ class Chart(QWidget):
                 self.framed,
             )
             self._frame.paint(painter, self.rect(), look, self.draw_frame)
-            if entries and self._legend_width:
+            if entries and self.legend_width:
                 self._legend.paint(
                     painter, beside, entries, lambda onto: draw_legend(onto, beside, entries)
                 )
@@ -232,12 +232,12 @@ class Chart(QWidget):
     def _area(self, bounds: Bounds) -> QRectF:
         if not self.framed:
             return QRectF(
-                self.rect().adjusted(0, 0, -self._legend_width - 6, -self._caption_height())
+                self.rect().adjusted(0, 0, -self.legend_width - 6, -self._caption_height())
             )
         most = max(self.height() / (20 if self.grid else 44), 8)  # finer ticks have longer labels
         labels = map(tick_text, ticks(bounds.bottom, bounds.top, most, self.logarithmic[1]))
         left = 20 + 7 * max(3, *map(len, labels), 0)
-        width = self.width() - left - self._legend_width - 14
+        width = self.width() - left - self.legend_width - 14
         return QRectF(left, 6, max(width, 10), max(self.height() - 37 - self._caption_height(), 10))
 
     def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:

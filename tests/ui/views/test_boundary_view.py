@@ -187,12 +187,12 @@ def test_with_more_inputs_the_others_are_held_and_named(open_window):
     choose(window, view.planes.across, "0")
     choose(window, view.planes.up, "2")
     assert view.chart.titles == ("p", "r")
-    assert "holds q = 3" in view.chart.caption
+    assert "where q = 3" in view.chart.caption
     _, (p, r, output, _), *_ = view.table()
     expected = window.bench.document.model().predict(np.array([[p, 3, r]])).outputs
     assert output == pytest.approx(expected.item(), abs=1e-6)
     drag(window, view.chart, (3, 0))
-    assert "holds q = 6" in view.chart.caption
+    assert "where q = 6" in view.chart.caption
     assert view.points.tip(QPointF(pixel(view.chart, (3, 0)))).startswith("Example 4 (train)")
 
 
@@ -200,4 +200,5 @@ def test_a_table_opens_on_telling_numbers_in_its_own_units(open_window):
     view = shown(open_window("penguins"), "boundary")
     header, *rows = view.table()
     assert all(name.endswith("_mm") for name in header[:2])
+    assert "island = a mix" in view.chart.caption
     assert 20 < np.mean([row[0] for row in rows]) < 60  # a bill's length, not a scaled one

@@ -20,7 +20,7 @@ from playground.analysis.boundary import (
 )
 from playground.analysis.encoding import is_encoder
 from playground.analysis.plane import Bounds, Plane, Ruler, bounds_around
-from playground.analysis.wording import input_names, inputs_text, output_names
+from playground.analysis.wording import held_text, input_names, output_names
 from playground.data.dataset import Dataset
 from playground.data.sources import Rows
 from playground.document.document import Document
@@ -40,7 +40,6 @@ from playground.ui.widgets import STRETCH, column, row, tool_button
 LIVE_SIDE, FINE_SIDE = 56, 400
 QUICK_WEIGHTS = 1_000  # up to here, a live grid takes about a millisecond
 SLOW_STEP = 0.15  # seconds; training that is slower leaves time for the fine grid
-MOST_HELD_NAMED = 6
 
 
 class Boundary(View):
@@ -127,10 +126,8 @@ class Boundary(View):
     def _write_caption(self, document: Document) -> None:
         plane, dataset = self.chart.plane, document.dataset
         parts = [self.handles.text]
-        if others := [place for place in range(len(plane.held)) if place not in plane.axes]:
-            held = inputs_text(dataset.schema, plane.held, others[:MOST_HELD_NAMED])
-            more = f" and {len(others) - MOST_HELD_NAMED:,} more" * (len(others) > MOST_HELD_NAMED)
-            parts.append(f"Points lie off this slice, which holds {held}{more}.")
+        if dataset.schema.size > 2:
+            parts.append(f"Points lie off this slice, where {held_text(dataset.schema, plane)}.")
         parts.append(sample_note(dataset, shown_rows(dataset)))
         self.chart.caption = "\n".join(filter(None, parts))
 

@@ -67,8 +67,11 @@ class SpacePicture(Layer):
             image = picture_image(dataset.inputs[self.space.rows[index]])
             side = PICTURE_SIDE
             box = QRectF(image.scaled(side, side, Qt.AspectRatioMode.KeepAspectRatio).rect())
-            box.moveBottomRight(mouse - QPointF(10, 10))  # the tip takes the opposite corner
-            box.moveTo(max(box.left(), axes.area.left()), max(box.top(), axes.area.top()))
+            corner = axes.area.adjusted(4, 4, -4, -4)  # the one that is furthest from the mouse
+            box.moveTo(
+                corner.left() if mouse.x() > corner.center().x() else corner.right() - box.width(),
+                corner.top() if mouse.y() > corner.center().y() else corner.bottom() - box.height(),
+            )
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, image.width() > side)
             painter.drawImage(box, image)
 

@@ -106,7 +106,7 @@ class GroundPicture(SurfaceLayer):
         post = self.chart.solid_pixels(np.array([foot, foot * (1, 1, -1)]))
         stroke(painter, [post], theme().muted, 0.8)
         low, high, _ = self.chart.heights
-        _label_edge(painter, post - (17, 0), "Loss", (low, high), 0)
+        _label_edge(painter, post - (17, 0), "Loss", (low, high), -12)
 
 
 def _label_edge(

@@ -162,10 +162,7 @@ class RacePicture(SurfaceLayer):
         for racer, colour in zip(self.racers, RACERS, strict=False):
             lost = self.step >= len(racer.losses)
             loss = "diverged" if lost else format_number(racer.losses[self.step], 3)
-            keys += [
-                Key(racer.name, Mark(colour, "line")),
-                Key("", Mark("transparent", "line"), loss),
-            ]
+            keys.append(Key(racer.name, Mark(colour, "line"), loss))
         return keys
 
     def _advance(self) -> None:

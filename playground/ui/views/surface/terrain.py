@@ -11,12 +11,13 @@ from playground.nn.arrays import Array
 from playground.ui.chart.canvas import ARROWS, Chart, Layer
 from playground.ui.chart.strokes import polygon
 
+LEGEND_WIDTH, RACE_LEGEND_WIDTH = 96, 132
 KEY_TURN = 0.12  # radians
 
 
 class SurfaceChart(Chart):
     def __init__(self) -> None:
-        super().__init__("The error surface", legend_width=96)
+        super().__init__("The error surface", legend_width=LEGEND_WIDTH)
         self.survey: Survey | None = None
         self.heights = Heights(0, 1, False)
         self.camera: Camera | None = None  # None for the flat map
@@ -31,8 +32,8 @@ class SurfaceChart(Chart):
     def solid_pixels(self, places: Array) -> Array:
         assert self.camera
         area = self.axes.area
-        scale = min((area.width() - 20) / 1.42, area.height() / 1.5)
-        middle = (area.center().x() + 8, area.center().y())
+        scale = min((area.width() - 32) / 1.42, area.height() / 1.5)
+        middle = (area.center().x() + 15, area.center().y())
         pixels: Array = self.camera.seen(places) * (scale, -scale) + middle
         return pixels
 

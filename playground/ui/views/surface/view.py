@@ -18,7 +18,7 @@ from playground.ui.panel import View
 from playground.ui.views.surface.controls import SurfaceControls
 from playground.ui.views.surface.ground import GroundPicture
 from playground.ui.views.surface.paths import RacePicture, TrailPicture, Walker
-from playground.ui.views.surface.terrain import SurfaceChart
+from playground.ui.views.surface.terrain import LEGEND_WIDTH, RACE_LEGEND_WIDTH, SurfaceChart
 from playground.ui.widgets import column
 
 MOST_WORK, MOST_WEIGHTS = 10_000_000, 1_000_000
@@ -74,6 +74,7 @@ class Surface(View):
         chart, bench = self.chart, self.bench
         request = self.controls.follow(document, bench.selection.focus.weights)
         chart.show_solid(self.controls.solid.isChecked())
+        chart.legend_width = RACE_LEGEND_WIDTH if self.controls.race else LEGEND_WIDTH
         if request != self._request:
             chart.chosen = None
         self._request = request
