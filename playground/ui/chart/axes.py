@@ -64,6 +64,20 @@ def round_step(least: float) -> float:
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least * 0.999)
 
 
+def epoch_range(epochs: Array, logarithmic: bool) -> tuple[float, float]:
+    last = rounded_up(max(epochs[np.isfinite(epochs)].max(initial=0) or 10, 1))
+    if not logarithmic:
+        return 0, last
+    first = 10.0 ** math.floor(math.log10(epochs[epochs > 0].min(initial=1)))
+    return first, max(last, 10 * first)
+
+
+def rounded_up(value: float) -> float:
+    """A round number a little above a positive value."""
+    step = round_step(value / 8)
+    return (math.floor(value / step * 1.005) + 1) * step
+
+
 def ticks(low: float, high: float, most: float, logarithmic: bool = False) -> list[float]:
     most = max(most, 2)
     if logarithmic and high / low >= 10:

@@ -194,6 +194,8 @@ def test_with_more_inputs_the_others_are_held_and_named(open_window):
     drag(window, view.chart, (3, 0))
     assert "where q = 6" in view.chart.caption
     assert view.points.tip(QPointF(pixel(view.chart, (3, 0)))).startswith("Example 4 (train)")
+    drag(window, view.chart, (3, 0))
+    assert window.bench.selection.focus.probe is None
 
 
 def test_a_table_opens_on_telling_numbers_in_its_own_units(open_window):
@@ -202,3 +204,12 @@ def test_a_table_opens_on_telling_numbers_in_its_own_units(open_window):
     assert all(name.endswith("_mm") for name in header[:2])
     assert "island = a mix" in view.chart.caption
     assert 20 < np.mean([row[0] for row in rows]) < 60  # a bill's length, not a scaled one
+
+
+def test_with_one_input_the_network_and_a_hovered_unit_are_curves(open_window):
+    window = open_window(load("blobs", classes=3).document)
+    window.bench.apply("", lambda document: with_data(document, load("sine").document.data))
+    window.bench.selection.update(hovered=UnitRef("x1"))
+    (_, _, network), (name, _, unit) = shown(window, "boundary").curve.curves
+    assert network[:, 1:] == pytest.approx(window.bench.document.model().predict(network[:, :1])[0])
+    assert (name, unit[:, 1]) == ("x1", pytest.approx(unit[:, 0]))

@@ -1,6 +1,6 @@
 """The bottom layer: the network's answers, as shading with a boundary or as a curve."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -8,7 +8,9 @@ from PySide6.QtGui import QImage, QPainter
 
 from playground.analysis.boundary import Decisions, decisions
 from playground.analysis.plane import Bounds, Plane, data_bounds
+from playground.analysis.wording import output_names
 from playground.document.document import Document
+from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import format_number
@@ -67,34 +69,34 @@ class Shading(PlaneLayer):
 
 
 class AnswerCurve(PlaneLayer):
-    """For a single input: each output as a curve."""
+    """For a single input: the outputs as curves, and the hovered unit's beside them."""
 
     def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
-        self.inputs: Array = np.empty((0, 0))
-        self.outputs = self.inputs
+        self.curves: list[tuple[str, str, Array]] = []  # name, colour and points
 
     def follow(self, document: Document) -> None:
-        self.inputs = self.outputs = np.empty((0, 0))
-        if not self.chart.is_map:
-            bounds = self.chart.axes.bounds
-            self.inputs = np.linspace(bounds.left, bounds.right, CURVE_STEPS)[:, None]
-            self.outputs = document.model().predict(self.inputs).outputs
+        self.curves = []
+        if self.chart.is_map:
+            return
+        bounds, model = self.chart.axes.bounds, document.model()
+        inputs = np.linspace(bounds.left, bounds.right, CURVE_STEPS)[:, None]
+        outputs = model.predict(inputs).outputs.T
+        curves = [("network", theme().text, outputs[self.chart.output])]
+        if len(outputs) > 1 and document.data.schema.classes:
+            colours = (class_colour(number).name() for number in range(len(outputs)))
+            curves = list(zip(output_names(document), colours, outputs, strict=True))
+        if unit := self.bench.selection.focus.hovered:
+            values = model.read(inputs, [unit.node])[unit.node][:, unit.number]
+            curves.append((unit_name(document.graph, unit.node, unit[1:]), theme().good, values))
+        self.curves = [(name, colour, np.c_[inputs, values]) for name, colour, values in curves]
 
     def paint(self, painter: QPainter) -> None:
-        for output, colour in self._curves():
-            points = np.column_stack([self.inputs, self.outputs[:, output]])
+        for _, colour, points in self.curves:
             stroke(painter, [self.chart.axes.to_pixels(points)], colour, 2)
 
     def legend(self) -> Sequence[Entry]:
-        return [Key("network", Mark(theme().text, "line"))] if self.inputs.size else ()
-
-    def _curves(self) -> Iterator[tuple[int, str]]:
-        outputs = self.outputs.shape[1]
-        if outputs > 1 and self.bench.document.data.schema.classes:
-            yield from ((number, class_colour(number).name()) for number in range(outputs))
-        elif self.chart.output < outputs:
-            yield self.chart.output, theme().text
+        return [Key(name, Mark(colour, "line")) for name, colour, _ in self.curves]
 
 
 def boundary_picture(document: Document, side: int) -> QImage:

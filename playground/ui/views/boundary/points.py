@@ -4,18 +4,21 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from playground.analysis.boundary import shown_rows
 from playground.analysis.wording import example_text
 from playground.document.document import Document
 from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
 from playground.ui.chart.examples import draw_examples, example_keys, point_radius
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import Cached, stroke
 from playground.ui.theme import theme
 from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+
+LOUD_MISTAKES = 40
 
 
 class Points(PlaneLayer):
@@ -31,17 +34,29 @@ class Points(PlaneLayer):
             self._keys, self.wrong = example_keys(document.dataset), self.wrong[:0]
         self._document = document
 
+    @property
+    def cross(self) -> Array | None:
+        """The pixel of the input that is being tried."""
+        chart, probe = self.chart, self.bench.selection.focus.probe
+        if probe is None or probe.shape != self._document.data.schema.shape:
+            return None
+        if chart.is_map:
+            return chart.axes.to_pixels(probe[list(chart.plane.axes)])
+        output = self._document.model().predict(probe[None]).outputs[0, chart.output]
+        return chart.axes.to_pixels((probe[0], output))
+
     def paint(self, painter: QPainter) -> None:
         chart, document = self.chart, self._document
         if len(self.wrong):
-            radius = point_radius(len(shown_rows(document.dataset))) * 1.3 + 1.8
-            ring = Mark(theme().danger, "ring", radius=radius)
+            radius = point_radius(len(shown_rows(document.dataset))) * 1.3 + 1.4
+            colour = QColor(theme().danger)
+            # A last few mistakes should catch the eye, but hundreds must not hide the picture.
+            colour.setAlphaF(round(min(max(LOUD_MISTAKES / len(self.wrong), 0.3), 1), 1))
+            ring = Mark(colour.name(QColor.NameFormat.HexArgb), "ring", radius=radius)
             draw_marks(painter, ring, chart.example_pixels(document, self.wrong))
         look = (document.dataset, document.plan, chart.axes, chart.plane.axes, chart.output)
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
-        probe = self.bench.selection.focus.probe
-        if probe is not None and chart.is_map and probe.shape == document.data.schema.shape:
-            centre = chart.axes.to_pixels(probe[list(chart.plane.axes)])
+        if (centre := self.cross) is not None:
             arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[4], [11]]
             stroke(painter, centre + arms, theme().text, 2)
 

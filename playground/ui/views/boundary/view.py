@@ -27,6 +27,7 @@ from playground.document.document import Document
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
+from playground.ui.chart.strokes import nearest
 from playground.ui.panel import View
 from playground.ui.views.boundary.answers import AnswerCurve, Shading
 from playground.ui.views.boundary.brush import Brush
@@ -176,9 +177,11 @@ class Boundary(View):
             self.shading.unit = None
 
     def _probe(self, at: QPointF) -> None:
-        """Have every view show the network at work on the clicked example or place."""
-        document = self.bench.document
-        if (example := self.chart.row_at(document, at)) is None:
+        """Have every view show the network at work on the clicked example or place, or no longer."""
+        document, cross = self.bench.document, self.points.cross
+        if cross is not None and nearest(cross[None], at, 5) is not None:
+            self.bench.selection.update(probe=None)
+        elif (example := self.chart.row_at(document, at)) is None:
             self.bench.selection.update(probe=self.chart.inputs_at(at))
         else:
             self.planes.held.select("probe")

@@ -16,7 +16,7 @@ from playground.document.run import CURVE_COLUMNS
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import format_number
-from playground.ui.chart.axes import round_step
+from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
@@ -130,16 +130,3 @@ class SetCurves(CurveLayer):
         if math.isnan(value):
             return "–"
         return f"{value:.1f}%" if self.chart.measure == "accuracy" else format_number(value, 3)
-
-
-def epoch_range(epochs: Array, logarithmic: bool) -> tuple[float, float]:
-    last = rounded_up(max(epochs[np.isfinite(epochs)].max(initial=0) or 10, 1))
-    if not logarithmic:
-        return 0, last
-    first = 10.0 ** math.floor(math.log10(epochs[epochs > 0].min(initial=1)))
-    return first, max(last, 10 * first)
-
-
-def rounded_up(value: float) -> float:
-    step = round_step(value / 8)
-    return (math.floor(value / step * 1.005) + 1) * step

@@ -12,6 +12,7 @@ from playground.analysis.plane import Bounds
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import format_number
+from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.decisions import heat_stops
 from playground.ui.chart.legend import Entry, Key
@@ -19,7 +20,6 @@ from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import stroke
 from playground.ui.colours import class_colour, ramp_colour
 from playground.ui.theme import font, theme
-from playground.ui.views.curves.lines import epoch_range, rounded_up
 from playground.ui.widgets import column, describe
 
 MOST_UNITS = 8  # the table has no room for more

@@ -28,14 +28,14 @@ class GroundPicture(SurfaceLayer):
     def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
         self._picture = Cached()
-        self._losses: Array | None = None  # held so that its id stays its own
+        self._losses: Array | None = None  # those that the picture shows
 
     def paint(self, painter: QPainter) -> None:
         chart = self.chart
         if (survey := chart.survey) is None:
             return
-        self._losses, before = survey.ground.losses, self._losses
-        if self._losses is not before:
+        if survey.ground.losses is not self._losses:
+            self._losses = survey.ground.losses
             self._picture = Cached()
         look = (chart.axes, chart.heights, chart.camera, self._hurried)
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw)

@@ -22,6 +22,7 @@ from playground.ui.views.surface.terrain import LEGEND_WIDTH, RACE_LEGEND_WIDTH,
 from playground.ui.widgets import column
 
 MOST_WORK, MOST_WEIGHTS = 10_000_000, 1_000_000
+RACE_NOTE = "Racers stay on the slice, and each step sees all its examples."
 
 
 class Surface(View):
@@ -124,8 +125,8 @@ class Surface(View):
         else:
             chart.home, chart.titles = found.home, found.slice.titles
             chart.heights = Heights.of(found.ground.losses, self.controls.log.isChecked())
-            racing = ["Racers stay on the slice, and each step sees all its examples."]
-            chart.caption = " ".join(found.notes() + racing * bool(self.controls.race))
+            racing = "Pause to see the race." if self.bench.training else RACE_NOTE
+            chart.caption = " ".join(found.notes() + [racing] * bool(self.controls.race))
         chart.busy = "Refining…" if found and self._refining(found) else ""
         chart.update()
 
