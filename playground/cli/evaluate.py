@@ -7,6 +7,7 @@ from playground.analysis.yardsticks import baseline, r_squared
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.source import add_source, network_from
 from playground.document.document import Document
+from playground.errors import PlaygroundError
 from playground.numerals import format_number
 from playground.training.scores import scores
 
@@ -22,6 +23,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     document = network_from(arguments, scoring=True).document
+    if not len(document.dataset.answers):
+        raise PlaygroundError("There are no examples to score. Give some with --data.")
     if arguments.json:
         print_json(evaluation(document))
     else:
