@@ -1,0 +1,60 @@
+"""Hand calculations: the step table with some cells left for the student."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from playground.analysis.answer_key import AnswerKey, upcoming_key
+from playground.document.document import Document
+from playground.document.edits import reset
+from playground.document.lesson import Blank, Calculation
+from playground.errors import PlaygroundError, SettingError
+from playground.numerals import parse_number
+
+MOST_WEIGHTS = 200
+_SLACK = 1e-9  # an answer at the very edge of the tolerance is right
+
+
+class Question(NamedTuple):
+    blank: Blank
+    answer: float
+
+    def is_right(self, typed: Mapping[str, str], tolerance: float) -> bool:
+        try:
+            number = parse_number(typed.get(self.blank.key, ""))
+        except SettingError:
+            return False
+        return abs(number - self.answer) <= tolerance + _SLACK
+
+
+def first_rows(document: Document, rows: int) -> AnswerKey:
+    """The step table from Reset, carried on to the end of a batch."""
+    if document.plan.size > MOST_WEIGHTS or document.plan.activations > MOST_WEIGHTS:
+        raise PlaygroundError(f"A hand calculation can have at most {MOST_WEIGHTS} weights.")
+    start = reset(document)
+    examples = len(start.dataset.rows["train"])
+    batch = min(start.settings.batch_size or examples, examples) or 1
+    updates = -(-rows // batch)
+    # An epoch's last batch may be short, and then one more is needed.
+    while len((key := upcoming_key(start, updates)).rows) < rows and updates < rows:
+        updates += 1
+    return key
+
+
+def key_of(document: Document, goal: Calculation) -> AnswerKey:
+    return first_rows(document, max(blank.row for blank in goal.blanks))
+
+
+def questions(key: AnswerKey, goal: Calculation) -> list[Question]:
+    """In the order in which they are worked out: along each row of the table."""
+    places = {column.name: place for place, column in enumerate(key.columns)}
+    found = []
+    for blank in sorted(goal.blanks, key=lambda each: (each.row, places.get(each.column, 0))):
+        exists = blank.column in places and blank.row <= len(key.rows)
+        if not exists or (answer := key.rows[blank.row - 1][places[blank.column]]) is None:
+            raise PlaygroundError(f"The step table has no number for {blank_name(blank)}.")
+        found.append(Question(blank, answer))
+    return found
+
+
+def blank_name(blank: Blank) -> str:
+    return f"{blank.column.replace('->', '→')} in row {blank.row}"

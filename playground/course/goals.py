@@ -1,0 +1,227 @@
+"""Whether a document meets the goals of its lesson, and if not, why."""
+
+from collections import Counter
+from collections.abc import Callable, Iterable
+from math import prod
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.analysis.truth import truth_table, truth_values
+from playground.course.calculations import blank_name, key_of, questions
+from playground.course.replay import replayed
+from playground.document.checks import require_working
+from playground.document.document import Document
+from playground.document.lesson import (
+    Accuracy,
+    Calculation,
+    Goal,
+    Loss,
+    Output,
+    Scored,
+    Tried,
+    Truth,
+)
+from playground.document.locks import same_data
+from playground.document.options import with_options
+from playground.engine.threads import one_blas_thread
+from playground.errors import PlaygroundError
+from playground.graph.kinds import Convolution, LocallyConnected
+from playground.numerals import count, format_number
+from playground.training.scores import score_rows
+
+SET_WORDS = {"train": "training", "tuning": "tuning", "test": "test"}
+LOOKS = ("view", "select")  # what a `Tried` goal can ask for besides options
+
+
+class Verdict(NamedTuple):
+    met: bool
+    reason: str
+    score: float | None = None  # the accuracy, the loss, or the share of answers that are right
+
+
+def verdicts(
+    document: Document, watch: Callable[[], object] = lambda: None, *, witnessed: bool = False
+) -> list[Verdict]:
+    """One for each goal. A run that was `witnessed` from Reset without an edit needs no replay."""
+    found = []
+    for number, goal in enumerate(document.lesson.goals if document.lesson else ()):
+        try:
+            with one_blas_thread:
+                verdict = _judge(document, goal, watch, witnessed)
+        except PlaygroundError as error:
+            verdict = Verdict(False, str(error))
+        if goal.once and not verdict.met and _reached(number) in document.work.noted:
+            verdict = Verdict(True, "Reached earlier.")
+        found.append(verdict)
+    return found
+
+
+def notes(document: Document, found: Iterable[Verdict]) -> list[str]:
+    """What must be remembered of this document, because later ones will not show it."""
+    noted = []
+    goals = document.lesson.goals if document.lesson else ()
+    for number, (goal, verdict) in enumerate(zip(goals, found, strict=True)):
+        if goal.once and verdict.met:
+            noted.append(_reached(number))
+        if isinstance(goal, Tried):
+            noted += [f"{goal.option}={value}" for value in _being_tried(document, goal)]
+    return noted
+
+
+def describe(goal: Goal) -> str:
+    match goal:
+        case _ if goal.text:
+            return goal.text
+        case Accuracy():
+            aim = f"Reach {_percent(goal.least)} {SET_WORDS[goal.on]} accuracy"
+        case Loss():
+            aim = f"Bring the {SET_WORDS[goal.on]} loss down to {format_number(goal.most)}"
+        case Truth():
+            aim = f"Make the truth table read {', '.join(map(str, goal.answers))}"
+        case Output():
+            inputs = ", ".join(map(format_number, goal.inputs))
+            aim = f"For the input ({inputs}), output between {goal.low:g} and {goal.high:g}"
+        case Calculation():
+            aim = f"Work out {count(len(goal.blanks), 'number')} to within {goal.tolerance:g}"
+        case Tried():
+            verb = "Look at" if goal.option in LOOKS else f"Try {_spoken(goal.option)}"
+            aim = f"{verb} {', '.join(goal.values)}"
+    terms = [f"{_spoken(option)} {value}" for option, value in goal.using.items()]
+    if goal.most_units is not None:
+        terms.append(f"at most {count(goal.most_units, 'hidden unit')}")
+    if goal.least_off:
+        terms.append(f"{count(goal.least_off, 'unit')} switched off")
+    if terms:
+        aim += f" with {' and '.join(terms)}"
+    if isinstance(goal, Scored) and goal.most_epochs is not None:
+        aim += f" within {count(goal.most_epochs, 'epoch')}"
+    return aim
+
+
+def hidden_units(document: Document) -> int:
+    """Those of every inner node that learns; a convolution has one at each place of each map."""
+    graph, plan = document.graph, document.plan
+    maps = (node for node in graph.nodes if isinstance(node.kind, Convolution | LocallyConnected))
+    return sum(prod(plan.shapes.get(node.id, (0,))) for node in (*graph.hidden, *maps))
+
+
+def is_in_force(document: Document, option: str, value: str) -> bool:
+    """Whether setting it would change nothing."""
+    try:
+        wanted = with_options(document, {option: value})
+    except PlaygroundError:
+        return False
+    kinds = [Counter(node.kind for node in each.graph.nodes) for each in (wanted, document)]
+    alike = kinds[0] == kinds[1] and wanted.settings == document.settings
+    return alike and same_data(wanted, document)
+
+
+def _judge(document: Document, goal: Goal, watch: Callable[[], object], witnessed: bool) -> Verdict:
+    require_working(document)
+    _require_terms(document, goal)
+    match goal:
+        case Truth():
+            return _truth(document, goal)
+        case Output():
+            return _output(document, goal)
+        case Calculation():
+            return _calculation(document, goal)
+        case Tried():
+            return _tried(document, goal)
+    limit = goal.most_epochs
+    reached = (document.run.epoch, document.run.position) if document.run else (0, 0)
+    if limit is None or not document.run or (witnessed and reached <= (limit, 0)):
+        return _score(document, goal)
+    again = replayed(document, limit, watch)
+    met, reason, score = _score(again, goal)
+    return Verdict(met, f"Replayed from Reset for {count(again.epoch, 'epoch')}. {reason}", score)
+
+
+def _require_terms(document: Document, goal: Goal) -> None:
+    if goal.most_units is not None and (units := hidden_units(document)) > goal.most_units:
+        has = count(units, "hidden unit")
+        raise PlaygroundError(f"The network has {has}; the limit is {goal.most_units:,}.")
+    if (off := sum(len(set(node.off)) for node in document.graph.nodes)) < goal.least_off:
+        raise PlaygroundError(f"{off} of {count(goal.least_off, 'unit')} switched off.")
+    for option, value in goal.using.items():
+        if not is_in_force(document, option, value):
+            raise PlaygroundError(f"This needs {_spoken(option)} {value}.")
+
+
+def _score(document: Document, goal: Accuracy | Loss) -> Verdict:
+    dataset, name = document.dataset, SET_WORDS[goal.on]
+    if (score := score_rows(document.model(), dataset, dataset.rows[goal.on])) is None:
+        raise PlaygroundError(f"There is no {name} set.")
+    if isinstance(goal, Loss):
+        if not np.isfinite(score.loss):
+            raise PlaygroundError(f"The {name} loss is too large to compute.")
+        met, value = score.loss <= goal.most, score.loss
+        reason = f"loss is {format_number(value, 4)}", format_number(goal.most)
+    elif score.accuracy is None:
+        raise PlaygroundError("Regression has no accuracy.")
+    else:
+        met, value = score.accuracy >= goal.least, score.accuracy
+        reason = f"accuracy is {_percent(value)}", _percent(goal.least)
+    ending = "." if met else f"; the goal is {reason[1]}."
+    return Verdict(met, f"{name.capitalize()} {reason[0]}{ending}", value)
+
+
+def _truth(document: Document, goal: Truth) -> Verdict:
+    schema = document.data.schema
+    if not truth_values(document.data, document.seed) or 2**schema.size != len(goal.answers):
+        raise PlaygroundError(f"These data have no truth table of {len(goal.answers)} rows.")
+    table = truth_table(document)
+    given = [schema.classes.index(answer) for answer in table.answers]
+    wrong = table.inputs[np.not_equal(given, goal.answers)]
+    right = len(given) - len(wrong)
+    reason = f"{right} of {len(given)} rows are right."
+    if len(wrong):
+        reason += f" The first wrong one is ({', '.join(map(format_number, wrong[0]))})."
+    return Verdict(not len(wrong), reason, right / len(given))
+
+
+def _output(document: Document, goal: Output) -> Verdict:
+    schema = document.data.schema
+    if (len(goal.inputs),) != schema.shape or goal.number > document.plan.output_size:
+        raise PlaygroundError("The goal's input or output does not fit this network.")
+    outputs = document.model().predict(schema.prepared(np.array([goal.inputs]))).outputs
+    value = float(schema.in_user_units(outputs)[0, goal.number - 1])
+    met = goal.low <= value <= goal.high
+    return Verdict(met, f"The output is {format_number(value, 4)}.", float(met))
+
+
+def _calculation(document: Document, goal: Calculation) -> Verdict:
+    asked, typed = questions(key_of(document, goal), goal), document.work.answers
+    wrong = [each.blank for each in asked if not each.is_right(typed, goal.tolerance)]
+    right = len(asked) - len(wrong)
+    reason = f"{right} of {len(asked)} are right."
+    if wrong:
+        state = "wrong" if typed.get(wrong[0].key) else "empty"
+        reason += f" The first {state} cell is {blank_name(wrong[0])}."
+    return Verdict(not wrong, reason, right / len(asked))
+
+
+def _tried(document: Document, goal: Tried) -> Verdict:
+    now, noted = _being_tried(document, goal), document.work.noted
+    left = [v for v in goal.values if v not in now and f"{goal.option}={v}" not in noted]
+    reason = f"Still to try: {', '.join(left)}." if left else "All were tried."
+    return Verdict(not left, reason, 1 - len(left) / len(goal.values))
+
+
+def _being_tried(document: Document, goal: Tried) -> list[str]:
+    if goal.option in LOOKS or document.epoch < goal.epochs:
+        return []
+    return [value for value in goal.values if is_in_force(document, goal.option, value)]
+
+
+def _reached(number: int) -> str:
+    return f"goal {number + 1}"
+
+
+def _spoken(option: str) -> str:
+    return option.replace("_", " ").replace(".", " ")
+
+
+def _percent(share: float) -> str:
+    return f"{100 * share:.4g}%"
