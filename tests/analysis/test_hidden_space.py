@@ -41,3 +41,7 @@ def test_the_encoder_invents_eight_distinct_codes():
     codes = codes_of(network.document, ("h",))
     assert len(set(codes.bits)) == 8
     assert codes.recalled.min() > 0.85
+
+
+def test_the_spiral_is_untangled_with_its_own_settings(command):
+    assert command("train", "spiral")["test"]["accuracy"] >= 0.97

@@ -177,7 +177,7 @@ class Boundary(View):
             self.shading.unit = None
 
     def _probe(self, at: QPointF) -> None:
-        """Have every view show the network at work on the clicked example or place, or no longer."""
+        """Have all views show the network at work on the clicked place, or stop doing so."""
         document, cross = self.bench.document, self.points.cross
         if cross is not None and nearest(cross[None], at, 5) is not None:
             self.bench.selection.update(probe=None)
