@@ -50,6 +50,7 @@ def outcome(document, epochs=12):
         (example("circle", activation="step"), "hidden step units"),
         (example("circle", initialisation="zeros"), "equal first weights"),
         (example("circle", learning_rate=0), "learning rate of 0"),
+        (example("wine", scale=False, learning_rate=1), "unscaled input"),
     ],
 )
 def test_a_failure_has_a_named_cause_and_its_remedy_removes_that_cause(document, cause):

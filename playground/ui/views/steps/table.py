@@ -21,6 +21,7 @@ from playground.ui.theme import font, theme
 from playground.ui.widgets import column, label, row, tool_button
 
 MOST_WEIGHTS = 300
+MEASURED_ROWS = 16  # for the widths of the columns
 SHOWN_DIGITS = {"float64": 9, "float32": 4}
 _LETTERS = {"target": "T", "sum": "in", "output": "O", "delta": "Δ", "change": "Δw", "weight": "w"}
 _OF_PERCEPTRON = ("input", "target", "sum", "output", "change", "weight")
@@ -117,11 +118,12 @@ class TableView(View):
         headings = [_heading(each, single, columns) for each in self._columns]
         cells = [[entries[number] for number in shown] for entries in rows]
         grid.show_rows(headings, cells, [f"{entries[0]} · {entries[1]}" for entries in rows])
+        telling = cells[:: len(cells) // MEASURED_ROWS + 1] + cells[-1:]
         for number, heading in enumerate(headings):
-            values = {entries[number] for entries in cells} - {None}
-            texts = [format_number(value or 0, grid.cells.digits) for value in values]
-            widest = max([*heading.split("\n"), *texts], key=len)
-            grid.setColumnWidth(number, max(7 * len(widest) + 12, 30))
+            texts = [format_number(entries[number] or 0, grid.cells.digits) for entries in telling]
+            letters = max(map(len, [*heading.split("\n"), *texts]))
+            spare = letters > grid.cells.digits  # a row that was not measured may be longer
+            grid.setColumnWidth(number, max(7 * (letters + 2 * spare) + 12, 30))
         grid.scrollToBottom()
         grid.horizontalScrollBar().setValue(across)
 
