@@ -19,7 +19,7 @@ from playground.document.edits import reset
 from playground.errors import PlaygroundError, SettingError
 from playground.formats.nnpg import SUFFIX
 from playground.numerals import count, format_number
-from playground.training.stopping import ENDINGS, idle_rule
+from playground.training.stopping import ending, idle_rule
 from playground.training.trainer import Trainer
 
 BAR = "{percentage:3.0f}%|{bar}| epoch {n:.1f} of {total} [{elapsed}<{remaining}{postfix}]"
@@ -44,7 +44,7 @@ def run(arguments: Namespace) -> int:
         if arguments.out:
             network.save(arguments.out)
     document, diverged = network.document, training.stopped == "diverged"
-    diagnosis = None
+    why_stopped, diagnosis = ending(document, training.stopped), None
     if diverged or (training.epochs and training.stopped != "interrupted"):
         diagnosis = why_diverged(document) if diverged else why_stuck(document)
     if arguments.json:
@@ -52,17 +52,19 @@ def run(arguments: Namespace) -> int:
         print_json(training._asdict() | cause | evaluation(document))
     else:
         done = f"Trained for {count(training.epochs, 'epoch')} in {training.seconds:.2f} s."
-        print(f"{done} {'' if diverged else ENDINGS.get(training.stopped, '')}".rstrip())
+        print(f"{done} {'' if diverged else why_stopped}".rstrip())
         print_evaluation(document)
     if arguments.epochs is None and (warning := idle_rule(document)):
         print(f"playground: {warning}", file=sys.stderr)
     if diagnosis:
-        print(f"playground: {_advice(diagnosis, diverged)}", file=sys.stderr)
+        print(
+            f"playground: {_advice(why_stopped if diverged else STUCK, diagnosis)}", file=sys.stderr
+        )
     return int(diverged)
 
 
-def _advice(diagnosis: Diagnosis, diverged: bool) -> str:
-    text = f"{ENDINGS['diverged'] if diverged else STUCK} {diagnosis.text}"
+def _advice(opening: str, diagnosis: Diagnosis) -> str:
+    text = f"{opening} {diagnosis.text}"
     if remedy := diagnosis.remedy:
         options = " ".join(f"--set {key}={value}" for key, value in remedy.options.items())
         text += f" Try {'--restart ' * bool(remedy.restart)}{options}"

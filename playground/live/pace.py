@@ -4,8 +4,11 @@ import math
 from typing import NamedTuple
 
 from playground.analysis.phases import StepUnit
+from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.numerals import count
+from playground.training.curves import SAMPLE
+from playground.training.scores import scores
 from playground.training.stopping import is_perceptron
 
 MOST_WEIGHTS_BY_HAND = 20
@@ -39,6 +42,14 @@ def is_by_hand(document: Document) -> bool:
     """Whether it looks like an exercise on paper: a few chosen weights, at full precision."""
     chosen = document.hand_set and document.settings.precision == "float64"
     return chosen and sum(document.plan.parameters.values()) <= MOST_WEIGHTS_BY_HAND
+
+
+def is_exercise(document: Document) -> bool:
+    """Whether it is by hand, and still has something to learn."""
+    if not is_by_hand(document) or obstacle(document) or document.data.schema.pictures:
+        return False
+    score = scores(document, SAMPLE)["train"]
+    return score is not None and score.loss > 0
 
 
 def usual_unit(document: Document) -> StepUnit:

@@ -113,10 +113,8 @@ class Workbench:
             return False
         if after is before:
             return True
-        alike = _trains_alike(before, after)
-        timeline = (
-            self.timeline if alike else self.timeline.edited(after, "" if dragging else label)
-        )
+        alike, mark = _trains_alike(before, after), "" if dragging else label
+        timeline = self.timeline if alike else self.timeline.edited(after, mark)
         self._move(label, State(after, timeline), gesture)
         if not alike:
             self._carry_on_after_edit(before)
@@ -159,6 +157,7 @@ class Workbench:
             self.train(pending + 1)
         elif self._can_train():
             self._pause_if_training()
+            self.end_gesture()
             self.stepper.step(unit)
 
     def step_back(self, unit: StepUnit) -> None:

@@ -14,7 +14,7 @@ from playground.training.scores import Score, Scores, score_rows
 
 Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]
 
-ENDINGS: dict[Stop, str] = {
+_ENDINGS: dict[Stop, str] = {
     "goal": "Training reached its goal.",
     "early": "The tuning loss had stopped falling, so training went back to the best weights.",
     "diverged": "Training diverged, so it went back to the last good weights.",
@@ -36,6 +36,14 @@ def is_perceptron(document: Document) -> bool:
     loss = loss_name(plan, settings.loss)
     by_rule = loss == "squared_error" and ACTIVATIONS[plan.stages[-1].activation].threshold
     return (by_rule or loss == "perceptron") and settings.optimizer == "sgd"
+
+
+def ending(document: Document, stop: Stop) -> str:
+    """Why training stopped, unless it simply ran its epochs."""
+    settings = document.settings
+    if stop == "goal" and not (settings.stop_loss or settings.stop_accuracy):
+        return "The perceptron has converged: a whole epoch passed without a mistake."
+    return _ENDINGS.get(stop, "")
 
 
 def idle_rule(document: Document) -> str:

@@ -30,7 +30,7 @@ from playground.nn.optimisers import OPTIMISERS
 from tests.random_graphs import random_document
 
 SPELLINGS = {
-    "−": "-", "×": "*", "²": "**2", "e^": "exp", "^": "**", "√": "sqrt", "≤": "<=",
+    "−": "-", "×": "*", "²": "**2", "^": "**", "√": "sqrt", "≤": "<=",
     "[|": "(abs(", "| ": ") ", "[": "(", "]": ")",
 }  # fmt: skip
 FUNCTIONS = vars(math) | {

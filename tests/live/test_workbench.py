@@ -4,10 +4,11 @@ from functools import partial
 import numpy as np
 import pytest
 
-from playground.document.edits import reset, with_settings, with_weights
+from playground.document.edits import reset, with_graph, with_settings, with_weights
 from playground.document.options import with_options
 from playground.formats.opening import open_source
-from playground.graph.model import WeightRef
+from playground.graph.kinds import Neurons
+from playground.graph.model import Graph, Link, Node, WeightRef
 from playground.live.pace import FLAT_OUT, Speed
 from playground.live.workbench import Workbench
 from playground.training import timeline
@@ -108,8 +109,9 @@ def test_an_edit_after_a_rewind_starts_a_new_future_and_undo_brings_back_the_old
     assert bits(rewind(bench, 10)) == bits(end)
 
 
-def test_the_timeline_stays_small_and_exact(bench_on, monkeypatch):
-    monkeypatch.setattr(timeline, "MOST_CHECKPOINTS", 12)
+@pytest.mark.parametrize("limit", [("MOST_CHECKPOINTS", 12), ("MOST_BYTES", 12 * 25 * 4)])
+def test_the_timeline_stays_small_and_exact(bench_on, monkeypatch, limit):
+    monkeypatch.setattr(timeline, *limit)  # the network has 25 weights of 4 bytes
     bench = bench_on(batch_size=64)
     start = bench.document
     for _ in range(40):
@@ -187,3 +189,15 @@ def test_divergence_returns_to_good_weights_however_it_is_stepped(bench_on, unit
 def test_the_speed_suits_the_document(bench_on):
     speeds = [bench_on(name).speed.words for name in ("circle", "or-learning", "lenet5")]
     assert speeds == ["30 epochs a second", "1 example a second", "flat out"]
+
+
+def test_a_pause_changes_nothing_when_a_penalised_unit_leads_to_no_output():
+    document = with_options(open_source("circle"), {"l2": 0.01})
+    graph = document.graph
+    nodes, links = (
+        (*graph.nodes, Node("u", "u", Neurons(1, "relu"))),
+        (*graph.links, Link("x1", "u")),
+    )
+    document = with_graph(document, Graph(nodes, links))
+    paused = Trainer(Trainer(document, 1).finish(), 1).finish()
+    assert bits(paused) == bits(Trainer(document, 2).finish())

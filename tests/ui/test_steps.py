@@ -44,12 +44,12 @@ def layer_of(window, kind):
 
 def test_the_perceptron_learns_or_a_row_at_a_time(open_window):
     window = open_window("or-learning")
-    table, steps = window.desk.show_view("table"), window.desk.show_view("steps")
+    table, steps = (window.desk.panes[name].current for name in ("curves", "below"))
     step(window, 2)
     assert len(table.grid.cells.rows) == 2
     assert "0.1 × 0 + 0.5 × 1 + (−0.8) = −0.3" in page(window)
     assert "α·x2·(Ty − Oy) = 0.2 × 1 × (1 − 0) = 0.2 0.5 → 0.7" in page(window)
-    assert layer_of(window, ExampleRing)._rows() == [1]
+    assert layer_of(window, ExampleRing).rows() == [1]
     assert layer_of(window, UnitGeometry).traces[0].tolist() == [0.1, 0.5, -0.8]
     step(window, 9)
     assert steps.verdict.isHidden()

@@ -52,7 +52,7 @@ def exponentials(q: Quantities, units: list[Unit]) -> Term:
     """The denominator of a softmax."""
     with np.errstate(over="ignore"):
         values = np.exp([float(q.sums(node)[cell]) for node, cell in units])
-    symbols = "Σ<sub>k</sub> e<sup>in<sub>k</sub></sup>"
+    symbols = "Σ<sub>k</sub> exp(in<sub>k</sub>)"
     return total(symbols, values, lambda k: exp(q.sum(units[k])))
 
 
@@ -67,11 +67,11 @@ def _activated(q: Quantities, unit: Unit) -> Term:
 def _about_gate(q: Quantities, unit: Unit, gate: Term) -> str:
     node = q.graph[unit.node]
     if unit.cell[0] in node.off or node.keep == 1:
-        return "m is 0 for a unit that is switched off"
+        return "d is 0 for a unit that is switched off"
     fate = "kept" if gate.pieces[0] else "dropped"
     if getattr(node.kind, "rescale", False):
-        return f"{fate}; a kept unit has m = 1 / p, with keep probability p = {node.keep:g}"
-    return f"{fate}; outside training m is the keep probability, p = {node.keep:g}"
+        return f"{fate}; a kept unit has d = 1 / p, with keep probability p = {node.keep:g}"
+    return f"{fate}; outside training d is the keep probability, p = {node.keep:g}"
 
 
 def _sum(q: Quantities, unit: Unit) -> Term:

@@ -52,7 +52,7 @@ class Quantities:
         gates = self.update.gates(unit.node) if node.keep < 1 or node.off else None
         if gates is None:
             return None
-        return known("m", self.name(unit), gates[self.example][unit.cell])
+        return known("d", self.name(unit), gates[self.example][unit.cell])
 
     def output(self, unit: Unit) -> Term:
         value = self.outputs(unit.node)[unit.cell]

@@ -1,6 +1,7 @@
 """Which formulas to show: those of the phase under way, or those of what is selected."""
 
 from collections.abc import Iterator, Sequence
+from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
@@ -17,6 +18,8 @@ from playground.numerals import count
 
 MOST_UNITS, MOST_WEIGHTS, MOST_INPUTS = 10, 12, 6
 _LEARNED = ("weights", "bias", "scale")
+
+Part = tuple[str, tuple[int | EllipsisType, ...]]  # a block's key, and an index into it
 
 
 class Subject(NamedTuple):
@@ -108,7 +111,7 @@ class _Teller:
             ]
         )
 
-    def _changes(self, parts: Sequence[tuple[str, tuple[object, ...]]]) -> Iterator[Line]:
+    def _changes(self, parts: Sequence[Part]) -> Iterator[Line]:
         """Each Δw, with the old and the new weight as its note."""
         update = self.q.update
         for weight in self._largest_weights(parts):
@@ -122,7 +125,7 @@ class _Teller:
             note = last.term.note if last.term.note == "frozen" else f"{old} → {new}"
             yield last._replace(term=last.term.noting(note))
 
-    def _largest_weights(self, parts: Sequence[tuple[str, tuple[object, ...]]]) -> list[WeightRef]:
+    def _largest_weights(self, parts: Sequence[Part]) -> list[WeightRef]:
         """The weights in some parts of blocks or, of many, those that change most."""
         update, found, present = self.q.update, list[tuple[float, WeightRef]](), 0
         for key, part in parts:
@@ -130,7 +133,7 @@ class _Teller:
             if slot.block.role not in _LEARNED:
                 continue
             chosen = np.zeros(slot.shape, bool)
-            chosen[part] = True  # type: ignore[index]
+            chosen[part] = True
             flat = np.flatnonzero(chosen if slot.exists is None else chosen & slot.exists)
             sizes = np.abs(slot.view(update.learner.step)).ravel()[flat]
             present += len(flat)

@@ -20,7 +20,7 @@ from playground.numerals import ROUNDING_NOISE
 
 SUM, PRODUCT, ATOM = range(3)  # how tightly a term binds
 MOST_SPELLED, MOST_WRITTEN, LARGEST_WRITTEN = 3, 12, 4  # terms of a sum
-_OPENINGS = ("(", "[", "<sup>", ", ", "|")  # a negative number needs no brackets after these
+_OPENINGS = ("(", "[", ", ", "|")  # a negative number needs no brackets after these
 
 
 @dataclass(frozen=True)
@@ -110,7 +110,7 @@ def call(function: str, *arguments: Term | float) -> Term:
 
 
 def exp(power: Term) -> Term:
-    return power.between("e<sup>", "</sup>")
+    return call("exp", power)
 
 
 def holds(left: Term, relation: str, right: float) -> Term:

@@ -14,7 +14,7 @@ from playground.document.edits import redrawn, reset
 from playground.live.evaluations import checkpoint
 from playground.live.pace import SPEEDS
 from playground.live.workbench import Workbench
-from playground.training.stopping import ENDINGS, Stop, idle_rule, is_perceptron
+from playground.training.stopping import Stop, ending, idle_rule
 from playground.training.timeline import updates_of
 from playground.ui.panel import Menus, Panel
 from playground.ui.panels.figures import FiguresPanel
@@ -145,14 +145,12 @@ class Transport(Panel):
 
     def _explain(self, stop: Stop) -> None:
         document = self.bench.document
+        self._say(ending(document, stop))
         if stop == "diverged":
-            self._say(ENDINGS[stop])
-            self._diagnose(ENDINGS[stop], why_diverged)
+            self._diagnose(ending(document, stop), why_diverged)
         elif stop == "epochs" and not document.epoch % document.settings.epochs:
             self._say(idle_rule(document))
             self._diagnose(STUCK, why_stuck)
-        elif not is_perceptron(document):  # whose convergence the Steps view announces
-            self._say(ENDINGS.get(stop, ""))
 
     def _diagnose(self, opening: str, why: Callable[[Document, Watch], Diagnosis | None]) -> None:
         find = partial(why, self.bench.document, checkpoint)

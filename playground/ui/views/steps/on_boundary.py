@@ -23,17 +23,17 @@ MOST_RINGED = 100  # of a batch
 
 class ExampleRing(PlaneLayer):
     def legend(self) -> Sequence[Entry]:
-        return [Key("in hand", Mark(theme().text, "ring", radius=5))] * bool(self._rows())
+        return [Key("in hand", Mark(theme().text, "ring", radius=5))] * bool(self.rows())
 
     def paint(self, painter: QPainter) -> None:
-        if rows := self._rows():
+        if rows := self.rows():
             current, *others = self.chart.example_pixels(self.bench.document, np.array(rows))
             if others:
                 draw_marks(painter, Mark(theme().text, "ring", radius=6.5), np.array(others))
             ring(painter, current, 13, theme().card)
             ring(painter, current, 11, theme().text)
 
-    def _rows(self) -> list[int]:
+    def rows(self) -> list[int]:
         """The example on show, and then the rest of its batch."""
         moment, document = self.bench.stepper.moment, self.bench.document
         if moment is None or moment.update.before.data is not document.data:

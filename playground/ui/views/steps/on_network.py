@@ -172,7 +172,7 @@ def _paint_stalled(
     ):
         ink.box(painter, tile, 5, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
         if not body.compact:
-            ink.pill(painter, QPointF(tile.center().x(), tile.top() + 9), word, colour)
+            ink.pill(painter, QPointF(tile.center().x(), tile.top() - 4), word, colour)
     if len(numbers) and (body.compact or not body.tiles):
         rect = scene.node_rect(node)
         ink.pill(

@@ -12,7 +12,7 @@ from playground.analysis.single_unit import is_single_unit
 from playground.document.document import Document
 from playground.formats.spreadsheet import as_csv
 from playground.live.evaluations import checkpoint
-from playground.live.pace import is_by_hand
+from playground.live.pace import is_exercise
 from playground.live.workbench import Workbench
 from playground.numerals import format_number
 from playground.ui.panel import View
@@ -77,7 +77,7 @@ class TableView(View):
 
     @staticmethod
     def leads(document: Document) -> bool:
-        return is_by_hand(document)
+        return is_exercise(document)
 
     def tools(self) -> QWidget:
         return self._tools

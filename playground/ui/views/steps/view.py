@@ -19,6 +19,7 @@ from playground.document.classics import CLASSICS, as_classic, classic_of
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.evaluations import checkpoint
+from playground.live.pace import is_exercise
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.training.stopping import is_perceptron
@@ -83,6 +84,10 @@ class Steps(View):
         self.setLayout(column(top, self.verdict, self.page, spacing=1))
         self.shown: Shown | None = None
         self._precision = self._html = ""
+
+    @staticmethod
+    def leads(document: Document) -> bool:
+        return is_exercise(document)
 
     def tools(self) -> QWidget:
         return self._tools
