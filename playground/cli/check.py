@@ -1,0 +1,42 @@
+"""`playground check PATH... [--against EXERCISE]`"""
+
+from argparse import ArgumentParser, Namespace
+
+from tqdm import tqdm
+
+from playground.cli.output import add_json, print_json
+from playground.course.marking import hand_ins, mark_file
+from playground.errors import PlaygroundError
+from playground.formats import nnpg
+from playground.formats.opening import path_of
+from playground.formats.spreadsheet import as_csv
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help="an example, a network file, or a folder of them"
+    )
+    parser.add_argument(
+        "--against",
+        metavar="EXERCISE",
+        help="take the goal, data and locked settings from this file, not from each hand-in",
+    )
+    add_json(parser)
+
+
+def run(arguments: Namespace) -> int:
+    path = None if arguments.against is None else path_of(arguments.against)
+    exercise = nnpg.load(path) if path else None
+    if exercise and not (exercise.lesson and exercise.lesson.goals):
+        raise PlaygroundError(f"{arguments.against} has no goal to mark against.")
+    sources = list(hand_ins(arguments.paths, path))
+    progress = tqdm(sources, unit="file", leave=False, disable=None, delay=1)
+    marks = [mark_file(source, exercise) for source in progress]
+    if arguments.json:
+        print_json([mark._asdict() for mark in marks])
+    else:
+        rows = [
+            (m.student, "yes" if m.passed else "no", m.score, m.reason, m.source) for m in marks
+        ]
+        print(as_csv([("student", "passed", "score", "reason", "source"), *rows]), end="")
+    return 0 if all(mark.passed for mark in marks) else 1

@@ -1,0 +1,111 @@
+"""Marks hand-ins. Of a hand-in, only the network, its free settings and the answers are used."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec.structs import replace
+
+from playground.course.goals import verdicts
+from playground.document.document import Document
+from playground.document.edits import refitted
+from playground.document.lesson import LOCKS, Tried
+from playground.document.locks import changed_locks, locks_of, same_data
+from playground.document.settings import Settings
+from playground.errors import PlaygroundError
+from playground.fields import fields_of
+from playground.formats import nnpg
+from playground.formats.opening import path_of
+
+# One outsize network must not hold up a whole class.
+MOST_WEIGHTS, MOST_GROWTH = 2_000_000, 20
+
+
+class Mark(NamedTuple):
+    source: str
+    student: str
+    passed: bool
+    score: float | None  # of a single goal, its accuracy, loss or share right; else the share met
+    reason: str
+
+
+def hand_ins(sources: Iterable[str], exercise: Path | None = None) -> Iterator[str]:
+    """The sources, each folder replaced by the network files under it other than the exercise."""
+    for source in sources:
+        try:
+            path = path_of(source)
+        except PlaygroundError:  # its row will say so
+            path = None
+        if path is None or not path.is_dir():
+            yield source
+            continue
+        found = [
+            each
+            for each in sorted(path.rglob("*"))
+            if each.suffix.lower() == nnpg.SUFFIX
+            and not (each.is_dir() or each.name.startswith("._"))  # what macOS adds to archives
+            and each.resolve() != (exercise and exercise.resolve())
+        ]
+        if not found:
+            raise PlaygroundError(f"There are no {nnpg.SUFFIX} files under {source}.")
+        yield from map(str, found)
+
+
+def mark_file(source: str, exercise: Document | None = None) -> Mark:
+    """Whatever is wrong with the file becomes the reason in its row."""
+    student = Path(source).stem
+    try:
+        hand_in = nnpg.load(path_of(source))
+        student = " ".join(hand_in.work.student.split()) or student
+        return Mark(source, student, *mark(hand_in, exercise or hand_in))
+    except PlaygroundError as error:
+        return Mark(source, student, False, None, str(error))
+    except Exception as error:
+        return Mark(source, student, False, None, f"It cannot be marked: {error!r}")
+
+
+def mark(hand_in: Document, exercise: Document) -> tuple[bool, float | None, str]:
+    if not (exercise.lesson and exercise.lesson.goals):
+        raise PlaygroundError("It has no goal to check.")
+    found = verdicts(as_set(hand_in, exercise))
+    goals, missed = exercise.lesson.goals, [each for each in found if not each.met]
+    reasons = [each.reason for each in missed or found]
+    if not missed and any(goal.once or isinstance(goal, Tried) for goal in goals):
+        reasons.append("What was tried on the way is as the file reports it.")
+    if not same_data(hand_in, exercise):
+        reasons.append("The hand-in's data differ; the exercise's were used.")
+    if changed := _changed_settings(hand_in, exercise):
+        reasons.append(f"The exercise's {', '.join(changed).lower()} applied, not the hand-in's.")
+    score = found[0].score if len(found) == 1 else 1 - len(missed) / len(found)
+    return not missed, score, " ".join(reasons)
+
+
+def as_set(hand_in: Document, exercise: Document) -> Document:
+    """The hand-in with the exercise's lesson, data and locked settings in place of its own."""
+    assert exercise.lesson
+    locks, size = locks_of(exercise), hand_in.plan.size
+    if size > (most := max(MOST_WEIGHTS, MOST_GROWTH * exercise.plan.size)):
+        raise PlaygroundError(f"The network has {size:,} weights; marking takes {most:,}.")
+    recomputed = exercise.lesson.limits_epochs or exercise.lesson.calculations
+    broken = [LOCKS["network"]] if "network" in locks and hand_in.graph != exercise.graph else []
+    if not recomputed:  # the weights count as they are, so they must have been come by fairly
+        broken += _changed_settings(hand_in, exercise)
+    if broken:
+        raise PlaygroundError(f"{broken[0]} is locked in the exercise, but was changed.")
+    fixed = {name: getattr(exercise.settings, name) for name in locks & fields_of(Settings).keys()}
+    document = replace(
+        hand_in, lesson=exercise.lesson, data=exercise.data, seed=exercise.seed,
+        augmentation=exercise.augmentation if "data" in locks else hand_in.augmentation,
+        settings=replace(hand_in.settings, **fixed), run=None if "training" in locks else hand_in.run,
+    )  # fmt: skip
+    if "weights" in locks:
+        kept = exercise.hand_set or not exercise.lesson.limits_epochs
+        start = exercise.start if kept else None
+        document = replace(document, start=start, hand_set=exercise.hand_set)
+    if exercise.lesson.calculations:
+        document = replace(document, start=exercise.start, attempt=exercise.attempt)
+    return refitted(document)
+
+
+def _changed_settings(hand_in: Document, exercise: Document) -> list[str]:
+    return changed_locks(exercise, replace(exercise, settings=hand_in.settings))
