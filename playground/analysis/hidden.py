@@ -35,8 +35,8 @@ class HiddenSpace(NamedTuple):
     document: Document
     layer: Layer
     rows: Array  # of the data
-    values: Array  # (rows, width): what the layer sends on
     projection: Projection
+    share_kept: float  # of the variance of what the layer sends on
     points: Array  # (rows, 2)
     grid: Array  # (lines, steps, 2); no lines unless there are one or two inputs
     rest: Document | None  # what follows the layer, as a network whose inputs are its outputs
@@ -46,7 +46,7 @@ class HiddenSpace(NamedTuple):
 
     @property
     def width(self) -> int:
-        return int(self.values.shape[1])
+        return len(self.projection.origin)
 
     @property
     def exact(self) -> bool:
@@ -103,8 +103,8 @@ def hidden_space(
     if width == 1:
         points[:, 1], bent = np.linspace(0, 1, len(rows)), bent[:0]
     return HiddenSpace(
-        document, layer, rows, values, projection, points, bent.reshape(-1, GRID_STEPS, 2), rest,
-        0 if weighed is None else len(weighed),
+        document, layer, rows, projection, projection.share_kept(values), points,
+        bent.reshape(-1, GRID_STEPS, 2), rest, 0 if weighed is None else len(weighed),
     )  # fmt: skip
 
 

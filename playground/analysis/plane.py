@@ -15,6 +15,7 @@ from playground.nn.arrays import Array
 
 THUMBNAIL_SIDE = 24
 MOST_THUMBNAIL_UNITS = 400
+_NO_MASK: Any = np.ma.nomask
 
 
 class Bounds(NamedTuple):
@@ -152,7 +153,7 @@ def _tracer(values: Array, bounds: Bounds) -> SerialContourGenerator:
     across[:], down.T[:] = bounds.left + steps * bounds.width, bounds.top - steps * bounds.height
     # Made directly, because `contour_generator` spends longer on masks than the tracing takes.
     return SerialContourGenerator(
-        across, down, padded, np.ma.nomask, corner_mask=False, quad_as_tri=False,
+        across, down, padded, _NO_MASK, corner_mask=False, quad_as_tri=False,
         line_type=LineType.Separate, fill_type=FillType.OuterOffset, z_interp=ZInterp.Linear,
     )  # fmt: skip
 

@@ -104,7 +104,7 @@ def draw_axes(
     """Given `names`, those stand at 0, 1, 2... across, in place of numbers."""
     area, (left, right, bottom, top) = axes.area, axes.bounds
     line, faint = QColor(theme().line), QColor(theme().field)
-    named: list[tuple[float, str]] = list(enumerate(names))[
+    named: Sequence[tuple[float, str]] = list(enumerate(names))[
         :: math.ceil(len(names) * 48 / area.width()) or 1
     ]
     numbers = ticks(left, right, area.width() / 48, axes.logarithmic[0])

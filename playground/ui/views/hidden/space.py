@@ -53,6 +53,10 @@ class SpacePicture(Layer):
         self._version += 1
         self.chart.update()
 
+    def clear(self) -> None:
+        self.space, self._legend = None, []
+        self._version += 1
+
     def legend(self) -> Sequence[Entry]:
         return self._legend
 

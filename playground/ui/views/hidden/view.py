@@ -124,6 +124,8 @@ class Hidden(View):
         self.chart.look_at(None)
 
     def _start_afresh(self) -> None:
+        self.picture.clear()
+        self.chart.caption = ""
         self._choose("")
 
     def _show(self, found: Found) -> None:
@@ -131,7 +133,7 @@ class Hidden(View):
         self.chart.titles = space.titles
         notes = [sample_note(space.document.dataset, space.rows)]
         if space.width > 2:
-            kept = space.projection.share_kept(space.values)
+            kept = space.share_kept
             notes.append(
                 f"{space.width:,} dimensions, flattened: {kept:.0%} of their variance shows."
             )
