@@ -22,7 +22,7 @@ from playground.document.options import with_options
 from playground.document.suiting import suited_document
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
-from playground.fields import changed, fields_of
+from playground.fields import checked
 from playground.formats import nnpg
 from playground.formats.exporting import exported, write_together
 from playground.formats.opening import open_source
@@ -265,7 +265,7 @@ def build(
     document = suited_document(source_for(examples_of(inputs, answers, task)), "Untitled")
     if layers is not None:
         schema = document.data.schema
-        kinds = [*map(_checked, layers), output_layer(schema)]
+        kinds = [*map(_layer, layers), output_layer(schema)]
         if kinds[0].most_sources and input_nodes(schema)[1:]:  # it cannot hear each column alone
             kinds.insert(0, Concatenate())
         document = replace(document, graph=chain(schema, kinds))
@@ -274,8 +274,5 @@ def build(
     return network
 
 
-def _checked(layer: int | Kind) -> Kind:
-    """Constructing a kind checks none of its settings."""
-    if not isinstance(layer, BaseKind):
-        return changed(Neurons(activation="relu"), units=layer)
-    return changed(layer, **{name: getattr(layer, name) for name in fields_of(type(layer))})
+def _layer(given: int | Kind) -> Kind:
+    return checked(given if isinstance(given, BaseKind) else Neurons(given, "relu"))

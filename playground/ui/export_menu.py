@@ -18,7 +18,7 @@ from playground.ui.widgets import action, plain
 
 class ExportMenu(QMenu):
     def __init__(self, bench: Workbench, desk: Desk) -> None:
-        super().__init__("&Export", desk, toolTipsVisible=True)
+        super().__init__("E&xport", desk, toolTipsVisible=True)
         self._bench, self._desk = bench, desk
         for text, tip, suffix in (
             ("&ONNX model", "The network and its weights, for other programs to run", ".onnx"),

@@ -39,7 +39,11 @@ def film(
             if then.graph is document.graph:
                 then = replace(then, positions=document.positions)
             if view.can_draw(then):
-                (view.bench.revisit if frames else view.bench.open)(then)
+                if frames:  # some views draw the path that training has taken
+                    view.bench.timeline = view.bench.timeline.reached(then, moment.epoch)
+                    view.bench.revisit(then)
+                else:
+                    view.bench.open(then)
                 settle(view)
                 frames.append(_frame(view, moment, frames[0].size if frames else None))
             progress(moment.done)

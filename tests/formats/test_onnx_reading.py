@@ -74,7 +74,7 @@ def test_bare_logits_stay_bare_and_learn_as_in_pytorch(models, tmp_path):
     model, inputs = nn.Sequential(nn.Linear(2, 5), nn.ReLU(), nn.Linear(5, 3)), torch.randn(60, 2)
     path = models.export(model, inputs, tmp_path / "m.onnx", dynamo=False)
     network = check_agreement(path, model, inputs)
-    assert [layer.name for layer in network.layers] == ["x1", "x2", "h1", "h2"]
+    assert [layer.name for layer in network.layers] == ["x1", "x2", "h1", "y"]
     answers = (inputs > 0).sum(1)
     schema = Schema((2,), ("a", "b", "c"), ("x1", "x2"))
     rows = Rows(schema, inputs.numpy(), answers.numpy(), np.zeros(60, np.uint8))
@@ -89,6 +89,12 @@ def test_bare_logits_stay_bare_and_learn_as_in_pytorch(models, tmp_path):
     ("body", "inputs", "expected"),
     [
         ("y = Add(x, x)", "float[N, 2] x", [2, -4]),
+        (
+            "p = Constant<value = int64[4] {0, 0, 0, 0}>() n = Neg(x) y = Pad(n, p)",
+            "float[N, 2] x",
+            [-1, 2],
+        ),
+        (f"{FILTERS} m = GlobalAveragePool(x) y = Conv(m, w)", "float[N, 2, 1, 1] x", [-3]),
         ("y = Identity(x)", "float[2] x", [1, -2]),
         ("r = Relu(x) y = Concat<axis = 1>(r, x, r)", "double[1, 2] x", [1, 0, 1, -2, 1, 0]),
         # The sum is read twice, so the ReLU must not become its activation.
@@ -113,6 +119,11 @@ def test_small_graphs(body, inputs, expected, written):
     [
         ("e = Erf(x) y = Elu(e)", MAPS, "unsupported operators Elu, Erf"),
         ("y = my.Relu(x)", MAPS, "unsupported operator my.Relu"),
+        (
+            "p = Constant<value = int64[4] {0, 1, 0, 1}>() y = Pad(x, p)",
+            "float[N, 2] x",
+            "Pad .* border",
+        ),
         ("y = Transpose(x)", MAPS, "Transpose .* constants only"),
         (f"{FILTERS} y = Conv<dilations = [2, 2]>(x, w)", MAPS, "Conv .*dilations"),
         (f"{FILTERS} y = Conv<strides = [1, 2]>(x, w)", MAPS, "different strides"),

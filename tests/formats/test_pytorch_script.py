@@ -150,3 +150,13 @@ def test_small_networks_are_one_file_and_units_become_layers(tmp_path):
 def test_a_name_that_would_hide_a_module_is_refused(tmp_path):
     with pytest.raises(PlaygroundError, match="would hide"):
         playground.load("and").export(tmp_path / "torch.py")
+
+
+def test_only_an_earlier_exports_files_are_replaced(tmp_path):
+    network = playground.load("circle")
+    assert network.export(tmp_path / "a.py") == network.export(tmp_path / "a.py")
+    np.savez(mine := tmp_path / "b_data.npz", mine=[1])
+    with pytest.raises(PlaygroundError, match="would replace"):
+        network.export(tmp_path / "b.py")
+    with np.load(mine) as archive:
+        assert list(archive) == ["mine"]

@@ -6,7 +6,6 @@ from math import isclose, prod
 
 import numpy as np
 
-from playground.fields import changed
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.pictures import PICTURE_OPERATORS
 from playground.formats.onnx.sketch import Signal, Unsupported
@@ -35,7 +34,7 @@ def _batch_norm(call: Call) -> Signal:
     if call.get("training_mode"):
         raise Unsupported("is in training mode. Call model.eval() before exporting.")
     signal, names = call.signal(), ("scale", "shift", "mean", "variance")
-    kind = changed(kinds.BatchNorm(), epsilon=call.decimal("epsilon", 1e-5))
+    kind = kinds.BatchNorm(epsilon=call.decimal("epsilon", 1e-5))
     blocks = {name: call.constant(index) for index, name in enumerate(names, 1)}
     node = call.sketch.add(kind, [call.sketch.by_channel(signal)], call.layer_name, **blocks)
     return node._replace(shape=signal.shape)
@@ -43,7 +42,7 @@ def _batch_norm(call: Call) -> Signal:
 
 def _dropout(call: Call) -> Signal:
     signal = call.signal()
-    kind = changed(kinds.Dropout(rescale=True), keep=round(1 - call.number(1, "ratio", 0.5), 7))
+    kind = kinds.Dropout(round(1 - call.number(1, "ratio", 0.5), 7), rescale=True)
     return call.sketch.add(kind, [call.sketch.one(signal)])._replace(shape=signal.shape)
 
 
@@ -70,8 +69,8 @@ def _leaky_relu(call: Call) -> Signal:
 
 def _clip(call: Call) -> Signal:
     low, high = call.number(1, "min", -np.inf), call.number(2, "max", np.inf)
-    if (low, high) in (simple := {(-1, 1): "hard_tanh", (0, np.inf): "relu"}):
-        return _activation(call, simple[low, high])
+    if (low, high) in ((-1, 1), (0, np.inf)):
+        return _activation(call, "hard_tanh" if low else "relu")
     if not 0 < high - low < 100:  # any wider, and float32 would lose the small values
         raise Unsupported(f"limits its values to between {low:g} and {high:g}.")
     # Other limits, as in ReLU6, are a hard tanh that is moved and stretched.
@@ -215,6 +214,7 @@ OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "Sub": _sub,
     "Mul": _mul,
     "Div": lambda call: call.sketch.scaled(call.signal(), 1 / call.constant(1).astype(float)),
+    "Neg": lambda call: call.sketch.scaled(call.signal(), -1),
     "Sin": lambda call: _joined(call, kinds.Feature("sine"), call.signal()),
     "Concat": _concat,
     "Slice": _slice,

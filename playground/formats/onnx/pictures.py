@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 
-from playground.fields import changed
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.sketch import Signal, Unsupported
 from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
@@ -20,11 +19,12 @@ def _conv(call: Call) -> Signal:
         raise Unsupported("pads some sides more than others.")
     if filters.shape[1] * groups != signal.shape[0]:
         raise Unsupported("has filters that do not fit the channels of its input.")
-    kind = kinds.Convolution(activation="identity", bias=False)
-    kind = changed(
-        kind, filters=len(filters), size=size, stride=stride, padding=padding, groups=groups
-    )
-    maps = call.sketch.add(kind, [call.maps()], call.layer_name, filters=filters)
+    if signal.shape[1:] == (1, 1) and (padding, groups) == (0, 1):  # as after global pooling
+        layer = call.sketch.dense(signal, filters.reshape(len(filters), -1).T, call.layer_name)
+        maps = layer._replace(shape=(len(filters), 1, 1))
+    else:
+        kind = kinds.Convolution(len(filters), size, stride, padding, "identity", False, groups)
+        maps = call.sketch.add(kind, [call.maps()], call.layer_name, filters=filters)
     return call.sketch.shifted(maps, call.constant(2)[:, None, None]) if call.has(2) else maps
 
 
@@ -49,7 +49,14 @@ def _pool(call: Call, method: str) -> Signal:
         exact = method == "max" or window.overhang == overhang
         if not exact or [*map(window.places, extents)] != places:
             raise Unsupported("averages a last window that hangs over the edge (ceil_mode).")
-    return call.sketch.add(changed(kinds.Pooling(method), **window._asdict()), [call.maps()])
+    return call.sketch.add(kinds.Pooling(method, *window), [call.maps()])
+
+
+def _pad(call: Call) -> Signal:
+    """Older versions of PyTorch put one of no width before every average pool."""
+    if np.any(call.constant(1) if call.has(1) else call.get("pads")):
+        raise Unsupported("adds a border, which only convolutions and pools can do.")
+    return call.signal()
 
 
 def _einsum(call: Call) -> Signal:
@@ -71,10 +78,8 @@ def _einsum(call: Call) -> Signal:
 
 def _response_norm(call: Call) -> Signal:
     usual = {"alpha": 1e-4, "beta": 0.75, "bias": 1}
-    alpha, beta, offset = (call.decimal(name, default) for name, default in usual.items())
-    kind = changed(
-        kinds.ResponseNorm(), size=call.get("size"), alpha=alpha, beta=beta, offset=offset
-    )
+    numbers = (call.decimal(name, default) for name, default in usual.items())
+    kind = kinds.ResponseNorm(call.get("size"), *numbers)
     return call.sketch.add(kind, [call.maps()])
 
 
@@ -83,7 +88,7 @@ def _global_pool(call: Call, method: str) -> Signal:
     channels, height, width = call.signal().shape
     if method == "max" and height != width:
         raise Unsupported(f"has a {height}×{width} window, and windows must be square.")
-    kind = kinds.GlobalPooling() if method == "average" else changed(kinds.Pooling(), size=height)
+    kind = kinds.GlobalPooling() if method == "average" else kinds.Pooling(size=height)
     return call.sketch.add(kind, [maps])._replace(shape=(channels, 1, 1))
 
 
@@ -119,6 +124,7 @@ def _window(call: Call, sides: tuple[int, ...]) -> Window:
 PICTURE_OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "Conv": _conv,
     "Einsum": _einsum,
+    "Pad": _pad,
     "LRN": _response_norm,
     "MaxPool": partial(_pool, method="max"),
     "AveragePool": partial(_pool, method="average"),

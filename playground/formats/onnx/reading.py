@@ -8,7 +8,7 @@ from pathlib import Path
 
 import numpy as np
 import onnx
-from google.protobuf.message import DecodeError
+from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
@@ -32,7 +32,7 @@ from playground.nn.losses import LOSSES
 # What exporters use to work out shapes and to prepare weights. These run once, on opening.
 PLUMBING = {
     "Constant", "ConstantOfShape", "Shape", "Gather", "Expand", "CastLike", "Transpose", "Equal",
-    "Neg", "Sqrt", "Mod",
+    "Sqrt", "Mod",
 }  # fmt: skip
 ANY_BATCH = 7919  # stands for a free batch size: a prime, so no reshaping fits it by chance
 OLDEST_OPSET = 7  # before this, broadcasting followed other rules
@@ -113,7 +113,8 @@ def _entrance(graph: onnx.GraphProto) -> onnx.ValueInfoProto:
         raise PlaygroundError(f"it has {len(inputs)} inputs. It needs one, and its weights.")
     if inputs[0].type.tensor_type.elem_type not in FLOATS:
         raise PlaygroundError("its input is neither float32 nor float64.")
-    return inputs[0]
+    entrance: onnx.ValueInfoProto = inputs[0]
+    return entrance
 
 
 def _batch_and_shape(entrance: onnx.ValueInfoProto) -> tuple[int, Shape]:
@@ -179,11 +180,9 @@ def _computed(call: Call) -> Constant:
     if fills and prod(map(int, call.sizes(-1))) > MOST_ACTIVATIONS:
         raise Unsupported(f"makes more than {MOST_ACTIVATIONS:,} values.")
     # Only as part of a graph does an operator follow the rules of the model's operator set.
-    ends = (
-        [*map(onnx.helper.make_empty_tensor_value_info, names)]
-        for names in (constants, node.output)
-    )
-    graph = onnx.helper.make_graph([node], "constant", *ends)
+    untyped = onnx.helper.make_empty_tensor_value_info
+    inputs, outputs = list(map(untyped, constants)), list(map(untyped, node.output))
+    graph = onnx.helper.make_graph([node], "constant", inputs, outputs)
     evaluator = ReferenceEvaluator(graph, opsets={node.domain: call.opset})
     results = list(evaluator.run(None, {name: each.array for name, each in constants.items()}))
     return Constant(np.asarray(results[0]), any(each.measured for each in constants.values()))

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from playground.errors import PlaygroundError
+from playground.fields import checked
 from playground.formats.layers import unused
 from playground.graph import kinds
 from playground.graph.checks import MOST_NODES
@@ -55,6 +56,7 @@ class Sketch:
         ]
         if len(self.nodes) >= MOST_NODES:
             raise Unsupported(f"is one too many: a network can have {MOST_NODES:,} nodes.")
+        kind = checked(kind)
         number = 1 + sum(node.kind.prefix == kind.prefix for node in self.nodes.values())
         node_id = f"{kind.prefix}{number}"
         self.shapes[node_id] = kind.output_shape([self.shapes[source] for source in sources])
@@ -158,6 +160,8 @@ class Sketch:
             if unfit or end in heard or ends.count(end) > 1:
                 (end,) = self.add(kinds.Add(), [end]).nodes
             outputs.append(end)
+        if not outputs[1:] and (last := self.nodes[outputs[0]]).name == last.id:
+            self.nodes[last.id] = replace(last, name=unused("y", self._taken))
         links = [Link(source, target) for target in self.nodes for source in self.sources[target]]
         used = Graph(tuple(self.nodes.values()), tuple(links)).upstream(outputs)
         nodes = [node for node in self.nodes.values() if node.id in used and node.id not in outputs]

@@ -4,9 +4,11 @@ import io
 import pprint
 import sys
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
+from zipfile import BadZipFile, ZipFile
 
 import jinja2
 import numpy as np
@@ -24,6 +26,7 @@ from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import PAPER_ZERO, Array
 
 MOST_WRITTEN = 64  # numbers; more than these go into a file beside the script
+MARK = b"Written for a PyTorch script"  # on such a file, so that the next export may replace it
 
 OPTIMISER_FORMS = {
     "sgd": "SGD(model.parameters(), lr=LEARNING_RATE)",
@@ -48,13 +51,26 @@ def files(document: Document, path: Path) -> dict[Path, bytes]:
         for name, each in arrays.items()
         if sum(array.size for array in each.values()) > MOST_WRITTEN
     }
+    for each in beside.values():
+        if each.exists() and not _was_exported(each):
+            raise PlaygroundError(
+                f"{path.name} would replace {each}, which no export wrote. Choose another name."
+            )
     text = _template().render(facts, arrays=arrays, files=beside)
     return {path: text.encode()} | {beside[name]: _archive(arrays[name]) for name in beside}
 
 
 def _archive(arrays: Mapping[str, Array]) -> bytes:
     np.savez(content := io.BytesIO(), allow_pickle=False, **arrays)
+    with ZipFile(content, "a") as archive:
+        archive.comment = MARK
     return content.getvalue()
+
+
+def _was_exported(path: Path) -> bool:
+    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
+        return archive.comment == MARK
+    return False
 
 
 def _facts(document: Document, module: Module) -> dict[str, Any]:
