@@ -25,6 +25,7 @@ TARGET_NAMES = (
 IDENTIFIER_NAME = (
     r"(.* )?(id|uuid|index|idx)|id .*|(sample code |row |serial |sl? )?(no|nr|number)|unnamed 0"
 )
+TIMES = ("year", "month", "day", "date")  # these say when, and are hardly ever what is asked
 DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}\b.*|\d{1,2}:\d\d.*|\w{3,9}\.? \d\d?, \d{4}")
 
 
@@ -161,6 +162,7 @@ def _reason_to_leave_words(column: Column, counts: Array) -> str:
 
 
 def _likely_target(sheet: Sheet, usable: list[int], named: bool) -> int:
+    usable = [place for place in usable if plain_name(sheet.columns[place].name) not in TIMES]
     if len(usable) < 2:
         usable = list(range(len(sheet.columns)))
     first, last = usable[0], usable[-1]

@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import Feature, Schema
-from playground.data.sheet import Sheet, label_of, number_in
+from playground.data.sheet import Sheet, label_of, number_in, spelling_key
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
@@ -33,8 +33,6 @@ def task_of(sheet: Sheet) -> Schema:
             f"“{names[0]}” has {len(classes):,} different values, and a network can have at most "
             f"{MOST_CLASSES:,} classes. Choose another target."
         )
-    if len(classes) < 2:  # as happens while a table is being typed
-        classes = sorted([*classes, *(name for name in "01" if name not in classes)][:2])
     return Schema((0,), tuple(classes), target_names=names)
 
 
@@ -50,10 +48,13 @@ def fit(sheet: Sheet, training: Array) -> Schema:
             "Leave out columns that have many categories."
         )
     task = task_of(sheet)
-    targets = [] if task.classes else sheet.places("target")
+    targets, classes = sheet.places("target") if task.targets else [], task.classes
+    if len(classes) < 2 and not targets:  # as happens while a table is being typed
+        classes = tuple(sorted([*classes, *(name for name in "01" if name not in classes)][:2]))
     return replace(
         task,
         shape=(len(names),),
+        classes=classes,
         input_names=names,
         features=features,
         targets=tuple(_feature(sheet, place, training) for place in targets),
@@ -126,7 +127,7 @@ def codes_among(known: Sequence[str], sheet: Sheet, place: int) -> Array:
 def _loosely(name: str) -> str:
     """Another file may write TRUE for True, or 7 for 07."""
     number = number_in(name) if "/" not in name else np.nan
-    return name.casefold() if np.isnan(number) else label_of(number)
+    return spelling_key(name) if np.isnan(number) else label_of(number)
 
 
 def _feature(sheet: Sheet, place: int, training: Array) -> Feature:

@@ -1,6 +1,7 @@
 """A table as the user knows it: named columns of numbers or words, with blanks."""
 
 import math
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
@@ -96,6 +97,12 @@ def number_in(word: str) -> float:
     with suppress(SettingError):
         return parse_number(word)
     return np.nan
+
+
+def spelling_key(word: str) -> str:
+    """The same for “Male”, “MALE” and “male.”. In codes such as “Aa” the case has a meaning."""
+    key = unicodedata.normalize("NFKC", word).removesuffix(".")
+    return key.casefold() if len(key) > 2 or key.casefold() == "no" else key
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -5,16 +5,18 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from playground.data.reading.found import Progress, quoted, rows_named
-from playground.data.sheet import LARGEST, TEXT, Column, Sheet
+from playground.data.reading.found import Progress, listed, quoted, rows_named
+from playground.data.sheet import LARGEST, TEXT, Column, Sheet, spelling_key
 from playground.nn.arrays import Array
 
 BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
 NO_NUMBER = ("none", "-", "--", "–", "—", ".", "..", "missing")  # among words, these are words
 NUMBER_SHARE = 0.9  # of a column's values, for the rest to count as slips
 FEW_VALUES = 12
+MOST_COMPARED = 1_000  # more different words than this are not categories
 SAMPLE_ROWS = 2_000
 
+UNIT = r"^([-+−]?[\d.,]*\d)( [\p{L}°][\p{L}°/]{0,7}|[\p{L}°][\p{L}/]{1,7})$"
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a thousand or one and a bit
 DECIMAL_COMMA = r"^[-+]?(\d*,\d+([eE][-+]?\d+)?|\d{1,3}(\.\d{3})+,\d+|\d{1,3}(\.\d{3}){2,})$"
 DECIMAL_POINT = r"^[-+]?(\d*\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{2,3})+\.\d+|\d{1,3}(,\d{2,3})+,\d{3})$"
@@ -47,26 +49,24 @@ def _typed(
     written = text.drop_nulls().unique(maintain_order=True)
     codes = text.cast(pl.Enum(written)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
     counts = np.bincount(codes[codes >= 0], minlength=len(written))
-    words, bare = written.str.normalize("NFC"), _bare(written)
-    lower = words.str.to_lowercase()
+    lower, bare = written.str.to_lowercase(), _bare(written)
     blank = lower.is_in(BLANKS).to_numpy()
     votes = _comma_votes(bare)
     numbers = _numbers(bare, votes > 0 if votes else commas)
     read = ~np.isnan(numbers)
     slips = ~(read | blank | lower.is_in(NO_NUMBER).to_numpy())
-    good, bad = counts[read].sum(), counts[slips].sum()
-    levels = len(written) <= FEW_VALUES and (counts[slips] > 1).any()  # as in 0, 1, 2, 3+
-    if levels or not (good >= NUMBER_SHARE * (good + bad) > 0 or (bad == 1 and good > 2)):
-        vocabulary = words.filter(~blank).unique().sort()
-        places = np.where(blank, np.nan, vocabulary.search_sorted(words).to_numpy())
+    if not _mostly_numbers(counts[read], counts[slips]):
+        words = _spelt_alike(written.filter(~blank), counts[~blank], name, remarks)
+        vocabulary, places = words.unique().sort(), np.full(len(written), np.nan)
+        places[~blank] = vocabulary.search_sorted(words).to_numpy()
         column = Column(name, categorical=True, words=np.array(vocabulary.to_list(), TEXT))
-        if good > bad and read.sum() > FEW_VALUES:
+        if counts[read].sum() > counts[slips].sum() and read.sum() > FEW_VALUES:
             remarks.append(
                 f"{quoted(name)} is read as words, because of "
                 f"{_cases(slips, written, codes, row_numbers)}."
             )
         return column, np.append(places, np.nan)[codes]
-    if bad:
+    if slips.any():
         remarks.append(
             f"{quoted(name)} holds numbers, so what is none counts as blank: "
             f"{_cases(slips, written, codes, row_numbers)}."
@@ -81,6 +81,30 @@ def _typed(
     return Column(name), np.append(numbers, np.nan)[codes]
 
 
+def _mostly_numbers(numbers: Array, others: Array) -> bool:
+    """Each argument counts the rows of every different value of its kind."""
+    if len(numbers) + len(others) <= FEW_VALUES and (others > 1).any():  # as in 0, 1, 2, 3+
+        return False
+    if len(others) == 1 and len(numbers) > (2 if others[0] == 1 else FEW_VALUES):
+        return True  # one slip, or one word for a blank
+    return bool(numbers.sum() >= NUMBER_SHARE * (numbers.sum() + others.sum()) > 0)
+
+
+def _spelt_alike(written: pl.Series, counts: Array, name: str, remarks: list[str]) -> pl.Series:
+    """“Male”, “male” and “male.” all become the commonest of the three."""
+    words = written.str.normalize("NFC").str.replace_all(r"[\s\p{Cc}]+", " ")
+    if not 0 < len(words) <= MOST_COMPARED:
+        return words
+    usual: dict[str, str] = {}
+    for place in np.argsort(-counts, kind="stable"):
+        usual.setdefault(spelling_key(words[int(place)]), words[int(place)])
+    tidied = [usual[spelling_key(word)] for word in words]
+    changes = [f"{quoted(a)} as {quoted(b)}" for a, b in zip(words, tidied, strict=True) if a != b]
+    if changes:
+        remarks.append(f"{quoted(name)} is read with {listed(changes, 3)}.")
+    return pl.Series(tidied)
+
+
 def _cases(marked: Array, written: pl.Series, codes: Array, row_numbers: Array) -> str:
     """The first marked value, and the rows that hold any."""
     rows = row_numbers[np.append(marked, False)[codes]]
@@ -89,12 +113,14 @@ def _cases(marked: Array, written: pl.Series, codes: Array, row_numbers: Array) 
 
 
 def _bare(text: pl.Series) -> pl.Series:
-    """Without signs of currency or per cent, spaces between thousands, or brackets for minus."""
+    """Without a currency, a unit or spaces between thousands, and with a plain minus in front."""
+    text = text.str.normalize("NFKC")
+    if text.str.extract(UNIT, 2).drop_nulls().str.to_lowercase().n_unique() == 1:
+        text = text.str.replace(UNIT, "$1")
     return (
-        text.str.normalize("NFKC")
-        .str.replace_all(r"\s*[\p{Sc}%]\s*|^'", "")
+        text.str.replace_all(r"\s*[\p{Sc}%]\s*|^'", "")
         .str.replace(r"^[−–]", "-")
-        .str.replace(r"^\((.+)\)$", "-$1")
+        .str.replace(r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", "-$1$2")
         .str.replace_all(r"[ '’](\d{3})\b", "$1")
     )
 

@@ -8,15 +8,15 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain, islice
 
+import chardet
 import polars as pl
-from charset_normalizer import from_bytes
 
 from playground.data.reading.found import Progress, check_size
 from playground.data.reading.grid import Grid, frame_of
 from playground.errors import PlaygroundError
 
 # A table has too few words to tell one 8-bit code page from another.
-ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 SEPARATORS = "\t;|, "  # of two that fit equally well the earlier wins: 5,1;3,5 is two numbers
 QUOTED = re.compile(r'"[^"]*"')
 END = "\uffff"  # put after the last line, where a quotation that is still open swallows it
@@ -25,10 +25,12 @@ SAMPLE_CHARACTERS = 2_000_000
 
 
 def decoded(data: bytes) -> str:
-    match = from_bytes(data, cp_isolation=ENCODINGS, threshold=1.0).best()
-    if match is None:
-        raise PlaygroundError("It is not text in a known encoding. Save it as “CSV UTF-8”.")
-    return str(match)
+    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)[
+        "encoding"
+    ]
+    if encoding is None:
+        raise PlaygroundError("It is not text. Save it as CSV or as an Excel workbook.")
+    return data.decode(encoding, "replace")
 
 
 def split_text(text: str, progress: Progress) -> Grid:

@@ -67,7 +67,7 @@ def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
 
 def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int]:
     """Which of the first lines names the columns, if any does, and which begins the examples."""
-    lower = lines[len(lines) // 2 :]
+    lower = [line for line in lines[len(lines) // 2 :] if line != lines[0]] or lines
     usual = median_high(sum(map(bool, line)) for line in lower)
     full = [place for place, line in enumerate(lines) if sum(map(bool, line)) > usual / 2]
     numeric = [place for place, cells in enumerate(zip(*lower, strict=True)) if _numeric(cells)]
@@ -81,7 +81,14 @@ def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int]:
     if not headers:
         return (full[0], full[0] + 1) if header else (None, full[0])
     # Of names with groups above or units below, the names differ from each other the most.
-    return max(headers, key=lambda place: len(set(lines[place]) - {""})), headers[-1] + 1
+    names_at, start = max(headers, key=lambda at: len(set(lines[at]) - {""})), headers[-1] + 1
+    units = start < len(lines) - 1 and start not in full and _holds_units(lines[start], numeric)
+    return names_at, start + units
+
+
+def _holds_units(line: Line, numeric: list[int]) -> bool:
+    filled = [place for place, cell in enumerate(line) if cell.casefold() not in BLANKS]
+    return bool(filled) and all(at in numeric and not NUMBER.fullmatch(line[at]) for at in filled)
 
 
 def _numeric(cells: Sequence[str]) -> bool:
@@ -100,7 +107,8 @@ def _names_columns(line: Line, below: list[Line], numeric: list[int], first: boo
         return _counts_up(numbers) or len(values) == 2 * len(numbers)
     if numbers:
         next_too = below and _counts_up([below[0][place] for place in numeric])
-        return len(numbers) > 3 and _counts_up(numbers[:-1]) and not next_too
+        years = len(numbers) > 2 and len(numbers[0]) == 4
+        return (len(numbers) > 3 or years) and _counts_up(numbers[:-1]) and not next_too
     # Among words, a name is one that does not come again in its column.
     again = [
         any(other[place] == cell for other in below) for place, cell in enumerate(line) if cell

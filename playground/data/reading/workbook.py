@@ -15,7 +15,10 @@ def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progre
     """The worksheet that is wanted or, if none is, the largest."""
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            sheets = {name: book.get_sheet_by_name(name) for name in book.sheet_names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False)
+                for name in book.sheet_names
+            }
     except CalamineError as error:
         raise PlaygroundError(f"It is damaged, locked or not a workbook ({error}).") from error
     sizes = {name: sheet.height * sheet.width for name, sheet in sheets.items() if sheet.height}

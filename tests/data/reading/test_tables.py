@@ -1,0 +1,191 @@
+"""Tables as people really save them."""
+
+import csv
+import gzip
+import io
+import zipfile
+
+import numpy as np
+import pytest
+
+from playground.data.reading import found
+from playground.data.reading.files import Hints, read_data, read_text
+from playground.errors import PlaygroundError
+
+CLEAN = """\
+größe,mass,kind
+-1.5,1200.25,Adélie
+2.25,980.5,Gentoo
+0.125,,Adélie
+4.75,1010.5,Gentoo
+3.5,2450.5,Adélie
+"""
+ROWS = [
+    [-1.5, 1200.25, "Adélie"],
+    [2.25, 980.5, "Gentoo"],
+    [0.125, None, "Adélie"],
+    [4.75, 1010.5, "Gentoo"],
+    [3.5, 2450.5, "Adélie"],
+]
+EUROPEAN = CLEAN.replace(",", ";").replace(".", ",")
+
+
+def rows_of(table):
+    rows = map(table.sheet.row, range(len(table.sheet)))
+    return [[cell if cell == cell else None for cell in row] for row in rows]
+
+
+def quoting_all(text):
+    written = io.StringIO()
+    csv.writer(written, quoting=csv.QUOTE_ALL).writerows(csv.reader(io.StringIO(text)))
+    return written.getvalue()
+
+
+SAME = {
+    "clean": CLEAN,
+    "decimal commas": EUROPEAN,
+    "points between thousands": EUROPEAN.replace("1200", "1.200"),
+    "commas between thousands": CLEAN.replace("1200.25", '"$1,200.25"'),
+    "spaces between thousands": EUROPEAN.replace("1200", "1\xa0200"),
+    "tabs": CLEAN.replace(",", "\t"),
+    "aligned with spaces": CLEAN.replace(",,", ",?,").replace(",", "   "),
+    "windows line ends": CLEAN.replace("\n", "\r\n"),
+    "old mac line ends": CLEAN.replace("\n", "\r"),
+    "empty rows": "\n" + CLEAN.replace("\n", "\n \n,,\n"),
+    "stray spaces": CLEAN.replace(",", " , "),
+    "quotes": quoting_all(CLEAN),
+    "spaces before quotes": quoting_all(CLEAN).replace('","', '", "'),
+    "a separator at the end": CLEAN.replace("\n", ",\n"),
+    "NA": CLEAN.replace(",,", ",NA,"),
+    "question mark": CLEAN.replace(",,", ", ?,"),
+    "typographic minus": CLEAN.replace("-", "−"),
+    "minus as brackets": CLEAN.replace("-1.5", "(1.5)"),
+    "minus behind": CLEAN.replace("-1.5", "1.5-"),
+    "units": CLEAN.replace(".5,A", ".5 g,A").replace(".5,G", ".5 g,G"),
+    "accents apart": CLEAN.replace("é", "e\u0301", 1),
+}
+
+
+@pytest.mark.parametrize("form", SAME)
+def test_every_form_gives_the_clean_table(form, tmp_path):
+    (path := tmp_path / "birds.csv").write_bytes(SAME[form].encode())
+    table = read_data(path)
+    assert (table.sheet.names, rows_of(table), table.notes) == (["größe", "mass", "kind"], ROWS, ())
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_windows_encodings(encoding, tmp_path):
+    (path := tmp_path / "birds.csv").write_bytes(CLEAN.encode(encoding))
+    table = read_data(path)
+    assert (table.sheet.names[0], rows_of(table)) == ("größe", ROWS)
+
+
+@pytest.mark.parametrize(
+    ("text", "note"),
+    [
+        ("Birds, 2024\n\n" + CLEAN.replace("größe", "size"), "Row 1, above"),
+        ("sep=;\n" + EUROPEAN, "Row 1, above"),
+        (CLEAN.replace("kind\n", "kind\ncm,g,\n"), "Row 2, above"),
+        (CLEAN.replace("kind\n", "kind\n,g,\n"), "Row 2, above"),
+        (CLEAN + "Total,5641.75,\n", "Row 7, below"),
+        (CLEAN + "\nMeasured in May\n", "Row 8, below"),
+        (CLEAN.replace("4.75", "größe,mass,kind\n4.75"), "header comes again in row 5"),
+        (CLEAN.replace(",,", ",heavy,"), "“heavy” in row 4"),
+        (CLEAN.replace(",,", ",inf,"), "“inf” in row 4"),
+        (CLEAN.replace("2450.5,Adélie", "2450.5,ADÉLIE."), "“ADÉLIE.” as “Adélie”"),
+    ],
+)
+def test_what_is_left_out_or_changed_is_named(text, note):
+    table = read_text(text)
+    assert rows_of(table) == ROWS
+    assert [note in each for each in table.notes] == [True]
+
+
+@pytest.mark.parametrize(
+    ("text", "named"),
+    [
+        ("1,2,a\n3,4,b\n5,6,a\n", False),
+        ("a,NA,NA\nb,3,4\na,5,6\n", False),
+        ("low,red,no\nhigh,red,yes\nlow,blue,no\n", False),
+        ("price,colour,buy\nhigh,red,yes\nlow,blue,no\n", True),
+        ("0,1,2,3\n5.1,3.5,1.4,0\n4.9,3,1.4,1\n", True),
+        ("land,2001,2002,2003\na,5.1,3.5,1.4\nb,4.9,3,1.4\n", True),
+    ],
+)
+def test_a_header_is_told_from_an_example(text, named):
+    table = read_text(text)
+    assert (table.named, len(table.sheet)) == (named, 3 - named)
+    assert len(read_text(text, header=not named).sheet) == 2 + named
+
+
+def test_a_number_that_reads_either_way_is_pointed_out():
+    table = read_text('a,b\n"1,234",x\n7,y\n')
+    assert rows_of(table)[0] == [1234, "x"]
+    assert "“1,234” (row 2) is read as 1234" in table.notes[0]
+    assert rows_of(read_text("a;b\n1,234;x\n0,5;y\n"))[0] == [1.234, "x"]
+
+
+def test_words_that_look_like_blanks_or_numbers_stay_words():
+    text = "children,pain,sign\n" + "0,None,+\n1,Mild,-\n3+,None,-\n" * 3
+    assert rows_of(read_text(text))[2] == ["3+", "None", "-"]
+
+
+def test_quotes_inside_and_around_cells():
+    text = 'height,said\n5\'10",plain\n6,"two, and\nlines"\n5\'2",x\n'
+    assert [row[1] for row in rows_of(read_text(text))] == ["plain", "two, and lines", "x"]
+
+
+def test_names_are_made_distinct_and_follow_the_row_names_of_r():
+    assert read_text(",a,a\n0,1,2\n1,3,4\n").sheet.names == ["column 1", "a", "a (2)"]
+    assert read_text("a,b\nFiat,1,2\nFord,3,4\n").sheet.names == ["column 1", "a", "b"]
+
+
+def test_a_short_row_is_kept_and_named():
+    table = read_text(CLEAN.replace("980.5,Gentoo", "980.5"))
+    assert rows_of(table)[1] == [2.25, 980.5, None]
+    assert "Too few cells in row 3" in table.notes[0]
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"", "empty"),
+        (b"a,b,c\n", "no rows"),
+        (CLEAN.replace("980.5", "980,5").encode(), "Row 3 has more cells"),
+        (CLEAN.replace("Gentoo", '"Gentoo', 1).encode(), "Line 3 opens a quotation"),
+        (bytes(range(256)) * 20, "not text"),
+    ],
+)
+def test_refusals_name_the_cause(content, message, tmp_path):
+    (path := tmp_path / "bad.csv").write_bytes(content)
+    with pytest.raises(PlaygroundError, match=message):
+        read_data(path)
+
+
+def test_a_table_past_the_limit_is_refused(monkeypatch):
+    monkeypatch.setattr(found, "MOST_CELLS", 10)
+    with pytest.raises(PlaygroundError, match="the limit is 10"):
+        read_text(CLEAN)
+
+
+def test_packed_tables(tmp_path):
+    (tmp_path / "birds.csv.gz").write_bytes(gzip.compress(CLEAN.encode()))
+    with zipfile.ZipFile(tmp_path / "birds.zip", "w") as archive:
+        archive.writestr("archive/birds.csv", CLEAN)
+        archive.writestr("archive/readme.txt", "Birds")
+    for name in ("birds.csv.gz", "birds.zip"):
+        assert rows_of(read_data(tmp_path / name)) == ROWS
+
+
+def test_a_workbook_gives_its_largest_worksheet_or_the_one_asked_for(tmp_path):
+    book = pytest.importorskip("openpyxl").Workbook()
+    book.active.append(["a", "b"])
+    book.active.append([1 / 3, 2])
+    birds = book.create_sheet("Birds")
+    for row in [["Survey"], [], ["size", "mass", "kind"], *ROWS]:
+        birds.append([None, *row])
+    book.save(path := tmp_path / "birds.xlsx")
+    table = read_data(path)
+    assert (rows_of(table), table.worksheets) == (ROWS, ("Birds", "Sheet"))
+    assert table.row_numbers.tolist() == [4, 5, 6, 7, 8]
+    assert np.allclose(read_data(path, Hints(worksheet="Sheet")).sheet.cells, [[1 / 3, 2]], 1e-14)

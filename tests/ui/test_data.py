@@ -1,0 +1,150 @@
+import threading
+
+import pytest
+from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication, QPushButton
+
+from playground.ui.dialogs import Progress
+from playground.ui.importing import flows
+from playground.ui.importing.columns import USE
+from playground.ui.importing.preview import Preview
+from playground.ui.views.data import DataView
+from tests.ui.driving import click, settle
+
+CELLS = "id\tsize\tcolour\tkind\n" + "".join(
+    f"{n}\t{n * 7 % 11},5\t{('red', 'blue', 'green')[n % 3]}\t{'ab'[n % 2]}\n" for n in range(30)
+)
+
+
+@pytest.fixture
+def when_shown():
+    """Use a modal dialogue as soon as it appears. It is closed whatever happens."""
+
+    def arrange(kind, use):
+        def look():
+            if not isinstance(dialog := QApplication.activeModalWidget(), kind):
+                QTimer.singleShot(5, look)
+                return
+            try:
+                use(dialog)
+            finally:
+                if dialog.isVisible():
+                    dialog.reject()
+
+        QTimer.singleShot(0, look)
+
+    return arrange
+
+
+def press(dialog, text):
+    click(next(each for each in dialog.findChildren(QPushButton) if each.text() == text))
+
+
+def choose(table, row, part, text):
+    table.edit(table.cells.index(row, part))
+    choice = table.indexWidget(table.cells.index(row, part))
+    choice.setCurrentText(text)
+    choice.activated.emit(choice.currentIndex())
+
+
+def type_cell(window, grid, row, place, text):
+    grid.setCurrentIndex(grid.cells.index(row, place))
+    grid.edit(grid.currentIndex())
+    editor = grid.indexWidget(grid.currentIndex())
+    QTest.keyClicks(editor, text)
+    QTest.keyClick(editor, Qt.Key.Key_Return)
+    settle(window)
+
+
+def test_a_file_is_previewed_changed_and_given_a_network(open_window, when_shown, tmp_path):
+    (path := tmp_path / "things.tsv").write_text("My things\n" + CELLS)
+    window = open_window()
+
+    def use(preview):
+        assert "Classification of “kind”" in preview.headline.text()
+        assert "“My things”" in preview.notes.toPlainText()
+        assert preview.columns.cells.rows[0][3] == "it numbers the rows"
+        choose(preview.columns, 3, USE, "left out")
+        assert "Choose a column as the target" in preview.fault.text()
+        choose(preview.columns, 1, USE, "target")
+        press(preview, flows.NEW)
+
+    when_shown(Preview, use)
+    window.files.open(path)
+    document = window.bench.document
+    assert (document.title, window.bench.path) == ("things", None)
+    assert (document.data.schema.target_names, document.data.schema.size) == (("size",), 3)
+
+
+def test_pasted_cells_go_to_the_open_network_and_can_be_undone(open_window, when_shown):
+    window = open_window()
+    before = window.bench.document
+    QApplication.clipboard().setText(CELLS)
+    when_shown(Preview, lambda preview: press(preview, flows.KEEP))
+    window.files.paste_data()
+    assert window.bench.document.data.schema.classes == ("a", "b")
+    assert window.bench.document.graph.hidden == before.graph.hidden
+    window.bench.undo()
+    assert window.bench.document is before
+
+
+def test_slow_reading_can_be_cancelled(open_window, when_shown, monkeypatch, tmp_path, qtbot):
+    ended = threading.Event()
+
+    def endless(path, hints, progress):
+        try:
+            while not ended.wait(0.005):
+                progress(0.5)
+        finally:
+            ended.set()
+
+    monkeypatch.setattr(flows, "read_data", endless)
+    (path := tmp_path / "large.csv").write_text(CELLS)
+    window = open_window()
+    before = window.bench.document
+    when_shown(Progress, lambda progress: press(progress, "Cancel"))
+    window.files.open(path)
+    qtbot.waitUntil(ended.is_set)
+    assert window.bench.document is before
+
+
+def test_a_bad_file_leaves_the_document(open_window, tmp_path):
+    (path := tmp_path / "bad.xlsx").write_text("not a workbook")
+    window = open_window()
+    window.files.open(path)
+    assert "not a workbook" in window.desk.notice.message.text()
+    assert window.bench.document.title == "Circle"
+
+
+def test_the_tiles_choose_data(open_window):
+    window = open_window()
+    panel = window.desk.sidebar.show_panel("Data")
+    settle(window)
+    click(next(tile for (_, name), tile in panel.tiles.items() if name == "spiral"))
+    assert (window.bench.document.data.pattern, window.bench.document.data.noise) == (
+        "spiral",
+        0.05,
+    )
+    click(panel.real["iris"])
+    settle(window)
+    assert window.bench.document.plan.output_size == 3
+    assert panel.columns.isVisible() and not any(t.isChecked() for t in panel.tiles.values())
+
+
+def test_typing_pasting_and_deleting_in_the_table(open_window):
+    window = open_window()
+    press(window.desk.sidebar.show_panel("Data"), "Type…")
+    settle(window)
+    grid = next(view for view in window.findChildren(DataView) if view.isVisible()).grid
+    type_cell(window, grid, 1, 2, "1")
+    assert window.bench.document.dataset.answers.tolist() == [0, 1, 0, 1]
+    QApplication.clipboard().setText("2\t3\t1\r\n4\t5\t0\r\n")
+    grid.setCurrentIndex(grid.cells.index(4, 0))
+    QTest.keyClick(grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    settle(window)
+    header = grid.verticalHeader().viewport()
+    QTest.mouseClick(header, Qt.MouseButton.LeftButton, pos=QPoint(5, 10))
+    QTest.keyClick(grid, Qt.Key.Key_Delete)
+    inputs = window.bench.document.dataset.inputs
+    assert inputs.tolist() == [[0, 1], [1, 0], [1, 1], [2, 3], [4, 5]]
