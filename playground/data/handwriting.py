@@ -1,14 +1,17 @@
 """From a drawing or a photo of a digit to what MNIST would have made of it."""
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageFilter
 
 from playground.data.mnist import BOX, CENTRE, SIDE
 from playground.nn.arrays import Array
 
 WORKING_SIDE = 640  # a larger photo is shrunk to this before anything else
-PAPER_SIDE = 48  # the paper's brightness is estimated on a picture this small
-FAINTEST_INK = 0.1  # as a share of the paper's brightness
+PAPER_SIDE = 64  # the paper's brightness is estimated on a picture this small,
+WINDOW = 15  # where anything narrower than this is a stroke
+DARK = 20  # added to both sides of a ratio of brightnesses, so that noise in the dark is no ink
+FAINTEST_INK = 0.08  # as a share of the paper's brightness
 SPECK = 0.04  # a separate mark with less than this share of the ink is dirt
 FINENESS = 5  # strokes are widened at this many times the final size
 STROKE_WIDTH = 2.4  # usual in MNIST, in its pixels
@@ -20,16 +23,15 @@ def ink_of(picture: Image.Image) -> Array:
         picture = picture.reduce(int(np.ceil(excess)))
     band = max(picture.split(), key=lambda band: np.asarray(band).std(dtype=np.float32))
     grey = np.asarray(band, np.float32)
-    # Strokes are rarer than paper, so they are the side to which the fine detail is skewed.
-    detail = grey - np.asarray(band.filter(ImageFilter.BoxBlur(max(band.size) / 4)))
-    if np.sum(detail * detail * detail) > 0:
-        grey = 255 - grey
-    darkness = 1 - (grey + 1) / (_paper(grey) + 1)
-    darkness -= np.median(darkness[::2, ::2]).clip(0, FAINTEST_INK)  # the grain of the paper
-    darkest = np.sort(darkness, axis=None)[-1 - darkness.size // 10_000]
-    if darkest < FAINTEST_INK:
+    rim = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
+    drawn_on_screen = np.mean(grey == rim) > 0.4  # no photo has so much of one exact shade
+    contrast = np.abs(grey - rim) / 255 if drawn_on_screen else _contrast_in_photo(band)
+    strongest = np.sort(contrast, axis=None)[-1 - contrast.size // 10_000]
+    grain = 0 if drawn_on_screen else np.median(np.abs(contrast))
+    if strongest < FAINTEST_INK + 4 * grain:
         return np.zeros_like(grey)
-    return np.clip((darkness / darkest - 0.2) / 0.7, 0, 1)
+    ink: Array = np.clip((contrast / strongest - 0.2) / 0.7, 0, 1)
+    return ink
 
 
 def normalised(ink: Array) -> Array:
@@ -55,17 +57,30 @@ def shrunk(ink: Array) -> Array:
     return _scaled(ink, SIDE)
 
 
-def _paper(grey: Array) -> Array:
-    """The picture without its strokes: light spreads over them, then draws back as far."""
+def _contrast_in_photo(band: Image.Image) -> Array:
+    """How much darker than the paper around it each pixel is. Chalk on a board is inverted."""
+    grey = np.asarray(band.filter(ImageFilter.BoxBlur(max(band.size) / WORKING_SIDE)), np.float32)
     small = _scaled(grey, PAPER_SIDE)
-    for extreme in (np.max, np.min):
+    # Strokes are rarer than paper, so they are the side to which the fine detail is skewed.
+    detail = small - np.asarray(Image.fromarray(small).filter(ImageFilter.MedianFilter(WINDOW)))
+    if np.sum(detail**3) > 0:
+        grey, small = 255 - grey, 255 - small
+    paper = Image.fromarray(_without_strokes(small)).resize(band.size, Image.Resampling.BILINEAR)
+    darkness = 1 - (grey + DARK) / (np.asarray(paper) + DARK)
+    contrast: Array = darkness - np.median(darkness)
+    return contrast
+
+
+def _without_strokes(grey: Array) -> Array:
+    """Light spreads over the strokes, then draws back. Broad shadows return, and strokes do not.
+
+    It draws back a little further than it came, or the edge of a shadow would be left as ink.
+    """
+    grey = np.pad(grey, WINDOW, "edge")
+    for extreme, window in ((np.max, WINDOW), (np.min, WINDOW + 2)):
         for axis in (0, 1):
-            reach = PAPER_SIDE // 6
-            margins = [(reach, reach) if each == axis else (0, 0) for each in (0, 1)]
-            padded = np.pad(small, margins, "edge")
-            windows = np.lib.stride_tricks.sliding_window_view(padded, 2 * reach + 1, axis)
-            small = extreme(windows, axis=-1)
-    return np.asarray(Image.fromarray(small).resize(grey.shape[::-1], Image.Resampling.BILINEAR))
+            grey = extreme(sliding_window_view(grey, window, axis), axis=-1)
+    return grey
 
 
 def _cropped(ink: Array) -> Array:

@@ -64,11 +64,15 @@ class Sketch:
         pixels = self.page.pixels
         size = np.array(pixels.shape[:0:-1])
         ends = np.array([start, end]) * size - 0.5
+        radius = 0.5 if self.is_grid else self.width_of(erasing) * size.max() / 2
+        left, top = corner = (ends.min(axis=0) - radius - 1).clip(0).astype(int)
+        right, bottom = (ends.max(axis=0) + radius + 2).clip(0).astype(int)
+        pixels = pixels[:, top:bottom, left:right]
         if self.is_grid:
-            cover = _line(size, ends.round(), 0.5) > 0.5
+            cover = _line(pixels.shape, ends.round() - corner, radius) > 0.5
         else:
-            cover = _line(size, ends, self.width_of(erasing) * size.max() / 2)
-        colour = np.reshape(self.colour, (len(pixels), -1, 1)).mean(axis=1, keepdims=True)
+            cover = _line(pixels.shape, ends - corner, radius)
+        colour = np.reshape(self.colour, (self.shape[0], -1, 1)).mean(axis=1, keepdims=True)
         pixels += cover * ((0 if erasing else colour) - pixels)
 
     def width_of(self, erasing: bool) -> float:
@@ -134,11 +138,11 @@ def _enlarged(pixels: Array, times: int) -> Array:
     return pixels.astype(np.float32).repeat(times, axis=1).repeat(times, axis=2)
 
 
-def _line(size: Array, ends: Array, radius: float) -> Array:
+def _line(shape: Shape, ends: Array, radius: float) -> Array:
     """(H, W): how much of each pixel a round pen covers on its way between two (x, y) points."""
     (x, y), (run, rise) = ends[0].tolist(), (ends[1] - ends[0]).tolist()
-    across = np.arange(size[0], dtype=np.float32) - x
-    down = np.arange(size[1], dtype=np.float32)[:, None] - y
+    across = np.arange(shape[2], dtype=np.float32) - x
+    down = np.arange(shape[1], dtype=np.float32)[:, None] - y
     along = np.clip((across * run + down * rise) / (run**2 + rise**2 or 1), 0, 1)
     distance = np.sqrt((across - along * run) ** 2 + (down - along * rise) ** 2)
     return np.clip(float(radius) + 0.5 - distance, 0, 1)

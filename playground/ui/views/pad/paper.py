@@ -1,6 +1,6 @@
 """The surface that is drawn on. Qt turns a pen or a finger into the same events as a mouse."""
 
-from PySide6.QtCore import QEvent, QPointF, QRectF, QSizeF, Qt, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent, QPointF, QRectF, QSizeF, Qt, QTimer
 from PySide6.QtGui import (
     QColor,
     QImage,
@@ -18,21 +18,21 @@ from playground.live.workbench import Workbench
 from playground.ui.colours import picture_image, ramp_image
 from playground.ui.pixels import ARROWS
 from playground.ui.theme import font, theme
-from playground.ui.widgets import describe
 
 KEY_STEPS = 20  # presses of an arrow key that cross the pad
+_MERGE_MOVES = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents
 
 
 class Paper(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        describe(self, "Drawing pad")
-        self.setToolTip("")  # it would cover the drawing
+        self.setAccessibleName("Drawing pad")  # a tooltip would cover the drawing
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setCursor(Qt.CursorShape.CrossCursor)
         self.setMouseTracking(True)
         self.setMinimumSize(100, 60)
         self._bench = bench
+        self._merged_moves = QCoreApplication.testAttribute(_MERGE_MOVES)
         self.eraser = False
         self._erasing: bool | None = None  # None while the pen is up
         self._pen: tuple[float, float] | None = None
@@ -85,8 +85,8 @@ class Paper(QWidget):
             self._move(self._pen)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        if event.buttons() == Qt.MouseButton.NoButton:
-            self._erasing = None
+        if event.buttons() == Qt.MouseButton.NoButton and self.drawing:
+            return  # the keyboard has the pen
         self._move(self._place(event))
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
@@ -137,6 +137,8 @@ class Paper(QWidget):
     def _lower(self, erasing: bool) -> None:
         self._bench.sketch.begin_stroke()
         self._erasing = erasing
+        # Qt drops the moves that arrive during a slow frame, which would cut a stroke's corners.
+        QCoreApplication.setAttribute(_MERGE_MOVES, False)
 
     def _move(self, place: tuple[float, float]) -> None:
         if self._pen and self._erasing is not None:
@@ -149,7 +151,9 @@ class Paper(QWidget):
     def _lift(self) -> None:
         if self.drawing:
             self._erasing = None
-            self._publishing.start()
+            QCoreApplication.setAttribute(_MERGE_MOVES, self._merged_moves)
+            self._publishing.stop()
+            self._bench.sketch.publish()
         self.update()
 
     def _page_image(self) -> QImage:

@@ -14,7 +14,7 @@ from playground.ui.theme import font, theme
 from playground.ui.widgets import describe
 
 TITLE = 17
-LEGEND = 76
+LEGEND = 74
 
 
 class Swatch(QWidget):
@@ -42,7 +42,7 @@ class Swatch(QWidget):
 
     @property
     def area(self) -> QRectF:
-        room = QSizeF(self.width() - 2 - (LEGEND + 8) * self._signed, self.height() - TITLE - 1)
+        room = QSizeF(self.width() - 2 - LEGEND * self._signed, self.height() - TITLE - 1)
         size = QSizeF(1, 1) if self.values is None else QSizeF(self._image.size())
         return QRectF(QPointF(1, TITLE), size.scaled(room, Qt.AspectRatioMode.KeepAspectRatio))
 
@@ -63,8 +63,8 @@ class Swatch(QWidget):
             painter.setPen(theme().line)
             painter.drawRect(area.adjusted(-1, -1, 0, 0))
             if self._signed:
-                reach = f"±{format_number(self._scale, 2)} a pixel" if self.values.any() else "None"
-                beside = QRect(area.right() + 9, area.top(), LEGEND, area.height())
+                reach = f"±{format_number(self._scale, 2)}" if self.values.any() else "none"
+                beside = QRect(area.right() + 8, area.top(), LEGEND - 8, area.height())
                 draw_legend(painter, beside, [Scale(reach, "against", "for", signed_stops())])
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QKeyEvent, QKeySequence
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QKeyEvent, QKeySequence, QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from playground.analysis.evidence import Reading, evidence, reading_of
@@ -18,7 +18,7 @@ from playground.numerals import count
 from playground.ui.panel import View
 from playground.ui.views.pad.bars import Bars
 from playground.ui.views.pad.paper import Paper
-from playground.ui.views.pad.swatches import Swatch
+from playground.ui.views.pad.swatches import LEGEND, Swatch
 from playground.ui.views.pad.toolbar import Toolbar
 from playground.ui.widgets import (
     STRETCH,
@@ -31,6 +31,7 @@ from playground.ui.widgets import (
     tool_button,
 )
 
+GAP = 8
 QUICK_WORK = 20_000_000  # multiplications that are done sooner than another thread could answer
 
 
@@ -132,28 +133,32 @@ class Pad(View):
     def dropEvent(self, event: QDropEvent) -> None:
         self.toolbar.receive(event.mimeData())
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """The paper is as large a square as fits, and the swatches together are as wide."""
+        height = self.height() - self.toolbar.sizeHint().height()
+        side = max(round(min(0.68 * height, 0.6 * self.width())), 170)
+        self.paper.setFixedWidth(side)
+        self.received.setFixedWidth((side - LEGEND - GAP) // 2)
+        self.evidence.setFixedWidth(self.received.width() + LEGEND)
+        self._figure.setMaximumWidth(2 * side)
+
     def _arrange(self) -> None:
         self._teaching, self._figure = QWidget(), QWidget()
         choosing, noting = row(self.answer, self.add), row(self.note, self.forget)
         for line in (choosing, noting):
             line.setStretch(0, 1)
         question = label("Misread? It really is", "caption")
-        self._teaching.setLayout(column(question, choosing, noting, STRETCH, spacing=3))
-        self._teaching.setMaximumWidth(260)
-        swatches = row(column(self.received, self.normalise, spacing=2), self.evidence, spacing=8)
-        swatches.setStretch(0, 2)
-        swatches.setStretch(1, 3)
-        grid = QGridLayout(self._figure)
+        self._teaching.setLayout(column(question, choosing, noting, spacing=2))
+        grid = QGridLayout(self._figure, spacing=GAP)
         grid.setContentsMargins(0, 0, 0, 0)
-        grid.setSpacing(8)
         grid.addWidget(self.paper, 0, 0)
         grid.addWidget(self.bars, 0, 1)
-        grid.addLayout(swatches, 1, 0)
-        grid.addWidget(self._teaching, 1, 1)
-        for index, (across, down) in enumerate(((3, 7), (2, 3))):
-            grid.setColumnStretch(index, across)
-            grid.setRowStretch(index, down)
-        layout = column(self.toolbar, self._figure, margin=2)
+        grid.addLayout(row(self.received, self.evidence, spacing=GAP), 1, 0)
+        grid.setColumnStretch(1, 1)
+        grid.addLayout(column(self.normalise, self._teaching, STRETCH), 1, 1)
+        grid.setRowStretch(0, 7)
+        grid.setRowStretch(1, 3)
+        layout = column(self.toolbar, row(self._figure), margin=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
@@ -204,6 +209,7 @@ class Pad(View):
             edit = partial(with_drawing, picture=probe, answer=int(self.answer.key))
             self.bench.apply("Add drawing", edit)
             self._added = probe, self.bench.document.data
+            self.paper.setFocus()
 
 
 def _is_picture(offer: QMimeData) -> bool:
