@@ -108,4 +108,4 @@ def refitted(document: Document) -> Document:
 
 
 def _is_large(plan: Plan) -> bool:
-    return any(prod(slot.shape) > LARGE_BLOCK for slot in plan.slots.values())
+    return any(prod(shape) > LARGE_BLOCK for shape in {s.block.shape for s in plan.slots.values()})

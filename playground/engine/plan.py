@@ -96,17 +96,20 @@ class Plan:
             assert isinstance(node.kind, Neurons)
             corner, units = matrix.offset + self.places[node.id].start, node.kind.units
             links = [link for link in self.graph.links_into[node.id] if link.source in first_rows]
-            shapes = [(*self.shapes[link.source], units) for link in links]
-            masks = [link.mask(shape) for link, shape in zip(links, shapes, strict=True)]
-            cells = sum(
-                prod(shape) if mask is None else int(mask.sum())
-                for shape, mask in zip(shapes, masks, strict=True)
-            )
-            fan_in = max(cells // units, 1)
-            for link, shape, mask in zip(links, shapes, masks, strict=True):
-                block = Block("weights", shape, "weights", fan_in, width)
-                offset = corner + first_rows[link.source] * width
-                self.slots[link.key] = Slot(node.id, block, offset, _strides(shape, width), mask)
+            shapes = [self.shapes[link.source] for link in links]
+            masks = {
+                link: mask
+                for link, shape in zip(links, shapes, strict=True)
+                if (link.absent or link.fields) and (mask := link.mask((*shape, units))) is not None
+            }
+            missing = sum(int((~mask).sum()) for mask in masks.values())
+            fan_in = max((sum(map(prod, shapes)) * units - missing) // units, 1)
+            # Units wired by hand have thousands of links, nearly all of one shape.
+            blocks = {s: Block("weights", (*s, units), "weights", fan_in, width) for s in {*shapes}}
+            strides = {shape: _strides(block.shape, width) for shape, block in blocks.items()}
+            for link, shape in zip(links, shapes, strict=True):
+                offset, mask = corner + first_rows[link.source] * width, masks.get(link)
+                self.slots[link.key] = Slot(node.id, blocks[shape], offset, strides[shape], mask)
             if node.kind.bias:
                 bias = Block("bias", (units,), "bias")
                 self.slots[node.key("bias")] = Slot(

@@ -87,7 +87,7 @@ class Weights(Mapping[str, Array]):
         return Weights(plan, vector, self._spares_for(plan))
 
     def _spares_for(self, plan: Plan) -> dict[str, Array]:
-        homeless = [key for key in self if key not in plan.slots]
+        homeless = [key for key in (*self.plan.slots, *self.spare) if key not in plan.slots]
         if not homeless:
             return {}
         idle = plan.graph.by_id.keys() - plan.shapes.keys()

@@ -65,10 +65,13 @@ class Panel(QWidget):
         task: str = "",
     ) -> None:
         """Like `evaluate`, unless the task's last request had the very same inputs."""
-        last = self._asked.get(task)
-        if last is None or len(last) != len(inputs) or not all(map(_same, last, inputs)):
-            self._asked[task] = inputs
+        if self.is_new(inputs, task):
             self.evaluate(compute, deliver, task)
+
+    def is_new(self, inputs: Sequence[object], task: str = "") -> bool:
+        """Whether a task's inputs differ from those of the last time that this was asked."""
+        last, self._asked[task] = self._asked.get(task), inputs
+        return last is None or len(last) != len(inputs) or not all(map(_same, last, inputs))
 
     def cancel(self, task: str = "") -> None:
         self._asked.pop(task, None)
