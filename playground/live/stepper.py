@@ -30,7 +30,7 @@ class Stepper:
         self.playing: Speed | None = None
         self._due = 0.0
         self._waiting: deque[Callable[[], None]] = deque()
-        self._moving = False
+        self.moving = False
 
     def step(self, unit: StepUnit) -> None:
         self._queue(partial(self._step, unit))
@@ -73,18 +73,18 @@ class Stepper:
         self._compute(redone)
 
     def poll(self) -> None:
-        if self.playing and not self._moving and time.perf_counter() >= self._due:
+        if self.playing and not self.moving and time.perf_counter() >= self._due:
             self._due = time.perf_counter() + 1 / self.playing.per_second
             self.step(self.playing.unit)
 
     def _queue(self, move: Callable[[], None]) -> None:
         self._waiting.append(move)
-        if not self._moving:
+        if not self.moving:
             self._waiting.popleft()()
 
     def _drop_moves(self) -> None:
         self._waiting.clear()
-        self._moving = False
+        self.moving = False
         self._bench.evaluations.cancel(self)
 
     def _step(self, unit: StepUnit) -> None:
@@ -107,11 +107,11 @@ class Stepper:
             except Exception as error:  # it must end slow play, besides being reported
                 return error
 
-        self._moving = True
+        self.moving = True
         self._bench.evaluations.request(self, attempt, partial(self._deliver, forward))
 
     def _deliver(self, forward: bool, result: Arrival | Exception) -> None:
-        self._moving = False
+        self.moving = False
         if isinstance(result, Exception):
             self._bench.take(Report((), error=result))
         elif forward and (moment := result[1]) and moment.made:

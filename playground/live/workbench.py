@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from playground.analysis.phases import StepUnit
 from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.document.lesson import Work
+from playground.document.locks import permitted, training_lock
 from playground.errors import PlaygroundError
 from playground.live.evaluations import Evaluations
 from playground.live.experiments import Experiments
@@ -27,7 +29,7 @@ if TYPE_CHECKING:
 Edit = Callable[[Document], Document]
 
 # Changing these never restarts the trainer, and going back in time leaves them as they are.
-_COSMETIC = ("title", "description", "positions")
+_COSMETIC = ("title", "description", "positions", "lesson", "work")
 
 
 class Workbench:
@@ -107,7 +109,7 @@ class Workbench:
             self._collect()
         before = self.document
         try:
-            after = edit(before)
+            after = permitted(before, edit(before))
         except PlaygroundError as error:
             self.failed.emit(error)
             return False
@@ -120,6 +122,14 @@ class Workbench:
             self._carry_on_after_edit(before)
         self.changed.emit()
         return True
+
+    def set_work(self, work: Work) -> None:
+        """Undo leaves a student's work alone, and only what they typed is worth saving."""
+        before = self.document
+        self.document = replace(before, work=work)
+        if before is self._saved and replace(work, noted=before.work.noted) == before.work:
+            self._saved = self.document
+        self.changed.emit()
 
     def start_again(self, label: str, edit: Edit) -> None:
         """Make an edit that ends the run, and with it any update that is half done."""
@@ -213,7 +223,7 @@ class Workbench:
         return State(self.document, self.timeline)
 
     def _can_train(self) -> bool:
-        if reason := obstacle(self.document):
+        if reason := obstacle(self.document) or training_lock(self.document):
             self.failed.emit(PlaygroundError(reason))
         return not reason
 
@@ -283,6 +293,8 @@ class Workbench:
     def _show(self, state: State) -> None:
         before = self.document
         self.document, self.timeline = state
+        if self.document.work is not before.work:
+            self.document = replace(self.document, work=before.work)
         if before.graph is not self.document.graph or before.data is not self.document.data:
             self.selection.prune(self.document)
 
