@@ -5,8 +5,9 @@ from playground.document.edits import with_settings
 from playground.document.settings import Settings
 from playground.fields import fields_of
 from playground.live.workbench import Workbench
-from playground.ui.forms import RecordForm
+from playground.ui.forms import Fold, RecordForm
 from playground.ui.panel import Panel
+from playground.ui.panels.augmentation import AugmentationPanel
 from playground.ui.widgets import STRETCH, column
 
 
@@ -16,10 +17,12 @@ class TrainingPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.form = RecordForm(Settings, self._change)
-        self.setLayout(column(self.form, STRETCH))
+        self.augmentation = Fold("Augmentation", AugmentationPanel(bench))
+        self.setLayout(column(self.form, self.augmentation, STRETCH))
 
     def draw(self, document: Document) -> None:
         self.form.show_records([document.settings])
+        self.augmentation.setVisible(document.data.schema.pictures)
 
     def _change(self, name: str, value: object) -> None:
         label = fields_of(Settings)[name].label

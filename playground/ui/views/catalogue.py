@@ -14,6 +14,7 @@ from playground.ui.views.gradients import Gradients
 from playground.ui.views.hidden.view import Hidden
 from playground.ui.views.maps import MapsView
 from playground.ui.views.matrix import MatrixView
+from playground.ui.views.pad.view import Pad
 from playground.ui.views.sliding.view import SlidingView
 from playground.ui.views.steps.table import TableView
 from playground.ui.views.steps.view import Steps
@@ -22,6 +23,7 @@ from playground.ui.views.truth import TruthView
 
 VIEWS: tuple[type[View], ...] = (
     NetworkView,
+    Pad,
     Boundary,
     DetectorsView,
     SlidingView,
