@@ -7,10 +7,12 @@ from itertools import pairwise
 
 from msgspec.structs import replace
 
+from playground.data.augmentation import Augmentation
 from playground.document.building import with_data
 from playground.document.document import Document
 from playground.document.edits import with_graph, with_seed, with_settings
 from playground.document.settings import Settings
+from playground.document.teaching import with_augmentation
 from playground.errors import SettingError
 from playground.fields import changed, fields_of
 from playground.graph.kinds import Neurons
@@ -33,6 +35,8 @@ def with_options(document: Document, options: Mapping[str, object]) -> Document:
             document = _with_seed(document, options[key])
         elif key in fields_of(Settings):
             document = with_settings(document, **{key: options[key]})
+        elif key in _augmentation_names(document):
+            document = with_augmentation(document, **{key: options[key]})
         elif key not in of_data:
             document = _with_network_option(document, key, options[key])
     # An untouched network starts from weights that suit its new sizes and activations.
@@ -41,7 +45,12 @@ def with_options(document: Document, options: Mapping[str, object]) -> Document:
 
 
 def option_names(document: Document) -> list[str]:
-    return [*fields_of(Settings), *fields_of(type(document.data)), *NETWORK_OPTIONS, "seed"]
+    of_data = [*fields_of(type(document.data)), *_augmentation_names(document)]
+    return [*fields_of(Settings), *of_data, *NETWORK_OPTIONS, "seed"]
+
+
+def _augmentation_names(document: Document) -> list[str]:
+    return list(fields_of(Augmentation)) if document.data.schema.pictures else []
 
 
 def _with_seed(document: Document, value: object) -> Document:
