@@ -45,7 +45,12 @@ class Equation(NamedTuple):
 def first_units(graph: Graph) -> list[tuple[str, int]]:
     """The node and number of the units that have no other units before them."""
     layers = {node.id: node.kind for node in graph.nodes if isinstance(node.kind, Neurons)}
-    first = (each for each in layers if graph.upstream([each]) & layers.keys() == {each})
+    sources = {each: {link.source for link in graph.links_into[each]} for each in layers}
+    first = (
+        each
+        for each, heard in sources.items()
+        if heard.isdisjoint(layers) and graph.upstream(heard).isdisjoint(layers)
+    )
     return [
         (node_id, number)
         for node_id in first
