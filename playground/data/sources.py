@@ -21,6 +21,7 @@ from playground.data.preprocessing import (
 )
 from playground.data.sheet import Sheet
 from playground.data.splits import limit_training, split
+from playground.errors import PlaygroundError
 from playground.fields import setting
 from playground.nn.arrays import Array
 from playground.randomness import stream
@@ -269,6 +270,8 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
         return self.fitted
 
     def load(self, seed: int) -> Dataset:
+        if not describes(self.fitted, self.sheet):
+            raise PlaygroundError("The table's preprocessing was fitted to other columns.")
         answers, answered = answers_of(self.sheet, self.fitted)
         membership = np.where(answered, self.membership, UNUSED).astype(np.uint8)
         return Dataset(self.fitted, inputs_of(self.sheet, self.fitted), answers, membership)

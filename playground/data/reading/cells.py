@@ -33,13 +33,22 @@ def typed_columns(
     columns, remarks = [], list[str]()
     for place, (text, name) in enumerate(zip(texts, names, strict=True)):
         progress(place / len(texts))
-        numbers = text.cast(pl.Float64, strict=False)
-        if not commas and (numbers.abs() <= LARGEST).sum() == text.count():
-            column, cells[:, place] = Column(name), numbers.to_numpy()
+        if (numbers := _plain_numbers(text, commas)) is not None:
+            column, cells[:, place] = Column(name), numbers
         else:
             column, cells[:, place] = _typed(text, name, commas, row_numbers, remarks)
         columns.append(column)
     return Sheet(tuple(columns), cells), remarks
+
+
+def _plain_numbers(text: pl.Series, commas: bool) -> Array | None:
+    """The quick way, for the usual column that holds nothing but bare numbers and blanks."""
+    if commas and text.str.contains(".", literal=True).any():
+        return None
+    pointed = text.str.replace(",", ".", literal=True) if commas else text
+    numbers = pointed.cast(pl.Float64, strict=False)
+    others = text.filter(~(numbers.abs() <= LARGEST).fill_null(False)).drop_nulls().unique()
+    return numbers.to_numpy() if others.str.to_lowercase().is_in(BLANKS).all() else None
 
 
 def _typed(
@@ -93,6 +102,7 @@ def _mostly_numbers(numbers: Array, others: Array) -> bool:
 def _spelt_alike(written: pl.Series, counts: Array, name: str, remarks: list[str]) -> pl.Series:
     """“Male”, “male” and “male.” all become the commonest of the three."""
     words = written.str.normalize("NFC").str.replace_all(r"[\s\p{Cc}]+", " ")
+    words = words.str.replace(r"^'([-+=@])", "$1")  # the mark that keeps it from being a formula
     if not 0 < len(words) <= MOST_COMPARED:
         return words
     usual: dict[str, str] = {}

@@ -16,6 +16,7 @@ from playground.data.reading.found import (
     MOST_BYTES,
     FoundTable,
     Progress,
+    after,
     check_bytes,
     listed,
     unwatched,
@@ -59,7 +60,7 @@ def read_text(text: str, header: bool | None = None, progress: Progress = unwatc
     from playground.data.reading.grid import table_in
 
     grid = split_text(text, lambda share: progress(SPLITTING * share))
-    found = table_in(grid, header, lambda share: progress(SPLITTING + (1 - SPLITTING) * share))
+    found = table_in(grid, header, after(SPLITTING, progress))
     return _with_given_sets(found)
 
 

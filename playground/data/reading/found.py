@@ -28,6 +28,11 @@ def unwatched(share: float) -> None:
     """Progress that nobody follows."""
 
 
+def after(done: float, progress: Progress) -> Progress:
+    """The progress of the rest of a job, of which a share is done."""
+    return lambda share: progress(done + (1 - done) * share)
+
+
 def check_size(rows: int, columns: int) -> None:
     if columns > MOST_COLUMNS:
         raise PlaygroundError(f"It has {columns:,} columns; the limit is {MOST_COLUMNS:,}.")

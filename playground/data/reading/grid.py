@@ -10,13 +10,15 @@ import numpy as np
 import polars as pl
 
 from playground.data.reading.cells import BLANKS, NO_NUMBER, typed_columns
-from playground.data.reading.found import FoundTable, Progress, quoted, rows_named
+from playground.data.reading.found import FoundTable, Progress, after, quoted, rows_named
 from playground.data.sheet import distinct_names
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
 SAMPLE_CELLS = 40_000
 NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%€)]?")
+SPACES = " \t\n\0\xa0\u200b\u3000\ufeff\x1a"
+TRIMMING = 0.4  # the share of the time that it takes
 TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
 Line = list[str]
@@ -35,11 +37,13 @@ def frame_of(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
 
 def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
     """`header` says whether a row names the columns; None leaves that to be seen."""
-    cells = grid.cells.select(pl.all().str.strip_chars(" \t\n\0\xa0\u200b\u3000\ufeff\x1a"))
-    cells = cells.select(pl.all().replace("", None))
-    filled = np.zeros(len(cells), int)
-    for column in cells:
-        filled += column.is_not_null().to_numpy()
+    cells, filled = grid.cells, np.zeros(len(grid.cells), int)
+    for place in range(cells.width):  # in place, as a second copy of a large table is gigabytes
+        progress(TRIMMING * place / cells.width)
+        column = cells.to_series(place).str.strip_chars(SPACES)
+        given = (column.str.len_bytes() > 0).fill_null(False)
+        cells.replace_column(place, column if given.all() else column.set(~given, None))
+        filled += given.to_numpy()
     rows = np.flatnonzero(filled)
     if not len(rows):
         raise PlaygroundError("It is empty.")
@@ -54,14 +58,17 @@ def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
         raise PlaygroundError("It has a header, but no rows under it.")
     names = [""] * cells.width if names_at is None else list(sample.row(names_at))
     rows = _without_extras(cells, rows, filled, names, notes)
-    body = cells[rows]
+    unbroken = rows[-1] - rows[0] == len(rows) - 1
+    body = cells.slice(int(rows[0]), len(rows)) if unbroken else cells[rows]
     places, names = _columns(body, names, rows)
     if grid.lengths and body.to_series(places[-1]).has_nulls():
         short = rows[np.asarray(grid.lengths())[rows] <= places[-1]]
         if len(short):
             notes.append(f"Too few cells in {rows_named(short + 1)}: the last ones count as blank.")
     columns = [body.to_series(place) for place in places]
-    sheet, remarks = typed_columns(columns, distinct_names(names), rows + 1, progress)
+    sheet, remarks = typed_columns(
+        columns, distinct_names(names), rows + 1, after(TRIMMING, progress)
+    )
     return FoundTable(sheet, rows + 1, names_at is not None, (*notes, *remarks))
 
 
@@ -118,7 +125,7 @@ def _names_columns(line: Line, below: list[Line], numeric: list[int], first: boo
 
 def _counts_up(cells: Sequence[str]) -> bool:
     whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 10 for cell in cells)
-    return whole and all(int(after) == int(before) + 1 for before, after in pairwise(cells))
+    return whole and all(int(second) == int(first) + 1 for first, second in pairwise(cells))
 
 
 def _without_extras(
