@@ -15,8 +15,8 @@ Point = tuple[float, float]  # of a node's centre; y runs downward
 WIDE_GAP = 104.0  # in front of units, whose links fan out and carry numbers
 NARROW_GAP = 24.0
 STACK_GAP = 46.0  # between the nodes of a column: room for a name and a bias
-ROW_GAP = 96.0
-MOST_COLUMNS = 9  # a deeper network continues on further rows, like text
+ROW_GAP = 110.0
+MOST_COLUMNS = 10  # a deeper network continues on further rows, like text
 
 
 class Size(NamedTuple):
@@ -63,7 +63,8 @@ def _arranged(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
         right = 0.0
         for column in row:
             width = max(sizes[node].width for node in column)
-            right += width + (max(sizes[node].gap for node in column) if line else 0)
+            gap = max(_height(column, sizes) / 8, *(sizes[node].gap for node in column))
+            right += width + (gap if line else 0)
             # Side branches hang below the trunk, which thus runs straight.
             main = [node for node in column if node in trunk]
             start = -_height(main, sizes) / 2 if main else sizes[column[0]].height
@@ -98,7 +99,7 @@ def _rows(graph: Graph, columns: list[list[str]]) -> list[list[list[str]]]:
     for link in graph.links:
         weighted = isinstance(graph[link.target].kind, Neurons)
         breaks -= set(range(numbers[link.source] + 2 - weighted, numbers[link.target] + 1))
-    length = ceil(sqrt(2.6 * len(columns)))
+    length = ceil(sqrt(3.4 * len(columns)))
     rows, start = [], 0
     while len(columns) - start > length and (later := [each for each in breaks if each > start]):
         stop = max((each for each in later if each <= start + length), default=min(later))

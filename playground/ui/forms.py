@@ -83,6 +83,7 @@ class Fold(QWidget):
         self.setLayout(column(self.toggle, content, spacing=2))
         self.toggle.toggled.connect(self._open)
         self._open(False)
+        self.toggle.setMinimumHeight(self.toggle.sizeHint().height())
 
     def _open(self, opened: bool) -> None:
         self.toggle.setIcon(icon("chevron-down" if opened else "chevron-right", theme().muted))

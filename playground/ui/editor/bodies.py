@@ -13,6 +13,7 @@ from playground.nn.arrays import Shape
 
 MOST_SHOWN_UNITS = 12  # a wider layer is a block
 MOST_BLOCK_PINS = 5
+INPUT_NAME_WIDTH, CLASS_NAME_WIDTH = 130.0, 84.0  # beside the tiles of a layer
 BLOCK_WIDTH, BLOCK_HEIGHT = 70.0, 104.0
 
 

@@ -21,6 +21,7 @@ from playground.ui.editor.paint_handles import paint_handles, paint_marked, pain
 from playground.ui.editor.paint_network import paint_network
 from playground.ui.editor.pointer import Pointer
 from playground.ui.editor.scene import Scene
+from playground.ui.editor.thumbnails import thumbnails_of
 from playground.ui.theme import theme
 
 ZOOM_STEP = 1.25
@@ -35,7 +36,7 @@ class Canvas(QWidget):
         self.bench, self.commands, self.camera = bench, Commands(bench), Camera()
         self.bias_links = False
         self.formula = ""  # of the unit under the pointer
-        self._responses = NO_RESPONSES
+        self._responses, self._thumbnails = NO_RESPONSES, thumbnails_of({})
         self._scene = Scene(bench.document)
         self.pointer = Pointer(self)
         self.overlays = [make(self) for make in OVERLAYS]
@@ -55,15 +56,16 @@ class Canvas(QWidget):
     @property
     def frame(self) -> Frame:
         scene, focus = self.scene, self.bench.selection.focus
-        return Frame(self.bench.document, scene, self._responses, focus, self.camera.zoom)
+        return Frame(self.bench.document, scene, self._responses, self._thumbnails, focus, self.camera.zoom)
 
     def show_responses(self, responses: Responses) -> None:
-        self._responses = responses
+        self._responses, self._thumbnails = responses, thumbnails_of(responses.maps)
         self.update()
 
     def show_formula(self, formula: str) -> None:
-        self.formula = formula
-        self.update()
+        if formula != self.formula:
+            self.formula = formula
+            self.update()
 
     def hit_at(self, point: QPointF) -> Hit:
         return hit_at(self.frame, self.camera.to_scene(point))

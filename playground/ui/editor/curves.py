@@ -11,6 +11,7 @@ from playground.nn.arrays import Array
 SAMPLES = 17
 _BOWS = (-60, 60, -104, 104, -160, 160, -240, 240, -340, 340)
 _CLEARANCE = np.array([-2, -18, 2, 4])  # around a node, with its name
+_LANE = 28.0  # under the nodes that it passes, clear of their weight counts
 _LEAD = 13.0  # how far a returning wire runs on before it turns
 
 
@@ -66,6 +67,17 @@ def curve_path(controls: Array) -> QPainterPath:
     path = QPainterPath(start)
     path.cubicTo(others[0], others[1], others[2])
     return path
+
+
+def free_lane(source: Array, target: Array, boxes: Array) -> float:
+    """A level for a wire that runs back: in the widest gap between two rows, or under all."""
+    passed = boxes[(boxes[:, 2] >= target[0]) & (boxes[:, 0] <= source[2])]
+    passed = np.vstack([passed, source, target])
+    tops, bottoms = passed[passed[:, 1].argsort()][:, [1, 3]].T
+    bottoms = np.maximum.accumulate(bottoms)
+    between = (bottoms[:-1] >= source[3]) & (tops[1:] <= target[1])
+    room = (tops[1:] - bottoms[:-1]) * between
+    return float(bottoms[room.argmax() if room.max() > 2 * _LANE else -1] + _LANE)
 
 
 def detour(start: Array, end: Array, lane: float) -> Array:

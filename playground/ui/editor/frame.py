@@ -1,9 +1,11 @@
 """All that one painting of the canvas reads."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
+from PySide6.QtGui import QImage
 
 from playground.analysis.responses import Responses, has_weights_at_hand
 from playground.document.document import Document
@@ -14,7 +16,6 @@ from playground.ui.editor.paint_wires import MOST_NUMBERS
 from playground.ui.editor.scene import Scene
 from playground.ui.editor.wires import NO_WEIGHT
 
-LEGIBLE_ZOOM = 0.42  # further out, lettering and badges are left off
 CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
 
 
@@ -23,12 +24,14 @@ class Frame:
     document: Document
     scene: Scene
     responses: Responses
+    thumbnails: Mapping[str, list[QImage]]
     focus: Focus
     zoom: float
 
-    @property
+    @cached_property
     def legible(self) -> bool:
-        return self.zoom >= LEGIBLE_ZOOM
+        """Further out, lettering and badges are left off; sooner so in a crowded network."""
+        return self.zoom >= (0.3 if self.scene.curved else 0.6)
 
     @cached_property
     def numbered(self) -> bool:

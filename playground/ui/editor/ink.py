@@ -13,6 +13,7 @@ from playground.ui.theme import font, theme
 
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 LEFT = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextDontClip)
+RIGHT = LEFT | int(Qt.AlignmentFlag.AlignRight)
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 KEEP_ASPECT = Qt.AspectRatioMode.KeepAspectRatio
 
@@ -27,12 +28,6 @@ def faded(colour: str, opacity: float) -> QColor:
     result = QColor(colour)
     result.setAlphaF(opacity)
     return result
-
-
-def blend(ground: str, colour: str, share: float) -> QColor:
-    """An opaque mixture, which paints faster than a translucent colour."""
-    below, above = (np.array(QColor(name).getRgb()) for name in (ground, colour))
-    return QColor(*(below + share * (above - below)).round().astype(int).tolist())
 
 
 @cache

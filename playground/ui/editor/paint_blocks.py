@@ -10,7 +10,7 @@ from playground.graph.kinds import Convolution, Dropout, Input, Pooling, shape_t
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
-from playground.ui.colours import picture_image, signed_image
+from playground.ui.colours import picture_image, signed_image, tinted
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import Body
 from playground.ui.editor.frame import Frame
@@ -24,11 +24,13 @@ MOST_MAP_SIDE = 64
 def paint_block(painter: QPainter, frame: Frame, body: Body) -> None:
     look, node, card = theme(), body.node, body.rect
     weights = frame.scene.plan.parameters[node.id]
-    fill = ink.blend(look.card, look.accent, 0.09) if weights else QColor(look.field)
+    fill = QColor(tinted(look.accent, 0.09) if weights else look.field)
     ink.box(painter, card, 8, fill, ink.pen(look.muted, 1.1, dashed=body.shape is None))
     window = QRectF(-WINDOW / 2, card.top() + 8, WINDOW, WINDOW)
     if (values := frame.values(node.id)) is not None:
         _paint_values(painter, window, node, values)
+    elif (maps := frame.responses.maps.get(node.id)) is not None:
+        _paint_values(painter, window, node, maps)
     else:
         _paint_sketch(painter, window, body)
     if not frame.legible:

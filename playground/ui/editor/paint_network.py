@@ -10,10 +10,10 @@ from playground.graph.kinds import Input
 from playground.graph.model import WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.ui.editor import ink
-from playground.ui.editor.bodies import Body
+from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.paint_blocks import paint_block
-from playground.ui.editor.paint_tiles import paint_tiles
+from playground.ui.editor.paint_tiles import paint_plain_tiles, paint_tiles
 from playground.ui.editor.paint_wires import MOST_NUMBERS, paint_numbers, paint_wires
 from playground.ui.theme import theme
 
@@ -29,19 +29,33 @@ def paint_network(
     hovered = focus.hovered if focus.hovered and focus.hovered.node in scene.bodies else None
     lit = scene.wires.touching(*hovered).tolist() if hovered else []
     chosen = [wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)]
-    paint_wires(painter, scene, frame.wire_weights, lit, chosen)
-    for node in nodes:
-        body, (x, y) = scene.bodies[node], scene.places[node]
-        painter.translate(x, y)
-        (paint_tiles if body.units else paint_block)(painter, frame, body)
-        if frame.legible:
-            _paint_names(painter, frame, body)
-        painter.translate(-x, -y)
+    paint_wires(painter, scene, frame.wire_weights, visible, lit, chosen)
+    _paint_nodes(painter, frame, nodes)
     if frame.numbered and not lit:
         paint_numbers(painter, scene, frame.wire_weights, range(len(scene.wires)))
     elif frame.legible:
         few = [wires for wires in (lit, chosen) if len(wires) <= MOST_NUMBERS]
         paint_numbers(painter, scene, frame.wire_weights, {wire for each in few for wire in each})
+
+
+def _paint_nodes(painter: QPainter, frame: Frame, nodes: list[str]) -> None:
+    outline = ink.pen(theme().muted, 0)
+    painter.save()
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.legible or frame.scene.curved)
+    for node in nodes:
+        body, (x, y) = frame.scene.bodies[node], frame.scene.places[node]
+        painter.translate(x, y)
+        if frame.legible:
+            (paint_tiles if body.units else paint_block)(painter, frame, body)
+            _paint_names(painter, frame, body)
+        elif body.units:
+            painter.setPen(outline)
+            painter.setBrush(ink.NO_BRUSH)
+            paint_plain_tiles(painter, frame, body)
+        else:
+            paint_block(painter, frame, body)
+        painter.translate(-x, -y)
+    painter.restore()
 
 
 def _paint_ground(painter: QPainter, frame: Frame, node: str) -> None:
@@ -65,10 +79,14 @@ def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     width = 130 if body.units else 92
     above = QRectF(-width / 2, body.rect.top() - 21, width, 15)
     ink.write(painter, above, title, look.text, bold=True)
-    if frame.scene.plan.outputs == [node] and body.units == len(schema.classes) > 1:
+    if isinstance(node.kind, Input) and body.units > 1:
+        for pin, name in zip(body.pins, schema.input_names[node.kind.column - 1 :], strict=False):
+            beside = QRectF(body.rect.left() - INPUT_NAME_WIDTH - 5, pin - 8, INPUT_NAME_WIDTH, 16)
+            ink.write(painter, beside, name, look.muted, 13, align=ink.RIGHT)
+    elif frame.scene.plan.outputs == [node] and body.units == len(schema.classes) > 1:
         values = frame.values(node.id)
         winner = None if values is None else int(np.argmax(values))
         for unit, name in enumerate(schema.classes):
-            beside = QRectF(body.rect.right() + 5, body.pins[unit] - 8, 72, 16)
+            beside = QRectF(body.rect.right() + 5, body.pins[unit] - 8, CLASS_NAME_WIDTH, 16)
             colour = look.text if unit == winner else look.muted
             ink.write(painter, beside, name, colour, 12, unit == winner, ink.LEFT)

@@ -1,18 +1,18 @@
 """Units as tiles: what each responds to, its activation function and its bias."""
 
+import math
+
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
 from playground.graph.kinds import Input, Neurons
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
-from playground.nn.arrays import Array
 from playground.ui.colours import class_colour, signed_image, signed_table
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import Body
 from playground.ui.editor.frame import Frame
-from playground.ui.editor.paint_wires import LEVELS, levels_of
 from playground.ui.theme import theme
 
 CORNER = 5.0
@@ -24,13 +24,28 @@ def bias_place(body: Body, unit: int) -> QPointF:
     return tile.bottomLeft() + QPointF(0, -3) if body.compact else QPointF(0, tile.bottom() + 3)
 
 
+def paint_plain_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
+    """From afar, where hundreds are in view, a tile is only its picture or its colour."""
+    pictures, values = _pictures(frame, body), frame.values(body.node.id)
+    for unit, tile in enumerate(body.tiles):
+        if unit in body.node.off:
+            painter.fillRect(tile, QColor(theme().line))
+        elif values is not None:
+            painter.fillRect(tile, _shade(values[unit]))
+        elif pictures is not None:
+            painter.drawImage(tile, pictures[unit])
+        else:
+            painter.fillRect(tile, QColor(theme().field))
+        painter.drawRect(tile)
+
+
 def paint_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
     look, node = theme(), body.node
     pictures, values = _pictures(frame, body), frame.values(node.id)
-    biases = None if frame.scene.bias_links or not frame.legible else frame.block(node.key("bias"))
+    biases = None if frame.scene.bias_links else frame.block(node.key("bias"))
     for unit, tile in enumerate(body.tiles):
         if pictures is not None:
-            painter.drawImage(tile.adjusted(1, 1, -1, -1), signed_image(pictures[unit]))
+            painter.drawImage(tile.adjusted(1, 1, -1, -1), pictures[unit])
         else:
             fill = QColor(look.card) if values is None else _shade(values[unit])
             ink.box(painter, tile, CORNER, fill, None)
@@ -41,8 +56,6 @@ def paint_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
         picked = UnitRef(node.id, unit) in (frame.focus.unit, frame.focus.hovered)
         edge = ink.pen(look.accent, 2.4) if picked else ink.pen(look.muted, 1.4)
         ink.box(painter, tile, CORNER, None, edge)
-        if not frame.legible:
-            continue
         if isinstance(node.kind, Neurons) and not body.compact:
             corner = tile.topRight() + QPointF(-2, 2)
             ink.disc(painter, corner, 7.5, QColor(look.card), ink.pen(look.muted))
@@ -54,22 +67,21 @@ def paint_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
 
 
 def _shade(value: float) -> QColor:
-    return QColor(*signed_table()[int(np.nan_to_num(value).clip(-1, 1) * 127.5 + 127.5)].tolist())
+    level = 0 if math.isnan(value) else min(max(value, -1), 1)
+    return QColor(*signed_table()[int(level * 127.5 + 127.5)].tolist())
 
 
-def _pictures(frame: Frame, body: Body) -> Array | None:
-    """(units, H, W) from -1 to 1: heat maps, or the weights of units that look at a picture."""
-    node = body.node
-    maps = frame.responses.maps.get(node.id)
-    if maps is not None and len(maps) == body.units:
-        scaled: Array = maps / max(float(np.abs(maps).max()), 1)
-        return scaled
-    links = frame.scene.graph.links_into[node.id]
-    if len(links) == 1 and isinstance(frame.scene.graph[links[0].source].kind, Input):
+def _pictures(frame: Frame, body: Body) -> list[QImage] | None:
+    """For each unit its heat map or, if it looks straight at a picture, its weights."""
+    graph, node = frame.scene.graph, body.node
+    if len(maps := frame.thumbnails.get(node.id, [])) == body.units:
+        return maps
+    links = graph.links_into[node.id]
+    if len(links) == 1 and isinstance(graph[links[0].source].kind, Input):
         block = frame.block(links[0].key)
-        if block is not None and block.ndim == 4 and frame.focus.probe is None:
-            templates: Array = block.mean(axis=0).transpose(2, 0, 1)
-            return templates / (float(np.abs(templates).max()) * 0.6 or 1)
+        if block is not None and block.ndim == 4 and block.any() and frame.focus.probe is None:
+            scale = 0.6 * float(np.abs(block).max())
+            return [signed_image(block[..., n].mean(axis=0), scale) for n in range(body.units)]
     return None
 
 
@@ -109,5 +121,5 @@ def _paint_bias(painter: QPainter, frame: Frame, body: Body, unit: int, bias: fl
         ink.pill(painter, place, f"b {ink.short(bias)}", colour, dashed=frozen)
         return
     edge = ink.pen(look.accent, 2) if chosen else ink.pen(look.muted, 1, dashed=frozen)
-    fill = _shade(1.6 * levels_of(np.array(bias)).item() / LEVELS)
+    fill = _shade(math.tanh(bias))
     ink.box(painter, ink.around(place, 7 if body.compact else 18, 7), 3.5, fill, edge)

@@ -5,10 +5,11 @@ from functools import cache
 
 import numpy as np
 from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, Qt
+from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from playground.nn.arrays import Array
+from playground.ui.colours import tinted
 from playground.ui.editor import ink
 from playground.ui.editor.scene import ONE_RADIUS, Scene
 from playground.ui.editor.wires import NO_WEIGHT
@@ -34,12 +35,12 @@ def wire_pen(look: Theme, level: int, width: float = 1.0, faint: bool = False) -
     strength = abs(level) / LEVELS
     colour = look.muted if level == 0 else look.negative if level < 0 else look.positive
     share = min(0.3 + 1.2 * strength, 1) if width else min(0.08 + 1.3 * strength, 1)
-    mixed = ink.blend(look.card, colour, share * (0.22 if faint else 1))
+    mixed = QColor(tinted(colour, share * (0.22 if faint else 1)))  # opaque paints faster
     return QPen(mixed, width * (0.8 + 5.6 * strength**1.5), c=Qt.PenCapStyle.FlatCap)
 
 
 def paint_wires(
-    painter: QPainter, scene: Scene, weights: Array, lit: Collection[int], chosen: Collection[int]
+    painter: QPainter, scene: Scene, weights: Array, visible: QRectF, lit: Collection[int], chosen: Collection[int]
 ) -> None:
     """`weights` has one for each wire. While some wires are lit, the others fade."""
     look, wires = theme(), scene.wires
@@ -49,7 +50,8 @@ def paint_wires(
         for wire in behind:
             _stroke(painter, scene, wire, levels[wire], faint=bool(lit))
     else:
-        _paint_straight(painter, scene.lines, levels, faint=bool(lit))
+        seen = scene.wires_in(visible)
+        _paint_straight(painter, scene.lines[seen], levels[seen], faint=bool(lit))
     halo = QPen(ink.faded(look.accent, 0.25), 10 if len(chosen) < MOST_NUMBERS else 4)
     for wire in chosen if len(chosen) <= MOST_SMOOTH_WIRES else ():
         painter.strokePath(scene.path(wire), halo)
@@ -98,9 +100,9 @@ def _paint_straight(painter: QPainter, lines: Array, levels: Array, faint: bool)
     """One call for each pen, the weak first so that the strong lie on top."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(lines) <= MOST_SMOOTH_WIRES)
-    batch = PrimitiveArray(QLineF, 4)
+    batch, flat = PrimitiveArray(QLineF, 4), lines.reshape(-1, 4)
     for level in sorted(np.unique(levels).tolist(), key=abs):
-        alike = lines[levels == level].reshape(-1, 4)
+        alike = flat.compress(levels == level, axis=0)
         batch.resize(len(alike))
         batch.ndarray()[...] = alike
         painter.setPen(wire_pen(theme(), level, 0, faint))

@@ -14,10 +14,11 @@ from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.nn.arrays import Array
 from playground.ui.editor import curves
-from playground.ui.editor.bodies import Body
+from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.wires import Wires
 
 MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
+LETTER_WIDTH = 7.0  # roughly
 ONE_RADIUS = 12.0  # of a +1 unit
 
 
@@ -27,13 +28,17 @@ def _build(plan: Plan, compact: bool, bias_links: bool) -> tuple[dict[str, Body]
     return bodies, Wires(plan, bodies, bias_links)
 
 
+def _room_for(names: Iterable[str], most: float) -> float:
+    return min(LETTER_WIDTH * max(map(len, names), default=0), most)
+
+
 class Scene:
     """Coordinates are those of `document.positions`: pixels at a zoom of 1."""
 
     def __init__(self, document: Document, bias_links: bool = False) -> None:
         self.plan, self.graph, self.bias_links = document.plan, document.graph, bias_links
-        self._given, self._compact = document.positions, document.data.schema.pictures
-        self.bodies, self.wires = _build(self.plan, self._compact, bias_links)
+        self._given, self._schema = document.positions, document.data.schema
+        self.bodies, self.wires = _build(self.plan, self._schema.pictures, bias_links)
         sizes = {node: body.size for node, body in self.bodies.items()}
         self.places = placed(self.graph, sizes, document.positions)
         self.curved = len(self.wires) <= MOST_CURVED_WIRES
@@ -45,7 +50,7 @@ class Scene:
         return (
             document.plan is self.plan
             and document.positions is self._given
-            and (document.data.schema.pictures, bias_links) == (self._compact, self.bias_links)
+            and (document.data.schema, bias_links) == (self._schema, self.bias_links)
         )
 
     def node_rect(self, node: str) -> QRectF:
@@ -98,6 +103,13 @@ class Scene:
         inside = across & (bottom >= area.top()) & (top <= area.bottom())
         return [self.graph.nodes[number].id for number in np.flatnonzero(inside)]
 
+    def wires_in(self, area: QRectF) -> Array:
+        """The straight wires that may cross an area."""
+        (x1, y1), (x2, y2) = self.lines.transpose(1, 2, 0)
+        across = (np.maximum(x1, x2) >= area.left()) & (np.minimum(x1, x2) <= area.right())
+        down = (np.maximum(y1, y2) >= area.top()) & (np.minimum(y1, y2) <= area.bottom())
+        return np.flatnonzero(across & down)
+
     def wire_near(self, point: QPointF, reach: float) -> int | None:
         if not len(self.wires):
             return None
@@ -118,7 +130,10 @@ class Scene:
         parts = [self._boxes, self.ones, *courses, *self._detours.values()]
         points = np.vstack([part.reshape(-1, 2) for part in parts])
         box = QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
-        return box.adjusted(-16, -46, 30, 38)
+        schema, sizes = self._schema, {body.units for body in self.bodies.values()} - {0, 1}
+        left = _room_for(schema.input_names, INPUT_NAME_WIDTH) * (schema.size in sizes)
+        right = _room_for(schema.classes, CLASS_NAME_WIDTH) * (len(schema.classes) in sizes)
+        return box.adjusted(-16 - left, -46, 22 + right, 38)
 
     @cached_property
     def ones(self) -> Array:
@@ -150,9 +165,7 @@ class Scene:
         backward = self.curved & (self.lines[:, 1, 0] < self.lines[:, 0, 0] - 20)
         for wire in np.flatnonzero(backward & (self.wires.sources < len(self.bodies))).tolist():
             source, target = self._boxes[[self.wires.sources[wire], self.wires.targets[wire]]]
-            lane = max(source[3], target[3]) + 34
-            if target[1] > source[3] + 60:
-                lane = target[1] - 58
+            lane = curves.free_lane(source, target, self._boxes)
             detours[wire] = curves.detour(self.lines[wire, 0], self.lines[wire, 1], lane)
         return detours
 

@@ -46,6 +46,12 @@ class Inspector(Panel):
         self.setLayout(self._column)
 
     def draw(self, document: Document) -> None:
+        whole = self.bench.selection.focus
+        shown = (*document.substance, whole.nodes, whole.unit, whole.weights, whole.probe)
+        if self.is_new(shown):
+            self._show(document)
+
+    def _show(self, document: Document) -> None:
         focus, graph, do = _subject(self.bench.selection.focus), document.graph, self._commands
         groups = weight_groups(document.plan, focus)
         kinds = [type(graph[node].kind) for node in focus.nodes]
