@@ -14,7 +14,9 @@ from playground.formats.opening import open_source
 from playground.graph.model import WeightRef
 
 
-@pytest.mark.parametrize(("name", "bits"), [("and", "0001"), ("or", "0111"), ("xor-by-hand", "0110")])
+@pytest.mark.parametrize(
+    ("name", "bits"), [("and", "0001"), ("or", "0111"), ("xor-by-hand", "0110")]
+)
 def test_the_gates_give_their_truth_tables(name, bits):
     table = truth_table(open_source(name))
     assert table.inputs.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]

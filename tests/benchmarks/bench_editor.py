@@ -33,11 +33,13 @@ def shown(work):
     """Do something, and let the window draw and paint the result."""
     work()
     for _ in range(3):
-        QCoreApplication.processEvents()
+        QCoreApplication.sendPostedEvents()
 
 
 def rate(work, seconds_each, least):
-    return Row(work, f"{1 / seconds_each:.0f} frames/s", f"{least} frames/s", seconds_each * least <= 1)
+    return Row(
+        work, f"{1 / seconds_each:.0f} frames/s", f"{least} frames/s", seconds_each * least <= 1
+    )
 
 
 def dragging(hands, start, button):
@@ -77,7 +79,9 @@ def rows():
         for name, steps in (("whole", 0), ("zoomed in", 5)):
             hands.canvas.zoom(steps)
             middle, unit = QPointF(30, 30), hands.node("h4_14")
-            yield rate(f"Pan 200 units and 5,000 links, {name}", dragging(hands, middle, "Middle"), 60)
+            yield rate(
+                f"Pan 200 units and 5,000 links, {name}", dragging(hands, middle, "Middle"), 60
+            )
             yield rate(f"Drag one of the units, {name}", dragging(hands, unit, "Left"), 60)
         hands.canvas.fit()
         window.bench.train()

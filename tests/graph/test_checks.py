@@ -40,7 +40,9 @@ def test_whatever_keeps_an_output_from_computing_is_fatal_and_has_words():
     chance, broken = random.Random(0), 0
     for _ in range(500):
         kinds = [KINDS["input"], *chance.choices([*KINDS.values()], k=4)]
-        nodes = [Node(f"n{n}", f"n{n}", kind(), chance.random() < 0.2) for n, kind in enumerate(kinds)]
+        nodes = [
+            Node(f"n{n}", f"n{n}", kind(), chance.random() < 0.2) for n, kind in enumerate(kinds)
+        ]
         pairs = chance.sample([*permutations(nodes, 2)], chance.randint(0, 6))
         graph = Graph(tuple(nodes), tuple(Link(a.id, b.id) for a, b in pairs))
         needed = graph.upstream(node.id for node in graph.outputs)

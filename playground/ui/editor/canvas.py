@@ -56,7 +56,9 @@ class Canvas(QWidget):
     @property
     def frame(self) -> Frame:
         scene, focus = self.scene, self.bench.selection.focus
-        return Frame(self.bench.document, scene, self._responses, self._thumbnails, focus, self.camera.zoom)
+        return Frame(
+            self.bench.document, scene, self._responses, self._thumbnails, focus, self.camera.zoom
+        )
 
     def show_responses(self, responses: Responses) -> None:
         self._responses, self._thumbnails = responses, thumbnails_of(responses.maps)
@@ -109,8 +111,9 @@ class Canvas(QWidget):
         scene, camera = self._scene, self.camera
         new = [node for node in scene.bodies if node not in old.bodies]
         seen = camera.visible(self._room)
-        follows = not camera.steered and not (document.positions and seen.contains(scene.bounds))
-        if follows or (new and not seen.contains(scene.box_around(new))):
+        wanted = new if camera.steered else scene.bodies
+        automatic = not camera.steered and not document.positions
+        if automatic or (wanted and not seen.contains(scene.box_around(wanted))):
             camera.fit(scene.bounds, self._room)
 
     def _paint_scene(self, painter: QPainter, frame: Frame, visible: QRectF) -> None:

@@ -58,7 +58,7 @@ class Commands:
                 grown = nodes.with_node_settings(grown, [node.id], **{setting: size})
             if at is not None and not where.sources:
                 return _pinned(grown, document, {node.id: (at.x(), at.y())})
-            return _pinned(grown, document, {}) if document.positions else grown
+            return grown
 
         self._create(f"Add {part.label.lower()}", edit)
 

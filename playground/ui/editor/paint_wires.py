@@ -4,11 +4,11 @@ from collections.abc import Collection
 from functools import cache
 
 import numpy as np
-from pyqtgraph.Qt.internals import PrimitiveArray
-from PySide6.QtCore import QLineF, QPointF, QRectF, Qt
+from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
 
 from playground.nn.arrays import Array
+from playground.ui.chart.strokes import polygon
 from playground.ui.colours import tinted
 from playground.ui.editor import ink
 from playground.ui.editor.scene import ONE_RADIUS, Scene
@@ -40,7 +40,12 @@ def wire_pen(look: Theme, level: int, width: float = 1.0, faint: bool = False) -
 
 
 def paint_wires(
-    painter: QPainter, scene: Scene, weights: Array, visible: QRectF, lit: Collection[int], chosen: Collection[int]
+    painter: QPainter,
+    scene: Scene,
+    weights: Array,
+    visible: QRectF,
+    lit: Collection[int],
+    chosen: Collection[int],
 ) -> None:
     """`weights` has one for each wire. While some wires are lit, the others fade."""
     look, wires = theme(), scene.wires
@@ -100,11 +105,8 @@ def _paint_straight(painter: QPainter, lines: Array, levels: Array, faint: bool)
     """One call for each pen, the weak first so that the strong lie on top."""
     painter.save()
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(lines) <= MOST_SMOOTH_WIRES)
-    batch, flat = PrimitiveArray(QLineF, 4), lines.reshape(-1, 4)
     for level in sorted(np.unique(levels).tolist(), key=abs):
-        alike = flat.compress(levels == level, axis=0)
-        batch.resize(len(alike))
-        batch.ndarray()[...] = alike
+        ends = polygon(lines.compress(levels == level, axis=0).reshape(-1, 2))
         painter.setPen(wire_pen(theme(), level, 0, faint))
-        painter.drawLines(*batch.drawargs())
+        painter.drawLines(ends.data(), len(ends) // 2)
     painter.restore()

@@ -35,8 +35,6 @@ class NetworkView(View):
         self.canvas = Canvas(bench)
         self.keys = Actions(self.canvas)
         self.total, self._rule = label(role="heading"), label(role="caption")
-        self._shown: tuple[object, ...] = ()
-        self._counted: Plan | None = None
         self.setLayout(column(self.canvas))
         self.keys.follow()
         self.listen(bench.selection.changed, self.keys.follow)
@@ -63,11 +61,11 @@ class NetworkView(View):
         inputs = (*document.substance, focus.probe)
         compute = partial(responses, document, focus.probe)
         if not is_quick(document):
+            self.cancel("quick")
             self.evaluate_if_new(inputs, compute, self.canvas.show_responses)
-        elif [*map(id, inputs)] != [*map(id, self._shown)]:
+        elif self.is_new(inputs, "quick"):
             self.cancel()
             self.canvas.show_responses(compute())
-        self._shown = inputs
         if focus.hovered:
             explain = partial(_explanation, document, focus.hovered, focus.probe)
             self.evaluate_if_new(
@@ -89,13 +87,13 @@ class NetworkView(View):
             yield node.name, node.kind.label, shape, plan.parameters[node.id]
 
     def _start_afresh(self) -> None:
-        self.canvas.commands.link_sources, self._shown = (), ()
+        self.canvas.commands.link_sources = ()
         self.canvas.show_responses(NO_RESPONSES)
         self.canvas.fit()
 
     def _show_total(self, plan: Plan) -> None:
-        if plan is not self._counted:
-            self._counted, weights = plan, sum(plan.parameters.values())
+        if self.is_new([plan], "total"):
+            weights = sum(plan.parameters.values())
             self.total.setText(count(weights, "parameter"))
             describe(self.total, "Parameters", _census(plan))
             remark = examples_remark(weights)

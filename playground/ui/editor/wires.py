@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import product
+from itertools import chain, product
 
 import numpy as np
 
@@ -37,7 +37,7 @@ class Wires:
             if (biased := [n for n in column if bodies[n].units and f"{n}.bias" in plan.slots])
         ]
         rows += self._bias_rows()
-        table = np.array(rows, float).reshape(-1, 6)
+        table = np.fromiter(chain.from_iterable(rows), float, 6 * len(rows)).reshape(-1, 6)
         self.sources, self.targets, self.positions = table[:, [0, 1, 4]].astype(int).T
         self.source_pins, self.target_pins, self.gains = table[:, [2, 3, 5]].T
 
@@ -74,15 +74,15 @@ class Wires:
         rows: list[_Row] = []
         single = {node for node, body in self._bodies.items() if body.units == 1}
         numbers, slots = self._numbers, self._plan.slots
+        keys, cells = self._keys, self._cells
         for link in self._plan.graph.links:
             key, source, target = link.key, link.source, link.target
             slot = slots.get(key)
-            if slot is None:
-                rows.append((numbers[source], numbers[target], 0, 0, NO_WEIGHT, 1))
-                self._note(key, ())
-            elif source in single and target in single and slot.exists is None:
-                rows.append((numbers[source], numbers[target], 0, 0, slot.offset, 1))
-                self._note(key, (0, 0))
+            if slot is None or (source in single and target in single and slot.exists is None):
+                position = NO_WEIGHT if slot is None else slot.offset
+                rows.append((numbers[source], numbers[target], 0, 0, position, 1))
+                keys.append(key)
+                cells.append(() if slot is None else (0, 0))
             else:
                 rows += self._fan(link)
         return rows

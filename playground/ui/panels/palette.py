@@ -1,10 +1,8 @@
 """The parts that can be dragged onto the canvas."""
 
-from functools import partial
-
 from PySide6.QtCore import QMimeData, QPoint, QSize, Qt
 from PySide6.QtGui import QDrag, QMouseEvent
-from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton
+from PySide6.QtWidgets import QApplication, QGridLayout, QPushButton, QWidget
 
 from playground.document.adding import PARTS
 from playground.document.document import Document
@@ -12,9 +10,14 @@ from playground.live.workbench import Workbench
 from playground.ui.editor.commands import Commands
 from playground.ui.editor.dropping import PART_MIME
 from playground.ui.editor.symbols import part_icon
+from playground.ui.forms import Fold
 from playground.ui.panel import Panel
 from playground.ui.widgets import STRETCH, column, describe, label
 
+COMMON_PARTS = (
+    "input", "unit", "neurons", "output", "convolution", "pooling", "dropout", "batch_norm",
+    "add", "concatenate",
+)  # fmt: skip
 HINT = (
     "Drag a part onto the canvas, or onto a link. To link two nodes, drag from the dot on the "
     "right of one. Drag or scroll on a link to change its weight."
@@ -22,10 +25,11 @@ HINT = (
 
 
 class PartButton(QPushButton):
-    def __init__(self, tag: str) -> None:
+    def __init__(self, tag: str, commands: Commands) -> None:
         part = PARTS[tag]
         super().__init__(part_icon(tag), part.label)
         self._tag, self._pressed_at = tag, QPoint()
+        self.clicked.connect(lambda: commands.add(tag))
         self.setIconSize(QSize(17, 17))
         self.setMinimumWidth(60)  # a long name must not widen the sidebar
         self.setStyleSheet("text-align: left; padding: 5px 0 5px 5px; font-size: 12px;")
@@ -58,14 +62,16 @@ class PartButton(QPushButton):
 class Palette(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        commands, grid = Commands(bench), QGridLayout()
+        commands = Commands(bench)
+        self.buttons = {tag: PartButton(tag, commands) for tag in PARTS}
+        grid, rare = QGridLayout(), QWidget()
         grid.setSpacing(4)
-        self.buttons = {tag: PartButton(tag) for tag in PARTS}
-        for number, (tag, button) in enumerate(self.buttons.items()):
-            button.clicked.connect(partial(lambda tag, *_: commands.add(tag), tag))
-            grid.addWidget(button, *divmod(number, 2))
-            grid.setColumnStretch(number % 2, 1)
-        self.setLayout(column(grid, label(HINT, "caption", wrap=True), STRETCH, spacing=8))
+        for number, tag in enumerate(COMMON_PARTS):
+            grid.addWidget(self.buttons[tag], *divmod(number, 2))
+        others = (button for tag, button in self.buttons.items() if tag not in COMMON_PARTS)
+        rare.setLayout(column(*others, spacing=4))
+        hint = label(HINT, "caption", wrap=True)
+        self.setLayout(column(grid, Fold("More parts", rare), hint, STRETCH, spacing=4))
 
     def draw(self, document: Document) -> None:
         """The palette is the same for every document."""

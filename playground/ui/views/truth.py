@@ -8,6 +8,7 @@ from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView
 
 from playground.analysis.truth import truth_table, truth_values
+from playground.analysis.wording import input_names
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.ui.colours import sign_colour, tinted
@@ -41,9 +42,11 @@ class TruthView(View):
         return truth_values(document.data, document.seed) is not None
 
     def draw(self, document: Document) -> None:
+        if not self.is_new(document.substance):
+            return
         found, schema = truth_table(document), document.data.schema
         self._inputs = schema.size
-        names = schema.input_names or [f"x{n + 1}" for n in range(schema.size)]
+        names = input_names(schema)
         rows = [
             [*inputs, *values, answer, target, target and ("yes" if answer == target else "no")]
             for inputs, values, answer, target in zip(

@@ -1,5 +1,7 @@
 """Working the editor with mouse and keys."""
 
+import warnings
+
 from PySide6.QtCore import QCoreApplication, QPoint, QPointF, Qt
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QKeySequence, QWheelEvent
 from PySide6.QtTest import QTest
@@ -78,7 +80,10 @@ class Hands:
         """`QDrag` returns at once without a display, so its events are sent instead."""
         data = self.window.desk.sidebar.panels["Build"].buttons[tag].mime_data()
         how = (Qt.DropAction.CopyAction, data, Qt.MouseButton.LeftButton, NO_KEY)
-        QCoreApplication.sendEvent(self.canvas, QDragEnterEvent(point.toPoint(), *how))
+        with warnings.catch_warnings():  # deprecated, but older releases of Qt have no other form
+            warnings.simplefilter("ignore", DeprecationWarning)
+            entering = QDragEnterEvent(point.toPoint(), *how)
+        QCoreApplication.sendEvent(self.canvas, entering)
         self._send(QDropEvent(point, *how))
 
     def key(self, keys):

@@ -10,6 +10,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QApplication
 
 from playground.data.sources import Gate, Mnist, Points
 from playground.document.adding import Site
@@ -36,7 +37,8 @@ def test_xor_from_an_empty_canvas(open_window):
     assert hands.links == {"x1->h1", "x2->h1", "x1->h2", "x2->h2", "h1->h3", "h2->h3"}
 
     hands.drag(QPointF(230, 60), QPointF(540, 310))
-    QTest.keyClicks(hands.inspector.node.form.controls["activation"], "ste")
+    hands.inspector.node.form.controls["activation"].setFocus()
+    QTest.keyClicks(QApplication.focusWidget(), "ste")
     hands.type("1/2", hands.inspector.weights.fields["All weights"])
     hands.type("-0,25", hands.inspector.weights.fields["All biases"])
     hands.click(hands.node("h2"))
@@ -95,8 +97,8 @@ def test_parts_wire_themselves_where_they_land(open_window):
     assert "x1->or" not in hands.links
     hands.key("Del")
     assert {"x1->or", "x2->or", "x1->and", "x2->and"} <= hands.links
-    hands.drop("unit", QPointF(40, 30))
-    assert (hands.node("h2") - QPointF(40, 30)).manhattanLength() < 40
+    hands.drop("unit", QPointF(40, 50))
+    assert (hands.node("h2") - QPointF(40, 50)).manhattanLength() < 1
     assert not any("h2" in link for link in hands.links)
 
 

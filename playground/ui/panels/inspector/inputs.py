@@ -6,6 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.truth import as_typed
+from playground.analysis.wording import input_names
 from playground.data.dataset import Schema
 from playground.live.workbench import Workbench
 from playground.ui.forms import NumberField, field_name, form_layout
@@ -26,9 +27,7 @@ class InputFields(QWidget):
         self._selection, self._schema = bench.selection, bench.document.data.schema
         form = form_layout(self)
         self.fields: list[NumberField] = []
-        for number, name in enumerate(
-            self._schema.input_names or [f"x{n + 1}" for n in range(self._schema.size)]
-        ):
+        for number, name in enumerate(input_names(self._schema)):
             tip = "Every unit shows what it does with the inputs that are set here"
             self.fields.append(NumberField(name, tip, partial(self._set, number)))
             form.addRow(field_name(name), self.fields[-1])
