@@ -38,7 +38,10 @@ class Health(NamedTuple):
     # By node id, the numbers of its units or maps.
     dead: dict[str, Array]  # a ReLU that is off for every example
     saturated: dict[str, Array]  # a hidden squashing unit that is nearly always on a flat end
-    examples: int
+
+    @property
+    def has_stalled_units(self) -> bool:
+        return any(map(len, (*self.dead.values(), *self.saturated.values())))
 
 
 def can_stall(plan: Plan) -> bool:
@@ -52,7 +55,7 @@ def health_of(document: Document) -> Health:
     plan, dataset, weights = document.plan, document.dataset, document.weights.vector
     rows = dataset.sample("train", min(MOST_EXAMPLES, max(MOST_VALUES // plan.activations, 1)))
     if not len(rows):
-        return Health([], {}, {}, 0)
+        return Health([], {}, {})
     objective, forward = (
         Objective(plan, document.settings.loss),
         ForwardPass(plan, weights, len(rows)),
@@ -61,7 +64,7 @@ def health_of(document: Document) -> Health:
     backward = BackwardPass(forward, objective.origins(forward, targets), to_inputs=True)
     forward.run(as_numbers(dataset.inputs[rows], weights.dtype))
     backward.run()
-    health, is_weight = Health([], {}, {}, len(rows)), plan.mask("weights")
+    health, is_weight = Health([], {}, {}), plan.mask("weights")
     for stage, span in zip(plan.stages, plan.spans, strict=True):
         for node in stage.nodes:
             if _may_die(node):

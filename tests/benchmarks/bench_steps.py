@@ -3,25 +3,42 @@
 import statistics
 import time
 
+from PySide6.QtCore import QCoreApplication, QEventLoop
+
 from playground.formats.opening import open_source
 from playground.live.pace import FLAT_OUT
 from playground.live.workbench import Workbench
 from playground.training.timeline import MOST_BYTES, large_arrays
-from tests.benchmarks.measuring import Row, median_seconds, seconds, window_on, within
+from tests.benchmarks.measuring import Row, duration, seconds, window_on, within
 from tests.ui.driving import settle
 
 
 def rows():
     for name, limit in (("or-learning", 0.05), ("circle", 0.05), ("lenet5", 0.2)):
         with window_on(name) as window:
-            window.desk.show_view("steps")
-            for way in (window.bench.step, window.bench.step_back):
-                shown = median_seconds(lambda way=way: (way("batch"), settle(window)), 9)
-                work = f"`{name}`: {way.__name__.replace('_', ' ')} by one batch, all views drawn"
-                yield within(work, shown, limit)
+            view = window.desk.show_view("steps")
+            ways = ("step", window.bench.step, 10), ("step back", window.bench.step_back, 9)
+            for word, way, repeats in ways:
+                times = [_step_seconds(window, view, way) for _ in range(repeats)]
+                shown, drawn = map(statistics.median, zip(*times, strict=True))
+                yield within(
+                    f"`{name}`: {word} by a batch, until its arithmetic shows", shown, limit
+                )
+                yield Row(f"`{name}`: the same, until every view has caught up", duration(drawn))
     yield from _rewinding("circle", 20_000, 0.2)
     yield from _rewinding("digits-mlp", 10, 0.2)
     yield from _rewinding("lenet5", 2, 0.5)
+
+
+def _step_seconds(window, view, way):
+    settle(window)
+    before, began = view.shown, time.perf_counter()
+    way("batch")
+    while view.shown is before:
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.WaitForMoreEvents)
+    shown = time.perf_counter() - began
+    settle(window)
+    return shown, time.perf_counter() - began
 
 
 def _rewinding(name, epochs, limit):

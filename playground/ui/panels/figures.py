@@ -27,7 +27,6 @@ from playground.ui.widgets import column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
-_SCORED = ("run", "start", "graph", "data", "settings", "seed", "attempt")
 _SET_WORDS: dict[SetName, str] = {"train": "Training", "test": "Test"}
 _BLANK = "–"
 
@@ -75,7 +74,7 @@ class FiguresPanel(Panel):
         # Cut off rather than rounded, so that an epoch never looks finished before it is.
         text = f"{document.epoch:,}" if whole else f"{math.floor(epoch * 100 + 1e-9) / 100:,.2f}"
         self.epoch.value.setText(text)
-        state = (self.bench.training, *(getattr(document, name) for name in _SCORED))
+        state = (self.bench.training, *document.substance)
         if self._scored and all(map(operator.is_, state, self._scored)):
             return
         self._scored = state

@@ -1,6 +1,7 @@
 """On the boundary: the example in hand and, of a single unit, its vector, margins and trace."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -13,7 +14,7 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.chart.strokes import arrow, ring, stroke
+from playground.ui.chart.strokes import Cached, arrow, ring, stroke
 from playground.ui.theme import font, theme
 from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
 from playground.ui.views.steps.motion import Motion
@@ -48,6 +49,7 @@ class UnitGeometry(PlaneLayer):
         self.motion = Motion(chart)
         self.document: Document | None = None  # while it is a single unit that classifies a map
         self.traces: list[Array] = []
+        self._drawn = Cached()
 
     def follow(self, document: Document) -> None:
         suits = self.chart.is_map and document.data.schema.classes and is_single_unit(document.plan)
@@ -68,10 +70,11 @@ class UnitGeometry(PlaneLayer):
     def paint(self, painter: QPainter) -> None:
         if (document := self.document) is None:
             return
-        for age, weights in enumerate(self.traces):
-            colour = QColor(theme().text)
-            colour.setAlphaF(0.38 * (1 - age / MOST_TRACES) ** 2 + 0.04)
-            stroke(painter, self._lines(document, weights), colour, 1)
+        if self.traces:  # they stand still while the line swings
+            key = (document, self.chart.axes, self.chart.plane)
+            self._drawn.paint(
+                painter, self.chart.rect(), key, partial(self._paint_traces, document)
+            )
         weights, vector = document.answering_weights.vector, self._vector(document)
         moment, behind = self.bench.stepper.moment, 1 - self.motion.share
         if moment and behind and moment.update.plan is document.plan:  # still swinging into place
@@ -83,6 +86,12 @@ class UnitGeometry(PlaneLayer):
             stroke(painter, self._lines(document, weights, (-1, 1)), theme().text, 1.2, dashed=True)
         if vector.any():
             self._paint_vector(painter, vector)
+
+    def _paint_traces(self, document: Document, painter: QPainter) -> None:
+        for age, weights in enumerate(self.traces):
+            colour = QColor(theme().text)
+            colour.setAlphaF(0.38 * (1 - age / MOST_TRACES) ** 2 + 0.04)
+            stroke(painter, self._lines(document, weights), colour, 1)
 
     def _has_margins(self) -> bool:
         return self.document is not None and self.document.settings.loss == "hinge"

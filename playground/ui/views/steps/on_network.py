@@ -1,5 +1,6 @@
 """On the network: the phase under way, and the units that are dropped, dead or saturated."""
 
+import operator
 import time
 from functools import partial
 from typing import TYPE_CHECKING
@@ -145,21 +146,18 @@ class HealthOverlay:
                 _paint_stalled(painter, scene, node, numbers, word)
 
     def _examine(self, document: Document) -> None:
-        bench, state = self._canvas.bench, (document.weights, document.data, document.plan)
+        bench, state = self._canvas.bench, document.substance
         resting = bench.training and time.perf_counter() - self._asked_at < HEALTH_SECONDS
-        if (
-            list(map(id, state)) != list(map(id, self._asked))
-            and not resting
-            and not obstacle(document)
-        ):
+        known = self._asked and all(map(operator.is_, state, self._asked))
+        if not (known or resting or obstacle(document)):
             self._asked, self._asked_at = state, time.perf_counter()
-            bench.evaluations.request(
-                self, partial(health_of, document), partial(self._show, document)
-            )
+            examine = partial(health_of, document)
+            bench.evaluations.request(self, examine, partial(self._show, document))
 
     def _show(self, document: Document, health: Health) -> None:
+        was_marked = self.found is not None and self.found[1].has_stalled_units
         self.found = document, health
-        if isValid(self._canvas):
+        if (was_marked or health.has_stalled_units) and isValid(self._canvas):
             self._canvas.update()
 
 
@@ -170,7 +168,8 @@ def _paint_stalled(
     for tile in (
         tile for number in numbers[:MOST_LABELLED] if (tile := scene.unit_rect(node, number))
     ):
-        ink.box(painter, tile, 5, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
+        inner = tile.adjusted(2, 2, -2, -2 if body.compact else -6)  # clear of the bias
+        ink.box(painter, inner, 4, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
         if not body.compact:
             ink.pill(painter, QPointF(tile.center().x(), tile.top() - 4), word, colour)
     if len(numbers) and (body.compact or not body.tiles):

@@ -116,7 +116,8 @@ class Steps(View):
         options = (subject, self.digits, self.check.isChecked())
         # With nothing selected, a running network has only its symbols to show.
         running = self.bench.runner.order is not None and subject == Subject()
-        state = (document.plan, document.settings) if running else (moment or document,)
+        ahead = (moment, document.augmentation, *document.substance)
+        state = (document.plan, document.settings) if running else ahead
         work = partial(_work_out, document, moment, *options)
         self.evaluate_if_new((*state, *options), work, self._show)
         if is_perceptron(document) and document.run and not document.data.schema.pictures:
