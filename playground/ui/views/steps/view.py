@@ -32,7 +32,7 @@ from playground.ui.widgets import Choice, action, column, describe, label, plain
 DIGITS = (3, 4, 6, 9, 12)
 MOST_PREVIEWED = 2_000_000  # weights; a larger network works nothing out until it is stepped
 ROOMY = 420  # pixels of height, from which the type is larger, as for a projector
-_HINT = "Press Step to work through it, or select a unit or a link to see its numbers."
+_HINT = "Step by phase to work through it, or select a unit or a link to see its numbers."
 
 
 class Shown(NamedTuple):
