@@ -41,12 +41,6 @@ class Bounds(NamedTuple):
             ((points >= (self.left, self.bottom)) & (points <= (self.right, self.top))).all()
         )
 
-    def widened(self, aspect: float) -> "Bounds":
-        """Grown along one axis until it is `aspect` times as wide as it is high."""
-        across = max(self.height * aspect - self.width, 0) / 2
-        up = max(self.width / aspect - self.height, 0) / 2
-        return Bounds(self.left - across, self.right + across, self.bottom - up, self.top + up)
-
 
 class Ruler(NamedTuple):
     """From a number that the network sees to the one in the user's table."""

@@ -34,7 +34,7 @@ def weight_slice(document: Document, pair: Pair) -> Slice:
 def path_slice(vectors: Array, before: Array | None = None) -> Slice:
     """Through the last of (K, size) states, along their two principal components."""
     directions = facing(main_directions(vectors - vectors[-1]), before)
-    titles = ("Main direction of the path", "Second direction of the path")
+    titles = ("Path direction 1", "Path direction 2")
     return Slice(Projection(vectors[-1], directions), titles)
 
 

@@ -58,7 +58,7 @@ def surface_on_screen(name, limit):
         while chart.survey is None:
             QCoreApplication.processEvents()
             time.sleep(0.001)
-        chart.repaint()
+        chart.viewport().repaint()
         yield within(f"First surface of `{name}` on screen", time.perf_counter() - began, limit)
         settle(window)
         side, examples = chart.survey.ground.side, chart.survey.examples
@@ -77,7 +77,8 @@ def drawing(circle):
             window.bench.document = document
             began = time.thread_time()
             view.draw(document)
-            view.figure().repaint()
+            chart = view.loss if view.name == "curves" else view.chart
+            chart.viewport().repaint()
             return time.thread_time() - began
 
         for view in views:
@@ -93,9 +94,9 @@ def drawing(circle):
         surface = window.desk.show_view("surface")
         surface.controls.solid.click()
         settle(window)
-        QTest.mousePress(surface.chart, Qt.MouseButton.LeftButton, pos=QPoint(5, 5))
+        QTest.mousePress(surface.chart.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(5, 5))
         turns = [
-            seconds(lambda: (surface.chart.turn(0.1, 0), surface.chart.repaint()))
+            seconds(lambda: (surface.chart.turn(0.1, 0), surface.chart.viewport().repaint()))
             for _ in range(20)
         ]
         yield within("Turning the 3-D surface, each frame", statistics.median(turns), 0.033)

@@ -1,1 +1,1 @@
-"""Plots drawn straight with QPainter: quick enough for every frame, and vectors when saved."""
+"""Plots: pyqtgraph's frame around layers that paint quickly, and as vectors when saved."""

@@ -1,22 +1,24 @@
 """A chart: axes, a legend and a caption around a stack of layers."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from functools import partial
 
+import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtWidgets import QGraphicsView
 
 from playground.analysis.plane import Bounds, Ruler
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.ui.chart.axes import Axes, draw_axes, tick_text, ticks
+from playground.ui.chart.axes import Axes
+from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.legend import Entry, draw_legend
 from playground.ui.chart.strokes import Cached
 from playground.ui.theme import font, theme
 
-MOST_ZOOM = 1e4
+KEY_PAN, KEY_ZOOM = 0.1, 1.25  # of the range
 ARROWS = {
     Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
     Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
@@ -58,20 +60,25 @@ class Layer:
         pass
 
 
-class Chart(QWidget):
+class Chart(pg.GraphicsView):
+    """Views set its attributes and call `update`. The layers are painted in front of the frame."""
+
     moved = Signal()  # the axes show another range: after a pan, a zoom or a resize
     clicked = Signal(QPointF)  # without a drag, and where no layer took the press
 
     def __init__(self, name: str, *, movable: bool = True, legend_width: int = 84) -> None:
-        super().__init__()
+        super().__init__(background=theme().card)
         self.setAccessibleName(name)
-        self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.setMouseTracking(True)
+        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
+        # Legends and tips lie outside the items that the scene knows of.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if movable else Qt.FocusPolicy.NoFocus)
         self.setFont(font(11))
+        self.frame = Frame(self, movable)
+        self.frame.box.sigRangeChangedManually.connect(self._moved_by_hand)
         self.layers: list[Layer] = []  # the bottom one first
         self.home = Bounds(0, 1, 0, 1)  # what it shows until the user moves it
-        self.equal_scales = False  # widen the bounds so that circles are round
+        self.equal_scales = False  # so that circles are round
         self.logarithmic = (False, False)
         self.titles = ("", "")
         self.rulers = (Ruler(), Ruler())  # what the ticks count in
@@ -81,97 +88,79 @@ class Chart(QWidget):
         self.framed = True  # without axes, the layers get their room too
         self.busy = ""  # what is still being computed
         self.mouse: QPointF | None = None  # where it hovers inside the axes
-        self._movable, self.legend_width = movable, legend_width
+        self.legend_width = legend_width
         self.chosen: Bounds | None = None  # where the user has moved it to
         self._dragged: Layer | None = None
-        self._grip: tuple[QPointF, Axes] | None = None
+        self._pressed: QPointF | None = None  # where a press began that no layer took
         self._axes: tuple[object, Axes] | None = None
         self._wrapped: tuple[object, int] = (None, 0)
-        self._frame, self._legend = Cached(), Cached()
+        self._caption, self._legend = Cached(), Cached()
 
     @property
     def axes(self) -> Axes:
-        bounds = self.chosen or self.home
-        frame = (self.size(), self.legend_width, self.framed, self.rulers, self._caption_height())
-        key = (bounds, self.logarithmic, self.equal_scales, frame)
-        if self._axes is None or self._axes[0] != key:
-            area = self._area(self._as_ruled(bounds))
-            if self.equal_scales:
-                bounds = bounds.widened(area.width() / area.height())
-            self._axes = key, Axes(bounds, area, self.logarithmic)
+        """Brings the frame up to date with the attributes, and says where it lies."""
+        room = self.rect().adjusted(0, 0, -self.legend_width - 6, -self._caption_height())
+        look = Look(
+            room, self.framed, self.logarithmic, self.equal_scales, self.titles, self.rulers,
+            self.names, self.grid,
+        )  # fmt: skip
+        wanted = (look, self.chosen or self.home, self.home)
+        if self._axes is None or self._axes[0] != wanted:
+            self._axes = wanted, self.frame.show(*wanted)
         return self._axes[1]
 
     @property
     def dragging(self) -> bool:
-        return bool(self._dragged or self._grip)
+        return bool(self._dragged) or self._pressed is not None
 
     def follow(self, document: Document) -> None:
         for layer in self.layers:
             layer.follow(document)
         self.update()
 
+    def update(self) -> None:
+        self.viewport().update()
+
     def look_at(self, bounds: Bounds | None) -> None:
         """Show another range or, given None, go home."""
-        if bounds is None or 1 / MOST_ZOOM < bounds.width / self.home.width < MOST_ZOOM:
-            self.chosen = bounds
-            self.moved.emit()
-            self.update()
-
-    def zoom(self, factor: float, around: QPointF) -> None:
-        area = self.axes.area
-        corners = (
-            around + (each - around) / factor for each in (area.topLeft(), area.bottomRight())
-        )
-        self.look_at(self.axes.bounds_of(QRectF(*corners)))
+        self.chosen = bounds
+        self.moved.emit()
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        axes = self.axes
+        self.axes  # noqa: B018  (the frame must move before it is painted)
+        super().paintEvent(event)
+
+    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+        area, caption = self.axes.area, self._caption_height()
+        painter.setRenderHints(
+            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+        )
+        painter.setFont(self.font())
+        if caption:
+            below = self.rect().adjusted(2, self.height() - caption, -2, 0)
+            self._caption.paint(painter, below, self.caption, partial(self._draw_caption, below))
         entries = [entry for layer in self.layers for entry in layer.legend()]
-        beside = QRect(
-            self.width() - self.legend_width - 2, 2, self.legend_width,
-            self.height() - self._caption_height() - 2,
-        )  # fmt: skip
-        with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
-            painter.fillRect(self.rect(), theme().card)
-            look = (
-                axes,
-                self.titles,
-                self.rulers,
-                self.caption,
-                self.grid,
-                self.names,
-                self.framed,
-            )
-            self._frame.paint(painter, self.rect(), look, self.draw_frame)
-            if entries and self.legend_width:
-                self._legend.paint(
-                    painter, beside, entries, lambda onto: draw_legend(onto, beside, entries)
-                )
-            for layer in self.layers:
-                painter.save()
-                painter.setClipRect(axes.area.toRect())
-                layer.paint(painter)
-                painter.restore()
-            if self.busy:
-                self._draw_tip(painter, self.busy, axes.area.topLeft() - QPointF(10, 10))
-            if self.mouse is not None and not self.dragging:
-                tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
-                if tip := next(filter(None, tips), ""):
-                    self._draw_tip(painter, tip, self.mouse)
+        if entries and self.legend_width:
+            beside = self.rect().adjusted(self.width() - self.legend_width - 2, 2, -2, -caption)
+            draw = partial(draw_legend, rect=beside, entries=entries)
+            self._legend.paint(painter, beside, entries, draw)
+        for layer in self.layers:
+            painter.save()
+            painter.setClipRect(area.toRect())
+            layer.paint(painter)
+            painter.restore()
+        if self.busy:
+            self._draw_tip(painter, self.busy, area.topLeft() - QPointF(10, 10))
+        if self.mouse is not None and not self.dragging:
+            tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
+            if tip := next(filter(None, tips), ""):
+                self._draw_tip(painter, tip, self.mouse)
 
-    def draw_frame(self, painter: QPainter) -> None:
-        if self.framed:
-            ticked = replace(self.axes, bounds=self._as_ruled(self.axes.bounds))
-            draw_axes(painter, ticked, self.titles, self.grid, self.names)
-        painter.setPen(theme().muted)
-        below = self.rect().adjusted(2, self.height() - self._caption_height(), -2, 0)
-        painter.drawText(below, _WRAPPED, self.caption)
-
-    def resizeEvent(self, event: QEvent) -> None:
-        self.moved.emit()
+    def resizeEvent(self, event: QResizeEvent | None) -> None:
+        super().resizeEvent(event)
+        if event is not None:  # pyqtgraph also calls this while the chart is being made
+            self.look_at(self.chosen)
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         at = event.position()
@@ -179,48 +168,54 @@ class Chart(QWidget):
             return
         if event.button() == Qt.MouseButton.LeftButton:
             self._dragged = next((each for each in reversed(self.layers) if each.press(at)), None)
-        self._grip = None if self._dragged else (at, self.axes)
+        if not self._dragged:
+            self._pressed = at
+            super().mousePressEvent(event)
+
+    def mouseDoubleClickEvent(self, event: QMouseEvent) -> None:
+        self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         at = event.position()
         self.mouse = at if self.axes.area.contains(at) else None
         if self._dragged:
             self._dragged.drag(at)
-        elif self._grip and self._movable:
-            start, axes = self._grip
-            self.look_at(axes.bounds_of(axes.area.translated(start - at)))
+        else:
+            super().mouseMoveEvent(event)
         self.update()
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        dragged, grip, self._dragged, self._grip = self._dragged, self._grip, None, None
+        dragged, pressed, self._dragged, self._pressed = self._dragged, self._pressed, None, None
         if dragged:
             dragged.release()
-        elif grip and (grip[0] - event.position()).manhattanLength() < 3:
-            self.clicked.emit(grip[0])
+        elif pressed is not None:
+            super().mouseReleaseEvent(event)
+            if (pressed - event.position()).manhattanLength() < 3:
+                self.clicked.emit(pressed)
         self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
+        super().leaveEvent(event)
         self.mouse = None
         self.update()
 
-    def wheelEvent(self, event: QWheelEvent) -> None:
-        if self._movable:
-            self.zoom(1.0015 ** event.angleDelta().y(), event.position())
-
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        area, key = self.axes.area, Qt.Key(event.key())
+        box, bounds, key = self.frame.box, self.axes.bounds, Qt.Key(event.key())
         if key in ARROWS:
-            self.look_at(self.axes.bounds_of(area.translated(QPointF(*ARROWS[key]) * 30)))
+            right, down = ARROWS[key]
+            box.translateBy((KEY_PAN * right * bounds.width, -KEY_PAN * down * bounds.height))
+            self._moved_by_hand()
         elif event.text() in ("+", "=", "-"):
-            self.zoom(0.8 if event.text() == "-" else 1.25, area.center())
+            box.scaleBy([KEY_ZOOM if event.text() == "-" else 1 / KEY_ZOOM] * 2)
+            self._moved_by_hand()
         elif key in (Qt.Key.Key_Home, Qt.Key.Key_0):
             self.look_at(None)
         else:
-            super().keyPressEvent(event)
+            event.ignore()
 
-    def _as_ruled(self, bounds: Bounds) -> Bounds:
-        across, up = self.rulers
-        return Bounds(*map(across.of, bounds[:2]), *map(up.of, bounds[2:]))
+    def _moved_by_hand(self) -> None:
+        if any(self.frame.box.mouseEnabled()):
+            self.look_at(self.frame.bounds)
 
     def _caption_height(self) -> int:
         if self._wrapped[0] != (key := (self.caption, self.width())):
@@ -229,16 +224,9 @@ class Chart(QWidget):
             self._wrapped = key, height if self.caption else 0
         return self._wrapped[1]
 
-    def _area(self, bounds: Bounds) -> QRectF:
-        if not self.framed:
-            return QRectF(
-                self.rect().adjusted(0, 0, -self.legend_width - 6, -self._caption_height())
-            )
-        most = max(self.height() / (20 if self.grid else 44), 8)  # finer ticks have longer labels
-        labels = map(tick_text, ticks(bounds.bottom, bounds.top, most, self.logarithmic[1]))
-        left = 20 + 7 * max(3, *map(len, labels), 0)
-        width = self.width() - left - self.legend_width - 14
-        return QRectF(left, 6, max(width, 10), max(self.height() - 37 - self._caption_height(), 10))
+    def _draw_caption(self, rect: QRect, painter: QPainter) -> None:
+        painter.setPen(theme().muted)
+        painter.drawText(rect, _WRAPPED, self.caption)
 
     def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:
         box = QRectF(painter.fontMetrics().boundingRect(self.rect(), _WRAPPED, text))

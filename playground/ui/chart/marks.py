@@ -4,20 +4,21 @@ from functools import cache, lru_cache
 from typing import Literal, NamedTuple
 
 import numpy as np
+from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
 from playground.nn.arrays import Array
-from playground.ui.chart.strokes import arrow, on_pixels, polygon, stroke
+from playground.ui.chart.strokes import arrow, on_pixels, stroke
 from playground.ui.theme import Theme, theme
 
 Style = Literal["filled", "hollow", "outlined", "ring", "line", "dashes", "arrow"]
 SET_STYLES: tuple[Style, ...] = ("filled", "hollow", "outlined")  # training, tuning and test
 
-# After the circle: the radii of the corners in turn, how many corners, and the first one's angle.
+# pyqtgraph's symbols, each with the size at which it looks as large as the circle.
 _SHAPES = (
-    ((1.25,), 4, 45), ((1.4,), 3, -90), ((1.3,), 4, 0), ((1.55, 0.75), 10, -90), ((1.4,), 3, 90),
-    ((1.15,), 5, -90), ((1.6, 0.7), 8, 0), ((1.1,), 6, 0), ((1.6, 0.7), 8, 45),
+    ("o", 1), ("s", 0.9), ("t1", 1.15), ("d", 1.45), ("star", 1.5),
+    ("t", 1.15), ("p", 1.15), ("+", 1.3), ("h", 1.1), ("x", 1.3),
 )  # fmt: skip
 
 
@@ -75,13 +76,6 @@ def _dress(painter: QPainter, mark: Mark) -> None:
 
 @cache
 def _outline(shape: int, radius: float) -> QPainterPath:
-    path = QPainterPath()
-    if number := shape % (len(_SHAPES) + 1):
-        radii, corners, first = _SHAPES[number - 1]
-        angles = np.radians(first + 360 * np.arange(corners) / corners)
-        reach = radius * np.resize(radii, corners)
-        path.addPolygon(polygon(np.column_stack([reach * np.cos(angles), reach * np.sin(angles)])))
-        path.closeSubpath()
-    else:
-        path.addEllipse(QPointF(), radius, radius)
-    return path
+    symbol, size = _SHAPES[shape % len(_SHAPES)]
+    side = 2 * radius * size
+    return QTransform.fromScale(side, side).map(QPainterPath(Symbols[symbol]))

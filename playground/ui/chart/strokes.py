@@ -1,12 +1,11 @@
 """Quick ways to draw many things. Points are (N, 2) arrays of pixels."""
 
 from collections.abc import Callable, Iterable
-from itertools import compress
 
 import numpy as np
+import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
-from shiboken6 import VoidPtr
 
 from playground.nn.arrays import Array
 
@@ -19,11 +18,8 @@ def on_pixels(painter: QPainter) -> bool:
 
 
 def polygon(points: Array) -> QPolygonF:
-    made = QPolygonF()
-    made.resize(len(points))
-    if len(points):  # fill its memory in one go
-        memory = VoidPtr(made.data(), 16 * len(points), True)  # type: ignore[call-arg, arg-type]
-        np.frombuffer(memory).reshape(-1, 2)[:] = points.clip(-FAR, FAR)  # type: ignore[call-overload]
+    made: QPolygonF = pg.functions.create_qpolygonf(len(points))
+    pg.functions.ndarray_from_qpolygonf(made)[:] = points.clip(-FAR, FAR)
     return made
 
 
@@ -38,12 +34,14 @@ def stroke(
     pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     painter.setPen(pen)
     joined = dashed or pen.color().alpha() < 255 or not on_pixels(painter)
-    for points in (piece for line in lines for piece in _finite_pieces(line)):
+    for line in lines:
         if joined:
-            painter.drawPolyline(polygon(points))
-        else:  # separate segments are many times quicker than one line that crosses itself
-            ends = polygon(points.repeat(2, axis=0)[1:-1])
-            painter.drawLines(ends.data(), len(points) - 1)
+            pixels = np.where(np.isinf(line), np.nan, line.clip(-FAR, FAR))
+            painter.strokePath(pg.arrayToQPath(*pixels.T, connect="finite"), pen)
+        elif len(steps := _finite_steps(line)):
+            # Separate segments are many times quicker than one line that crosses itself.
+            ends = polygon(line[steps[:, None] + (0, 1)].reshape(-1, 2))
+            painter.drawLines(ends.data(), len(steps))
 
 
 def arrow(painter: QPainter, start: Array, end: Array, colour: QColor | str) -> None:
@@ -103,10 +101,7 @@ class Cached:
         painter.drawPixmap(rect.topLeft(), self._pixmap)
 
 
-def _finite_pieces(points: Array) -> Iterable[Array]:
+def _finite_steps(points: Array) -> Array:
+    """The numbers of the points that are joined to the next."""
     finite = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
-    if finite.all():
-        return [points] if len(points) > 1 else []
-    cuts = np.flatnonzero(np.diff(finite)) + 1
-    runs = compress(np.split(points, cuts), finite[[0, *cuts]])
-    return [run for run in runs if len(run) > 1]
+    return np.flatnonzero(finite[:-1] & finite[1:])

@@ -26,11 +26,11 @@ def pixel(chart, point):
 def drag(window, chart, *points):
     """Press at the first point and let go at the last. A single point is a click."""
     pixels = [each if isinstance(each, QPoint) else pixel(chart, each) for each in points]
-    QTest.mousePress(chart, Qt.MouseButton.LeftButton, pos=pixels[0])
+    QTest.mousePress(chart.viewport(), Qt.MouseButton.LeftButton, pos=pixels[0])
     for each in pixels[1:]:
-        QTest.mouseMove(chart, each)
+        QTest.mouseMove(chart.viewport(), each)
         settle(window)
-    QTest.mouseRelease(chart, Qt.MouseButton.LeftButton, pos=pixels[-1])
+    QTest.mouseRelease(chart.viewport(), Qt.MouseButton.LeftButton, pos=pixels[-1])
     settle(window)
 
 

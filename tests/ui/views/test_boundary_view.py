@@ -71,6 +71,7 @@ def test_zooming_samples_the_new_range(open_window):
     view = shown(window, "boundary")
     width = view.chart.axes.bounds.width
     QTest.keyClick(view.chart, Qt.Key.Key_Plus)
+    settle(window)
     drag(window, view.chart, (1, 0), (0, 0))
     bounds = view.shading.decisions.bounds
     assert bounds.width == pytest.approx(width / 1.25)
@@ -106,7 +107,9 @@ def test_painting_goes_on_during_training_and_can_add_a_class(qtbot, open_window
     click(view.brushes.tools["paint"])
     choose(window, view.brushes.answer, "new")
     bench.train()
-    QTest.mouseClick(view.chart, Qt.MouseButton.LeftButton, pos=pixel(view.chart, (3, 3)))
+    QTest.mouseClick(
+        view.chart.viewport(), Qt.MouseButton.LeftButton, pos=pixel(view.chart, (3, 3))
+    )
     epoch = bench.document.epoch
     qtbot.waitUntil(lambda: bench.document.epoch > epoch)
     assert (bench.document.dataset.answers[-1], bench.document.plan.output_size) == (2, 3)

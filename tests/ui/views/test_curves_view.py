@@ -2,8 +2,9 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
+from playground.analysis.plane import Ruler
 from playground.analysis.thinning import envelope
-from playground.ui.chart.axes import tick_text, ticks
+from playground.ui.chart.frame import RuledAxis
 from tests.ui.driving import click, settle
 from tests.ui.views.pointing import choose, pixel, shown, trained
 
@@ -43,13 +44,16 @@ def test_thinning_keeps_every_spike():
 
 
 @pytest.mark.parametrize(
-    ("low", "high", "logarithmic", "labels"),
+    ("low", "high", "ruler", "logarithmic", "labels"),
     [
-        (-0.25, 0.35, False, "−0.2 0 0.2"),
-        (0, 1e6, False, "0 500k 1M"),
-        (1e-6, 2, True, "1e−6 0.0001 0.01 1"),
-        (2e6, 2e6 + 3, False, "2M 2.000001M 2.000002M 2.000003M"),
+        (-0.25, 0.35, Ruler(), False, "−0.2 0 0.2"),
+        (0, 1e6, Ruler(), False, "0 200k 400k 600k 800k 1M"),
+        (-6, 0.3, Ruler(), True, "1e−6 0.0001 0.01 1"),
+        (-1, 1, Ruler(43.9, 5), False, "40 42 44 46 48"),
     ],
 )
-def test_ticks_are_round_and_distinct(low, high, logarithmic, labels):
-    assert " ".join(map(tick_text, ticks(low, high, 4, logarithmic))) == labels
+def test_ticks_are_round_in_the_users_units(low, high, ruler, logarithmic, labels):
+    axis = RuledAxis("left", None)
+    axis.dress("", ruler, logarithmic)
+    ((spacing, values),) = axis.tickValues(low, high, 60)
+    assert " ".join(axis.tickStrings(values, 1, spacing)) == labels

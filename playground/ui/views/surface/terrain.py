@@ -32,7 +32,7 @@ class SurfaceChart(Chart):
     def solid_pixels(self, places: Array) -> Array:
         assert self.camera
         area = self.axes.area
-        scale = min((area.width() - 32) / 1.42, area.height() / 1.5)
+        scale = min((area.width() - 32) / 1.42, area.height() / 1.55)
         middle = (area.center().x() + 15, area.center().y())
         pixels: Array = self.camera.seen(places) * (scale, -scale) + middle
         return pixels
@@ -65,9 +65,6 @@ class SurfaceChart(Chart):
         if self.camera:
             self.camera = self.camera.moved(across, down)
             self.update()
-
-    def zoom(self, factor: float, around: QPointF) -> None:
-        super().zoom(factor, self.axes.area.center() if self.camera else around)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if self.camera and (arrow := ARROWS.get(Qt.Key(event.key()))):
