@@ -1,9 +1,9 @@
 """The weights of a layer as one matrix, and several linear layers as their product."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, starmap
 from math import prod
 
 import numpy as np
@@ -14,35 +14,36 @@ from playground.graph.kinds import Neurons
 from playground.graph.layout import columns_of
 from playground.graph.model import Cell, WeightRef
 from playground.graph.names import unit_name
-from playground.nn.arrays import Array
+from playground.nn.arrays import Array, Shape
 
 MOST_PRODUCT_CELLS = 200_000
+_BIAS = "+1"  # no node has such an id
 
 
-class Units(Sequence[str]):
-    """The units of some nodes, laid end to end. Their names are made only when asked for."""
+class Cells(Sequence[str]):
+    """The cells of some arrays, laid end to end. Their names are made only when asked for."""
 
-    def __init__(self, plan: Plan, nodes: Sequence[str], then: Sequence[str] = ()) -> None:
-        self._plan, self.nodes, self._then = plan, nodes, then
-        self._starts = [0, *accumulate(prod(plan.shapes[node]) for node in nodes)]
+    def __init__(self, shapes: Mapping[str, Shape], name: Callable[[str, Cell], str]) -> None:
+        self.owners, self._shapes, self._name = [*shapes], shapes, name
+        self._starts = [0, *accumulate(map(prod, shapes.values()))]
+        self.spans = dict(zip(shapes, starmap(slice, pairwise(self._starts)), strict=True))
 
     def __len__(self) -> int:
-        return self._starts[-1] + len(self._then)
+        return self._starts[-1]
 
     def __getitem__(self, number: int) -> str:  # type: ignore[override]
-        if number >= self._starts[-1]:
-            return self._then[number - self._starts[-1]]
-        return unit_name(self._plan.graph, *self.locate(number))
+        return self._name(*self.locate(number))
 
     def locate(self, number: int) -> tuple[str, Cell]:
         rank = bisect_right(self._starts, number) - 1
-        node = self.nodes[rank]
-        cell = np.unravel_index(number - self._starts[rank], self._plan.shapes[node])
-        return node, tuple(map(int, cell))
+        owner = self.owners[rank]
+        cell = np.unravel_index(number - self._starts[rank], self._shapes[owner])
+        return owner, tuple(map(int, cell))
 
-    def span(self, node: str) -> slice:
-        rank = self.nodes.index(node)
-        return slice(*self._starts[rank : rank + 2])
+
+def units_in(plan: Plan, nodes: Sequence[str], then_bias: bool = False) -> Cells:
+    shapes = {node: plan.shapes[node] for node in nodes} | ({_BIAS: ()} if then_bias else {})
+    return Cells(shapes, lambda n, cell: "bias" if n == _BIAS else unit_name(plan.graph, n, cell))
 
 
 class Layer:
@@ -57,9 +58,9 @@ class Layer:
             link for node in nodes for link in graph.links_into[node] if link.key in plan.slots
         ]
         heard = {link.source for link in self._links}
-        self.units = Units(plan, nodes)
-        self.sources = Units(plan, [node.id for node in graph.nodes if node.id in heard])
-        self.headings = Units(plan, self.sources.nodes, then=["bias"])
+        self.units = units_in(plan, nodes)
+        self.sources = units_in(plan, [node.id for node in graph.nodes if node.id in heard])
+        self.headings = units_in(plan, self.sources.owners, then_bias=True)
         names = [graph[node].name for node in nodes]
         self.name = ", ".join(names if len(names) < 4 else [names[0], "…", names[-1]])
         self.shape = len(self.units), len(self.sources) + 1
@@ -80,16 +81,16 @@ class Layer:
         for link in self._links:
             block, exists = weights[link.key], self.plan.slots[link.key].exists
             block = block if exists is None else np.where(exists, block, missing)
-            cells = self.units.span(link.target), self.sources.span(link.source)
+            cells = self.units.spans[link.target], self.sources.spans[link.source]
             matrix[cells] = block.reshape(-1, block.shape[-1]).T
-        for node in self.units.nodes:
+        for node in self.units.owners:
             if f"{node}.bias" in self.plan.slots:
-                matrix[self.units.span(node), -1] = weights[f"{node}.bias"]
+                matrix[self.units.spans[node], -1] = weights[f"{node}.bias"]
         return matrix
 
     def gates(self) -> Array:
         """What dropout and switches multiply each unit's output by."""
-        nodes = (self.plan.graph[node] for node in self.units.nodes)
+        nodes = (self.plan.graph[node] for node in self.units.owners)
         return np.array(
             [
                 node.keep * (unit not in node.off)
@@ -100,9 +101,40 @@ class Layer:
 
     def continues(self, before: "Layer") -> bool:
         """Whether it hears nothing but a linear layer, so that the two are one."""
-        linear = all(self.plan.graph[node].activation == "identity" for node in before.units.nodes)
+        linear = all(self.plan.graph[node].activation == "identity" for node in before.units.owners)
         small = max(prod(self.shape), prod(before.shape)) <= MOST_PRODUCT_CELLS
-        return linear and small and self.sources.nodes == before.units.nodes
+        return linear and small and self.sources.owners == before.units.owners
+
+
+class OwnWeights:
+    """The blocks that a node holds itself, side by side: a row for each of its maps or units."""
+
+    def __init__(self, plan: Plan, node: str, keys: Sequence[str]) -> None:
+        self.plan, self.name, self._keys = plan, plan.graph[node].name, keys
+        shapes = {key: plan.slots[key].shape[1:] for key in keys}
+        self.units = [f"{self.name}[{n + 1}]" for n in range(plan.slots[keys[0]].shape[0])]
+        self.headings = Cells(shapes, _block_cell_name)
+
+    def weight(self, row: int, column: int) -> WeightRef:
+        key, cell = self.headings.locate(column)
+        return WeightRef(key, (row, *cell))
+
+    def matrix(self, weights: Weights) -> Array:
+        return np.hstack([weights[key].reshape(len(self.units), -1) for key in self._keys])
+
+
+def _block_cell_name(key: str, cell: Cell) -> str:
+    return ",".join(str(index + 1) for index in cell) or key.split(".")[1]
+
+
+@lru_cache(maxsize=2)
+def own_weights_of(plan: Plan) -> dict[str, OwnWeights]:
+    """By node id: those of convolutions, batch norm and all else that is not a row of units."""
+    keys: dict[str, list[str]] = {}
+    for key, slot in plan.slots.items():
+        if not isinstance(plan.graph[slot.node].kind, Neurons):
+            keys.setdefault(slot.node, []).append(key)
+    return {node: OwnWeights(plan, node, own) for node, own in keys.items()}
 
 
 @lru_cache(maxsize=2)

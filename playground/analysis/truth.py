@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.matrices import Units
+from playground.analysis.matrices import units_in
 from playground.data.dataset import UNUSED, Schema
 from playground.data.patterns import GATES
 from playground.data.sources import Gate, Rows, Source, Tabular, dataset_of
@@ -59,14 +59,14 @@ def truth_table(document: Document) -> TruthTable:
         for node in plan.shapes
         if node not in outputs and not isinstance(plan.graph[node].kind, Input)
     ]
-    few = len(Units(plan, hidden)) <= MOST_HIDDEN_UNITS
-    units = Units(plan, hidden * few + outputs)
+    few = len(units_in(plan, hidden)) <= MOST_HIDDEN_UNITS
+    units = units_in(plan, hidden * few + outputs)
     prepared = schema.prepared(inputs)
-    values = model.read(prepared, units.nodes)
+    values = model.read(prepared, units.owners)
     return TruthTable(
         inputs,
-        [units[number] for number in range(len(units))],
-        np.hstack([values[node].reshape(len(inputs), -1) for node in units.nodes]),
+        [*units],
+        np.hstack([values[node].reshape(len(inputs), -1) for node in units.owners]),
         [schema.classes[number] for number in model.predict(prepared).classes],
         [None if found is None else schema.classes[found] for found in _taught(document, inputs)],
     )

@@ -16,6 +16,7 @@ from playground.errors import PlaygroundError
 from playground.graph.kinds import KINDS, Input, Kind, Neurons
 from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
+from playground.nn.activations import ACTIVATIONS
 from playground.numerals import count as counted
 
 
@@ -57,9 +58,11 @@ def _input(document: Document) -> Node:
 
 
 def _neurons(document: Document, units: int = 0) -> Node:
-    """New units are like the latest hidden ones."""
-    pictures, hidden = document.data.schema.pictures, document.graph.hidden
-    activation = hidden[-1].activation if hidden else "relu" if pictures else "tanh"
+    """New units are like the latest hidden ones, unless that would make a layer unable to learn."""
+    pictures = document.data.schema.pictures
+    used = [node.activation for node in document.graph.hidden]
+    fitting = [name for name in used if units == 1 or not ACTIVATIONS[name].threshold]
+    activation = fitting[-1] if fitting else "relu" if pictures else "tanh"
     return _named(document, Neurons(units or (32 if pictures else 4), activation))
 
 

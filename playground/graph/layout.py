@@ -11,7 +11,9 @@ from playground.graph.model import Graph
 from playground.graph.shapes import flow_of
 
 Point = tuple[float, float]  # of a node's centre; y runs downward
+Columns = list[list[str]]
 
+ASPECT = 1.5  # the canvas's usual width over its height
 WIDE_GAP = 104.0  # in front of units, whose links fan out and carry numbers
 NARROW_GAP = 24.0
 STACK_GAP = 46.0  # between the nodes of a column: room for a name and a bias
@@ -25,7 +27,7 @@ class Size(NamedTuple):
     gap: float  # the room that it wants on its left
 
 
-def columns_of(graph: Graph) -> list[list[str]]:
+def columns_of(graph: Graph) -> Columns:
     """The node ids by depth. Outputs stand together at the end."""
     depths = dict(flow_of(graph).depths)
     for node in graph.nodes:
@@ -54,11 +56,25 @@ def placed(graph: Graph, sizes: Mapping[str, Size], given: Mapping[str, Point]) 
 
 
 def _arranged(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
+    """Of several lengths of row, takes the one that can be shown largest."""
     columns = columns_of(graph)
     trunk = _trunk(graph, columns)
+    if len(columns) <= MOST_COLUMNS:
+        return _in_rows([columns], trunk, sizes) if columns else {}
+    breaks = _breaks(graph, columns)
+    lengths = (ceil(sqrt(stretch * len(columns))) for stretch in (2, 3, 4.5, 6.5))
+    return min(
+        (_in_rows(_rows(columns, breaks, length), trunk, sizes) for length in lengths),
+        key=lambda places: max(
+            max(x for x, _ in places.values()) / ASPECT, max(y for _, y in places.values())
+        ),
+    )
+
+
+def _in_rows(rows: list[Columns], trunk: set[str], sizes: Mapping[str, Size]) -> dict[str, Point]:
     places: dict[str, Point] = {}
     top = 0.0
-    for row in _rows(graph, columns):
+    for row in rows:
         line: dict[str, Point] = {}
         right = 0.0
         for column in row:
@@ -76,7 +92,7 @@ def _arranged(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
     return places
 
 
-def _trunk(graph: Graph, columns: Sequence[Sequence[str]]) -> set[str]:
+def _trunk(graph: Graph, columns: Columns) -> set[str]:
     """The inputs, and the nodes from which a path runs through every later column."""
     trunk = {*columns[-1]} if columns else set()
     for number in reversed(range(len(columns) - 1)):
@@ -90,16 +106,17 @@ def _trunk(graph: Graph, columns: Sequence[Sequence[str]]) -> set[str]:
     return trunk
 
 
-def _rows(graph: Graph, columns: list[list[str]]) -> list[list[list[str]]]:
-    """Break only where the whole signal passes through one node, and no weights fan out."""
-    if len(columns) <= MOST_COLUMNS:
-        return [columns] if columns else []
+def _breaks(graph: Graph, columns: Columns) -> set[int]:
+    """A row may start after a node that the whole signal passes, unless weights fan out there."""
     numbers = {node: number for number, column in enumerate(columns) for node in column}
     breaks = {number + 1 for number, column in enumerate(columns) if len(column) == 1}
     for link in graph.links:
         weighted = isinstance(graph[link.target].kind, Neurons)
         breaks -= set(range(numbers[link.source] + 2 - weighted, numbers[link.target] + 1))
-    length = ceil(sqrt(3.4 * len(columns)))
+    return breaks
+
+
+def _rows(columns: Columns, breaks: set[int], length: int) -> list[Columns]:
     rows, start = [], 0
     while len(columns) - start > length and (later := [each for each in breaks if each > start]):
         stop = max((each for each in later if each <= start + length), default=min(later))

@@ -85,7 +85,7 @@ def buttons(frame: Frame) -> Iterator[Button]:
         offered = frame.focus.nodes == (node,) or (node in hidden and body.units != 1)
         if setting and offered:
             rect, noun = scene.node_rect(node), setting.removesuffix("s")
-            below = QPointF(rect.center().x(), rect.bottom() + (13 if body.units > 1 else 26))
+            below = QPointF(rect.center().x(), rect.bottom() + (13 if body.units > 1 else 28))
             yield Button(below - QPointF(10, 0), -1, node, f"Take a {noun} away (−)")
             yield Button(below + QPointF(10, 0), 1, node, f"Add a {noun} (+)")
     for site, area in gap_areas(scene):

@@ -44,7 +44,7 @@ def paint_block(painter: QPainter, frame: Frame, body: Body) -> None:
     ink.write(painter, line, shape, look.text, 11 if len(shape) < 10 else 10, bold=True)
     ink.write(painter, line.translated(0, 15), _caption(node), look.muted, 10)
     if weights:
-        below = QRectF(card.left() - 12, card.bottom() + 2, card.width() + 24, 14)
+        below = QRectF(card.left() - 12, card.bottom() + 4, card.width() + 24, 14)
         ink.write(painter, below, f"{_rounded(weights)} weights", look.muted, 10)
 
 

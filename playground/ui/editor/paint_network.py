@@ -28,7 +28,7 @@ def paint_network(
         _paint_ground(painter, frame, node)
     hovered = focus.hovered if focus.hovered and focus.hovered.node in scene.bodies else None
     lit = scene.wires.touching(*hovered).tolist() if hovered else []
-    chosen = [wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)]
+    chosen = {wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)}
     paint_wires(painter, scene, frame.wire_weights, visible, lit, chosen)
     _paint_nodes(painter, frame, nodes)
     if frame.numbered and not lit:

@@ -77,11 +77,11 @@ def paint_numbers(painter: QPainter, scene: Scene, weights: Array, wires: Collec
 
 def number_place(scene: Scene, wire: int) -> QPointF:
     """Off the middle, where wires cross, and towards the end at which fewer of them meet."""
-    wires = scene.wires
+    if scene.wires.sources[wire] >= len(scene.bodies):  # from a +1 unit, below the other wires
+        return scene.path(wire).pointAtPercent(0.3)
     leaving = (scene.lines[:, 0] == scene.lines[wire, 0]).all(axis=1).sum()
     entering = (scene.lines[:, 1] == scene.lines[wire, 1]).all(axis=1).sum()
-    near_source = entering >= leaving or wires.sources[wire] >= len(scene.bodies)
-    return scene.path(wire).pointAtPercent(0.33 if near_source else 0.67)
+    return scene.path(wire).pointAtPercent(0.33 if entering >= leaving else 0.67)
 
 
 def _stroke(painter: QPainter, scene: Scene, wire: int, level: int, faint: bool) -> None:

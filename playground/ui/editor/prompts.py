@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, Q
 
 from playground.document.adding import PARTS
 from playground.ui.editor.symbols import part_icon
+from playground.ui.theme import theme
 from playground.ui.widgets import column, describe
 
 _TAG = Qt.ItemDataRole.UserRole
@@ -105,6 +106,9 @@ class PartPrompt(_Prompt):
         self._chosen = chosen
         self.matches = QListWidget()
         self.matches.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.matches.setStyleSheet(
+            f"::item:selected {{ background: {theme().line}; color: {theme().text}; }}"
+        )
         describe(self.matches, "Parts")
         self.line = _Line(self._end, self.matches)
         describe(self.line, "Add by name", "A number sets the size, as in “layer 120”")

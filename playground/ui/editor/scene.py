@@ -137,12 +137,15 @@ class Scene:
 
     @cached_property
     def ones(self) -> Array:
-        """(columns, 2): the centres of the +1 units, above and in front of their columns."""
-        corners = [
-            min((self.node_rect(node).topLeft() for node in column), key=QPointF.y)
-            for column in self.wires.bias_columns
-        ]
-        return np.array([(corner.x() - 74, corner.y() - 30) for corner in corners]).reshape(-1, 2)
+        """(columns, 2): the centres of the +1 units, each under the sources of its column."""
+        centres = []
+        for column in self.wires.bias_columns:
+            sources = {link.source for node in column for link in self.graph.links_into[node]}
+            nearest = max((self.places[node][0] for node in sources), default=0)
+            before = self.box_around(n for n in sources if self.places[n][0] > nearest - 40)
+            above = before if sources else self.box_around(column).translated(-120, 0)
+            centres.append((above.center().x(), above.bottom() + 52))
+        return np.array(centres).reshape(-1, 2)
 
     @cached_property
     def lines(self) -> Array:

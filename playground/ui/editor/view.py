@@ -35,6 +35,7 @@ class NetworkView(View):
         self.canvas = Canvas(bench)
         self.keys = Actions(self.canvas)
         self.total, self._rule = label(role="heading"), label(role="caption")
+        self._rule.setMinimumWidth(1)  # it gives way when the pane is narrow
         self.setLayout(column(self.canvas))
         self.keys.follow()
         self.listen(bench.selection.changed, self.keys.follow)

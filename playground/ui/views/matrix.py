@@ -1,17 +1,26 @@
 """A layer's weights as a matrix, and linear layers as their product."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import lru_cache, partial
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.matrices import Layer, layers_of, linear_runs, product
+from playground.analysis.matrices import (
+    Layer,
+    OwnWeights,
+    layers_of,
+    linear_runs,
+    own_weights_of,
+    product,
+)
 from playground.document.document import Document
 from playground.document.edits import with_weights
-from playground.graph.kinds import Neurons
+from playground.engine.plan import Plan
+from playground.engine.weights import Weights
 from playground.graph.model import WeightRef
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
@@ -20,6 +29,18 @@ from playground.ui.colours import sign_colour, tinted
 from playground.ui.panel import View
 from playground.ui.tables import Table
 from playground.ui.widgets import Choice, column, label, row
+
+
+class _Sheet(NamedTuple):
+    """One of the matrices on offer."""
+
+    title: str
+    caption: str
+    nodes: Sequence[str]  # selecting one of these brings it up
+    rows: Sequence[str]
+    columns: Sequence[str]
+    numbers: Callable[[Weights], Array]
+    owner: Layer | OwnWeights | None = None  # a product has no weights of its own
 
 
 class MatrixView(View):
@@ -40,28 +61,25 @@ class MatrixView(View):
         cells.editable = lambda row, column: self._weight(row, column) is not None
         cells.edited = self._edit
         self.grid.clicked.connect(self._select)
-        self._run: Sequence[Layer] = ()
+        self._sheet: _Sheet | None = None
         self._matrix: Array = np.empty((0, 0))
-        self._followed: tuple[str, ...] = ()
         top = row(self.choice, self.caption)
         top.setStretch(1, 1)
         self.setLayout(column(top, self.grid, spacing=2))
 
     @staticmethod
     def suits(document: Document) -> bool:
-        return any(isinstance(node.kind, Neurons) for node in document.graph.nodes)
+        return bool(document.plan.slots)
 
     def draw(self, document: Document) -> None:
-        layers = layers_of(document.plan)
-        runs = {layer.units.nodes[0]: [layer] for layer in layers}
-        runs |= {f"product {run[0].units.nodes[0]}": run for run in linear_runs(layers)}
-        self.choice.offer({key: _title(run) for key, run in runs.items()})
-        self._follow_selection(layers)
-        if run := runs.get(self.choice.key):
+        sheets = _sheets(document.plan)
+        self.choice.offer({key: sheet.title for key, sheet in sheets.items()})
+        self._follow_selection(sheets)
+        if sheet := sheets.get(self.choice.key):
             self.evaluate_if_new(
                 (*document.substance, self.choice.key),
-                partial(_numbers, document, run),
-                partial(self._show, run),
+                lambda: sheet.numbers(document.weights),
+                partial(self._show, sheet),
             )
 
     def figure(self) -> QWidget:
@@ -73,29 +91,23 @@ class MatrixView(View):
         for name, values in zip(cells.row_names, cells.rows, strict=True):
             yield [name, *(None if value != value else value for value in values)]
 
-    def _follow_selection(self, layers: Sequence[Layer]) -> None:
+    def _follow_selection(self, sheets: Mapping[str, _Sheet]) -> None:
         focus, slots = self.bench.selection.focus, self.bench.document.plan.slots
         nodes = focus.nodes or tuple(slots[key].node for key, _ in focus.weights if key in slots)
-        if nodes != self._followed:
-            self._followed = nodes
-            for layer in layers:
-                if nodes and nodes[-1] in layer.units.nodes:
-                    self.choice.select(layer.units.nodes[0])
+        if self.is_new(nodes, "selection") and nodes:
+            showing = (key for key, sheet in sheets.items() if nodes[-1] in sheet.nodes)
+            self.choice.select(next(showing, self.choice.key))
 
-    def _show(self, run: Sequence[Layer], matrix: Array) -> None:
-        self._run, self._matrix = run, matrix
-        units, sources = run[-1].units, run[0].sources
-        self.grid.show_rows(run[0].headings, list(matrix), units)
-        size = f"{len(units):,}×{len(sources):,}"
-        self.caption.setText(
-            f"sums = W · inputs + bias, where W is {size}. A blank is a missing link."
-            if len(run) == 1
-            else f"These {len(run)} layers compute the same sums as this one {size} layer."
-        )
+    def _show(self, sheet: _Sheet, matrix: Array) -> None:
+        self._sheet, self._matrix = sheet, matrix
+        self.grid.show_rows(sheet.columns, list(matrix), sheet.rows)
+        self.caption.setText(sheet.caption)
 
     def _weight(self, row: int, column: int) -> WeightRef | None:
-        current = len(self._run) == 1 and self._run[0].plan is self.bench.document.plan
-        return self._run[0].weight(row, column) if current else None
+        """None in a product, and while the numbers on show are those of an earlier network."""
+        owner = self._sheet.owner if self._sheet else None
+        current = owner is not None and owner.plan is self.bench.document.plan
+        return owner.weight(row, column) if owner and current else None
 
     def _shade(self, row: int, column: int) -> QColor | None:
         value = float(self._matrix[row, column])
@@ -115,11 +127,26 @@ class MatrixView(View):
             )
 
 
-def _numbers(document: Document, run: Sequence[Layer]) -> Array:
-    if len(run) == 1:
-        return run[0].matrix(document.weights, missing=np.nan)
-    return product(run, document.weights)
-
-
-def _title(run: Sequence[Layer]) -> str:
-    return run[0].name if len(run) == 1 else f"Product: {run[0].name} to {run[-1].name}"
+@lru_cache(maxsize=1)
+def _sheets(plan: Plan) -> dict[str, _Sheet]:
+    sheets, layers = {}, layers_of(plan)
+    for node, own in own_weights_of(plan).items():
+        caption = "A filter's columns are named by channel, row and column."
+        caption = caption if len(own.headings) > len(own.headings.owners) else ""
+        sheets[node] = _Sheet(own.name, caption, [node], own.units, own.headings, own.matrix, own)
+    for layer in layers:
+        nodes, numbers = layer.units.owners, partial(layer.matrix, missing=np.nan)
+        size = f"{len(layer.units):,}×{len(layer.sources):,}"
+        caption = f"sums = W · inputs + bias, where W is {size}. A blank is a missing link."
+        sheets[nodes[0]] = _Sheet(
+            layer.name, caption, nodes, layer.units, layer.headings, numbers, layer
+        )
+    sheets = {node: sheets[node] for node in plan.shapes if node in sheets}
+    for run in linear_runs(layers):
+        first, last = run[0], run[-1]
+        title = f"Product: {first.name} to {last.name}"
+        caption = f"These {len(run)} layers compute the same sums as this one."
+        sheets[title] = _Sheet(
+            title, caption, [], last.units, first.headings, partial(product, run)
+        )
+    return sheets

@@ -167,9 +167,19 @@ def test_the_matrix_edits_a_weight(xor):
     assert weight(xor, "x1->and") == 2.5
 
 
-def test_a_picture_lights_every_unit_of_the_blocks(open_window):
+def test_blocks_show_a_picture_and_the_matrix_edits_their_filters(open_window):
     hands = Hands(open_window("lenet5"))
     hands.bench.selection.update(probe=np.eye(28)[None])
     settle(hands.window)
     expected = hands.bench.document.model().read(np.eye(28)[None, None], ["h1"])["h1"][0]
     assert np.array_equal(hands.canvas.frame.values("h1"), expected)
+    hands.click(hands.node("conv2"))
+    cells = hands.window.desk.show_view("matrix").grid.cells
+    settle(hands.window)
+    assert (cells.row_names[3], cells.columns[27], cells.columns[150]) == (
+        "conv2[4]",
+        "2,1,3",
+        "bias",
+    )
+    cells.setData(cells.index(3, 27), "7")
+    assert hands.bench.document.weights["conv2.filters"][3, 1, 0, 2] == 7
