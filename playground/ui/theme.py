@@ -29,6 +29,7 @@ class Theme:
     danger: str
     # Class 0 is orange and class 1 blue, like the low and the high answer of a single output.
     classes: tuple[str, ...]
+    zoom: float = 1.0  # of text and lines
 
 
 # fmt: off
@@ -47,6 +48,7 @@ DARK = Theme(
              "#f0e442", "#9fdcff", "#f0693c", "#aab4c2", "#bd8a5f"),
 )
 # fmt: on
+PROJECTOR_ZOOM = 1.3
 THEMES = {look.name: look for look in (LIGHT, DARK)}
 
 _current = LIGHT
@@ -63,15 +65,20 @@ def use_theme(application: QApplication, look: Theme) -> None:
     application.setFont(font())
     application.setPalette(_palette(look))
     sheet = Template((RESOURCES / "style" / "window.qss").read_text(encoding="utf-8"))
+    sizes = {"caption": zoomed(11), "figure": zoomed(17)}
     application.setStyleSheet(
-        sheet.substitute(asdict(look), folder=(RESOURCES / "style").as_posix())
+        sheet.substitute(asdict(look) | sizes, folder=(RESOURCES / "style").as_posix())
     )
+
+
+def zoomed(pixels: int) -> int:
+    return round(pixels * _current.zoom)
 
 
 def font(pixels: int = 13, bold: bool = False) -> QFont:
     """The bundled typeface, with digits of equal width so that changing numbers stand still."""
     face = QFont(_family())
-    face.setPixelSize(pixels)
+    face.setPixelSize(zoomed(pixels))
     face.setWeight(QFont.Weight.DemiBold if bold else QFont.Weight.Normal)
     face.setFeature(QFont.Tag("tnum"), 1)
     face.setFeature(QFont.Tag("calt"), 0)  # it would redraw a typed 8x8 or x1->y
