@@ -69,6 +69,7 @@ class Chart(pg.GraphicsView):
     def __init__(self, name: str, *, movable: bool = True, legend_width: int = 84) -> None:
         super().__init__(background=theme().card)
         self.setAccessibleName(name)
+        self.setAcceptDrops(False)  # files dropped on it are the window's
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         # Legends and tips lie outside the items that the scene knows of.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)

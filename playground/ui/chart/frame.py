@@ -12,7 +12,7 @@ from playground.ui.chart.axes import Axes
 from playground.ui.theme import font, theme
 
 MOST_ZOOM = 1e4
-BOTTOM_AXIS, TITLE, DIGIT = 31, 22, 7  # pixels
+BOTTOM_AXIS, TITLE, DIGIT, NAME = 31, 22, 7, 56  # pixels
 
 pg.setConfigOptions(mouseRateLimit=0)  # a drag ends where the mouse does
 
@@ -124,7 +124,8 @@ class Frame:
         for axis, title, ruler, logarithmic in each:
             axis.dress(title, ruler, logarithmic)
             axis.setVisible(look.framed)
-        self.across.setTicks([list(enumerate(look.names))] if look.names else None)
+        stride = math.ceil(len(look.names) * NAME / max(look.room.width(), 1))
+        self.across.setTicks([list(enumerate(look.names))[::stride]] if look.names else None)
         self.up.setTickDensity(2.2 if look.grid else 1.5)
         self.up.setGrid(110 if look.grid else False)
 
