@@ -24,7 +24,7 @@ MOST_WEIGHTS = 300
 MEASURED_ROWS = 16  # for the widths of the columns
 SHOWN_DIGITS = {"float64": 9, "float32": 4}
 _LETTERS = {"target": "T", "sum": "in", "output": "O", "delta": "Δ", "change": "Δw", "weight": "w"}
-_OF_PERCEPTRON = ("input", "target", "sum", "output", "change", "weight")
+OF_PERCEPTRON = ("input", "target", "sum", "output", "change", "weight")
 
 
 class KeyTable(Table):
@@ -110,12 +110,12 @@ class TableView(View):
         shown = [
             number
             for number, each in enumerate(columns)
-            if (each.kind in _OF_PERCEPTRON if brief else each.kind != "place")
+            if (each.kind in OF_PERCEPTRON if brief else each.kind != "place")
         ]
         self._columns = [columns[number] for number in shown]
         grid.cells.digits = SHOWN_DIGITS[document.settings.precision]
         across = grid.horizontalScrollBar().value()
-        headings = [_heading(each, single, columns) for each in self._columns]
+        headings = [column_heading(each, single, columns) for each in self._columns]
         cells = [[entries[number] for number in shown] for entries in rows]
         grid.show_rows(headings, cells, [f"{entries[0]} · {entries[1]}" for entries in rows])
         telling = cells[:: len(cells) // MEASURED_ROWS + 1] + cells[-1:]
@@ -141,7 +141,7 @@ class TableView(View):
         return colour
 
 
-def _heading(column: Column, single: bool, columns: Sequence[Column]) -> str:
+def column_heading(column: Column, single: bool, columns: Sequence[Column]) -> str:
     """Two short lines. A network of one unit need not repeat that unit's name."""
     if column.kind not in _LETTERS:
         return column.subject.replace("half ", "½ ")
