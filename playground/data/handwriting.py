@@ -12,6 +12,7 @@ PAPER_SIDE = 64  # the paper's brightness is estimated on a picture this small,
 WINDOW = 15  # where anything narrower than this is a stroke
 DARK = 20  # added to both sides of a ratio of brightnesses, so that noise in the dark is no ink
 FAINTEST_INK = 0.08  # as a share of the paper's brightness
+LEAST_INK = 0.0004  # as a share of a photo; a few dark specks cover less
 SPECK = 0.04  # a separate mark with less than this share of the ink is dirt
 FINENESS = 5  # strokes are widened at this many times the final size
 STROKE_WIDTH = 2.4  # usual in MNIST, in its pixels
@@ -24,10 +25,12 @@ def ink_of(picture: Image.Image) -> Array:
     band = max(picture.split(), key=lambda band: np.asarray(band).std(dtype=np.float32))
     grey = np.asarray(band, np.float32)
     rim = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
-    drawn_on_screen = np.mean(grey == rim) > 0.4  # no photo has so much of one exact shade
-    contrast = np.abs(grey - rim) / 255 if drawn_on_screen else _contrast_in_photo(band)
-    strongest = np.sort(contrast, axis=None)[-1 - contrast.size // 10_000]
-    grain = 0 if drawn_on_screen else np.median(np.abs(contrast))
+    if np.mean(grey == rim) > 0.4:  # drawn on a screen: no photo has so much of one exact shade
+        contrast = np.abs(grey - rim) / 255
+        strongest, grain = contrast.max(), 0
+    else:
+        contrast = _contrast_in_photo(band)
+        strongest, grain = np.quantile(contrast, 1 - LEAST_INK), np.median(np.abs(contrast))
     if strongest < FAINTEST_INK + 4 * grain:
         return np.zeros_like(grey)
     ink: Array = np.clip((contrast / strongest - 0.2) / 0.7, 0, 1)
@@ -61,14 +64,21 @@ def _contrast_in_photo(band: Image.Image) -> Array:
     """How much darker than the paper around it each pixel is. Chalk on a board is inverted."""
     grey = np.asarray(band.filter(ImageFilter.BoxBlur(max(band.size) / WORKING_SIDE)), np.float32)
     small = _scaled(grey, PAPER_SIDE)
-    # Strokes are rarer than paper, so they are the side to which the fine detail is skewed.
-    detail = small - np.asarray(Image.fromarray(small).filter(ImageFilter.MedianFilter(WINDOW)))
-    if np.sum(detail**3) > 0:
+    if _ridges(small) > _ridges(-small):
         grey, small = 255 - grey, 255 - small
     paper = Image.fromarray(_without_strokes(small)).resize(band.size, Image.Resampling.BILINEAR)
     darkness = 1 - (grey + DARK) / (np.asarray(paper) + DARK)
     contrast: Array = darkness - np.median(darkness)
     return contrast
+
+
+def _ridges(grey: Array) -> float:
+    """How much is lighter than what lies on both sides of it, as chalk is and an edge is not."""
+    return sum(
+        np.square((lines[d:-d] - np.maximum(lines[: -2 * d], lines[2 * d :])).clip(0)).sum()
+        for lines in (grey, grey.T)
+        for d in (2, 4, 8)
+    )
 
 
 def _without_strokes(grey: Array) -> Array:

@@ -53,7 +53,7 @@ class Bars(QWidget):
             self._paint_header(painter)
             painter.setFont(font(int(np.clip(self.row(0).height() * 0.6, 9, 16))))
             listed, metrics = self.listed, painter.fontMetrics()
-            widest = max(metrics.horizontalAdvance(self.names[number]) for number in listed)
+            widest = max((metrics.horizontalAdvance(self.names[n]) for n in listed), default=0)
             for place, number in enumerate(listed):
                 self._paint_row(painter, self.row(place), number, min(widest, self.width() * 0.45))
 

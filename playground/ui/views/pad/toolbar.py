@@ -108,5 +108,5 @@ def _any_example(document: Document) -> Array:
     dataset = document.dataset
     for name in reversed(SETS):
         if len(dataset.rows[name]):
-            return example(dataset, choice(dataset.rows[name]))
+            return example(dataset.inputs, choice(dataset.rows[name]))
     raise PlaygroundError("There are no examples to pick from.")
