@@ -142,13 +142,13 @@ def _target_notes(found: FoundTable) -> list[str]:
             )
         if blank.any():
             notes.append(f"Left out, as {name} is blank: {rows_named(found.row_numbers[blank])}.")
-        if column.categorical and len(sheet) >= FEWEST_TO_SPLIT:
-            classes, codes = sheet.categories(place)
-            counts = np.bincount(codes[~blank])
-            notes += [f"Every row has the same {name}, so there is nothing to learn."] * (
-                len(counts) < 2
-            )
-            for code in np.flatnonzero(counts == 1)[:3]:
+        if not column.categorical:
+            continue
+        classes, codes = sheet.categories(place)
+        if len(classes) < 2:
+            notes.append(f"Every row has the same {name}, so there is nothing to learn.")
+        if len(sheet) >= FEWEST_TO_SPLIT:
+            for code in np.flatnonzero(np.bincount(codes[~blank]) == 1)[:3]:
                 row = found.row_numbers[codes == code][0]
                 notes.append(f"Only row {row} has the class {quoted(classes[code])}. Is it a slip?")
     return notes

@@ -78,7 +78,9 @@ def matched_table(
     schema = _with_class_names(schema, sheet, places[0], notes)
     answered = answers_of(sheet, schema)[1]
     if not answered.any():
-        raise PlaygroundError("None of the table's answers is one that the network can give.")
+        raise PlaygroundError(
+            f"None of the table's answers is one that the network gives: {listed(schema.classes) or 'numbers'}."
+        )
     if not answered.all():
         rows = rows_named(found.row_numbers[~answered])
         notes.append(f"Left out, as the answer is blank or a class that the network lacks: {rows}.")

@@ -136,7 +136,8 @@ def _feature(sheet: Sheet, place: int, training: Array) -> Feature:
         names, codes = sheet.categories(place)
         counts = np.bincount(codes[training & (codes >= 0)], minlength=len(names))
         commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
-        seen = tuple(names[code] for code in commonest if counts[code])
+        fewest = 2 if counts.sum() > 200 else 1  # among many rows, one alone can only be memorised
+        seen = tuple(names[code] for code in commonest if counts[code] >= fewest)
         return Feature(name, categories=seen or ("",))
     values = sheet.numbers(place)[training]
     values = values[~np.isnan(values)]

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playground.data.importing import NO_CHOICES, Choices, imported, table_of
 from playground.data.matching import as_test_set, matched_pictures, matched_table
 from playground.data.reading.found import FoundTable
-from playground.data.sources import Pictures, Rows, Source
+from playground.data.sources import Pictures, Rows, Source, Tabular
 from playground.document.building import with_data
 from playground.document.checks import obstacle
 from playground.document.document import Document
@@ -23,11 +23,17 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         names = found.sheet.names if isinstance(found, FoundTable) and schema.features else []
         if choices.target is None and schema.target_names[0] in names:
             choices = replaced(choices, target=schema.target_names[0])
-        return with_data(document, imported(found, choices))
+        changed = with_data(document, imported(found, choices))
+        if schema.pictures and not changed.data.schema.pictures and obstacle(changed):
+            raise PlaygroundError("This network takes pictures, but the data is a table.")
+        return changed
     if schema.pictures or isinstance(found, Pictures):
         return with_data(document, matched_pictures(found, schema, choices.target))
     found, schema = matched_table(found, schema, choices.target)
     table = replace(table_of(found), fitted=schema, scale=schema.scaled)
+    if isinstance(old := document.data, Tabular) and table.deal is None and table.test_share:
+        # The same file then falls into the same sets, and no row that was learned is tested.
+        table = replace(table, tuning_share=old.tuning_share, test_share=old.test_share)
     return with_data(document, table)
 
 

@@ -36,7 +36,7 @@ def _for_table(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
         optimizer="adam",
         learning_rate=0.01 if examples < 500 else 0.003,
         batch_size=_between(16, 2 ** round(math.log2(examples) / 2), 256),
-        l2=float(f"{2 / examples:.1g}"),
+        l2=float(f"{min(2 / examples, 0.02):.1g}"),
         epochs=epochs,
         schedule="cosine",
         schedule_epochs=epochs,
@@ -49,8 +49,9 @@ def _for_pictures(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
     layers: list[Kind] = []
     side, filters = min(schema.shape[1:]), 8
     while side >= 8:
-        layers += [Convolution(filters, 3, padding=1), Pooling()]
-        side, filters = side // 2, min(2 * filters, 64)
+        stride = 2 if side > 64 else 1
+        layers += [Convolution(filters, 3, stride, padding=1), Pooling()]
+        side, filters = side // (2 * stride), min(2 * filters, 64)
     epochs = _between(5, 100_000 / examples, 40)
     return [*layers, Neurons(64, "relu")], Settings(
         optimizer="adam",

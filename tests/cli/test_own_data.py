@@ -110,4 +110,5 @@ def test_wrong_calls(refusal, folder):
     assert "Did you mean “species”" in refusal("train", data, "--target", "specis", status=2)
     assert "not a table" in refusal("train", "circle", "--target", "y", status=2)
     assert "holds no numbers" in refusal("train", data, "--task", "regression")
+    assert "takes pictures" in refusal("train", "lenet5", "--data", data)
     assert "No such file" in refusal("evaluate", "iris", "--data", folder / "none.csv")

@@ -132,6 +132,19 @@ def test_the_tiles_choose_data(open_window):
     assert panel.columns.isVisible() and not any(t.isChecked() for t in panel.tiles.values())
 
 
+def test_tab_carries_on_along_a_new_row(open_window):
+    window = open_window("and")
+    grid = window.desk.show_view("data").grid
+    settle(window)
+    grid.setCurrentIndex(grid.cells.index(4, 0))
+    grid.edit(grid.currentIndex())
+    for text, key in (("3", Qt.Key.Key_Tab), ("2", Qt.Key.Key_Tab), ("1", Qt.Key.Key_Return)):
+        QTest.keyClicks(editor := grid.indexWidget(grid.currentIndex()), text)
+        QTest.keyClick(editor, key)
+        settle(window)
+    assert window.bench.document.data.sheet.row(4) == [3, 2, 1]
+
+
 def test_typing_pasting_and_deleting_in_the_table(open_window):
     window = open_window()
     press(window.desk.sidebar.show_panel("Data"), "Type…")

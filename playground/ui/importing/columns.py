@@ -6,10 +6,9 @@ from PySide6.QtCore import QAbstractItemModel
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView, QStyledItemDelegate, QStyleOptionViewItem, QWidget
 
-from playground.data.dataset import Schema
 from playground.data.importing import BY_CHOICE, with_target
 from playground.data.sheet import Sheet
-from playground.data.summary import USES, column_summaries
+from playground.data.summary import USES, ColumnSummary
 from playground.ui.colours import tinted
 from playground.ui.tables import Index, Table
 from playground.ui.theme import theme
@@ -44,12 +43,11 @@ class ColumnList(Table):
         self.verticalHeader().setDefaultSectionSize(26)
         self.clicked.connect(lambda index: index.column() in CHOICES and self.edit(index))
 
-    def show_columns(self, sheet: Sheet, fitted: Schema | None) -> None:
+    def show_columns(self, sheet: Sheet, summaries: list[ColumnSummary]) -> None:
         self._sheet = sheet
         self.cells.shade = lambda place, _: use_shade(sheet, place)
         rows = [
-            (name, f"{use}  ▾", f"{kind}  ▾", details)
-            for name, use, kind, details in column_summaries(sheet, fitted)
+            (name, f"{use}  ▾", f"{kind}  ▾", details) for name, use, kind, details in summaries
         ]
         self.show_rows(("Column", "Use", "Type", "What it holds, or why it is left out"), rows)
         for part, width in enumerate((170, 100, 110)):

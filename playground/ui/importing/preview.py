@@ -21,7 +21,7 @@ from playground.data.reading.files import Found, Hints
 from playground.data.reading.found import FoundTable, Progress
 from playground.data.sheet import Sheet
 from playground.data.sources import Pictures, Tabular, dataset_of
-from playground.data.summary import headline
+from playground.data.summary import ColumnSummary, column_summaries, headline
 from playground.errors import PlaygroundError
 from playground.ui.colours import picture_image
 from playground.ui.importing.columns import ColumnList, fit_to_names, use_shade
@@ -42,10 +42,11 @@ class Preview(QDialog):
     def __init__(self, parent: QWidget, title: str, build: Builder, read: Reader | None) -> None:
         super().__init__(parent)
         self.setWindowTitle(title)
-        self.resize(860, 580)
+        self.resize(920, 580)
         self._build, self._read, self._hints = build, read, Hints()
         self.source: Tabular | Pictures | None = None
         self.answer = ""
+        self._summaries: list[ColumnSummary] = []
         self.headline, self.fault = (
             label(role="heading", wrap=True),
             label(role="danger", wrap=True),
@@ -89,21 +90,17 @@ class Preview(QDialog):
 
     def show_found(self, found: Found) -> bool:
         """False if the user would not wait for it."""
-        try:
-            prepared = waited_for(self, "Preparing the data…", lambda _: self._prepared(found))
-            if prepared is None:
-                return False
-            (self.source, summary), fault = prepared, ""
-        except PlaygroundError as error:
-            self.source, summary, fault = None, "", str(error)
-        self.found = found
-        self.headline.setText(summary)
-        self.fault.setText(fault)
+        prepared = waited_for(self, "Preparing the data…", lambda _: self._prepared(found))
+        if prepared is None:
+            return False
+        self.found, (self.source, text, self._summaries) = found, prepared
+        self.headline.setText(text if self.source else "")
+        self.fault.setText("" if self.source else text)
         notes = (self.source or found).notes
         self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
         self.notes.setVisible(bool(notes))
         for taker in self._takers:
-            taker.setEnabled(not fault)
+            taker.setEnabled(self.source is not None)
         table = isinstance(found, FoundTable)
         self._controls.setVisible(table)
         for index, shown in enumerate((isinstance(self.source, Pictures), table, table)):
@@ -114,9 +111,15 @@ class Preview(QDialog):
             self._show_table(found)
         return True
 
-    def _prepared(self, found: Found) -> tuple[Tabular | Pictures, str]:
-        source = self._build(found) if isinstance(found, FoundTable) else found
-        return source, headline(dataset_of(source, 0))
+    def _prepared(self, found: Found) -> tuple[Tabular | Pictures | None, str, list[ColumnSummary]]:
+        """The source and its headline, or none and the reason; and the columns either way."""
+        if isinstance(found, Pictures):
+            return found, headline(dataset_of(found, 0)), []
+        try:
+            source = self._build(found)
+        except PlaygroundError as error:
+            return None, str(error), column_summaries(found.sheet, None)
+        return source, headline(dataset_of(source, 0)), column_summaries(found.sheet, source.schema)
 
     def _show_table(self, found: FoundTable) -> None:
         sheet, targets = found.sheet, found.sheet.places("target")
@@ -127,7 +130,7 @@ class Preview(QDialog):
         self.worksheet.select(next(iter(found.worksheets), None))
         self.worksheet.setVisible(bool(found.worksheets))
         self.header.setChecked(found.named)
-        self.columns.show_columns(sheet, self.source.schema if self.source else None)
+        self.columns.show_columns(sheet, self._summaries)
         numbers = found.row_numbers[:ROWS_SHOWN]
         self.rows.cells.shade = lambda _, place: use_shade(sheet, place)
         rows = [sheet.row(row) for row in range(len(numbers))]

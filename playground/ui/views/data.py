@@ -72,13 +72,7 @@ class DataView(View):
             return
         self._shown = (document.data, document.seed)
         self._table = table = editing.as_table(document.data, document.seed)
-        current, names = self.grid.currentIndex(), [*table.sheet.names, "set"]
-        renamed, cursor = names != self.grid.cells.columns, (current.row(), current.column())
-        self.grid.show_rows(names, _Rows(table))
-        if renamed:
-            fit_to_names(self.grid)
-        if not self.grid.currentIndex().isValid():  # a new row must not cost the typist the cursor
-            self.grid.setCurrentIndex(self.grid.cells.index(*cursor))
+        self.grid.show_table(table)
 
     def table(self) -> Iterable[Sequence[object]]:
         return table_rows(self._table)
@@ -173,6 +167,19 @@ class _Grid(Table):
         super().__init__("Examples", HINT)
         self.setSelectionMode(Table.SelectionMode.ContiguousSelection)
         self._paste, self._delete = paste, delete
+
+    def show_table(self, table: Tabular) -> None:
+        cells, names, rows = self.cells, [*table.sheet.names, "set"], _Rows(table)
+        renamed, cursor = names != cells.columns, self.currentIndex()
+        if not renamed and len(rows) > len(cells.rows):  # a reset would close the typist's editor
+            cells.beginInsertRows(QModelIndex(), len(cells.rows), len(rows) - 1)
+            cells.rows = rows
+            cells.endInsertRows()
+        self.show_rows(names, rows)
+        if renamed:
+            fit_to_names(self)
+        if not self.currentIndex().isValid():
+            self.setCurrentIndex(cells.index(cursor.row(), cursor.column()))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
