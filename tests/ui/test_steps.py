@@ -122,7 +122,7 @@ def test_dragging_along_the_curves_goes_back_in_time(qtbot, open_window):
     wait_for_training(qtbot, window)
     chart = window.desk.show_view("curves").loss
     x, y = chart.axes.to_pixels((7, chart.axes.bounds.top / 2))
-    QTest.mouseClick(chart, Qt.MouseButton.LeftButton, pos=QPoint(round(x), round(y)))
+    QTest.mouseClick(chart.viewport(), Qt.MouseButton.LeftButton, pos=QPoint(round(x), round(y)))
     settle(window)
     expected = Trainer(start, 7).finish()
     np.testing.assert_array_equal(window.bench.document.weights.vector, expected.weights.vector)
