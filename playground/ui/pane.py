@@ -21,7 +21,7 @@ class Pane(QFrame):
     ) -> None:
         super().__init__()
         self.setProperty("role", "card")
-        self._bench, self._kinds = bench, kinds
+        self._bench, self.kinds = bench, kinds
         self.offered: list[type[View]] = []
         self.views: dict[str, View] = {}
         self._tabs = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone)
@@ -61,7 +61,7 @@ class Pane(QFrame):
 
     def follow(self, afresh: bool = False) -> None:
         """Offer the views that suit the document. `afresh` also goes back to the first."""
-        suited = [kind for kind in self._kinds if kind.suits(self._bench.document)]
+        suited = [kind for kind in self.kinds if kind.suits(self._bench.document)]
         if suited != self.offered or afresh:
             shown = self.offered[self._tabs.currentIndex()] if self.offered else None
             self.offered = suited

@@ -76,3 +76,8 @@ def test_a_panes_button_saves_and_copies_the_view_in_front(open_window, tmp_path
     ]
     assert QApplication.clipboard().text().startswith("x1\tx2\ty\tclass\n")
     QApplication.clipboard().clear()
+
+
+def test_a_boundary_with_one_input_can_be_saved(tmp_path):
+    rows = export("sine", tmp_path / "sine.csv", "boundary").read_text().splitlines()
+    assert (rows[0], len(rows)) == ("x1,y", 257)

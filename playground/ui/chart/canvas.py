@@ -132,7 +132,7 @@ class Chart(pg.GraphicsView):
         self.axes  # noqa: B018  (the frame must move before it is painted)
         super().paintEvent(event)
 
-    def drawForeground(self, painter: QPainter, _: QRectF) -> None:
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
         area, caption = self.axes.area, self._caption_height()
         painter.setRenderHints(
             QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform

@@ -103,7 +103,9 @@ class Frame:
             self._dress(look)
         area = QRectF(look.room)
         if look.framed:
-            left = TITLE + DIGIT * max(self.up.longest_label(*up, max(area.height(), 1)), 3)
+            left = TITLE + DIGIT * max(
+                self.up.longest_label(up[0], up[1], max(area.height(), 1)), 3
+            )
             area.adjust(left, 6, -8, -BOTTOM_AXIS)
         area.setSize(area.size().expandedTo(QRectF(0, 0, 10, 10).size()))
         if area != self.box.geometry():

@@ -8,6 +8,7 @@ from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
 
 from playground.nn.arrays import Array
+from playground.ui.theme import theme
 
 FAR = 1e5  # pixels; Qt's rasteriser overflows on much more
 
@@ -31,6 +32,7 @@ def stroke(
     dashed: bool = False,
 ) -> None:
     """Join each line's points up. A point that is not finite leaves a gap."""
+    width *= theme().zoom ** 2  # a projector loses thin lines sooner than small text
     pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     painter.setPen(pen)
     joined = dashed or pen.color().alpha() < 255 or not on_pixels(painter)
@@ -40,7 +42,7 @@ def stroke(
             painter.strokePath(pg.arrayToQPath(*pixels.T, connect="finite"), pen)
         elif len(steps := _finite_steps(line)):
             # Separate segments are many times quicker than one line that crosses itself.
-            ends = polygon(line[steps[:, None] + (0, 1)].reshape(-1, 2))
+            ends = polygon(np.hstack([line[steps], line[steps + 1]]).reshape(-1, 2))
             painter.drawLines(ends.data(), len(steps))
 
 

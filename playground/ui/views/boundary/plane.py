@@ -1,7 +1,8 @@
 """The chart that the boundary's layers draw on."""
 
 import numpy as np
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtGui import QPainter
 
 from playground.analysis.boundary import shown_rows
 from playground.analysis.plane import Plane
@@ -19,12 +20,16 @@ class PlaneChart(Chart):
 
     def __init__(self) -> None:
         super().__init__("The input plane")
-        self.plane = Plane()
+        self.plane = Plane((), ())  # until the view first draws
         self.output = 0  # which one is shown, where there are several to regress on
 
     @property
     def is_map(self) -> bool:
         return len(self.plane.axes) == 2
+
+    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
+        if self.plane.axes:  # a scene may ask to be painted before the view has drawn
+            super().drawForeground(painter, exposed)
 
     def inputs_at(self, at: QPointF) -> Array:
         inputs: Array = self.plane.inputs_at(self.axes.to_data(at)[None])[0]
