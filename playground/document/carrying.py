@@ -58,7 +58,8 @@ def with_heirs(document: Document, graph: Graph, heirs: Mapping[Link, Link]) -> 
     keys = {old.key: new.key for old, new in heirs.items()}
     links = {link.key: link for link in heirs.values()}
     frozen = (WeightRef(keys.get(key, key), cell) for key, cell in document.graph.frozen)
-    graph = replace(graph, links=tuple(links.get(link.key, link) for link in graph.links))
+    if links:
+        graph = replace(graph, links=tuple(links.get(link.key, link) for link in graph.links))
     graph = with_frozen_among(graph, frozen)
     if not keys or (document.start is None and document.run is None):
         return with_graph(document, graph)  # the seed draws a node's weights whatever their keys

@@ -1,6 +1,8 @@
 """Edits of nodes that exist: names, settings, switches, frozen weights and positions."""
 
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable, Mapping
+from functools import lru_cache
 
 import numpy as np
 from msgspec.structs import replace
@@ -76,13 +78,18 @@ def switched(document: Document, units: Mapping[str, Collection[int]], off: bool
     return with_nodes(document, units, edit)
 
 
-def weights_of(plan: Plan, ids: Collection[str]) -> list[WeightRef]:
+def weights_of(plan: Plan, ids: Iterable[str]) -> list[WeightRef]:
     """The blocks that some nodes learn: their own, and those of the links into them."""
-    return [
-        WeightRef(key)
-        for key, slot in plan.slots.items()
-        if slot.node in ids and slot.block.role != "statistic"
-    ]
+    return [WeightRef(key) for node in ids for key in _learned_keys(plan).get(node, ())]
+
+
+@lru_cache(maxsize=1)
+def _learned_keys(plan: Plan) -> dict[str, list[str]]:
+    keys = defaultdict(list)
+    for key, slot in plan.slots.items():
+        if slot.block.role != "statistic":
+            keys[slot.node].append(key)
+    return keys
 
 
 def frozen_cells(plan: Plan, keys: Iterable[str]) -> dict[str, Array]:

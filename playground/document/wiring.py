@@ -67,28 +67,27 @@ def without_nodes(document: Document, gone: Collection[str], close_gap: bool = F
     graph, gone = document.graph, set(gone)
     if not gone:
         return document
-    bridged = {node for node in gone if close_gap or not _is_unit(graph, node)}
-    kept = {link.key for link in graph.links if gone.isdisjoint((link.source, link.target))}
-    links: dict[str, Link] = {}
+    bridged = {node for node in gone if close_gap or _units(graph, node) != 1}
+    links: dict[Link, None] = {}  # an ordered set
     heirs = {}
-    for link in graph.links:
-        if link.key in kept:
-            links[link.key] = link
-        elif link.source in bridged and link.target not in gone:
+    for link in (link for link in graph.links if link.target not in gone):
+        if link.source not in gone:
+            links[link] = None
+        elif link.source in bridged:
             feeders = _feeders(graph, link.source, gone, bridged)
-            for source in feeders[: graph[link.target].kind.most_sources]:
-                bridge = Link(source, link.target)
-                if source != link.target and bridge.key not in kept:
-                    links[bridge.key] = bridge
-                    if len(feeders) == 1 and not isinstance(graph[link.source].kind, Neurons):
-                        heirs[link] = bridge
+            heard = {link.target, *(each.source for each in graph.links_into[link.target])}
+            usable = feeders[: graph[link.target].kind.most_sources]
+            bridges = [Link(source, link.target) for source in usable if source not in heard]
+            links |= dict.fromkeys(bridges)
+            if len(feeders) == len(bridges) == 1 and not _units(graph, link.source):
+                heirs[link] = bridges[0]
     nodes = tuple(node for node in graph.nodes if node.id not in gone)
-    return with_heirs(document, replace(graph, nodes=nodes, links=tuple(links.values())), heirs)
+    return with_heirs(document, replace(graph, nodes=nodes, links=tuple(links)), heirs)
 
 
-def _is_unit(graph: Graph, node_id: str) -> bool:
+def _units(graph: Graph, node_id: str) -> int:
     kind = graph[node_id].kind
-    return isinstance(kind, Neurons) and kind.units == 1
+    return kind.units if isinstance(kind, Neurons) else 0
 
 
 def _feeders(graph: Graph, node_id: str, gone: set[str], bridged: set[str]) -> list[str]:

@@ -76,10 +76,12 @@ def _in_rows(rows: list[Columns], trunk: set[str], sizes: Mapping[str, Size]) ->
     top = 0.0
     for row in rows:
         line: dict[str, Point] = {}
-        right = 0.0
+        right = before = 0.0
         for column in row:
             width = max(sizes[node].width for node in column)
-            gap = max(_height(column, sizes) / 8, *(sizes[node].gap for node in column))
+            height = _height(column, sizes)  # links fan out more gently across a wider gap
+            gap = max(before / 8, height / 8, *(sizes[node].gap for node in column))
+            before = height
             right += width + (gap if line else 0)
             # Side branches hang below the trunk, which thus runs straight.
             main = [node for node in column if node in trunk]

@@ -27,7 +27,7 @@ class Sidebar(QFrame):
         }
         self.tabs = QTabBar()
         self.tabs.setAccessibleName("Controls")
-        pages = QStackedWidget()
+        self.pages = pages = QStackedWidget()
         for title, panel in self.panels.items():
             self.tabs.addTab(title)
             pages.addWidget(_Scrolling(panel))
@@ -35,10 +35,11 @@ class Sidebar(QFrame):
         pages.setMinimumHeight(PAGE_HEIGHT)
         pages.setSizePolicy(QSizePolicy.Policy.Preferred, QSizePolicy.Policy.Ignored)
         self.inspector = Inspector(bench)
-        rule = QFrame()
+        self.inspection = _Scrolling(self.inspector)
+        self.rule = rule = QFrame()
         rule.setFixedHeight(1)
         rule.setStyleSheet(f"background: {theme().line};")
-        layout = column(self.tabs, pages, rule, _Scrolling(self.inspector))
+        layout = column(self.tabs, pages, rule, self.inspection)
         layout.setStretch(1, 1)
         layout.setContentsMargins(4, 2, 4, 6)
         self.setLayout(layout)

@@ -104,7 +104,7 @@ class Canvas(QWidget):
 
     @property
     def _room(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(0, 0, 0, -6)
+        return QRectF(self.rect()).adjusted(4, 0, -4, -14)  # clear of the legend
 
     def _keep_in_view(self, document: Document, old: Scene) -> None:
         """Follow the automatic layout. A layout by hand stands still while new nodes fit."""

@@ -148,7 +148,7 @@ class Commands:
         plan, focus = self.bench.document.plan, self.focus
         if focus.weights:
             return [weight for weight in focus.weights if weight.key in plan.slots]
-        return nodes.weights_of(plan, set(focus.nodes)) if focus.nodes else []
+        return nodes.weights_of(plan, focus.nodes)
 
     def chosen_units(self) -> dict[str, Collection[int]]:
         """The selected unit or, if there is none, all those of the selected nodes."""

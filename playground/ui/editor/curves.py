@@ -52,7 +52,7 @@ def _collides(controls: Array, boxes: Array) -> Array:
     between = (boxes[:, 0] > controls[:, :1, 0]) & (boxes[:, 2] < controls[:, 3:, 0])
     wires, nodes = np.nonzero(between)
     points, box = _ALONG @ controls[wires], boxes[nodes, None]
-    inside = ((points > box[..., :2]) & (points < box[..., 2:])).all(axis=2).any(axis=1)
+    inside = np.any(np.all((points > box[..., :2]) & (points < box[..., 2:]), axis=2), axis=1)
     return np.isin(np.arange(len(controls)), wires[inside])
 
 

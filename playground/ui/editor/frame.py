@@ -16,6 +16,7 @@ from playground.ui.editor.paint_wires import MOST_NUMBERS
 from playground.ui.editor.scene import Scene
 from playground.ui.editor.wires import NO_WEIGHT
 
+CROWD = 80  # tiles and blocks
 CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
 
 
@@ -31,7 +32,8 @@ class Frame:
     @cached_property
     def legible(self) -> bool:
         """Further out, lettering and badges are left off; sooner so in a crowded network."""
-        return self.zoom >= (0.3 if self.scene.curved else 0.6)
+        pieces = sum(body.units or 1 for body in self.scene.bodies.values())
+        return self.zoom >= (0.3 if pieces <= CROWD else 0.6)
 
     @cached_property
     def numbered(self) -> bool:

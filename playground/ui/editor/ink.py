@@ -33,6 +33,7 @@ def faded(colour: str, opacity: float) -> QColor:
 @cache
 def face(pixels: int, bold: bool = False) -> QFont:
     unhinted = font(pixels, bold)
+    unhinted.setPixelSize(pixels)  # the camera enlarges the canvas, not the theme
     unhinted.setHintingPreference(QFont.HintingPreference.PreferNoHinting)  # so that it scales
     return unhinted
 

@@ -37,7 +37,7 @@ def paint_block(painter: QPainter, frame: Frame, body: Body) -> None:
         return
     if (biases := frame.block(node.key("bias"))) is not None:
         strip = QRectF(window.left(), window.bottom() + 2, WINDOW, 4)
-        painter.drawImage(strip, signed_image(biases[None], float(np.abs(biases).max())))
+        painter.drawImage(strip, signed_image(biases.reshape(1, -1), float(np.abs(biases).max())))
         ink.box(painter, strip, 0, None, ink.pen(look.line, 0.6))
     line = QRectF(card.left() + 1, window.bottom() + 8, card.width() - 2, 15)
     shape = shape_text(body.shape) if body.shape else "?"

@@ -36,7 +36,7 @@ def wire_pen(look: Theme, level: int, width: float = 1.0, faint: bool = False) -
     colour = look.muted if level == 0 else look.negative if level < 0 else look.positive
     share = min(0.3 + 1.2 * strength, 1) if width else min(0.08 + 1.3 * strength, 1)
     mixed = QColor(tinted(colour, share * (0.22 if faint else 1)))  # opaque paints faster
-    return QPen(mixed, width * (0.8 + 5.6 * strength**1.5), c=Qt.PenCapStyle.FlatCap)
+    return QPen(mixed, look.zoom * width * (0.8 + 5.6 * strength**1.5), c=Qt.PenCapStyle.FlatCap)
 
 
 def paint_wires(
@@ -108,5 +108,5 @@ def _paint_straight(painter: QPainter, lines: Array, levels: Array, faint: bool)
     for level in sorted(np.unique(levels).tolist(), key=abs):
         ends = polygon(lines.compress(levels == level, axis=0).reshape(-1, 2))
         painter.setPen(wire_pen(theme(), level, 0, faint))
-        painter.drawLines(ends.data(), len(ends) // 2)
+        painter.drawLines(ends.data(), ends.size() // 2)
     painter.restore()

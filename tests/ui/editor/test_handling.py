@@ -12,6 +12,7 @@ from playground.formats.opening import open_source
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.ui.editor.paint_tiles import bias_place
+from playground.ui.panels.figures import FiguresPanel
 from tests.ui.driving import click, settle
 from tests.ui.editor.hands import SHIFT, Hands
 
@@ -64,6 +65,15 @@ def test_weights_and_biases_follow_a_drag_and_the_wheel(xor):
     xor.scroll(xor.wire("y.bias", (0,), along=0.2), 1)
     assert weight(xor, "y.bias") == -0.05
     assert len(xor.bench.history.past) == 4
+
+
+def test_the_loss_follows_a_weight_before_it_is_let_go(xor):
+    (figures,) = xor.window.findChildren(FiguresPanel)
+    assert figures.loss["train"].value.text() == "0"
+    xor.press(xor.wire("or->y"))
+    xor.move(xor.wire("or->y") + QPointF(0, 50))
+    settle(xor.window)
+    assert figures.loss["train"].value.text() == "0.25"
 
 
 def test_copies_have_their_weights(xor):
@@ -152,6 +162,17 @@ def test_a_half_built_network_with_every_part_is_drawn_and_saved(xor, tmp_path):
         assert not xor.canvas.grab().isNull()
     nnpg.save(xor.bench.document, tmp_path / "half.nnpg")
     assert open_source(tmp_path / "half.nnpg").graph == xor.bench.document.graph
+
+
+def test_every_part_is_drawn_at_work_on_pictures(open_window):
+    hands = Hands(open_window("digits-perceptron"))
+    for tag in PARTS:
+        hands.canvas.commands.add(tag, Site(("picture",)) if PARTS[tag].joins_chain else Site())
+    settle(hands.window)
+    hands.canvas.fit()
+    hands.canvas.zoom(3)
+    assert hands.canvas.frame.legible
+    assert not hands.canvas.grab().isNull()
 
 
 def test_the_matrix_edits_a_weight(xor):

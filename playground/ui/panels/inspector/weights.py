@@ -33,7 +33,7 @@ def weight_groups(plan: Plan, focus: Focus) -> Groups:
             return {"Value": chosen}
         each = {weight_name(graph, w): [w] for w in chosen[:MOST_FIELDS] if w.cell}
         return {"Set all to": chosen, **each} if chosen else {}
-    blocks = weights_of(plan, set(focus.nodes))
+    blocks = weights_of(plan, focus.nodes)
     kind = graph[focus.nodes[0]].kind if len(focus.nodes) == 1 else None
     if isinstance(kind, Neurons):
         picked = focus.unit if focus.unit and focus.unit.node == focus.nodes[0] else None
