@@ -40,7 +40,9 @@ class Bars(QWidget):
         return list(np.argsort(-self.reading.values, kind="stable")[:MOST_BARS].tolist())
 
     def row(self, place: int) -> QRectF:
-        height = min((self.height() - HEADER) / max(min(len(self.names), MOST_BARS), 1), 44)
+        height = min(
+            (self.height() - HEADER) / max(min(len(self.names), MOST_BARS), 1), self.width() / 7
+        )
         return QRectF(0, HEADER + place * height, self.width(), height)
 
     def paintEvent(self, event: QPaintEvent) -> None:
