@@ -172,26 +172,27 @@ def _likely_target(sheet: Sheet, usable: list[int], named: bool) -> int:
             coordinate = name == "y" and "x" in names.values() and place != last
             if re.fullmatch(pattern, name) and not coordinate:
                 return place
-    worded = [place for place in usable if len(sheet.columns[place].words)]
+    return first if _labelled_first(sheet, usable, named) else last
+
+
+def _labelled_first(sheet: Sheet, usable: list[int], named: bool) -> bool:
+    """The answer usually comes last. The first column must hold classes, and have more to show."""
+    first, last = usable[0], usable[-1]
     first_values, last_values = (len(np.unique(sheet.cells[:, place])) for place in (first, last))
     if not holds_classes(sheet, first) or first_values > len(sheet) / 5:
-        return last
-    # The first column holds classes. Tables are often sorted by theirs.
-    grouped = np.count_nonzero(np.diff(sheet.cells[:, first])) == first_values - 1
+        return False
+    worded = [place for place in usable if len(sheet.columns[place].words)]
+    sorted_by_it = np.count_nonzero(np.diff(sheet.cells[:, first])) == first_values - 1
+    stands_out = first in worded and (sorted_by_it or worded == [first])
     if last in worded:
-        letters = len(worded) == len(usable) and first_values == 2 < last_values
-        return first if letters and not named and not grouped else last
-    if holds_classes(sheet, last):
+        # Among nothing but codes, a yes or no in front is the answer, unless it counts through
+        # all combinations.
         return (
-            first
-            if last_values > 2 and first in worded and (grouped or worded == [first])
-            else last
+            worded == usable and not named and first_values == 2 < last_values and not sorted_by_it
         )
-    return (
-        first
-        if (first in worded and grouped) or worded == [first] or not (named or worded)
-        else last
-    )
+    if holds_classes(sheet, last):
+        return stands_out and last_values > 2
+    return stands_out or not (named or worded)
 
 
 def _filled(cells: Array) -> Array:

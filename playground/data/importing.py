@@ -20,7 +20,7 @@ from playground.nn.arrays import Array
 FEWEST_TO_SPLIT = 20  # a smaller table is a truth table or an exercise, and is all trained on
 SMALL_NUMBER = 10  # in such a table numbers up to this stay unscaled, to be checked by hand
 TASKS = ("classification", "regression")
-BY_CHOICE = "you chose to"
+BY_CHOICE = "by your choice"
 
 
 @dataclass(frozen=True)

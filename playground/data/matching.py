@@ -78,9 +78,8 @@ def matched_table(
     schema = _with_class_names(schema, sheet, places[0], notes)
     answered = answers_of(sheet, schema)[1]
     if not answered.any():
-        raise PlaygroundError(
-            f"None of the table's answers is one that the network gives: {listed(schema.classes) or 'numbers'}."
-        )
+        known = listed(schema.classes) or "numbers"
+        raise PlaygroundError(f"None of the table's answers is one of the network's: {known}.")
     if not answered.all():
         rows = rows_named(found.row_numbers[~answered])
         notes.append(f"Left out, as the answer is blank or a class that the network lacks: {rows}.")

@@ -66,7 +66,7 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         if not len(words):
             return cells
         values = np.array([*map(number_in, words), np.nan])
-        return values[np.nan_to_num(cells, nan=-1).astype(int)]
+        return values.take(np.nan_to_num(cells, nan=-1).astype(int))
 
     def categories(self, place: int) -> tuple[list[str], Array]:
         """The values that occur in a column, in order, and each row's place among them or -1."""

@@ -14,6 +14,7 @@ from playground.data.sources import Tabular
 from playground.document.document import Document
 from playground.formats.atomic import replacing
 from playground.formats.spreadsheet import as_csv
+from playground.nn.arrays import Array
 
 PIECE_ROWS = 2_000
 
@@ -41,7 +42,7 @@ def write_csv(document: Document, path: Path, progress: Progress = unwatched) ->
 
 def write_npz(document: Document, path: Path, progress: Progress = unwatched) -> None:
     """`x_train`, `y_train` and so on: the numbers that the network sees, and the class names."""
-    dataset, arrays = document.dataset, {}
+    dataset, arrays = document.dataset, dict[str, Array]()
     classes = dataset.schema.classes
     numbered = classes == tuple(map(label_of, range(len(classes))))
     answers = dataset.answers if numbered else np.array(classes)[dataset.answers]

@@ -31,7 +31,7 @@ def test_the_summary_is_printed(capsys, folder):
     printed = " ".join(capsys.readouterr().out.split())
     assert "Classification of “species” into 3 classes" in printed
     assert "2 blanks filled with the mean" in printed
-    assert "year left out number you chose to" in printed
+    assert "year left out number by your choice" in printed
 
 
 def test_predict_matches_columns_by_name_and_copes_with_gaps(capsys, command, folder, tmp_path):

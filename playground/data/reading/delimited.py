@@ -56,7 +56,7 @@ def split_text(text: str, progress: Progress) -> Grid:
             )
             return Grid(cells, lambda: _lengths(QUOTED.sub("x", text).split("\n"), separator))
     rows = _records(text, separator)
-    pieces, lengths = [], []
+    pieces, lengths = [], list[int]()
     while piece := list(islice(rows, 5_000)):
         lengths += map(len, piece)
         check_size(lines, max(lengths[-len(piece) :]))

@@ -151,7 +151,7 @@ def _without_extras(
         )
         if repeats.any() and not repeats.all():
             notes.append(f"The header comes again in {rows_named(rows[repeats] + 1)}, left out.")
-            return rows[~repeats]
+            return rows.compress(~repeats)
     return rows
 
 
