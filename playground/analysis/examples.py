@@ -11,6 +11,7 @@ from playground.graph.kinds import Convolution
 from playground.nn.arrays import Array
 
 SECOND_OF_WORK = 10_000_000_000  # multiplications, roughly
+INSTANT_WORK = 20_000_000  # done sooner than another thread could hand back the result
 FEWEST = 16
 
 
@@ -42,6 +43,11 @@ def work_of(plan: Plan) -> int:
         places = prod(shape[1:]) if isinstance(plan.graph[node_id].kind, Convolution) else 1
         work += plan.parameters[node_id] * places
     return work
+
+
+def is_instant(plan: Plan) -> bool:
+    """Whether one example goes through the network in a small part of a frame."""
+    return work_of(plan) <= INSTANT_WORK
 
 
 def affordable(plan: Plan, seconds: float) -> int:

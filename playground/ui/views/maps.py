@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.examples import work_of
+from playground.analysis.examples import is_instant
 from playground.analysis.receptive import Box, receptive_fields
 from playground.analysis.responses import has_weights_at_hand
 from playground.document.checks import input_problems
@@ -26,7 +26,6 @@ from playground.ui.views.layer_strip import Heading, LayerStrip
 from playground.ui.views.shown_picture import ShownPicture, shift_buttons
 from playground.ui.widgets import column, row
 
-QUICK = 20_000_000  # multiplications: less work than this is done at once, within the frame
 BOUNDED = ("step", "sign", "sigmoid", "tanh", "hard_tanh", "softmax")  # full colour is ±1
 HINT = "Point at a cell to see its number, and all that it can see of the layers before it."
 
@@ -75,7 +74,7 @@ class MapsView(View):
             self._show_nothing("Draw or pick a picture to run this large, untrained network on it.")
         elif (picture := self.picture.of(document)) is None:
             self.readout.say("Loading the examples…")
-        elif work_of(document.plan) > QUICK:
+        elif not is_instant(document.plan):
             compute = partial(_activity, document, picture)
             self.evaluate_if_new((*document.substance, picture), compute, self._show)
         elif not (self._drawn and self._drawn[0] is document and self._drawn[1] is picture):
