@@ -74,3 +74,17 @@ def blurred(pictures: Array) -> Array:
     down = padded[:, :, :-2] + 2 * padded[:, :, 1:-1] + padded[:, :, 2:]
     mixed: Array = (down[..., :-2] + 2 * down[..., 1:-1] + down[..., 2:]) / 16
     return mixed
+
+
+def resized(pictures: Array, height: int, width: int) -> Array:
+    """(..., H, W) at another size, each new pixel a blend of the four nearest old ones."""
+
+    def blend(old: int, new: int) -> Array:
+        places = ((np.arange(new) + 0.5) * old / new - 0.5).clip(0, old - 1)
+        shares: Array = (1 - np.abs(places[:, None] - np.arange(old))).clip(0)
+        return shares.astype(pictures.dtype)
+
+    scaled: Array = (
+        blend(pictures.shape[-2], height) @ pictures @ blend(pictures.shape[-1], width).T
+    )
+    return scaled

@@ -1,0 +1,72 @@
+"""A large frozen front answers the same each time, so each example goes through it only once.
+
+That is what makes a new last layer on a published network quick to train.
+"""
+
+import hashlib
+from functools import cached_property
+
+from playground.engine.forward import Call, ForwardPass
+from playground.engine.plan import Plan
+from playground.nn.arrays import Array
+
+FEWEST_WEIGHTS = 1_000_000  # a smaller front is quicker to run than to look up
+MOST_VALUES = 4_096  # that it may send on, for one example
+MOST_REMEMBERED = 20_000
+
+_remembered: dict[tuple[int, bytes, bytes], Array] = {}
+
+
+class FrozenFront:
+    """Stages 1 to `last`, which learn nothing and which the rest hears only through the last."""
+
+    def __init__(self, plan: Plan, weights: Array) -> None:
+        self._plan, self._weights = plan, weights
+        self.last = _last_frozen_stage(plan) if plan.graph.frozen and weights.ndim == 1 else 0
+
+    def calls(self, forward: ForwardPass, explaining: bool = False) -> list[Call]:
+        """To run in place of `forward.calls`. Only `explaining` fills in the front's own values."""
+        if not self.last:
+            return forward.calls
+
+        def recall() -> None:
+            outputs = forward.signals[self.last].outputs
+            for number, example in enumerate(forward.examples):
+                outputs[:, number] = self._outputs_for(example)
+
+        end = forward.ends[self.last]
+        return [*forward.calls[: end * explaining], recall, *forward.calls[end:]]
+
+    def _outputs_for(self, example: Array) -> Array:
+        key = (*self._identity, hashlib.sha1(example, usedforsecurity=False).digest())
+        if (outputs := _remembered.get(key)) is None:
+            # Always alone, so that the rounding never depends on who asked first.
+            single = self._single
+            single.examples[0] = example
+            single.run(calls=single.calls[: single.ends[self.last]])
+            if len(_remembered) >= MOST_REMEMBERED:
+                _remembered.clear()
+            outputs = _remembered[key] = single.signals[self.last].outputs[:, 0].copy()
+        return outputs
+
+    @cached_property
+    def _single(self) -> ForwardPass:
+        return ForwardPass(self._plan, self._weights, 1)
+
+    @cached_property
+    def _identity(self) -> tuple[int, bytes]:
+        weights = self._weights[: self._plan.spans[self.last].stop]
+        stages = tuple(self._plan.stages[: self.last + 1])
+        return hash(stages), hashlib.sha1(weights, usedforsecurity=False).digest()
+
+
+def _last_frozen_stage(plan: Plan) -> int:
+    last = 0
+    for number, stage in enumerate(plan.stages[: min(plan.output_stages, default=0)]):
+        if stage.keep < 1 or plan.trainable[plan.spans[number]].any():
+            break
+        heard = (place.stage for later in plan.stages[number + 1 :] for place in later.sources)
+        worthwhile = plan.spans[number].stop >= FEWEST_WEIGHTS and stage.size <= MOST_VALUES
+        if worthwhile and min(heard, default=number) >= number:
+            last = number
+    return last
