@@ -23,6 +23,7 @@ from playground.live.workbench import Workbench
 from playground.numerals import count, format_number
 from playground.training.curves import SAMPLE
 from playground.ui.panel import Panel
+from playground.ui.theme import zoomed
 from playground.ui.widgets import column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
@@ -40,7 +41,7 @@ class Figure(QWidget):
             label(role="caption"),
         )
         describe(self, name)
-        self.setFixedWidth(width)
+        self.setFixedWidth(zoomed(width))
         self.setLayout(
             column(self.caption, row(self.value, self.remark, None, spacing=5), spacing=0)
         )
