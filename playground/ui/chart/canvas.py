@@ -16,7 +16,7 @@ from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.legend import Entry, draw_legend
 from playground.ui.chart.strokes import Cached
-from playground.ui.theme import font, theme
+from playground.ui.theme import font, theme, zoomed
 
 KEY_PAN, KEY_ZOOM = 0.1, 1.25  # of the range
 ARROWS = {
@@ -89,7 +89,7 @@ class Chart(pg.GraphicsView):
         self.framed = True  # without axes, the layers get their room too
         self.busy = ""  # what is still being computed
         self.mouse: QPointF | None = None  # where it hovers inside the axes
-        self.legend_width = legend_width
+        self.legend_width = zoomed(legend_width)
         self.chosen: Bounds | None = None  # where the user has moved it to
         self._dragged: Layer | None = None
         self._pressed: QPointF | None = None  # where a press began that no layer took

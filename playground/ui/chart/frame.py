@@ -9,7 +9,7 @@ from PySide6.QtCore import QRect, QRectF
 
 from playground.analysis.plane import Bounds, Ruler
 from playground.ui.chart.axes import Axes
-from playground.ui.theme import font, theme
+from playground.ui.theme import font, theme, zoomed
 
 MOST_ZOOM = 1e4
 BOTTOM_AXIS, TITLE, DIGIT, NAME = 31, 22, 7, 56  # pixels
@@ -103,10 +103,15 @@ class Frame:
             self._dress(look)
         area = QRectF(look.room)
         if look.framed:
+<<<<<<< ours
             left = TITLE + DIGIT * max(
                 self.up.longest_label(up[0], up[1], max(area.height(), 1)), 3
             )
             area.adjust(left, 6, -8, -BOTTOM_AXIS)
+=======
+            left = TITLE + DIGIT * max(self.up.longest_label(*up, max(area.height(), 1)), 3)
+            area.adjust(zoomed(left), 6, -8, -zoomed(BOTTOM_AXIS))
+>>>>>>> theirs
         area.setSize(area.size().expandedTo(QRectF(0, 0, 10, 10).size()))
         if area != self.box.geometry():
             self.box.setGeometry(area)
@@ -126,14 +131,14 @@ class Frame:
         for axis, title, ruler, logarithmic in each:
             axis.dress(title, ruler, logarithmic)
             axis.setVisible(look.framed)
-        stride = math.ceil(len(look.names) * NAME / max(look.room.width(), 1))
+        stride = math.ceil(len(look.names) * zoomed(NAME) / max(look.room.width(), 1))
         self.across.setTicks([list(enumerate(look.names))[::stride]] if look.names else None)
         self.up.setTickDensity(2.2 if look.grid else 1.5)
         self.up.setGrid(110 if look.grid else False)
 
     def _place_axes(self, area: QRectF) -> None:
-        self.across.setHeight(BOTTOM_AXIS)
-        self.across.setGeometry(QRectF(area.left(), area.bottom(), area.width(), BOTTOM_AXIS))
+        self.across.setHeight(height := zoomed(BOTTOM_AXIS))
+        self.across.setGeometry(QRectF(area.left(), area.bottom(), area.width(), height))
         self.up.setWidth(area.left())
         self.up.setGeometry(QRectF(0, area.top(), area.left(), area.height()))
 

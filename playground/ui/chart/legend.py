@@ -8,7 +8,7 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QLinearGradient, QPainter
 
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.theme import theme
+from playground.ui.theme import theme, zoomed
 
 ROW = 16
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -37,7 +37,7 @@ Entry = Key | Scale
 
 def draw_legend(painter: QPainter, rect: QRect, entries: Sequence[Entry]) -> None:
     rows = sum(3 if isinstance(entry, Scale) else 1 if entry.mark else 1.4 for entry in entries)
-    height = max(min(ROW, rect.height() / max(rows, 1)), 11)
+    height = max(min(zoomed(ROW), rect.height() / max(rows, 1)), 11)
     row = QRectF(rect.left(), rect.top(), rect.width(), height)
     for entry in entries:
         if row.top() > rect.top() and (isinstance(entry, Scale) or not entry.mark):

@@ -15,6 +15,7 @@ from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.pacing import Pace
 from playground.ui.panel import View
+from playground.ui.theme import zoomed
 from playground.ui.views.surface.controls import SurfaceControls
 from playground.ui.views.surface.ground import GroundPicture
 from playground.ui.views.surface.paths import RacePicture, TrailPicture, Walker
@@ -75,7 +76,7 @@ class Surface(View):
         chart, bench = self.chart, self.bench
         request = self.controls.follow(document, bench.selection.focus.weights)
         chart.show_solid(self.controls.solid.isChecked())
-        chart.legend_width = RACE_LEGEND_WIDTH if self.controls.race else LEGEND_WIDTH
+        chart.legend_width = zoomed(RACE_LEGEND_WIDTH if self.controls.race else LEGEND_WIDTH)
         if request != self._request:
             chart.chosen = None
         self._request = request
