@@ -103,15 +103,10 @@ class Frame:
             self._dress(look)
         area = QRectF(look.room)
         if look.framed:
-<<<<<<< ours
             left = TITLE + DIGIT * max(
                 self.up.longest_label(up[0], up[1], max(area.height(), 1)), 3
             )
-            area.adjust(left, 6, -8, -BOTTOM_AXIS)
-=======
-            left = TITLE + DIGIT * max(self.up.longest_label(*up, max(area.height(), 1)), 3)
             area.adjust(zoomed(left), 6, -8, -zoomed(BOTTOM_AXIS))
->>>>>>> theirs
         area.setSize(area.size().expandedTo(QRectF(0, 0, 10, 10).size()))
         if area != self.box.geometry():
             self.box.setGeometry(area)
