@@ -20,6 +20,7 @@ COMMANDS = {
     "predict": "give a network's answers for pictures, a table or an array",
     "export": "save a view as a picture or as numbers, or the network for other programs",
     "check": "mark hand-ins against the goals of an exercise",
+    "download": "fetch the published weights that a network needs, or take them from a file",
 }
 
 

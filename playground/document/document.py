@@ -13,6 +13,7 @@ from playground.document.run import Run
 from playground.document.settings import Settings
 from playground.engine.model import Model
 from playground.engine.plan import Plan, plan_of
+from playground.engine.published import Published
 from playground.engine.weights import Draw, Weights, first_weights
 from playground.graph.model import Graph, Index
 
@@ -34,6 +35,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     augmentation: Augmentation = Augmentation()
     graph: Graph = Graph()
     positions: dict[str, Position] = {}
+    published: Published | None = None  # the first weights, until new random ones are asked for
     attempt: Index = 0  # how many times new random weights were asked for
     hand_set: bool = False  # the user chose some of the starting weights
     start: Weights | None = None  # where Reset returns to; None while that follows from the seed
@@ -55,7 +57,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
         settings = self.settings
         return Draw(
             self.seed, self.attempt, settings.initialisation, settings.weight_range,
-            settings.precision,
+            settings.precision, None if self.attempt else self.published,
         )  # fmt: skip
 
     @cached_property

@@ -44,19 +44,21 @@ class ForwardPass:
     def __init__(self, plan: Plan, weights: Array, batch: int, *, training: bool = False) -> None:
         self.plan, self.weights, self.batch, self.training = plan, weights, batch, training
         self.calls: list[Call] = []
+        self.ends: list[int] = []  # for each stage, how many calls it takes to finish it
         self.signals: list[Signals] = []
         self.operations: dict[int, Operation] = {}
         self._dropouts: list[tuple[float, Array, Array]] = []  # keep, value if kept, gate
         for number, stage in enumerate(plan.stages):
             self._add(number, stage)
+            self.ends.append(len(self.calls))
         self.examples = self.signals[0].sums.T  # (N, inputs): write a batch here
 
-    def run(self, examples: Array | None = None) -> None:
+    def run(self, examples: Array | None = None, calls: list[Call] | None = None) -> None:
         """Compute everything for (N, ...) examples, or for those already in place."""
         if examples is not None:
             self.examples[...] = examples.reshape(self.batch, -1)[:, self.plan.input_columns]
         with np.errstate(all="ignore"):  # exp overflows harmlessly inside a saturated sigmoid
-            for call in self.calls:
+            for call in calls or self.calls:
                 call()
 
     def read(self, node_id: str, quantity: Quantity = "outputs") -> Array:

@@ -9,6 +9,7 @@ import numpy as np
 
 from playground.data.dataset import as_numbers
 from playground.engine.forward import ForwardPass, Quantity
+from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
 from playground.engine.plan import Plan
 from playground.nn.arrays import Array
@@ -36,8 +37,15 @@ class Model:
     def objective(self) -> Objective:
         return Objective(self.plan, self.loss)
 
-    def passes(self, inputs: Array) -> Iterator[tuple[slice, ForwardPass]]:
-        """Run the inputs piece by piece; gives each piece's rows and its finished pass."""
+    @cached_property
+    def _front(self) -> FrozenFront:
+        return FrozenFront(self.plan, self.weights)
+
+    def passes(self, inputs: Array, inner: bool = True) -> Iterator[tuple[slice, ForwardPass]]:
+        """Run the inputs piece by piece; gives each piece's rows and its finished pass.
+
+        Unless the `inner` values are wanted, a large frozen front may be skipped.
+        """
         stack = prod(self.weights.shape[:-1])
         piece = max(PIECE_VALUES // (max(self.plan.activations, 1) * stack), 1)
         for start in range(0, len(inputs), piece):
@@ -45,13 +53,14 @@ class Model:
             size = len(examples)
             if size not in self._passes:
                 self._passes[size] = ForwardPass(self.plan, self.weights, size)
-            self._passes[size].run(examples)
-            yield slice(start, start + size), self._passes[size]
+            forward = self._passes[size]
+            forward.run(examples, None if inner else self._front.calls(forward))
+            yield slice(start, start + size), forward
 
     def predict(self, inputs: Array) -> Prediction:
         outputs = np.empty((len(inputs), self.plan.output_size), self.weights.dtype)
         classes = np.empty(len(inputs), int)
-        for rows, forward in self.passes(inputs):
+        for rows, forward in self.passes(inputs, inner=False):
             outputs[rows], classes[rows] = forward.result(), self.objective.classes(forward)
         return Prediction(outputs, classes)
 
@@ -69,12 +78,23 @@ class Model:
         return values
 
     def judge(self, inputs: Array, answers: Array) -> tuple[Array, Array]:
-        """Each example's loss, and the class that it is given."""
+        """Each example's loss, and the class that it is given.
+
+        An answer made of several choices has no one class, but gets True if all are right.
+        """
+        several = answers.ndim == 2 and self.objective.several_choices
         shape = (*self.weights.shape[:-1], len(inputs))
-        losses, classes = np.empty(shape, self.weights.dtype), np.empty(shape, int)
+        losses, classes = (
+            np.empty(shape, self.weights.dtype),
+            np.empty(shape, bool if several else int),
+        )
         targets = self.objective.target_rows(answers, self.weights.dtype)
         with np.errstate(all="ignore"):
-            for rows, forward in self.passes(inputs):
+            for rows, forward in self.passes(inputs, inner=False):
                 losses[..., rows] = self.objective.losses(forward, targets[:, rows])
-                classes[..., rows] = self.objective.classes(forward)
+                classes[..., rows] = (
+                    self.objective.all_right(forward, targets[:, rows])
+                    if several
+                    else self.objective.classes(forward)
+                )
         return losses, classes

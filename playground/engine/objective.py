@@ -70,6 +70,19 @@ class Objective:
         classes: Array = (outputs >= middle - PAPER_ZERO[outputs.dtype]).astype(int)
         return classes
 
+    @property
+    def several_choices(self) -> bool:
+        outputs = self.plan.outputs
+        return len(outputs) > 1 and all(node.activation == "softmax" for node in outputs)
+
+    def all_right(self, forward: ForwardPass, target_rows: Array) -> Array:
+        """Whether each softmax chose its target. One that has none cannot be wrong."""
+        right = [
+            (signals.sums.argmax(axis=-2) == targets.argmax(axis=-2)) | ~targets.any(axis=-2)
+            for _, signals, targets in self._heads(forward, target_rows)
+        ]
+        return np.asarray(np.all(right, axis=0))
+
     def origins(self, forward: ForwardPass, target_rows: Array) -> list[Origin]:
         """Start a backward pass from the mean loss, on whatever `target_rows` then holds."""
         share = np.array(1 / forward.batch, forward.weights.dtype)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.engine.plan import Plan, Slot, plan_of
+from playground.engine.published import Published, published_block
 from playground.graph.model import Graph
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
@@ -22,6 +23,7 @@ class Draw(NamedTuple):
     method: str
     spread: float
     precision: str
+    published: Published | None = None  # wherever they have a block, it is not drawn
 
 
 class Weights(Mapping[str, Array]):
@@ -107,8 +109,10 @@ def _draw_into(vector: Array, plan: Plan, fresh: Draw, node_ids: set[str]) -> No
     streams = {each: stream(fresh.seed, f"weights of {each}", fresh.attempt) for each in node_ids}
     for slot in plan.slots.values():
         if slot.node in node_ids:
-            rectifier = ACTIVATIONS[plan.graph[slot.node].activation].rectifier
-            values = draw(slot.block, fresh.method, fresh.spread, rectifier, streams[slot.node])
+            values = published_block(fresh.published, slot) if fresh.published else None
+            if values is None:
+                rectifier = ACTIVATIONS[plan.graph[slot.node].activation].rectifier
+                values = draw(slot.block, fresh.method, fresh.spread, rectifier, streams[slot.node])
             _copy_overlap(values, slot, vector)
 
 

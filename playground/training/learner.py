@@ -10,6 +10,7 @@ from playground.document.document import Document
 from playground.document.run import Run
 from playground.engine.backward import BackwardPass
 from playground.engine.forward import Call, ForwardPass
+from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
 from playground.nn.arrays import Array
 from playground.nn.optimisers import OPTIMISERS
@@ -53,6 +54,7 @@ class Learner:
             memory = [np.zeros_like(self.weights) for _ in range(optimiser.memories)]
             self.remembered = 0
         self.optimiser = optimiser(memory, settings.momentum)
+        self._front = FrozenFront(plan, self.weights)
         self._passes: dict[int, Passes] = {}
 
     def learn(self, chunk: Chunk, rates: Iterable[float]) -> None:
@@ -85,7 +87,11 @@ class Learner:
             targets = np.zeros((plan.output_size, batch), self.weights.dtype)
             origins = self.objective.origins(forward, targets)
             backward = BackwardPass(forward, origins, to_inputs=self._explaining)
-            calls = [*forward.calls, *backward.calls, *self._adjustments(backward.gradient)]
+            calls = [
+                *self._front.calls(forward, self._explaining),
+                *backward.calls,
+                *self._adjustments(backward.gradient),
+            ]
             self._passes[batch] = Passes(forward, backward, targets, calls)
         return self._passes[batch]
 

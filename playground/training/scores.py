@@ -25,7 +25,8 @@ def score_of(losses: Array, classes: Array, answers: Array) -> Score | None:
     """Sum up what `Model.judge` found; None if there were no examples."""
     if not (examples := len(answers)):
         return None
-    accuracy = int(np.count_nonzero(classes == answers)) / examples if answers.ndim == 1 else None
+    right = classes == answers if answers.ndim == 1 else classes
+    accuracy = int(np.count_nonzero(right)) / examples if right.dtype == bool else None
     return Score(float(np.add.reduce(losses, dtype=float)) / examples, accuracy, examples)
 
 

@@ -76,12 +76,16 @@ class BatchNorm(BaseKind, frozen=True, tag="batch_norm"):
     epsilon: Annotated[
         float, setting("Epsilon", "Added to the variance before dividing.", 1e-12, 1, advanced=True)
     ] = 1e-5
+    fixed: Annotated[
+        bool, setting("Fixed", "Learn nothing: only standardise, by the mean and variance that "
+                      "it holds.", advanced=True)
+    ] = False  # fmt: skip
 
     def blocks(self, sources: Sequence[Shape]) -> list[Block]:
         channels = sources[0][:1]
         return [
-            Block("scale", channels, "scale", fill=1),
-            Block("shift", channels, "scale"),
+            Block("scale", channels, "statistic" if self.fixed else "scale", fill=1),
+            Block("shift", channels, "statistic" if self.fixed else "scale"),
             Block("mean", channels, "statistic"),
             Block("variance", channels, "statistic", fill=1),
         ]
