@@ -2,6 +2,7 @@
 
 import math
 import zipfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from typing import Annotated, Any
@@ -25,7 +26,8 @@ MOST_INLINE = 10_000  # an array with more numbers is stored in binary, which ma
 MOST_PACKED_BYTES = 8 * 2**20  # packing a larger one would hold up saving
 
 
-def save(document: Document, path: Path) -> None:
+def save(document: Document, path: Path, checkpoint: Callable[[], object] = lambda: None) -> None:
+    """`checkpoint` may raise to give up a long save, which leaves the old file as it was."""
     large: dict[str, Array] = {}
     text = as_text(msgspec.to_builtins(document, enc_hook=partial(_encode, large)))
     with replacing(path) as file:
@@ -42,6 +44,7 @@ def save(document: Document, path: Path) -> None:
                     info.compress_type = zipfile.ZIP_DEFLATED
                 with archive.open(info, "w", force_zip64=True) as entry:
                     np.save(entry, array, allow_pickle=False)
+                checkpoint()
 
 
 def load(path: Path) -> Document:

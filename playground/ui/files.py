@@ -8,6 +8,7 @@ from PySide6.QtCore import QObject, Qt
 from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
 
 from playground.data.reading.files import SUFFIXES
+from playground.data.reading.found import Progress
 from playground.data.sources import Tabular, dataset_of
 from playground.document.document import Document
 from playground.document.settings import Settings
@@ -78,13 +79,16 @@ class Files(QObject):
 
     def save_to(self, path: Path) -> bool:
         document = self._bench.document
-        try:
-            nnpg.save(document, path)
-        except PlaygroundError as error:
-            self._bench.failed.emit(error)
-            return False
-        self._bench.mark_saved(document, path)
-        return True
+
+        def write(progress: Progress) -> Path:
+            nnpg.save(document, path, lambda: progress(0))
+            return path
+
+        with self._reporting():
+            if waited_for(self._window, f"Saving {path.name}…", write):
+                self._bench.mark_saved(document, path)
+                return True
+        return False
 
     def may_discard(self) -> bool:
         """Whether the open document may go: it is saved, or the user does not want it."""
