@@ -1,0 +1,45 @@
+"""`playground bootstrap`"""
+
+from argparse import ArgumentParser, Namespace
+from pathlib import Path
+
+from tqdm import trange
+
+from playground.cli.evaluate import print_evaluation
+from playground.cli.source import add_source, network_from
+from playground.cli.train import check_destination
+from playground.engine.threads import one_blas_thread
+from playground.errors import PlaygroundError, SettingError
+from playground.landmarks.bootstrap import afresh, false_alarms, with_false_alarms
+from playground.landmarks.face_scan import faces_of
+
+
+def add_arguments(parser: ArgumentParser) -> None:
+    add_source(parser)
+    parser.add_argument("--rounds", type=int, default=1, help="how often to collect and train")
+    parser.add_argument(
+        "--restart", action="store_true", help="forget the training and the false alarms first"
+    )
+    parser.add_argument(
+        "--out", metavar="FILE", type=Path, required=True, help="saved after every round"
+    )
+
+
+def run(arguments: Namespace) -> None:
+    if arguments.rounds < 1:
+        raise SettingError("There must be at least one round.")
+    check_destination(arguments.out)
+    network = network_from(arguments)
+    faces_of(network.document)
+    if arguments.restart:
+        network.document = afresh(network.document)
+    for number in (bar := trange(1, arguments.rounds + 1, disable=None, leave=False)):
+        if network.document.run:  # an untrained network's mistakes would teach nothing
+            with one_blas_thread:
+                alarms, looked = false_alarms(network.document)
+            network.document = with_false_alarms(network.document, alarms)
+            bar.write(f"Round {number}: {len(alarms):,} false alarms in {looked:,} windows.")
+        if network.train(network.document.settings.epochs).stopped == "diverged":
+            raise PlaygroundError("Training diverged. Try a lower learning rate.")
+        network.save(arguments.out)
+    print_evaluation(network.document)

@@ -1,0 +1,103 @@
+"""The face detector's examples: 20×20 windows onto faces, and onto scenes that have none."""
+
+from functools import cache, lru_cache
+
+import numpy as np
+from PIL import Image
+
+from playground.bundled import RESOURCES
+from playground.data.dataset import TEST, TRAIN, TUNING
+from playground.data.face_windows import SIDE, pyramid, standardised, windows_of
+from playground.data.scenery import SCENES, scene
+from playground.nn.arrays import Array
+from playground.randomness import stream
+
+PORTRAITS = RESOURCES / "data" / "faces" / "portraits.npz"
+FACE_SHARE = 2 / 3  # of a portrait's side; the rest is room to turn and shift the window
+VIEWS = {TRAIN: 60, TUNING: 6, TEST: 6}  # of each portrait
+RANDOM_WINDOWS = {TRAIN: 2_000, TUNING: 500, TEST: 500}
+VARIANTS = 16  # of a scene: four quarter turns, mirrored or not, as it is or as a negative
+
+
+@cache
+def portraits() -> tuple[Array, Array]:
+    """(N, 36, 36) bytes with eyes and mouths lined up, and the set of each one's person."""
+    with np.load(PORTRAITS) as file:
+        return file["pictures"], file["membership"]
+
+
+@cache
+def scene_pyramid(number: int) -> list[Array]:
+    return pyramid(scene(number))
+
+
+def varied(pictures: Array, variant: int) -> Array:
+    """(..., H, W) bytes in one of their `VARIANTS`."""
+    turned = np.rot90(pictures, variant % 4, (-2, -1))
+    mirrored = turned[..., ::-1] if variant & 4 else turned
+    return 255 - mirrored if variant & 8 else mirrored
+
+
+@lru_cache(maxsize=2)
+def examples(false_alarms: bytes, seed: int) -> tuple[Array, Array, Array]:
+    """Windows (N, 1, 20, 20), their classes and their sets.
+
+    A false alarm is five 16-bit numbers: scene, level, variant, top and left.
+    """
+    parts = [(_non_faces(np.frombuffer(false_alarms, np.int16).reshape(-1, 5)), 0, TRAIN)]
+    for code in (TRAIN, TUNING, TEST):
+        random = stream(seed, "faces", code)
+        parts += [(_faces(code, random), 1, code), (_non_faces(_anywhere(code, random)), 0, code)]
+    windows, classes, sets = zip(*parts, strict=True)
+    sizes = list(map(len, windows))
+    inputs = standardised(np.concatenate(windows))[:, None]
+    return inputs, np.repeat(classes, sizes), np.repeat(sets, sizes).astype(np.uint8)
+
+
+def _faces(code: int, random: np.random.Generator) -> Array:
+    """Each portrait mirrored, turned up to 10°, scaled by 90 to 110%, shifted and lit anew."""
+    pictures, membership = portraits()
+    own = pictures[membership == code]
+    views = np.repeat(own, VIEWS[code], axis=0).astype(np.float32)
+    views[::2] = views[::2, :, ::-1]
+    if code == TRAIN:  # a blend of two lined-up faces is the face of somebody new
+        shares = random.uniform(-0.4, 0.5, (len(views), 1, 1)).clip(0).astype(np.float32)
+        views += shares * (random.permutation(views) - views)
+    windows = np.stack([_glance(view, random) for view in views])
+    across = np.linspace(-1, 1, SIDE)
+    sideways, downward = random.normal(0, 0.25, (2, len(windows), 1, 1))
+    light = np.exp(sideways * np.tanh(3 * across) + downward * across[:, None])
+    lit: Array = 0.7 * windows * light + random.normal(0, 1.5, windows.shape)
+    return lit.clip(0, 255).astype(np.uint8)
+
+
+def _glance(portrait: Array, random: np.random.Generator) -> Array:
+    angle = np.radians(random.uniform(-10, 10))
+    size = len(portrait) * FACE_SHARE / SIDE * random.uniform(0.9, 1.1)
+    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
+    turn *= size * random.uniform(0.95, 1.05, 2)
+    corner = len(portrait) / 2 - turn @ (SIDE / 2 + random.uniform(-0.8, 0.8, 2))
+    mapping = np.column_stack([turn, corner]).ravel().tolist()
+    affine, smoothly = Image.Transform.AFFINE, Image.Resampling.BILINEAR
+    return np.asarray(Image.fromarray(portrait).transform((SIDE, SIDE), affine, mapping, smoothly))
+
+
+def _anywhere(code: int, random: np.random.Generator) -> Array:
+    places = []
+    for number in random.choice(SCENES[code], RANDOM_WINDOWS[code] // 20).tolist():
+        levels = scene_pyramid(number)
+        level, variant = int(random.integers(len(levels) // 2)), int(random.integers(VARIANTS))
+        room = windows_of(varied(levels[level], variant)).shape[:2]
+        places += [(number, level, variant, *at) for at in random.integers(room, size=(20, 2))]
+    return np.array(places)
+
+
+def _non_faces(places: Array) -> Array:
+    windows = np.empty((len(places), SIDE, SIDE), np.uint8)
+    for window, (number, level, variant, top, left) in zip(windows, places.tolist(), strict=True):
+        levels = scene_pyramid(number)
+        picture = varied(levels[level % len(levels)], variant % 8)
+        # A false alarm from a damaged file may lie outside its scene.
+        top, left = top % (len(picture) - SIDE + 1), left % (picture.shape[1] - SIDE + 1)
+        window[...] = varied(picture[top : top + SIDE, left : left + SIDE], variant & 8)
+    return windows

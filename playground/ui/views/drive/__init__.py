@@ -1,0 +1,1 @@
+"""ALVINN at the wheel."""

@@ -1,0 +1,1 @@
+"""The face detector at work on a photo."""

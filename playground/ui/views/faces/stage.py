@@ -1,0 +1,121 @@
+"""A photo, the window that scans it, the pyramid, and the hits that merge into boxes."""
+
+import numpy as np
+from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
+from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtWidgets import QWidget
+
+from playground.landmarks.face_replay import Sight
+from playground.landmarks.face_scan import Box, Level
+from playground.nn.arrays import Array
+from playground.ui.colours import picture_image
+from playground.ui.theme import font, theme
+from playground.ui.widgets import describe
+
+HIT, BOX, WINDOW = "#ffd23f", "#2fe0a2", "#ffffff"  # they lie on a photo, whatever the theme
+CAPTION, GAP = 15, 8
+
+
+class Stage(QWidget):
+    pointed = Signal(float, float)  # in the photo's pixels
+    clicked = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        describe(self, "Photo", "Yellow: hits. Green: boxes. Point to move the window; click to "
+                 "show it in the other views.")  # fmt: skip
+        self.setMouseTracking(True)
+        self.photo = QImage()
+        self.hits: Array = np.empty((0, 4))
+        self.boxes: list[Box] = []
+        self.merging = 1.0  # how far the hits have moved into their boxes
+        self.sight: Sight | None = None
+        self._levels: list[QImage] = []
+        self._fitted = QImage()
+
+    def show_levels(self, levels: list[Level]) -> None:
+        self._levels = [picture_image(level.picture[None]) for level in levels]
+
+    def show_photo(self, photo: QImage) -> None:
+        self.photo, self._fitted = photo, QImage()
+
+    def mouseMoveEvent(self, event: QMouseEvent) -> None:
+        if not self.photo.isNull() and (area := self._photo_area()).contains(event.position()):
+            at = (event.position() - area.topLeft()) * (self.photo.width() / area.width())
+            self.pointed.emit(at.x(), at.y())
+
+    def mousePressEvent(self, event: QMouseEvent) -> None:
+        self.clicked.emit()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.photo.isNull():
+            return
+        area = self._photo_area()
+        size = (area.size() * self.devicePixelRatioF()).toSize()
+        if self._fitted.size() != size:
+            self._fitted = self.photo.scaled(size, mode=Qt.TransformationMode.SmoothTransformation)
+        with QPainter(self) as painter:
+            painter.drawImage(area, self._fitted)
+            if self.sight:
+                self._paint_beside(painter, area.right() + GAP, self.sight)
+            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+            painter.translate(area.topLeft())
+            self._paint_marks(painter, area.width() / self.photo.width())
+
+    def _side_width(self) -> float:
+        return min(self.width() / 4, (self.height() - 4 * CAPTION) / 3)
+
+    def _photo_area(self) -> QRectF:
+        beside = self._side_width() + GAP
+        room = QSizeF(self.width() - beside, self.height())
+        size = QSizeF(self.photo.size()).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
+        return QRectF(QPointF((room.width() - size.width()) // 2, 0), size)
+
+    def _paint_marks(self, painter: QPainter, scale: float) -> None:
+        def squares(rows: Array, colour: str, width: float, opacity: float = 1) -> None:
+            painter.setOpacity(opacity)
+            painter.setPen(QPen(QColor(colour), width))
+            painter.drawRects([QRectF(x, y, side, side) for x, y, side in rows[:, :3] * scale])
+
+        squares(self.hits, HIT, 1, 0.8 - 0.6 * self.merging)
+        for box in self.boxes if self.merging else ():
+            merged = np.array([box[:3]])
+            moving = box.hits[:, :3] + self.merging * (merged - box.hits[:, :3])
+            squares(moving, HIT, 1, 1 - self.merging)
+            squares(merged, BOX, 2.5, self.merging)
+        if self.sight:
+            squares(self.sight.square[None], "black", 3, 0.5)
+            squares(self.sight.square[None], WINDOW, 1.2)
+
+    def _paint_beside(self, painter: QPainter, left: float, sight: Sight) -> None:
+        side, look = self._side_width(), theme()
+        tile = QRectF(left, 0, side, side)
+        painter.setFont(font(10))
+        self._paint_pyramid(painter, tile, sight)
+        captions = (
+            f"Level {sight.level + 1} of {len(self._levels)}",
+            "The window",
+            "Light evened out",
+        )
+        for caption, picture in zip(captions, (None, sight.raw, sight.prepared), strict=True):
+            if picture is not None:
+                painter.drawImage(tile, picture_image(picture[None]))
+            painter.setPen(look.muted)
+            painter.drawText(QPointF(left, tile.bottom() + 11), caption)
+            tile.translate(0, side + CAPTION)
+        painter.setFont(font(11, bold=True))
+        painter.setPen(look.positive if sight.output > 0 else look.negative)
+        output = f"Output {sight.output:+.2f}".replace("-", "−")
+        painter.drawText(QPointF(left, tile.top() + 11), output)
+
+    def _paint_pyramid(self, painter: QPainter, tile: QRectF, sight: Sight) -> None:
+        """The level in hand, inside the outlines of the larger ones. The window never grows."""
+        scale = tile.width() / max(self._levels[0].width(), self._levels[0].height())
+        painter.setPen(theme().line)
+        for image in self._levels[: sight.level + 1]:
+            place = QRectF(tile.topLeft(), QSizeF(image.size()) * scale)
+            painter.drawRect(place)
+        painter.drawImage(place, image)
+        x, y, side = sight.square * place.width() / self.photo.width()
+        painter.setPen(QColor(HIT))
+        painter.drawRect(QRectF(tile.left() + x, tile.top() + y, side, side))

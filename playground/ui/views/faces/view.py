@@ -1,0 +1,226 @@
+"""The face detector's view: choose a photo, watch the scan, and move the threshold."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import Qt, QVariantAnimation
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
+from PySide6.QtWidgets import QFileDialog, QSlider, QWidget
+
+from playground.bundled import RESOURCES
+from playground.data.sources import Faces
+from playground.document.document import Document
+from playground.document.options import with_options
+from playground.fields import fields_of
+from playground.landmarks.face_replay import hit_under, replayed, sight_at, sight_of_hit
+from playground.landmarks.face_scan import Box, Level, faces_of, hits_above, merged, scan
+from playground.live.evaluations import checkpoint
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.numerals import count
+from playground.ui.colours import rgb_image
+from playground.ui.importing.waiting import waited_for
+from playground.ui.panel import View
+from playground.ui.readout import Readout
+from playground.ui.views.faces.stage import Stage
+from playground.ui.widgets import button, column, describe, label, row, tool_button
+
+if TYPE_CHECKING:
+    from PIL.Image import Image
+
+SAMPLE = RESOURCES / "data" / "photos" / "astronaut.jpg"
+REPLAY_MILLISECONDS, SCANNING_SHARE = 6_000, 0.85  # the rest of the replay is the merging
+
+
+class Scan(View):
+    """Drop in a photo, and watch the detector look for faces at every place and size."""
+
+    name, title = "scan", "Find faces"
+    training_interval = 2_000
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return isinstance(document.data, Faces)
+
+    leads = suits
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.setAcceptDrops(True)
+        self._photo: Image | None = None
+        self._unwatched = False  # a photo of the user's, whose scan is yet to be replayed
+        self._levels: list[Level] = []
+        self._hits: Array = np.empty((0, 4))
+        self._model = bench.document.model()
+        self.stage, self.readout = Stage(), Readout()
+        self.stage.pointed.connect(self._point)
+        self.stage.clicked.connect(self._probe)
+        self.replay = QVariantAnimation(self)
+        self.replay.setDuration(REPLAY_MILLISECONDS)
+        self.replay.setStartValue(0.0)
+        self.replay.setEndValue(1.0)
+        self.replay.valueChanged.connect(self._show_replay)
+        self.threshold, self._value = QSlider(Qt.Orientation.Horizontal), label()
+        field = fields_of(Faces)["threshold"]
+        describe(self.threshold, field.label, field.help)
+        self.threshold.setRange(-50, 100)
+        self.threshold.valueChanged.connect(self._set_threshold)
+        self.threshold.sliderReleased.connect(bench.end_gesture)
+        bar = row(
+            button("Photo…", "Open a photo, or drop one here", self._choose, "image-outline"),
+            button("Scan", "Watch the scan in slow motion", self.replay.start, "play"),
+            label(field.label, "caption"), self.threshold, self._value,
+            tool_button("image-plus-outline", "Bootstrap: scan faceless scenes, and add the false "
+                        "alarms to the training set", self.bootstrap),
+        )  # fmt: skip
+        layout = column(bar, self.stage, self.readout, spacing=4)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+
+    def draw(self, document: Document) -> None:
+        data, photo, levels = faces_of(document), self._photo, self._levels
+        self.threshold.blockSignals(True)
+        self.threshold.setValue(round(100 * data.threshold))
+        self.threshold.blockSignals(False)
+        self._value.setText(f"{data.threshold:.2f}")
+        if photo is None:
+            self.evaluate_if_new((), partial(_read, SAMPLE), self._show_photo, "sample")
+            return
+        inputs = (photo, document.answering_weights, document.graph)
+        show = partial(self._show_levels, document, photo)
+        self.evaluate_if_new(inputs, partial(_scanned, document, photo), show, "scan")
+        if levels:
+            merge = partial(_merged, levels, data)
+            inputs_of_merge = (levels, data.threshold, data.least_hits)
+            self.evaluate_if_new(inputs_of_merge, merge, self._show_boxes, "merge")
+
+    def figure(self) -> QWidget:
+        return self.stage
+
+    def table(self) -> Iterator[Sequence[object]]:
+        yield "x", "y", "width", "height", "hits", "mean output"
+        yield from ((*box.rectangle(), len(box.hits), box.output) for box in self.stage.boxes)
+
+    def open_photo(self, path: Path) -> None:
+        self._unwatched = True
+        self.cancel("sample")
+        self.evaluate(partial(_read, path), self._show_photo, "photo")
+
+    def bootstrap(self) -> None:
+        from playground.landmarks.bootstrap import false_alarms, with_false_alarms
+
+        job = partial(false_alarms, self.bench.document)
+        if found := waited_for(self, "Scanning scenes that have no faces…", job):
+            alarms, looked = found
+            if self.bench.apply("Add false alarms", partial(with_false_alarms, alarms=alarms)):
+                added = count(len(alarms), "false alarm")
+                self.readout.say(f"Added {added} from {looked:,} windows. Train to learn them.")
+
+    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+        """Other files are left to the window, which opens them."""
+        from playground.data.pictures import SUFFIXES
+
+        if any(url.toLocalFile().lower().endswith(SUFFIXES) for url in event.mimeData().urls()[:1]):
+            event.acceptProposedAction()
+
+    def dropEvent(self, event: QDropEvent) -> None:
+        self.open_photo(Path(event.mimeData().urls()[0].toLocalFile()))
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.replay.stop()
+
+    def _choose(self) -> None:
+        from playground.data.pictures import SUFFIXES
+
+        pictures = f"Pictures (*{' *'.join(SUFFIXES)})"
+        if name := QFileDialog.getOpenFileName(self, "Open a photo", filter=pictures)[0]:
+            self.open_photo(Path(name))
+
+    def _set_threshold(self, hundredths: int) -> None:
+        edit = partial(with_options, options={"threshold": hundredths / 100})
+        self.bench.apply("Change the threshold", edit, self.threshold)
+        self.invalidate()
+
+    def _show_photo(self, photo: "Image") -> None:
+        self.replay.stop()
+        self.cancel("merge")
+        self._photo, self._levels, self._hits = photo, [], np.empty((0, 4))
+        self.stage.show_photo(rgb_image(np.asarray(photo.convert("RGB"))))
+        self.stage.hits, self.stage.boxes, self.stage.sight = self._hits, [], None
+        self.stage.update()
+        self.readout.say("Scanning…")
+        self.invalidate()
+
+    def _show_levels(self, document: Document, photo: "Image", levels: list[Level]) -> None:
+        if photo is self._photo:
+            self._levels, self._model = levels, document.model()
+            self.stage.show_levels(levels)
+            if not levels:
+                self.readout.say("This picture is smaller than the 20×20 window.")
+            self.invalidate()
+
+    def _show_boxes(self, found: tuple[Array, list[Box]]) -> None:
+        self._hits, self.stage.boxes = found
+        if self._unwatched:
+            self._unwatched = False
+            self.replay.start()
+        elif not self._replaying:
+            self._show_replay(1.0)
+
+    @property
+    def _replaying(self) -> bool:
+        return self.replay.state() == QVariantAnimation.State.Running
+
+    def _show_replay(self, done: float) -> None:
+        stage, levels, hits = self.stage, self._levels, self._hits
+        if not levels:
+            return
+        stage.merging = max(done - SCANNING_SHARE, 0) / (1 - SCANNING_SHARE)
+        stage.sight, stage.hits = replayed(self._model, levels, hits, done / SCANNING_SHARE)
+        if stage.merging:
+            best = stage.boxes[0].hits if stage.boxes else hits
+            stage.hits = hits
+            stage.sight = sight_of_hit(self._model, levels, best[0]) if len(best) else stage.sight
+            windows = sum(level.windows for level in levels)
+            boxes = count(len(stage.boxes), "box", "boxes")
+            found = f"{count(len(hits), 'hit')}, merged into {boxes}"
+            self.readout.say(f"{windows:,} windows on {count(len(levels), 'level')}: {found}")
+        else:
+            size, so_far = stage.sight.square[2], count(len(stage.hits), "hit")
+            self.readout.say(f"Looking for faces of {size:.0f} pixels: {so_far} so far")
+        stage.update()
+
+    def _point(self, x: float, y: float) -> None:
+        if self.stage.sight and not self._replaying:
+            if (hit := hit_under(self._hits, x, y)) is not None:
+                self.stage.sight = sight_of_hit(self._model, self._levels, hit)
+            else:
+                self.stage.sight = sight_at(self._model, self._levels, self.stage.sight.level, x, y)
+            self.stage.update()
+
+    def _probe(self) -> None:
+        if self.stage.sight:
+            self.bench.selection.update(probe=self.stage.sight.prepared[None] / np.float32(255))
+
+
+def _read(path: Path) -> "Image":
+    from playground.data.pictures import read_picture  # it brings Pillow, which start-up spares
+
+    return read_picture(path)
+
+
+def _scanned(document: Document, photo: "Image") -> list[Level]:
+    levels = []
+    for level in scan(document, photo):
+        checkpoint()
+        levels.append(level)
+    return levels
+
+
+def _merged(levels: list[Level], data: Faces) -> tuple[Array, list[Box]]:
+    hits = hits_above(levels, data.threshold)
+    return hits, merged(hits, data.least_hits)
