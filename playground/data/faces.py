@@ -95,9 +95,9 @@ def _anywhere(code: int, random: np.random.Generator) -> Array:
 def _non_faces(places: Array) -> Array:
     windows = np.empty((len(places), SIDE, SIDE), np.uint8)
     for window, (number, level, variant, top, left) in zip(windows, places.tolist(), strict=True):
-        levels = scene_pyramid(number)
+        # A false alarm from a damaged file may lie outside the scenes.
+        levels = scene_pyramid(number % (SCENES[TRAIN][-1] + 1))
         picture = varied(levels[level % len(levels)], variant % 8)
-        # A false alarm from a damaged file may lie outside its scene.
         top, left = top % (len(picture) - SIDE + 1), left % (picture.shape[1] - SIDE + 1)
         window[...] = varied(picture[top : top + SIDE, left : left + SIDE], variant & 8)
     return windows

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.data.dataset import TEST, TRAIN, TUNING
+from playground.data.dataset import TEST, TRAIN, TUNING, Schema
 from playground.nn.arrays import Array
 from playground.randomness import stream
 
@@ -28,6 +28,8 @@ FIRST_UNSEEN_ROAD = 1_000  # the built-in driver only shows roads with lower num
 
 # What the driver did in one frame: the road's number, a pose, and the steering.
 FRAME_COLUMNS = 5
+MOST_FRAMES = 2_000
+SCHEMA = Schema((1, *RETINA), target_names=tuple(f"direction {n + 1}" for n in range(DIRECTIONS)))
 
 
 class Pose(NamedTuple):
@@ -125,6 +127,12 @@ def steering_of(outputs: Array) -> Array:
     hills = outputs.clip(1e-9) * (np.abs(units - outputs.argmax(axis=1)[:, None]) <= 4)
     steering: Array = (hills @ units / hills.sum(axis=1) * 2 / (DIRECTIONS - 1) - 1) * HARDEST_TURN
     return steering
+
+
+def check_frames(frames: Array) -> None:
+    fits = frames.shape[1:] == (FRAME_COLUMNS,) and len(frames) <= MOST_FRAMES
+    if not (fits and (np.abs(frames) < 1e9).all() and (frames[:, 0] >= 0).all()):
+        raise ValueError("the recorded driving is not a list of frames")
 
 
 def demonstration(number: int, frames: int) -> Array:

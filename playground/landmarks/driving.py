@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.roads import HALF_WIDTH, Pose, road_of, steering_of
-from playground.data.sources import MOST_FRAMES, Roads
+from playground.data.roads import HALF_WIDTH, MOST_FRAMES, Pose, road_of, steering_of
+from playground.data.sources import Roads
 from playground.document.document import Document
 from playground.engine.model import Model
 from playground.nn.arrays import Array

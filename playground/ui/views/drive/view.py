@@ -61,7 +61,7 @@ class Drive(View):
         self.retina = Mosaic("Retina", "All that the network sees: 30×32 pixels")
         self.units = Mosaic("Hidden units", "Each unit's weights, above its output for this frame")
         self.units.pointed.connect(self._point)
-        self.units.chosen.connect(lambda unit: bench.selection.select_unit(self._watchers, unit))
+        self.units.chosen.connect(self._select)
         self.readout = Readout()
         self.go = button("Drive", "Start or stop the car", self.toggle, "car", primary=True)
         self.driver = Choice("Driver", "Who steers", DRIVERS, lambda _: self._change_driver())
@@ -155,7 +155,8 @@ class Drive(View):
         ]
         other = tool_button("road-variant", "Try another road", self._next_road)
         self._figure = QWidget()
-        grid = QGridLayout(self._figure, spacing=4)
+        grid = QGridLayout(self._figure)
+        grid.setSpacing(4)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.windscreen, 0, 0)
         grid.addWidget(self.map, 0, 1, 2, 1)
@@ -215,6 +216,10 @@ class Drive(View):
             place = f"row {spot.row + 1}, column {spot.column + 1}"
             text = f"Unit {spot.tile + 1}, {place}: {self.units.tiles[spot]:.3f}"
         self.readout.say(text)
+
+    def _select(self, unit: int) -> None:
+        if self._watchers:
+            self.bench.selection.select_unit(self._watchers, unit)
 
     def _show_running(self, running: bool) -> None:
         self.go.setText("Stop" if running else "Drive")
