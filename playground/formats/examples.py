@@ -9,6 +9,7 @@ from playground.formats.container import opened
 
 FOLDER = RESOURCES / "examples"
 DEFAULT_EXAMPLE = "circle"
+COURSE = "Course"  # the section whose lessons follow one another
 
 
 class Example(NamedTuple):
@@ -23,14 +24,24 @@ def example_paths() -> dict[str, Path]:
     return {path.stem: path for path in sorted(FOLDER.glob("*.nnpg"))}
 
 
-def examples() -> list[Example]:
+def thumbnail_path(name: str, theme: str) -> Path:
+    return RESOURCES / "thumbnails" / theme / f"{name}.jpg"
+
+
+def course() -> list[Example]:
+    return examples(COURSE)
+
+
+def examples(only: str | None = None) -> list[Example]:
     """Those in `contents.json` in its order, then any others. No network is built to list them."""
     contents = json.loads((FOLDER / "contents.json").read_bytes())
-    sections = {name: section for section, names in contents.items() for name in names}
+    sections: dict[str, str] = {}
+    for section, names in contents.items():
+        sections |= {name: section for name in names if name not in sections}
     paths = example_paths()
     found = []
     for name in sections | paths:
-        if name in paths:
+        if name in paths and only in (None, sections.get(name)):
             with opened(paths[name]) as (record, _):
                 title, description = record["title"], record["description"]
                 lesson = bool(record.get("lesson"))

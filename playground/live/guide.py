@@ -56,11 +56,15 @@ class Guide:
         except PlaygroundError as error:
             self._bench.failed.emit(error)
             return
-        self._waiting.clear()
+        self.stop()
         self._act(actions[0])
         if not self._refused:
             self._waiting.extend(actions[1:])
         self._carry_on()
+
+    def stop(self) -> None:
+        """Drop whatever the last link had still to do."""
+        self._waiting.clear()
 
     def saw(self, option: str, value: str) -> None:
         """The user has looked at a view, or selected something."""

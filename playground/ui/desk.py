@@ -1,44 +1,69 @@
-"""The arrangement inside the window: a bar of controls, the sidebar and four panes."""
+"""The arrangement inside the window: a bar of controls, lesson, sidebar and four panes."""
 
 from typing import get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSplitter, QWidget
+from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
 
+from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
+from playground.ui.course.drawer import Drawer
+from playground.ui.course.exercise import ExerciseView
+from playground.ui.course.lesson import LessonPanel
+from playground.ui.course.navigation import Course
+from playground.ui.course.welcome import Welcome
 from playground.ui.pane import Pane
 from playground.ui.panel import Panel, PaneName, View
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.panels.transport import Transport
-from playground.ui.sidebar import Sidebar
+from playground.ui.theme import theme, zoomed
 from playground.ui.views.catalogue import VIEWS
 from playground.ui.widgets import column, row
 
 GAP = 8
+LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
 
 
 class Desk(QWidget):
-    def __init__(self, bench: Workbench, examples_button: QWidget) -> None:
+    def __init__(self, bench: Workbench, course: Course, gallery_button: QWidget) -> None:
         super().__init__()
+        self._bench, self._guide = bench, course.guide
+        self.welcome = Welcome(course)
         self.notice = NoticeBar()
         self.transport = Transport(bench, self.notice)
-        self.sidebar = Sidebar(bench)
+        self.sidebar = Drawer(bench)
+        self.lesson = LessonPanel(bench, course)
+        self._lesson_card, self._left = QFrame(), QWidget()
+        self._lesson_card.setProperty("role", "card")
+        self._lesson_card.setLayout(column(self.lesson))
+        left = column(self._lesson_card, self.sidebar, spacing=GAP)
+        left.setStretch(0, 1)
+        self._left.setLayout(left)
+        self._dressed_for: Lesson | None = None
         self.panes: dict[PaneName, Pane] = {
             name: Pane(bench, [kind for kind in VIEWS if kind.pane == name], self.toggle_maximised)
             for name in get_args(PaneName)
         }
+        self.panes["network"].follow()  # its menus are needed even while a lesson hides it
         self._maximised: Pane | None = None
         upright, panes = Qt.Orientation.Vertical, self.panes
         middle = _splitter(upright, {panes["network"]: 420, panes["below"]: 220})
         right = _splitter(upright, {panes["main"]: 440, panes["curves"]: 200})
-        whole = _splitter(Qt.Orientation.Horizontal, {self.sidebar: 252, middle: 620, right: 470})
+        whole = _splitter(Qt.Orientation.Horizontal, {self._left: 252, middle: 620, right: 470})
         whole.setStretchFactor(0, 0)
         self.splitters = {"whole": whole, "middle": middle, "right": right}
-        layout = column(row(examples_button, self.transport), self.notice, whole, spacing=GAP)
+        layout = column(
+            row(gallery_button, self.transport), self.welcome, self.notice, whole, spacing=GAP
+        )
         layout.setContentsMargins(GAP, 2, GAP, GAP)
-        layout.setStretch(2, 1)
+        layout.setStretch(3, 1)
         self.setLayout(layout)
+        for pane in self.panes.values():
+            for tabs in pane.findChildren(
+                QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly
+            ):
+                tabs.currentChanged.connect(self._note_views)
         self.follow(afresh=True)
 
     @property
@@ -52,13 +77,26 @@ class Desk(QWidget):
 
     def follow(self, afresh: bool = False) -> None:
         """Show the panes that have something to offer for the document."""
+        lesson = self._bench.document.lesson
+        if dressing := afresh or lesson is not self._dressed_for:
+            self._dress(lesson)
         for pane in self.panes.values():
-            pane.follow(afresh)
+            pane.follow(afresh or (dressing and lesson is not None))
+            if dressing and lesson and not lesson.calculations:
+                next(filter(None, map(pane.show_view, lesson.views)), None)
         if self._maximised and not self._maximised.offered:
             self.toggle_maximised(self._maximised)
         self._arrange()
 
     def show_view(self, name: str) -> View:
+        """Even one that the lesson left out."""
+        for pane in self.panes.values():
+            pane.kinds = [
+                k
+                for k in VIEWS
+                if k in pane.kinds or (k.name == name and self.panes[k.pane] is pane)
+            ]
+        self.follow()
         for pane in self.panes.values():
             if view := pane.show_view(name):
                 if self._maximised not in (None, pane):
@@ -73,12 +111,33 @@ class Desk(QWidget):
             each.show_maximised(each is self._maximised)
         self._arrange()
 
+    def _dress(self, lesson: Lesson | None) -> None:
+        """Offer just the views and controls that a lesson asks for, or all without one."""
+        self._dressed_for = lesson
+        wanted = {*lesson.views, ExerciseView.name} if lesson and lesson.views else None
+        for name, pane in self.panes.items():
+            pane.kinds = [k for k in VIEWS if k.pane == name and (not wanted or k.name in wanted)]
+        self._lesson_card.setVisible(lesson is not None)
+        self._left.setMinimumWidth(zoomed(LESSON_WIDTH if lesson else SIDEBAR_WIDTH))
+        self.sidebar.dress(self._bench.document)
+        transport, shown = self.transport, not (lesson and "transport" in lesson.hide)
+        for control in transport.children():
+            if isinstance(control, QWidget) and control is not transport.figures:
+                control.setVisible(shown)
+
+    def _note_views(self) -> None:
+        for pane in self.panes.values():
+            if view := pane.current:
+                self._guide.saw("view", view.name)
+
     def _arrange(self) -> None:
         shown = {
             pane: bool(pane.offered) and self._maximised in (None, pane)
             for pane in self.panes.values()
         }
-        wanted: dict[QWidget, bool] = {self.sidebar: self._maximised is None}
+        # A projector's room goes to the views, unless there is a lesson to read.
+        left = self._maximised is None and (theme().zoom == 1 or self._dressed_for is not None)
+        wanted: dict[QWidget, bool] = {self._left: left}
         for splitter in (self.splitters["middle"], self.splitters["right"]):
             inside = {pane: shown[pane] for pane in shown if pane.parent() is splitter}
             wanted.update(inside.items())

@@ -1,30 +1,35 @@
 """The main window. It only arranges: the panels do the work."""
 
 import traceback
+from dataclasses import replace
 from functools import partial
-from itertools import groupby
 from pathlib import Path
 
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QMainWindow, QMenu, QPushButton
+from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
+from playground.course.actions import Action
 from playground.document.document import Document
 from playground.errors import PlaygroundError
-from playground.formats.examples import examples
 from playground.live.workbench import Workbench
 from playground.ui.clock import FrameClock
+from playground.ui.course.editor import LessonEditor
+from playground.ui.course.gallery import Gallery
+from playground.ui.course.help import Help
+from playground.ui.course.navigation import Course
+from playground.ui.course.showing import run_dialog
+from playground.ui.course.worksheet import Worksheet
 from playground.ui.desk import Desk
 from playground.ui.export_menu import ExportMenu
-from playground.ui.files import Files
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences, saved_state
 from playground.ui.recent import RecentFiles
 from playground.ui.recovery import Recovery
-from playground.ui.theme import DARK, LIGHT, icon, theme, use_theme
-from playground.ui.widgets import action, describe
+from playground.ui.theme import DARK, LIGHT, PROJECTOR_ZOOM, THEMES, Theme, theme, use_theme
+from playground.ui.widgets import action, button
 
 Key = QKeySequence.StandardKey
-MENUS = ("File", "Edit", "Network", "Train", "View", "Help")
+MENUS = ("File", "Edit", "Network", "Train", "View", "Lesson", "Help")
 
 
 class MainWindow(QMainWindow):
@@ -32,7 +37,8 @@ class MainWindow(QMainWindow):
         super().__init__()
         self.bench = Workbench(document)
         self.bench.path = path
-        self.files = Files(self.bench, self)
+        self.files = Course(self.bench, self)
+        self.files.guide.asked.connect(self._obey)
         self.clock = FrameClock(self.bench, self)
         self.bench.changed.connect(self._follow)
         self.bench.opened.connect(self._opened)
@@ -49,6 +55,8 @@ class MainWindow(QMainWindow):
         self.restoreGeometry(saved_state("geometry"))
         for name, splitter in self.desk.splitters.items():
             splitter.restoreState(saved_state(f"splitters/{name}"))
+        if self.bench.document.lesson is None:
+            self.desk.welcome.greet()
         if drafts := self.recovery.orphans():
             self.desk.notice.say(
                 f"The playground did not close properly, but kept your work: {drafts[0].label}. "
@@ -87,12 +95,13 @@ class MainWindow(QMainWindow):
 
     def _furnish(self) -> None:
         """Make everything inside the window, in the current theme."""
-        self.examples_button = QPushButton(icon("view-grid-outline"), "Examples")
-        describe(self.examples_button, "Examples", "Open one of the bundled networks")
-        self.desk = Desk(self.bench, self.examples_button)
-        self._examples = QMenu("&Examples", self.desk)
-        self._examples.aboutToShow.connect(self._list_examples)
-        self.examples_button.setMenu(self._examples)
+        self.gallery_button = button(
+            "Gallery",
+            "The course and the examples (Ctrl+G)",
+            self.show_gallery,
+            "view-grid-outline",
+        )
+        self.desk = Desk(self.bench, self.files, self.gallery_button)
         self.setCentralWidget(self.desk)
         self.menuBar().clear()
         contributions = [self._menus(), *(panel.menus() for panel in self.desk.permanent_panels)]
@@ -112,13 +121,24 @@ class MainWindow(QMainWindow):
         desk, files = self.desk, self.files
         self._undo = action(desk, "&Undo", self.bench.undo, Key.Undo)
         self._redo = action(desk, "&Redo", self.bench.redo, Key.Redo)
-        other = "&Light" if theme() is DARK else "&Dark"
+        other = "&Light" if theme().name == DARK.name else "&Dark"
+        presenting = action(desk, "&Presentation mode", self.switch_presenting, "F11")
+        presenting.setCheckable(True)
+        presenting.setChecked(theme().zoom != 1)
+        self._in_lesson = [
+            action(desk, "&Restart", files.restart),
+            action(desk, "&Leave the lesson", files.leave),
+        ]
+        self._in_course = [
+            action(desk, "&Next lesson", partial(files.move, 1), "Alt+Right"),
+            action(desk, "&Previous lesson", partial(files.move, -1), "Alt+Left"),
+        ]
         return {
             "File": [
                 action(desk, "&New", files.new, Key.New),
                 action(desk, "&Open…", files.choose_and_open, Key.Open),
                 self.recent.menuAction(),
-                self._examples.menuAction(),
+                action(desk, "&Gallery…", self.show_gallery, "Ctrl+G"),
                 self.recovery.menu.menuAction(),
                 None,
                 action(desk, "&Save", files.save, Key.Save),
@@ -126,34 +146,70 @@ class MainWindow(QMainWindow):
                 ExportMenu(self.bench, desk).menuAction(),
             ],
             "Edit": [self._undo, self._redo],
-            "View": [action(desk, f"{other} theme", self.switch_theme)],
+            "View": [action(desk, f"{other} theme", self.switch_theme), presenting],
+            "Lesson": [
+                action(desk, "&Start or carry on the course", files.carry_on),
+                *self._in_course,
+                *self._in_lesson,
+                None,
+                action(desk, "&Write or edit the lesson…", self.edit_lesson, "Ctrl+E"),
+                action(desk, "Wor&ksheet…", self.show_worksheet, Key.Print),
+            ],
+            "Help": [
+                action(desk, "&Shortcuts", partial(self.show_help, "Shortcuts"), "F1"),
+                action(desk, "&Glossary", partial(self.show_help, "Glossary"), "Shift+F1"),
+            ],
         }
 
     def switch_theme(self) -> None:
+        other = LIGHT if theme().name == DARK.name else DARK
+        preferences().setValue("theme", other.name)
+        self._refurnish(other, presenting=theme().zoom != 1)
+
+    def switch_presenting(self) -> None:
+        self._refurnish(THEMES[theme().name], presenting=theme().zoom == 1)
+
+    def _refurnish(self, look: Theme, presenting: bool) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         sizes = {name: splitter.sizes() for name, splitter in self.desk.splitters.items()}
         shown = [view.name for pane in self.desk.panes.values() if (view := pane.current)]
         self.desk.hide()
-        use_theme(application, LIGHT if theme() is DARK else DARK)
-        preferences().setValue("theme", theme().name)
+        use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if presenting else look)
         self._furnish()
         for name, splitter in self.desk.splitters.items():
             splitter.setSizes(sizes[name])
         for name in shown:
             self.desk.show_view(name)
 
-    def _list_examples(self) -> None:
-        if self._examples.isEmpty():
-            for section, listed in groupby(examples(), lambda example: example.section):
-                self._examples.addSeparator()
-                self._examples.addAction(section).setEnabled(False)
-                for example in listed:
-                    opener = partial(self.files.open, example.name)
-                    self._examples.addAction(action(self._examples, f"   {example.title}", opener))
+    def show_gallery(self) -> None:
+        run_dialog(Gallery(self.files.progress, self.files.open_example, self))
+
+    def edit_lesson(self) -> None:
+        self.bench.pause()
+        run_dialog(LessonEditor(self.bench, self))
+
+    def show_worksheet(self) -> None:
+        lesson = self.bench.document.lesson
+        try:
+            run_dialog(Worksheet(self.bench.document, self, not (lesson and lesson.hand_in)))
+        except PlaygroundError as error:
+            self.report(error)
+
+    def show_help(self, page: str) -> None:
+        run_dialog(Help(self, page))
+
+    def _obey(self, asked: Action) -> None:
+        if asked.verb == "view":
+            self.desk.show_view(asked.argument)
+        elif asked.verb == "panel":
+            self.desk.sidebar.pull_out(asked.argument.capitalize())
+        else:
+            self.files.open_example(asked.argument)
 
     def _opened(self) -> None:
         self.desk.notice.hide()
+        self.desk.welcome.hide()
         self.desk.follow(afresh=True)
 
     def _follow(self) -> None:
@@ -167,4 +223,9 @@ class MainWindow(QMainWindow):
         ):
             entry.setText(f"{verb} {stack[-1].label.replace('&', '&&')}" if stack else verb)
             entry.setEnabled(bool(stack))
+        lesson, in_course = bench.document.lesson, self.files.place is not None
+        for entry in self._in_course:
+            entry.setEnabled(in_course)
+        for entry in self._in_lesson:
+            entry.setEnabled(lesson is not None)
         self.desk.follow()

@@ -1,0 +1,1 @@
+"""The course in the window: lessons, exercises, the gallery and Help."""

@@ -1,0 +1,257 @@
+"""The teacher's window: a lesson's text, goals and controls."""
+
+from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import (
+    QDialog,
+    QLayout,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QMenu,
+    QMessageBox,
+    QPlainTextEdit,
+    QPushButton,
+    QScrollArea,
+    QStackedWidget,
+    QTabBar,
+    QWidget,
+)
+
+from playground.course.actions import VERBS
+from playground.course.authoring import handed_out, lesson_from, with_lesson
+from playground.course.goals import describe, verdicts
+from playground.course.text import page_of
+from playground.document.document import Document
+from playground.document.lesson import CONTROLS, LOCKS, MOST_GOALS, Goal, Lesson
+from playground.document.settings import Settings
+from playground.errors import PlaygroundError
+from playground.fields import fields_of
+from playground.formats import nnpg
+from playground.live.workbench import Workbench
+from playground.ui import widgets
+from playground.ui.course.goal_form import KINDS, GoalForm, new_goal
+from playground.ui.course.reading import Reader
+from playground.ui.course.showing import run_dialog
+from playground.ui.course.worksheet import Worksheet
+from playground.ui.dialogs import ask_where_to_save
+from playground.ui.files import Answer
+from playground.ui.importing.waiting import waited_for
+from playground.ui.views.catalogue import VIEWS
+from playground.ui.widgets import STRETCH, action, button, check_box, column, label, row
+
+TEMPLATE = Lesson(
+    text=("Say what the idea is.", "", "1. [Train for 100 epochs](train:100), and watch."),
+    lock=("data",),
+    hand_in=True,
+)
+
+
+class Ticks(QListWidget):
+    def __init__(self, name: str, labels: Mapping[str, str], ticked: Collection[str]) -> None:
+        super().__init__()
+        self.setAccessibleName(name)
+        self._first = [key for key in ticked if key in labels]
+        self.entries = {key: QListWidgetItem(text, self) for key, text in labels.items()}
+        for key, item in self.entries.items():
+            item.setCheckState(Qt.CheckState.Checked if key in ticked else Qt.CheckState.Unchecked)
+
+    @property
+    def ticked(self) -> list[str]:
+        """Those that came ticked keep their order."""
+        keys = dict.fromkeys([*self._first, *self.entries])
+        return [key for key in keys if self.entries[key].checkState() == Qt.CheckState.Checked]
+
+
+class LessonEditor(QDialog):
+    def __init__(self, bench: Workbench, parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("Edit the lesson")
+        self.resize(900, 620)
+        self._bench, lesson = bench, bench.document.lesson or TEMPLATE
+        self.goals = list(lesson.goals)
+        self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
+        self.tabs.setAccessibleName("Parts of the lesson")
+        self.message = label(role="danger", wrap=True)
+        for title, page in (
+            ("Text", self._text_page(lesson)),
+            ("Goals", self._goals_page()),
+            ("Views and controls", self._controls_page(lesson)),
+        ):
+            self.tabs.addTab(title)
+            pages.addWidget(page)
+        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        self.hand_in = check_box(
+            "Students hand it in", "Ask for the student's name", lambda: None, lesson.hand_in
+        )
+        ways = row(
+            self.hand_in, STRETCH,
+            button("Worksheet…", "Print the step table, blank or solved", self._worksheet),
+            button("Save to hand out…", "Save the exercise as one file", self._hand_out),
+            button("Cancel", "Change nothing", self.reject),
+            button("Apply", "Put the lesson into the open document", self.apply, primary=True),
+        )  # fmt: skip
+        self.setLayout(column(self.tabs, pages, self.message, ways, spacing=8, margin=12))
+        for each in self.findChildren(QPushButton):
+            each.setAutoDefault(False)  # Enter ends a number, not the whole window
+        self._as_opened = self._entries
+
+    def edited(self) -> Document:
+        self.setFocus()  # a number that is still being typed counts too
+        title, markdown, parts = self._entries
+        return with_lesson(
+            self._bench.document, title or "Untitled", lesson_from(markdown, **parts)
+        )
+
+    def apply(self) -> None:
+        with self._complaining():
+            document = self.edited()
+            self._bench.apply("Edit the lesson", lambda _: document)
+            self.accept()
+
+    def reject(self) -> None:
+        question = "Close without applying your changes to the lesson?"
+        unchanged = self._entries == self._as_opened
+        if unchanged or QMessageBox.question(self, "Lesson", question) == Answer.Yes:
+            super().reject()
+
+    def hand_out_to(self, path: Path) -> None:
+        document = handed_out(self.edited())
+        nnpg.save(document, path)
+        found = waited_for(self, "Checking the goals…", lambda _: verdicts(document))
+        solved = found and all(verdict.met for verdict in found)
+        warning = " It meets its goals already, so students have nothing to do." if solved else ""
+        self._say(f"Saved {path.name}.{warning}", good=not solved)
+
+    def add_goal(self, kind: str) -> None:
+        with self._complaining():
+            if len(self.goals) == MOST_GOALS:
+                raise PlaygroundError(f"A lesson can have at most {MOST_GOALS} goals.")
+            self.goals.append(new_goal(kind, self._bench.document))
+            self.listed.addItem(describe(self.goals[-1]))
+            self.listed.setCurrentRow(len(self.goals) - 1)
+
+    @property
+    def _entries(self) -> tuple[str, str, dict[str, object]]:
+        parts = {
+            "goals": list(self.goals), "views": self.views.ticked, "hide": self.hidden.ticked,
+            "lock": self.locked.ticked, "hand_in": self.hand_in.isChecked(),
+        }  # fmt: skip
+        return self.title.text().strip(), self.markdown.toPlainText(), parts
+
+    def _text_page(self, lesson: Lesson) -> QWidget:
+        self.title = QLineEdit(self._bench.document.title, maxLength=200)
+        widgets.describe(self.title, "Title")
+        self.markdown, self.preview = QPlainTextEdit(lesson.markdown), Reader("Preview")
+        widgets.describe(self.markdown, "Text", "Markdown: **bold**, lists, tables and links")
+        self.markdown.setTabChangesFocus(True)
+        self.markdown.textChanged.connect(self._show_preview)
+        self.preview.setFixedWidth(300)
+        links = _menu_button(
+            "Insert a link", "A link acts when the student clicks it",
+            {example: partial(self._insert, example) for _, example in VERBS.values()},
+        )  # fmt: skip
+        self._show_preview()
+        writing = column(row(label("Title", "muted"), self.title, links), self.markdown)
+        return _page(
+            row(writing, column(label("As students see it", "muted"), self.preview), spacing=16)
+        )
+
+    def _goals_page(self) -> QWidget:
+        self.listed, self._holder = QListWidget(wordWrap=True), QScrollArea(widgetResizable=True)
+        self.listed.setAccessibleName("Goals")
+        self.listed.setFixedWidth(240)
+        self.listed.addItems([describe(goal) for goal in self.goals])
+        self.listed.currentRowChanged.connect(self._show_goal)
+        self._show_goal(-1)
+        self.listed.setCurrentRow(0)
+        adders = {text: partial(self.add_goal, kind) for kind, text in KINDS.items()}
+        add = _menu_button("Add a goal", "All goals must be met", adders)
+        remove = button("Remove", "Remove the selected goal", self._remove_goal)
+        return _page(row(column(row(add, remove), self.listed), self._holder, spacing=16))
+
+    def _controls_page(self, lesson: Lesson) -> QWidget:
+        settings = {name: field.label for name, field in fields_of(Settings).items()}
+        document = self._bench.document
+        views = {k.name: k.title for k in VIEWS if k.suits(document) or k.name in lesson.views}
+        self.views = Ticks("Views", views, lesson.views)
+        self.hidden = Ticks("Hide", CONTROLS | settings, lesson.hide)
+        self.locked = Ticks("Lock", LOCKS | settings, lesson.lock)
+        lists = (
+            ("Offer only these views", "With none ticked, all are offered.", self.views),
+            ("Hide", "The lesson's links can still change these.", self.hidden),
+            ("Lock", "Nothing changes these, and marking checks.", self.locked),
+        )
+        columns = (column(label(a, "heading"), label(b, "caption"), ticks) for a, b, ticks in lists)
+        return _page(row(*columns, spacing=16))
+
+    def _insert(self, link: str) -> None:
+        words = self.markdown.textCursor().selectedText() or link.partition(":")[0]
+        self.markdown.insertPlainText(f"[{words}]({link})")
+        self.markdown.setFocus()
+
+    def _show_preview(self) -> None:
+        page, bar = page_of(self.markdown.toPlainText()), self.preview.verticalScrollBar()
+        scrolled = bar.value()
+        self.preview.setHtml(page.html)
+        bar.setValue(scrolled)
+        self._say(page.mistakes[0] if page.mistakes else "")
+
+    def _show_goal(self, number: int) -> None:
+        self._holder.setWidget(label("Add a goal, and the playground checks it.", "muted"))
+        with self._complaining():
+            if 0 <= number < len(self.goals):
+                changed = partial(self._change_goal, number)
+                self.form = GoalForm(self.goals[number], self._bench.document, changed)
+                self._holder.setWidget(self.form)
+
+    def _change_goal(self, number: int, goal: Goal) -> None:
+        self.goals[number] = goal
+        self.listed.item(number).setText(describe(goal))
+
+    def _remove_goal(self) -> None:
+        if (number := self.listed.currentRow()) >= 0:
+            self.listed.setCurrentRow(-1)
+            del self.goals[number]
+            self.listed.takeItem(number)
+            self.listed.setCurrentRow(min(number, len(self.goals) - 1))
+
+    def _worksheet(self) -> None:
+        with self._complaining():
+            run_dialog(Worksheet(self.edited(), self, solvable=True))
+
+    def _hand_out(self) -> None:
+        with self._complaining():
+            suggestion = Path(f"exercise{nnpg.SUFFIX}")
+            if path := ask_where_to_save(self, "Save to hand out", "Networks", suggestion):
+                self.hand_out_to(path)
+
+    def _say(self, text: str, good: bool = False) -> None:
+        self.message.setText(text)
+        self.message.setProperty("role", "good" if good else "danger")
+        self.message.style().polish(self.message)
+
+    @contextmanager
+    def _complaining(self) -> Iterator[None]:
+        try:
+            yield
+        except PlaygroundError as error:
+            self._say(str(error))
+
+
+def _page(layout: QLayout) -> QWidget:
+    page = QWidget()
+    page.setLayout(layout)
+    return page
+
+
+def _menu_button(text: str, tip: str, entries: Mapping[str, Callable[[], object]]) -> QPushButton:
+    made = button(text, tip, lambda: None, "plus")
+    menu = QMenu(made)
+    menu.addActions([action(menu, name, chosen) for name, chosen in entries.items()])
+    made.setMenu(menu)
+    return made

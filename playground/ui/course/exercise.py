@@ -1,0 +1,122 @@
+"""The step table with blanks for the student to fill in."""
+
+from collections.abc import Iterable, Sequence
+
+from msgspec.structs import replace
+from PySide6.QtGui import QColor
+from PySide6.QtWidgets import QHeaderView
+
+from playground.course.calculations import Question, first_rows
+from playground.document.document import Document
+from playground.document.lesson import Blank, Lesson
+from playground.errors import PlaygroundError
+from playground.live.workbench import Workbench
+from playground.ui.course.sheet import Cell, Sheet, sheet_of
+from playground.ui.panel import View
+from playground.ui.tables import Table
+from playground.ui.theme import font, theme, zoomed
+from playground.ui.widgets import column, label
+
+HINT = "Type into the cells marked ?, as in 0.25 or 1/4. Green is right, and red is not yet."
+
+
+class SheetTable(Table):
+    sheet = Sheet([], [], [])
+
+    def __init__(self, name: str, tip: str) -> None:
+        super().__init__(name, tip)
+        self.setFont(font(12))
+        self.verticalHeader().setDefaultSectionSize(zoomed(24))
+        self.horizontalHeader().setMinimumSectionSize(zoomed(34))
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.setStyleSheet("QHeaderView::section { padding: 1px 4px; }")
+
+    def cell(self, row: int, number: int) -> Cell:
+        return self.sheet.cells[row][number]
+
+    def show_sheet(self, sheet: Sheet, texts: Sequence[Sequence[str]]) -> None:
+        self.sheet = sheet
+        self.show_rows(sheet.across, texts, sheet.down)
+        few = len(sheet.across) <= 3
+        mode = QHeaderView.ResizeMode.Stretch if few else QHeaderView.ResizeMode.ResizeToContents
+        self.horizontalHeader().setSectionResizeMode(mode)
+        self.resizeColumnsToContents()
+
+
+class ExerciseView(View):
+    """The step table from Reset, with some numbers left for you to work out."""
+
+    name, title = "exercise", "Your turn"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self._lesson: Lesson | None = None
+        self._tolerances: dict[Blank, float] = {}
+        self._typed: dict[str, str] = {}
+        self.grid = SheetTable("Hand calculation", "Select a cell marked ? and type its number")
+        cells = self.grid.cells
+        cells.shade, cells.edited = self._shade, self._answer
+        cells.editable = lambda row, number: self.grid.cell(row, number).place in self._tolerances
+        self.grid.setEditTriggers(Table.EditTrigger.AllEditTriggers)
+        self.hint = label(HINT, "caption", wrap=True)
+        self.setLayout(column(self.grid, self.hint, margin=4))
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return bool(document.lesson and document.lesson.calculations)
+
+    leads = suits
+
+    def figure(self) -> Table:
+        return self.grid
+
+    def table(self) -> Iterable[Sequence[object]]:
+        cells = self.grid.cells
+        named = zip(cells.row_names, cells.rows, strict=True)
+        across = [heading.replace("\n", " ") for heading in cells.columns]
+        return [["", *across], *([name, *line] for name, line in named)]
+
+    def draw(self, document: Document) -> None:
+        lesson, sheet = document.lesson, self.grid.sheet
+        assert lesson
+        if lesson is self._lesson and document.work.answers is self._typed:
+            return
+        if lesson is not self._lesson:
+            self._tolerances = {
+                b: goal.tolerance for goal in lesson.calculations for b in goal.blanks
+            }
+            try:
+                key = first_rows(document, max(blank.row for blank in self._tolerances))
+                sheet = sheet_of(document, key, self._tolerances)
+                self.hint.setText(HINT)
+            except PlaygroundError as error:
+                sheet = Sheet([], [], [])
+                self.hint.setText(str(error))
+        self._lesson, self._typed = lesson, document.work.answers
+        self.grid.show_sheet(sheet, [[self._text(cell) for cell in line] for line in sheet.cells])
+
+    def _text(self, cell: Cell) -> str:
+        if cell.place not in self._tolerances:
+            return cell.text
+        if not (typed := self._typed.get(cell.place.key)):
+            return "?"
+        return f"{typed} {'✓' if self._is_right(cell) else '✗'}"
+
+    def _is_right(self, cell: Cell) -> bool:
+        tolerance = self._tolerances[cell.place]
+        return cell.value is not None and Question(cell.place, cell.value).is_right(
+            self._typed, tolerance
+        )
+
+    def _shade(self, row: int, number: int) -> QColor | None:
+        cell, look = self.grid.cell(row, number), theme()
+        if cell.place not in self._tolerances:
+            return None
+        marked = look.good if self._is_right(cell) else look.danger
+        colour = QColor(marked if self._typed.get(cell.place.key) else look.accent)
+        colour.setAlpha(44)
+        return colour
+
+    def _answer(self, row: int, number: int, text: str) -> None:
+        work, key = self.bench.document.work, self.grid.cell(row, number).place.key
+        self.bench.set_work(replace(work, answers=work.answers | {key: text.strip(" ?✓✗")[:40]}))

@@ -1,0 +1,183 @@
+"""The gallery: the course, then the other examples, each as a picture of itself."""
+
+from collections.abc import Callable
+from functools import partial
+from itertools import groupby
+
+from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
+from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, QScrollArea, QWidget
+
+from playground.formats.examples import COURSE, Example, examples, thumbnail_path
+from playground.ui.course.progress import CourseProgress
+from playground.ui.theme import font, icon, theme, zoomed
+from playground.ui.widgets import STRETCH, button, column, describe, label, row
+
+PICTURE_WIDTH, PICTURE_HEIGHT = 232, 116
+PADDING, GAP = 9, 10
+ARROWS = {
+    Qt.Key.Key_Left: QPoint(-1, 0), Qt.Key.Key_Right: QPoint(1, 0),
+    Qt.Key.Key_Up: QPoint(0, -1), Qt.Key.Key_Down: QPoint(0, 1),
+}  # fmt: skip
+
+
+class Tile(QAbstractButton):
+    def __init__(self, example: Example, number: int | None, done: bool) -> None:
+        super().__init__()
+        self.example, self.done = example, done
+        self._title = f"{number}. {example.title}" if number else example.title
+        self._picture: QPixmap | None = None  # read when the tile is first scrolled into sight
+        describe(
+            self, self._title + (", done" if done else ""), f"{self._title}\n{example.description}"
+        )
+        self.setFixedSize(PICTURE_WIDTH + 2 * PADDING, PICTURE_HEIGHT + 2 * PADDING + zoomed(56))
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
+        self.setAttribute(Qt.WidgetAttribute.WA_Hover)
+        self.setCursor(Qt.CursorShape.PointingHandCursor)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        look, lit = theme(), self.hasFocus() or self.underMouse()
+        if self._picture is None:
+            self._picture = QPixmap(thumbnail_path(self.example.name, look.name))
+        frame = QRect(PADDING, PADDING, PICTURE_WIDTH, PICTURE_HEIGHT)
+        with QPainter(self) as painter:
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            painter.setPen(QPen(QColor(look.accent if lit else look.line), 1 + self.hasFocus()))
+            painter.setBrush(QColor(look.card))
+            painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 8, 8)
+            if self._picture.isNull():
+                icon("graph-outline", look.line).paint(painter, frame.adjusted(0, 24, 0, -24))
+            else:
+                painter.drawPixmap(frame, self._picture)
+            line = QRect(PADDING, frame.bottom() + 5, PICTURE_WIDTH, zoomed(20))
+            if self.done:
+                tick = QRect(line.right() - line.height(), line.top(), line.height(), line.height())
+                icon("check-circle", look.good).paint(painter, tick)
+            painter.setFont(font(13, bold=True))
+            painter.setPen(look.text)
+            room = line.width() - self.done * line.height()
+            title = painter.fontMetrics().elidedText(self._title, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
+            painter.setFont(font(11))
+            painter.setPen(look.muted)
+            metrics, below = painter.fontMetrics(), line.translated(0, line.height() + 2)
+            below.setHeight(2 * metrics.lineSpacing())
+            room = round(1.75 * below.width())  # two lines, less what wrapping wastes
+            text = metrics.elidedText(self.example.description, Qt.TextElideMode.ElideRight, room)
+            painter.drawText(below, Qt.TextFlag.TextWordWrap, text)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Space:
+            super().keyPressEvent(event)
+        else:
+            event.ignore()
+
+
+class Gallery(QDialog):
+    def __init__(
+        self, progress: CourseProgress, chosen: Callable[[str], object], window: QWidget
+    ) -> None:
+        super().__init__(window)
+        self.setWindowTitle("Gallery")
+        self._chosen, done = chosen, progress.done
+        self._across = max(min((window.width() - 60) // (PICTURE_WIDTH + 2 * PADDING + GAP), 5), 2)
+        numbers = {lesson.name: number for number, lesson in enumerate(progress.lessons, 1)}
+        self.tiles = [Tile(each, numbers.get(each.name), each.name in done) for each in examples()]
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maximumWidth=260)
+        describe(self.search, "Search", "Type to narrow the gallery; Enter opens the first match")
+        self.search.textChanged.connect(self._lay_out)
+        page, self._scroll = QWidget(), _Scroll(widgetResizable=True)
+        page.setObjectName("gallery")
+        self._grid = QGridLayout()
+        self._grid.setSpacing(GAP)
+        self._grid.setColumnStretch(self._across, 1)
+        self._headings = {tile.example.section: label(role="figure") for tile in self.tiles}
+        for section, heading in self._headings.items():
+            tally = f": {len(done & numbers.keys())} of {len(numbers)} done"
+            heading.setText(section + (tally if section == COURSE and done else ""))
+            heading.setContentsMargins(2, 8, 0, 0)
+        self._nothing = label("Nothing matches.", "muted")
+        page.setLayout(column(self._grid, self._nothing, STRETCH))
+        self._scroll.setWidget(page)
+        self._scroll.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        top = row(self.search, STRETCH)
+        if progress.lessons:
+            place = progress.upcoming()
+            self.start = button(
+                f"Carry on with lesson {place + 1}" if progress.begun else "Start here",
+                progress.lessons[place].title, partial(self._choose, progress.lessons[place].name),
+                "school-outline", primary=True,
+            )  # fmt: skip
+            self.start.setAutoDefault(False)
+            top.addWidget(self.start)
+        self.setLayout(column(top, self._scroll, spacing=4, margin=14))
+        for tile in self.tiles:
+            tile.clicked.connect(partial(self._choose_tile, tile))
+        self._lay_out()
+        self.resize(self._across * (self.tiles[0].width() + GAP) + 32, window.height() - 50)
+        self.search.setFocus()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        focused, key = self.focusWidget(), Qt.Key(event.key())
+        current = focused if isinstance(focused, Tile) else None
+        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            if isinstance(focused, QAbstractButton):
+                focused.click()
+            elif self.shown:
+                self.shown[0].click()
+        elif key in ARROWS and self.shown:
+            tile = self._neighbour(current, ARROWS[key]) if current else self.shown[0]
+            tile.setFocus()
+            self._scroll.ensureWidgetVisible(tile)
+        elif current and event.text().isalnum():
+            self.search.setFocus()
+            self.search.insert(event.text())
+        else:
+            super().keyPressEvent(event)
+
+    def _neighbour(self, tile: Tile, way: QPoint) -> Tile:
+        if way.x():
+            return self.shown[max(min(self.shown.index(tile) + way.x(), len(self.shown) - 1), 0)]
+        beyond = [other for other in self.shown if (other.y() - tile.y()) * way.y() > 0]
+        return min(
+            beyond, key=lambda other: (abs(other.y() - tile.y()), abs(other.x() - tile.x())),
+            default=tile,
+        )  # fmt: skip
+
+    def _lay_out(self) -> None:
+        words = self.search.text().casefold().split()
+        self.shown = [
+            tile
+            for tile in self.tiles
+            if all(word in " ".join(tile.example[:4]).casefold() for word in words)
+        ]
+        for widget in (*self.tiles, *self._headings.values()):
+            self._grid.removeWidget(widget)
+            widget.hide()
+        line = 0
+        for section, tiles in groupby(self.shown, lambda tile: tile.example.section):
+            self._grid.addWidget(self._headings[section], line, 0, 1, self._across)
+            self._headings[section].show()
+            for number, tile in enumerate(tiles):
+                self._grid.addWidget(tile, line + 1 + number // self._across, number % self._across)
+                tile.show()
+            line += 2 + number // self._across
+        self._nothing.setVisible(not self.shown)
+
+    def _choose_tile(self, tile: Tile) -> None:
+        self._choose(tile.example.name)
+
+    def _choose(self, name: str) -> None:
+        self.hide()
+        self._chosen(name)
+        self.accept()
+
+
+class _Scroll(QScrollArea):
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() in ARROWS:  # they move between the tiles
+            event.ignore()
+        else:
+            super().keyPressEvent(event)

@@ -1,0 +1,78 @@
+"""Draws the gallery's pictures: `python -m playground.ui.course.thumbnails [NAME...]`.
+
+They are made ahead, by the views themselves, so that the gallery opens without building a network.
+"""
+
+import sys
+import time
+
+from PIL import Image, ImageOps
+from PySide6.QtGui import QImage
+
+from playground.document.checks import obstacle
+from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.formats import nnpg
+from playground.formats.examples import example_paths, thumbnail_path
+from playground.training.trainer import Trainer
+from playground.ui.application import application
+from playground.ui.course.gallery import PICTURE_HEIGHT
+from playground.ui.offscreen import offscreen_view
+from playground.ui.saving import picture
+from playground.ui.theme import THEMES, theme, use_theme
+from playground.ui.views.catalogue import VIEWS
+
+DRAWN, STORED = 340, 2 * PICTURE_HEIGHT  # the side of each of the two square halves
+TRAINING_SECONDS = 2
+MOST_TRAINED_WEIGHTS = 1_000_000
+DULL = ("network", "curves", "steps", "table", "data", "truth", "compare", "exercise", "matrix")
+
+
+def draw_thumbnails(name: str) -> None:
+    document = _worth_seeing(nnpg.load(example_paths()[name]))
+    for look in THEMES.values():
+        use_theme(application(offscreen=True), look)
+        halves = [_drawn(document, view) for view in ("network", *_telling_views(document)[:1])]
+        whole = Image.new("RGB", (2 * STORED, STORED), look.card)
+        for number, half in enumerate(halves):
+            whole.paste(half, (number * STORED + (2 - len(halves)) * STORED // 2, 0))
+        path = thumbnail_path(name, look.name)
+        path.parent.mkdir(parents=True, exist_ok=True)
+        whole.save(path, quality=82, subsampling=0, optimize=True)
+
+
+def _worth_seeing(document: Document) -> Document:
+    """After a little training, unless it is trained already or too large to bother."""
+    if document.run or obstacle(document) or document.plan.size > MOST_TRAINED_WEIGHTS:
+        return document
+    trainer, end = Trainer(document), time.process_time() + TRAINING_SECONDS
+    while not trainer.stopped and time.process_time() < end:
+        trainer.advance()
+    return trainer.document()
+
+
+def _telling_views(document: Document) -> list[str]:
+    """Those of its lesson first, then those that the window would put in front."""
+    kinds = [kind for kind in VIEWS if kind.suits(document) and kind.name not in DULL]
+    kinds.sort(key=lambda kind: (kind.pane != "main", not kind.leads(document)))
+    names = [kind.name for kind in kinds]
+    chosen = document.lesson.views if document.lesson else ()
+    return [name for name in chosen if name in names] + names
+
+
+def _drawn(document: Document, name: str) -> Image.Image:
+    with offscreen_view(document, name, (DRAWN, DRAWN + 30 * (name != "network"))) as view:
+        image = picture(view).convertToFormat(QImage.Format.Format_RGB888)
+    size = image.width(), image.height()
+    drawn = Image.frombytes(
+        "RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
+    )
+    return ImageOps.pad(drawn, (STORED, STORED), Image.Resampling.LANCZOS, theme().card)
+
+
+if __name__ == "__main__":
+    for example in sys.argv[1:] or example_paths():
+        try:
+            draw_thumbnails(example)
+        except PlaygroundError as error:
+            print(f"{example}: {error}", file=sys.stderr)
