@@ -52,6 +52,14 @@ class Action(NamedTuple):
     argument: str = ""
 
     @property
+    def repeats(self) -> list["Action"]:
+        """`step:phase*3` is three steps."""
+        if self.verb not in ("step", "back"):
+            return [self]
+        unit, _, times = self.argument.partition("*")
+        return [Action(self.verb, unit)] * int(times or 1)
+
+    @property
     def names(self) -> list[str]:
         return self.argument.split("&")
 

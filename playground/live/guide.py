@@ -52,7 +52,7 @@ class Guide:
     def follow(self, link: str) -> None:
         """Do what a link says, in place of whatever the last one had still to do."""
         try:
-            actions = actions_in(link)
+            actions = [each for action in actions_in(link) for each in action.repeats]
         except PlaygroundError as error:
             self._bench.failed.emit(error)
             return
@@ -98,10 +98,10 @@ class Guide:
                 bench.train(int(epochs) if epochs else None)
             case ("pause", _):
                 bench.pause()
-            case ("step" | "back" as verb, steps):
-                unit, _, times = steps.partition("*")
-                for _time in range(int(times or 1)):
-                    (bench.step if verb == "step" else bench.step_back)(cast(StepUnit, unit))
+            case ("step", unit):
+                bench.step(cast(StepUnit, unit))
+            case ("back", unit):
+                bench.step_back(cast(StepUnit, unit))
             case ("reset", _):
                 bench.start_again("Reset", reset)
             case ("redraw", _):

@@ -59,12 +59,10 @@ class Desk(QWidget):
         layout.setContentsMargins(GAP, 2, GAP, GAP)
         layout.setStretch(3, 1)
         self.setLayout(layout)
-        for pane in self.panes.values():
-            for tabs in pane.findChildren(
-                QTabBar, options=Qt.FindChildOption.FindDirectChildrenOnly
-            ):
-                tabs.currentChanged.connect(self._note_views)
         self.follow(afresh=True)
+        for pane in self.panes.values():
+            for tabs in pane.findChildren(QTabBar):
+                tabs.currentChanged.connect(self.note_views)
 
     @property
     def permanent_panels(self) -> list[Panel]:
@@ -125,7 +123,8 @@ class Desk(QWidget):
             if isinstance(control, QWidget) and control is not transport.figures:
                 control.setVisible(shown)
 
-    def _note_views(self) -> None:
+    def note_views(self) -> None:
+        """For the goals that ask for views to be looked at."""
         for pane in self.panes.values():
             if view := pane.current:
                 self._guide.saw("view", view.name)

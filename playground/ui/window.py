@@ -96,11 +96,12 @@ class MainWindow(QMainWindow):
     def _furnish(self) -> None:
         """Make everything inside the window, in the current theme."""
         self.gallery_button = button(
-            "Gallery",
+            "Gallery" if theme().zoom == 1 else "",  # a projector's bar has no room to spare
             "The course and the examples (Ctrl+G)",
             self.show_gallery,
             "view-grid-outline",
         )
+        self.gallery_button.setAccessibleName("Gallery")
         self.desk = Desk(self.bench, self.files, self.gallery_button)
         self.setCentralWidget(self.desk)
         self.menuBar().clear()
@@ -116,6 +117,7 @@ class MainWindow(QMainWindow):
             if not menu.isEmpty():
                 self.menuBar().addMenu(menu)
         self._follow()
+        self.desk.note_views()
 
     def _menus(self) -> Menus:
         desk, files = self.desk, self.files
@@ -211,6 +213,7 @@ class MainWindow(QMainWindow):
         self.desk.notice.hide()
         self.desk.welcome.hide()
         self.desk.follow(afresh=True)
+        self.desk.note_views()
 
     def _follow(self) -> None:
         bench = self.bench

@@ -32,7 +32,9 @@ class Drawer(Sidebar):
         hidden, locks = self._hidden, locks_of(document)
         self.tabs.blockSignals(True)
         for index, title in enumerate(self.panels):
-            self.tabs.setTabVisible(index, title.lower() not in hidden)
+            # Qt forgets to lay the tabs out if the last call changed nothing.
+            if self.tabs.isTabVisible(index) == (title.lower() in hidden):
+                self.tabs.setTabVisible(index, title.lower() not in hidden)
         self.tabs.blockSignals(False)
         self.pages.setCurrentIndex(max(self.tabs.currentIndex(), 0))
         self.panels["Build"].setEnabled("network" not in locks)

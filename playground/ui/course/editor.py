@@ -55,6 +55,7 @@ class Ticks(QListWidget):
     def __init__(self, name: str, labels: Mapping[str, str], ticked: Collection[str]) -> None:
         super().__init__()
         self.setAccessibleName(name)
+        self.setSpacing(2)
         self._first = [key for key in ticked if key in labels]
         self.entries = {key: QListWidgetItem(text, self) for key, text in labels.items()}
         for key, item in self.entries.items():
@@ -165,6 +166,7 @@ class LessonEditor(QDialog):
         self.listed, self._holder = QListWidget(wordWrap=True), QScrollArea(widgetResizable=True)
         self.listed.setAccessibleName("Goals")
         self.listed.setFixedWidth(240)
+        self.listed.setSpacing(3)
         self.listed.addItems([describe(goal) for goal in self.goals])
         self.listed.currentRowChanged.connect(self._show_goal)
         self._show_goal(-1)

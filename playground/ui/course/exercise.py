@@ -17,7 +17,7 @@ from playground.ui.tables import Table
 from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import column, label
 
-HINT = "Type into the cells marked ?, as in 0.25 or 1/4. Green is right, and red is not yet."
+HINT = "Type into the cells marked ?, as in 0.25 or 1/4."
 
 
 class SheetTable(Table):
@@ -27,7 +27,7 @@ class SheetTable(Table):
         super().__init__(name, tip)
         self.setFont(font(12))
         self.verticalHeader().setDefaultSectionSize(zoomed(24))
-        self.horizontalHeader().setMinimumSectionSize(zoomed(34))
+        self.horizontalHeader().setMinimumSectionSize(zoomed(26))
         self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.setStyleSheet("QHeaderView::section { padding: 1px 4px; }")
 

@@ -86,7 +86,7 @@ def as_html(document: Document, sheet: Sheet, blanks: Collection[Blank], solved:
         + ("" if solved else f"<p>Name: {'_' * 40}</p>")
         + "".join(f"<p>{html.escape(line)}</p>" for line in _givens(document))
         + "<table width='100%' border='1' cellpadding='5' style='border-collapse: collapse; "
-        + f"border-color: #888888'><thead><tr>{headings(['', *sheet.across])}</tr></thead>"
+        + f"border-color: #888888; margin-top: 8px'><thead><tr>{headings(['', *sheet.across])}</tr></thead>"
         + f"{''.join(lines)}</table>"
     )
 
@@ -95,7 +95,7 @@ def _givens(document: Document) -> list[str]:
     """All that the table cannot be worked out without."""
     start, settings, plan = reset(document), document.settings, document.plan
     weights = [
-        f"{weight_name(plan.graph, ref).replace('->', '→')} = "
+        f"{weight_name(plan.graph, ref).replace('->', '→')}\N{NBSP}=\N{NBSP}"
         + format_number(float(start.weights[key][cell]))
         + ("" if plan.trainable[plan.position(ref)] else " (frozen)")
         for key, slot in plan.slots.items()

@@ -30,7 +30,7 @@ class Worksheet(QDialog):
         self._document = document
         goals = document.lesson.calculations if document.lesson else []
         self._blanks = {blank for goal in goals for blank in goal.blanks}
-        self.rows = QSpinBox(minimum=1, maximum=MOST_ROWS, suffix=" rows")
+        self.rows = QSpinBox(minimum=1, maximum=MOST_ROWS, prefix="Rows: ")
         usual = min(len(document.dataset.rows["train"]), 8)
         self.rows.setValue(max((blank.row for blank in self._blanks), default=usual))
         self.rows.setEnabled(not self._blanks)
