@@ -19,12 +19,6 @@ def lesson_from(markdown: str, **parts: object) -> Lesson:
         raise PlaygroundError(f"The lesson cannot be kept like this: {error}.") from error
 
 
-def with_lesson(document: Document, title: str, lesson: Lesson) -> Document:
-    if lesson.limits_epochs and not document.hand_set and document.start is not None:
-        document = replace(reset(document), start=None)  # as a replay will begin
-    return replace(document, title=title, lesson=lesson)
-
-
 def handed_out(document: Document) -> Document:
     """Without the teacher's own name and answers and, where it would count, their training."""
     lesson = document.lesson

@@ -96,11 +96,12 @@ def as_set(hand_in: Document, exercise: Document) -> Document:
     document = replace(
         hand_in, lesson=exercise.lesson, data=exercise.data, seed=exercise.seed,
         augmentation=exercise.augmentation if "data" in locks else hand_in.augmentation,
-        settings=replace(hand_in.settings, **fixed), run=None if "training" in locks else hand_in.run,
+        settings=replace(hand_in.settings, **fixed),
+        run=None if "training" in locks else hand_in.run,
     )  # fmt: skip
     if "weights" in locks:
-        kept = exercise.hand_set or not exercise.lesson.limits_epochs
-        start = exercise.start if kept else None
+        untouched = hand_in.start is not None and hand_in.graph == exercise.graph
+        start = exercise.start if exercise.hand_set or untouched else None
         document = replace(document, start=start, hand_set=exercise.hand_set)
     if exercise.lesson.calculations:
         document = replace(document, start=exercise.start, attempt=exercise.attempt)

@@ -21,8 +21,9 @@ class _Markdown(MarkdownIt):
 
 def page_of(markdown: str) -> Page:
     parser = _Markdown("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
-    tokens, links, mistakes = parser.parse(markdown), [], []
-    inert = False
+    tokens, inert = parser.parse(markdown), False
+    links: list[str] = []
+    mistakes = []
     for token in (child for block in tokens for child in block.children or ()):
         if token.type == "link_open":
             link = str(token.attrs["href"])

@@ -47,7 +47,7 @@ def permitted(before: Document, after: Document) -> Document:
     if changed:
         raise PlaygroundError(f"{changed[0]} is locked in this lesson.")
     # A replay starts from the seed, so Reset must too, whatever edits led to this network.
-    if lesson.limits_epochs and not after.hand_set and after.start is not None:
+    if lesson.limits_epochs and not after.hand_set and after.graph is not before.graph:
         return replace(after, start=None)
     return after
 

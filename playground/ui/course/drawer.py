@@ -43,9 +43,9 @@ class Drawer(Sidebar):
         assert isinstance(training, TrainingPanel)
         for name, control in training.form.controls.items():
             control.setEnabled(name not in locks)
-            holder = control.parentWidget()
-            assert holder and isinstance(form := holder.layout(), QFormLayout)
-            form.setRowVisible(control, name not in hidden)
+            for form in training.findChildren(QFormLayout):
+                if form.indexOf(control) >= 0:
+                    form.setRowVisible(control, name not in hidden)
         most = zoomed(MOST_INSPECTOR_HEIGHT) if self._lesson else UNLIMITED
         self.inspection.setMaximumHeight(most)
         upright = QSizePolicy.Policy.Maximum if self._lesson else QSizePolicy.Policy.Preferred

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
+from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import (
     QDialog,
@@ -23,7 +24,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.course.actions import VERBS
-from playground.course.authoring import handed_out, lesson_from, with_lesson
+from playground.course.authoring import handed_out, lesson_from
 from playground.course.goals import describe, verdicts
 from playground.course.text import page_of
 from playground.document.document import Document
@@ -104,9 +105,8 @@ class LessonEditor(QDialog):
     def edited(self) -> Document:
         self.setFocus()  # a number that is still being typed counts too
         title, markdown, parts = self._entries
-        return with_lesson(
-            self._bench.document, title or "Untitled", lesson_from(markdown, **parts)
-        )
+        lesson = lesson_from(markdown, **parts)
+        return replace(self._bench.document, title=title or "Untitled", lesson=lesson)
 
     def apply(self) -> None:
         with self._complaining():
@@ -163,10 +163,11 @@ class LessonEditor(QDialog):
         )
 
     def _goals_page(self) -> QWidget:
-        self.listed, self._holder = QListWidget(wordWrap=True), QScrollArea(widgetResizable=True)
+        self.listed, self._holder = QListWidget(), QScrollArea(widgetResizable=True)
         self.listed.setAccessibleName("Goals")
         self.listed.setFixedWidth(240)
         self.listed.setSpacing(3)
+        self.listed.setWordWrap(True)
         self.listed.addItems([describe(goal) for goal in self.goals])
         self.listed.currentRowChanged.connect(self._show_goal)
         self._show_goal(-1)

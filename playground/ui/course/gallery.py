@@ -85,7 +85,8 @@ class Gallery(QDialog):
         self._across = max(min((window.width() - 60) // (PICTURE_WIDTH + 2 * PADDING + GAP), 5), 2)
         numbers = {lesson.name: number for number, lesson in enumerate(progress.lessons, 1)}
         self.tiles = [Tile(each, numbers.get(each.name), each.name in done) for each in examples()]
-        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True, maximumWidth=260)
+        self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
+        self.search.setFixedWidth(260)
         describe(self.search, "Search", "Type to narrow the gallery; Enter opens the first match")
         self.search.textChanged.connect(self._lay_out)
         page, self._scroll = QWidget(), _Scroll(widgetResizable=True)

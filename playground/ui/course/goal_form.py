@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 from playground.analysis.truth import truth_table, truth_values
 from playground.course.calculations import first_rows
 from playground.course.goals import SET_WORDS, describe
+from playground.data.dataset import SetName
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.lesson import (
@@ -45,7 +46,7 @@ KINDS = {
 def new_goal(kind: str, document: Document) -> Goal:
     """A sensible first version, or the reason why the document can have no such goal."""
     require_working(document)
-    on = "test" if len(document.dataset.rows["test"]) else "train"
+    on: SetName = "test" if len(document.dataset.rows["test"]) else "train"
     classes = document.data.schema.classes
     if kind == "loss":
         return Loss(most=0.05, on=on)
@@ -122,7 +123,8 @@ class GoalForm(QWidget):
         self._add(name, title, tip, field)
 
     def _limit(self, name: str, title: str, tip: str) -> None:
-        box = QSpinBox(minimum=-1, maximum=1_000_000, specialValueText="No limit")
+        box = QSpinBox(minimum=-1, maximum=1_000_000)
+        box.setSpecialValueText("No limit")
         box.setValue(-1 if (limit := getattr(self.goal, name)) is None else limit)
         box.valueChanged.connect(lambda value: self._set(name, None if value < 0 else value))
         self._add(name, title, tip, box)

@@ -86,7 +86,8 @@ def as_html(document: Document, sheet: Sheet, blanks: Collection[Blank], solved:
         + ("" if solved else f"<p>Name: {'_' * 40}</p>")
         + "".join(f"<p>{html.escape(line)}</p>" for line in _givens(document))
         + "<table width='100%' border='1' cellpadding='5' style='border-collapse: collapse; "
-        + f"border-color: #888888; margin-top: 8px'><thead><tr>{headings(['', *sheet.across])}</tr></thead>"
+        + "border-color: #888888; margin-top: 8px'>"
+        + f"<thead><tr>{headings(['', *sheet.across])}</tr></thead>"
         + f"{''.join(lines)}</table>"
     )
 
