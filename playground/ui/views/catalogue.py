@@ -1,5 +1,6 @@
 """Every view, in the order of the tabs."""
 
+from playground.ui.course.exercise import ExerciseView
 from playground.ui.editor.view import NetworkView
 from playground.ui.panel import View
 from playground.ui.views.boundary.view import Boundary
@@ -23,6 +24,7 @@ from playground.ui.views.truth import TruthView
 
 VIEWS: tuple[type[View], ...] = (
     NetworkView,
+    ExerciseView,
     Pad,
     Boundary,
     DetectorsView,
