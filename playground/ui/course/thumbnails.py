@@ -7,6 +7,7 @@ import sys
 import time
 
 from PIL import Image, ImageOps
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QImage
 
 from playground.document.checks import obstacle
@@ -16,16 +17,30 @@ from playground.formats import nnpg
 from playground.formats.examples import example_paths, thumbnail_path
 from playground.training.trainer import Trainer
 from playground.ui.application import application
+from playground.ui.chart.canvas import Chart
 from playground.ui.course.gallery import PICTURE_HEIGHT
 from playground.ui.offscreen import offscreen_view
-from playground.ui.saving import picture
+from playground.ui.saving import SHARPNESS, picture
 from playground.ui.theme import THEMES, theme, use_theme
 from playground.ui.views.catalogue import VIEWS
 
-DRAWN, STORED = 340, 2 * PICTURE_HEIGHT  # the side of each of the two square halves
+NETWORK_SIZE, VIEW_SIZE = (340, 340), (420, 390)
+STORED = 2 * PICTURE_HEIGHT  # the side of each of the two square halves
 TRAINING_SECONDS = 2
 MOST_TRAINED_WEIGHTS = 1_000_000
-DULL = ("network", "curves", "steps", "table", "data", "truth", "compare", "exercise", "matrix")
+# Too much text for a thumbnail, or empty until it is used.
+DULL = {
+    "network",
+    "curves",
+    "steps",
+    "table",
+    "data",
+    "truth",
+    "exercise",
+    "matrix",
+    "compare",
+    "pad",
+}
 
 
 def draw_thumbnails(name: str) -> None:
@@ -61,8 +76,11 @@ def _telling_views(document: Document) -> list[str]:
 
 
 def _drawn(document: Document, name: str) -> Image.Image:
-    with offscreen_view(document, name, (DRAWN, DRAWN + 30 * (name != "network"))) as view:
-        image = picture(view).convertToFormat(QImage.Format.Format_RGB888)
+    with offscreen_view(document, name, NETWORK_SIZE if name == "network" else VIEW_SIZE) as view:
+        image, figure = picture(view).convertToFormat(QImage.Format.Format_RGB888), view.figure()
+        if isinstance(figure, Chart):  # its axes and legend would be too small to read
+            area = figure.axes.area
+            image = image.copy(QRectF(area.topLeft() * SHARPNESS, area.size() * SHARPNESS).toRect())
     size = image.width(), image.height()
     drawn = Image.frombytes(
         "RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
