@@ -79,8 +79,8 @@ def _fault(graph: Graph, node: Node, outputs: set[str], in_use: set[str]) -> Pro
             "the weights before it will not learn."
         )
         return Problem(node.id, message, False)
-    weighing = all(isinstance(each.kind, Neurons | Convolution) for each in (node, *followers))
-    if followers and weighing and node.activation == "identity":
+    weighing = (isinstance(each.kind, Neurons | Convolution) for each in (node, *followers))
+    if followers and node.activation == "identity" and all(weighing):
         message = (
             f"is linear, so it and {followers[0].name} collapse to one linear map: together "
             "they can do no more than a single layer. Give it another activation."

@@ -169,8 +169,7 @@ def test_every_part_is_drawn_at_work_on_pictures(open_window):
     for tag in PARTS:
         hands.canvas.commands.add(tag, Site(("picture",)) if PARTS[tag].joins_chain else Site())
     settle(hands.window)
-    hands.canvas.fit()
-    hands.canvas.zoom(3)
+    hands.canvas.setFixedSize(500, 1200)  # tall enough to show all of them with their lettering
     assert hands.canvas.frame.legible
     assert not hands.canvas.grab().isNull()
 
