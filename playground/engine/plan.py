@@ -36,7 +36,7 @@ class Slot(NamedTuple):
     @property
     def size(self) -> int:
         """How many of its weights exist."""
-        return prod(self.shape) if self.exists is None else int(self.exists.sum())
+        return prod(self.block.shape) if self.exists is None else int(self.exists.sum())
 
     def view(self, vector: Array) -> Array:
         """The block inside a flat vector, or inside each of a stack of them."""

@@ -71,7 +71,7 @@ class Weights(Mapping[str, Array]):
             key: slot.offset
             for key, slot in plan.slots.items()
             if (old := old_slots.get(key)) is not None
-            and slot.block.shape == old.block.shape == (1, 1)
+            and slot.block.shape == old.block.shape in ((1, 1), (1,))
             and slot.exists is None
         }
         others = {key: slot for key, slot in plan.slots.items() if key not in singles}
