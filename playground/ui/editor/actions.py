@@ -38,7 +38,7 @@ class Actions(QObject):
         self.select_all = key("Select &all", do.select_all, Key.SelectAll)
         self.add = key("&Add by name…", self._add_by_name, "A")
         self.link = key("&Link selection to the next selection", do.link_selections, "L")
-        self.grow = key("Add a &unit", partial(do.resize, 1), "+", "=")
+        self.grow = key("Add a un&it", partial(do.resize, 1), "+", "=")
         self.shrink = key("Ta&ke a unit away", partial(do.resize, -1), "-")
         self.split = key("&Split into units", do.split, "S")
         self.merge = key("&Merge into a layer", do.merge, "M")
