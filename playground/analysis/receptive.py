@@ -4,7 +4,15 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from playground.engine.plan import Plan
-from playground.graph.kinds import Concatenate, Convolution, LocallyConnected, Neurons, ResponseNorm
+from playground.graph.kinds import (
+    Concatenate,
+    Convolution,
+    KohonenMap,
+    LocallyConnected,
+    Neurons,
+    RadialBasis,
+    ResponseNorm,
+)
 from playground.graph.model import Node
 from playground.nn.arrays import Shape
 from playground.nn.windows import Window
@@ -72,6 +80,8 @@ def _seen_by(plan: Plan, node: Node, box: Box) -> Iterator[tuple[str, Box]]:
             if len(box.channels) == 1 and box.channels[0] < len(link.fields):
                 top, left, height, width = link.fields[box.channels[0]]
                 seen = Box(whole.channels, range(top, top + height), range(left, left + width))
+        elif isinstance(kind, RadialBasis | KohonenMap):
+            seen = whole
         elif window := getattr(kind, "window", None):
             seen = Box(box.channels, covered(window, box.rows), covered(window, box.columns))
         elif len(shape) > len(plan.shapes[node.id]):  # each whole map became one number

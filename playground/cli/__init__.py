@@ -19,6 +19,7 @@ COMMANDS = {
     "sweep": "compare settings on the tuning set",
     "predict": "give a network's answers for pictures, a table or an array",
     "export": "save a view as a picture or as numbers, or the network for other programs",
+    "bootstrap": "train a face detector on its own false alarms",
     "check": "mark hand-ins against the goals of an exercise",
     "download": "fetch the published weights that a network needs, or take them from a file",
 }

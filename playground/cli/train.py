@@ -35,7 +35,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> int:
     if arguments.out:
-        _check_destination(arguments.out)
+        check_destination(arguments.out)
     network = network_from(arguments)
     if arguments.restart:
         network.document = reset(network.document)
@@ -71,7 +71,7 @@ def _advice(opening: str, diagnosis: Diagnosis) -> str:
     return text
 
 
-def _check_destination(path: Path) -> None:
+def check_destination(path: Path) -> None:
     """Find out before the training, not after it."""
     if not path.resolve().parent.is_dir() or path.is_dir():
         raise PlaygroundError(f"Cannot save {path}: that is not a file in an existing folder.")

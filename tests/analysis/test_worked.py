@@ -128,7 +128,9 @@ def test_every_kind_of_node_is_written_out():
         "times": (kinds.Feature("product"), ["square", "sine"]),
         "damp": (kinds.ResponseNorm(3, 0.5), ["conv"]),
         "local": (kinds.LocallyConnected(2, 2, 2, 1), ["damp"]),
-        "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local"]),
+        "bumps": (kinds.RadialBasis(2, spread=3), ["whole", "local"]),
+        "map": (kinds.KohonenMap(2, 2), ["whole", "mean"]),
+        "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local", "bumps", "map"]),
     }
     assert {type(kind) for kind, _ in layers.values()} == set(kinds.KINDS.values())
     nodes = tuple(Node(name, name, kind) for name, (kind, _) in layers.items())

@@ -12,9 +12,11 @@ from playground.graph.kinds import (
     Feature,
     GlobalPooling,
     Input,
+    KohonenMap,
     LocallyConnected,
     Neurons,
     Pooling,
+    RadialBasis,
     ResponseNorm,
 )
 from playground.graph.model import Graph, Link, Node
@@ -36,6 +38,7 @@ CASES = [
     (Pooling(stride=1, overhang=1), [PICTURE]),
     (LocallyConnected(2, 3, stride=2, padding=1, activation="tanh"), [PICTURE]),
     (ResponseNorm(3, alpha=0.5), [(5, 2, 2)]),
+    (RadialBasis(3, spread=8), [ROW, PICTURE]),
     (GlobalPooling(), [PICTURE]),
     (Dropout(), [PICTURE]),
     (Dropout(0.7, rescale=True), [ROW]),
@@ -49,7 +52,8 @@ CASES = [
 
 
 def test_every_kind_has_a_gradient_check():
-    assert {type(kind) for kind, _ in CASES} | {Input} == set(KINDS.values())
+    # A Kohonen map follows no gradient; tests/landmarks checks its own rule.
+    assert {type(kind) for kind, _ in CASES} | {Input, KohonenMap} == set(KINDS.values())
 
 
 @pytest.mark.parametrize("training", [False, True])

@@ -6,6 +6,7 @@ import numpy as np
 
 from playground.analysis.update import Update
 from playground.analysis.worked.forward import ONE
+from playground.analysis.worked.prototypes import neighbourhood_pull
 from playground.analysis.worked.quantities import Quantities
 from playground.analysis.worked.terms import (
     Line,
@@ -18,7 +19,7 @@ from playground.analysis.worked.terms import (
     written,
 )
 from playground.engine.forward import ForwardPass
-from playground.graph.kinds import Convolution, LocallyConnected
+from playground.graph.kinds import Convolution, KohonenMap, LocallyConnected
 from playground.graph.model import Cell, WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
@@ -36,6 +37,7 @@ def change_lines(q: Quantities, weight: WeightRef, check: bool = False) -> Itera
         yield Line.of(change, constant(0).noting("frozen"), "update", weight)
         return
     rate, pull = known("α", "", update.rate), _pull(q, weight)
+    check &= not isinstance(q.graph[q.owner(weight).node].kind, KohonenMap)  # it has no gradient
     penalties = _penalties(q, weight)
     gradient = known("g", "", update.backward.gradient[place], tiny=True)
     textbook = settings.optimizer == "sgd" and not penalties
@@ -66,6 +68,8 @@ def result_lines(q: Quantities, weight: WeightRef) -> Iterator[Line]:
 def _pull(q: Quantities, weight: WeightRef) -> Term:
     """a × Δ, which is minus the gradient: summed wherever the weight is used, and averaged."""
     update, (node, own) = q.update, q.owner(weight)
+    if isinstance(kind := q.graph[node].kind, KohonenMap):
+        return neighbourhood_pull(q, weight, kind)
     deltas = _at(update.deltas(node), own).ravel()
     inputs = _inputs(q, weight)
     if len(deltas) == 1:

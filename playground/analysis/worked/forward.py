@@ -7,6 +7,7 @@ from operator import add
 
 import numpy as np
 
+from playground.analysis.worked.prototypes import bump, victory
 from playground.analysis.worked.quantities import Quantities
 from playground.analysis.worked.terms import Line, Term, Unit, call, constant, exp, known, total
 from playground.graph import kinds
@@ -93,6 +94,10 @@ def _sum(q: Quantities, unit: Unit) -> Term:
             return _normalised(q, unit)
         case kinds.ResponseNorm():
             return _damped(q, unit, kind)
+        case kinds.RadialBasis():
+            return bump(q, unit, kind)
+        case kinds.KohonenMap():
+            return victory(q, unit)
         case kinds.Concatenate():
             ends = np.cumsum([q.plan.shapes[source][0] for source in sources])
             number = int(np.searchsorted(ends, cell[0], "right"))

@@ -208,6 +208,24 @@ def _feature(writer: Writer, layer: Layer, kind: kinds.Feature) -> str:
     return writer.operator("Mul", heard[0], heard[-1])
 
 
+def _squared_distances(writer: Writer, layer: Layer, prototypes: Array) -> str:
+    points = writer.operator("Unsqueeze", writer.row(layer.sources), writer.integers(1))
+    apart = writer.operator("Sub", points, writer.constant(prototypes, "prototypes"))
+    return writer.operator("ReduceSumSquare", apart, axes=[2], keepdims=0)
+
+
+def _radial_basis(writer: Writer, layer: Layer, kind: kinds.RadialBasis) -> str:
+    blocks = writer.blocks(layer)
+    distances = _squared_distances(writer, layer, blocks["centres"])
+    divisors = writer.constant(-2 * (blocks["widths"] * kind.spread) ** 2)
+    return writer.operator("Exp", writer.operator("Div", distances, divisors))
+
+
+def _kohonen(writer: Writer, layer: Layer, kind: kinds.KohonenMap) -> str:
+    distances = _squared_distances(writer, layer, writer.blocks(layer)["prototypes"])
+    return writer.operator("Hardmax", writer.operator("Neg", distances), axis=1)
+
+
 def _sliding(window: Window) -> dict[str, list[int]]:
     size, stride, padding, overhang = window
     pads = [padding] * 2 + [padding + overhang] * 2
@@ -233,6 +251,8 @@ KIND_FORMS: dict[str, Callable[[Writer, Layer, Any], str]] = {
     "add": _add,
     "concatenate": _concatenate,
     "feature": _feature,
+    "radial_basis": _radial_basis,
+    "kohonen": _kohonen,
 }
 
 ACTIVATION_FORMS: dict[str, Callable[[Writer, str], str]] = {

@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
 from playground.data.dataset import Schema
+from playground.errors import PlaygroundError
 from playground.formats.layers import Layer, columns_of, translation, unused
 from playground.graph import kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
@@ -190,6 +191,18 @@ def _feature(module: Module, layer: Layer, kind: kinds.Feature) -> Form:
     return Form(forms[kind.function].format(*module.heard(layer)))
 
 
+def _radial_basis(module: Module, layer: Layer, kind: kinds.RadialBasis) -> Form:
+    features = sum(source.size for source in layer.sources)
+    return Form(module.row(layer.sources), f"RadialBasis({features}, {kind.units}, {kind.spread})")
+
+
+def _kohonen(module: Module, layer: Layer, kind: kinds.KohonenMap) -> Form:
+    raise PlaygroundError(
+        f"{layer.name} is a Kohonen map, which learns by a rule that PyTorch's optimisers do not "
+        "have. Export it as ONNX to use it elsewhere."
+    )
+
+
 KIND_FORMS: dict[str, Callable[[Module, Layer, Any], Form]] = {
     "input": _input,
     "neurons": _neurons,
@@ -203,6 +216,8 @@ KIND_FORMS: dict[str, Callable[[Module, Layer, Any], Form]] = {
     "add": lambda module, layer, kind: Form(" + ".join(module.heard(layer))),
     "concatenate": lambda module, layer, kind: Form(_concatenated(module.heard(layer))),
     "feature": _feature,
+    "radial_basis": _radial_basis,
+    "kohonen": _kohonen,
 }
 
 ACTIVATION_FORMS = {

@@ -13,6 +13,7 @@ from playground.graph.kinds.pictures import (
     Pooling,
     ResponseNorm,
 )
+from playground.graph.kinds.prototypes import KohonenMap, RadialBasis
 from playground.graph.kinds.units import (
     Add,
     BatchNorm,
@@ -25,12 +26,12 @@ from playground.graph.kinds.units import (
 
 Kind = (
     Input | Neurons | Convolution | Pooling | GlobalPooling | Dropout | BatchNorm | Add
-    | Concatenate | Feature | LocallyConnected | ResponseNorm
+    | Concatenate | Feature | LocallyConnected | ResponseNorm | RadialBasis | KohonenMap
 )  # fmt: skip
 KINDS: dict[str, type[Kind]] = {kind.tag(): kind for kind in get_args(Kind)}
 
 __all__ = [
     "KINDS", "Add", "BaseKind", "BatchNorm", "Concatenate", "Convolution", "Dropout", "Feature",
-    "GlobalPooling", "Input", "Kind", "LocallyConnected", "Neurons", "Pooling", "ResponseNorm",
-    "ShapeError", "shape_text",
+    "GlobalPooling", "Input", "Kind", "KohonenMap", "LocallyConnected", "Neurons", "Pooling",
+    "RadialBasis", "ResponseNorm", "ShapeError", "shape_text",
 ]  # fmt: skip
