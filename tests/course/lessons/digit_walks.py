@@ -1,0 +1,56 @@
+"""The lessons that train on digits, which run with the benchmark. Each gives its accuracy."""
+
+from pytest import approx
+
+from playground.analysis.damage import HARMS, degradation
+from playground.analysis.receptive import Box, receptive_fields
+
+
+def digit_templates(student):
+    assert not student.document.weights.vector.any()
+    student.click("Train on 10,000 digits", "see", "Draw a digit")
+    assert student.document.epoch == 2
+    assert student.weights("picture->y").reshape(28, 28, 10)[12:17, 12:17, 0].mean() < 0
+    assert (accuracy := student.score("tuning").accuracy) == approx(0.9, abs=0.015)
+    return accuracy
+
+
+def digit_detectors(student):
+    student.click("Train", "this", "this", "Draw a 3")
+    assert (accuracy := student.score("tuning").accuracy) == approx(0.94, abs=0.012)
+    return accuracy
+
+
+def damage(student):
+    def accuracy():
+        return student.score("tuning").accuracy
+
+    student.click("Train")
+    whole = accuracy()
+    curve = degradation(student.document, HARMS["units"], lambda _: None).accuracies.mean(axis=0)
+    assert curve[0] - curve[5] < (curve[5] - curve[10]) / 2
+    student.click("Switch one off")
+    assert accuracy() == approx(whole, abs=0.01)
+    student.click("ten", "half")
+    assert 0.6 < accuracy() < whole - 0.03
+    assert not student.met[1]
+    student.click("train some more")
+    assert accuracy() > whole - 0.01
+    return accuracy()
+
+
+def lenet(student):
+    plan = student.document.plan
+    student.click("conv1")
+    assert plan.parameters["conv1"] == 156
+    for node, side in (("conv1", 5), ("conv2", 14)):
+        seen = receptive_fields(plan, node, Box(range(1), range(4, 5), range(4, 5)))["picture"]
+        assert len(seen.rows) == len(seen.columns) == side
+    student.click("Train", "See what it still gets wrong")
+    return student.score("tuning").accuracy
+
+
+DIGIT_WALKS = {
+    walk.__name__.replace("_", "-"): walk
+    for walk in (digit_templates, digit_detectors, damage, lenet)
+}

@@ -1,0 +1,188 @@
+"""The lessons that start from chosen weights, so that no seed has a say in what happens."""
+
+from itertools import product
+
+import numpy as np
+from pytest import approx
+
+from playground.analysis.convergence import verdict_on
+from playground.analysis.health import health_of
+from playground.document.features import Extra, with_extra_toggled
+from tests.course.lessons.reader import reading
+
+CORNERS = [(0, 0), (0, 1), (1, 0), (1, 1)]
+UNIT = ("x1->y", "x2->y", "y.bias")
+
+
+def test_one_unit():
+    with reading("one-unit") as student:
+        student.click("x1 = 2")
+        assert student.read("y", quantity="sums") == 2
+        assert student.read("y") == approx(0.88, abs=0.005)
+        gentle = np.diff(student.read("y", [[0], [0.1]]))
+        student.click("weight of 4")
+        assert np.diff(student.read("y", [[0], [0.1]])) > 3 * gentle
+        student.click("−1")
+        assert np.diff(student.read("y", [[0], [0.1]])) == approx(-gentle)
+        student.click("back to 1", "bias 2")
+        assert student.read("y", [[-2]]) == 0.5
+        student.click("step", "tanh", "ReLU", "sigmoid")
+        assert student.met == [True, False]
+        student.type_weights("x1->y=2.5&bias->y=-2.5")  # near enough is good enough
+
+
+def test_and_or():
+    with reading("and-or") as student:
+        student.click("(1, 0)")
+        assert (student.read("y", quantity="sums"), student.read("y")) == (0.75, 1)
+        student.click("make both weights 0.5")
+        assert list(student.read("y", CORNERS, "sums") + 0.25) == [0, 0.5, 0.5, 1]
+        assert student.met == [False, False]
+        student.type_weights("bias->y=-0.75")
+        student.click("ask for OR")
+        assert student.met == [True, False]
+        student.type_weights("bias->y=-0.25")
+
+
+def test_perceptron():
+    with reading("perceptron") as student:
+        student.click("Show it (0, 0)")
+        assert student.weights(*UNIT) == approx([0.1, 0.5, -0.8])
+        assert list(student.read("y", CORNERS[:2])) == [0, 0]
+        student.click("Find out")
+        assert student.weights(*UNIT) == approx([0.1, 0.7, -0.6])
+        student.click("Take the other two examples")
+        assert student.document.epoch == 1
+        assert student.weights(*UNIT) == approx([0.3, 0.7, -0.4])
+        student.click("Train")
+        assert student.weights(*UNIT) == approx([0.5, 0.7, -0.2])
+
+
+def test_xor_fails():
+    with reading("xor-fails") as student:
+        lines = np.array(list(product(np.linspace(-1, 1, 9), repeat=3)))
+        answers = lines[:, :2] @ np.transpose(CORNERS) + lines[:, 2:] >= 0
+        assert (answers == [0, 1, 1, 0]).sum(axis=1).max() == 3
+        student.click("Train for 50 epochs")
+        verdict = verdict_on(student.document, student.bench.timeline, lambda: None)
+        assert verdict.text.startswith("Cycling")
+        student.click("Take one example")
+        assert student.met == [True, False]
+        student.edit(lambda document: with_extra_toggled(document, Extra("product", (0, 1))))
+        student.click("train again")
+        assert student.weights("f1->y") < 0
+
+
+def test_hidden_xor():
+    with reading("hidden-xor") as student:
+        student.click("h1", "h2", "See what it sees")
+        assert list(student.read("h1", CORNERS)) == [0, 1, 1, 1]
+        assert list(student.read("h2", CORNERS)) == [0, 0, 0, 1]
+        student.type_weights("h2->y=-0.5")
+        student.click("Go back to Boundary")
+
+
+def test_regions():
+    with reading("regions") as student:
+        points = student.document.dataset.inputs
+        student.click("h1", "h2", "h3")
+        assert [student.read(unit, [(0, 0)]) for unit in ("h1", "h2", "h3")] == [1, 1, 0]
+        student.click("have it done")
+        assert student.read("y", points).all()
+        student.click("two votes")
+        assert student.met == [False]
+        student.type_weights("bias->y=-2.5")
+
+
+def test_two_relus():
+    with reading("two-relus") as student:
+        student.click("1", "0", "−1")
+        for unit in ("h1", "h2"):
+            assert list(student.read(unit, [[-1], [0], [1]]) > 0) == [False, False, True]
+        student.type_weights("x1->h2=-1")
+        student.click("Look at Hidden")
+        assert list(student.read("h1", [[-1], [0], [1]])) == [0, 0, 1]
+        assert list(student.read("h2", [[-1], [0], [1]])) == [1, 0, 0]
+
+
+def test_error_surface():
+    with reading("error-surface") as student:
+
+        def last_step():
+            before = student.bench.timeline.replay(epoch=99).weights["x1->y"].item()
+            return abs(student.weights("x1->y").item() - before)
+
+        student.click("0.02")
+        assert student.document.epoch == 100
+        assert student.score().loss > 0.75
+        student.click("1")
+        assert last_step() > 0.1
+        student.click("0.3")
+        assert last_step() < 0.001
+        assert student.score().loss == approx(0.5, abs=0.01)
+        student.click("Take 1,000 more steps", "Boundary", "Back on Surface")
+        assert student.score().loss == approx(0.5, abs=0.01)
+        assert health_of(student.document).layers[0].gradient < 0.001
+        assert student.read("y", [[-6], [0], [6]]) == approx([-0.83, 0.98, 1], abs=0.05)
+        assert student.met == [True, False]
+        student.type_weights("x1->y=-1&bias->y=2")
+        student.click("train")
+
+
+def test_backprop():
+    with reading("backprop") as student:
+        h1, h2, delta_y2 = 0.5933, 0.5969, 0.0381  # given in the table
+        total = round(0.4 * h1 + 0.45 * h2 + 0.6, 4)
+        output = round(1 / (1 + np.exp(-total)), 4)
+        delta = round((0.01 - output) * output * (1 - output), 4)
+        answers = {
+            "sum y1": total,
+            "output y1": output,
+            "delta y1": delta,
+            "delta h1": (0.4 * delta + 0.5 * delta_y2) * h1 * (1 - h1),
+            "weight h1->y1": 0.4 + 0.5 * h1 * delta,
+        }
+        student.type({f"1: {cell}": f"{value:.4f}" for cell, value in answers.items()})
+        assert student.score().loss == approx(0.298, abs=0.0005)
+        student.click("Step one phase", "the whole update")
+        assert student.score().loss == approx(0.291, abs=0.0005)
+
+
+def test_backprop_with_relu():
+    with reading("backprop-relu") as student:
+        assert student.read("y", [(1, 2)], "sums") == approx([0.5, -0.5])
+        output = np.exp(-0.5) / (np.exp(0.5) + np.exp(-0.5))
+        delta_h1 = 0.5 * -0.731 - 0.5 * (1 - output)
+        answers = {
+            "output h2": 0,
+            "output y2": output,
+            "delta y2": 1 - output,
+            "delta h1": delta_h1,
+            "delta h2": 0,
+            "weight x2->h1": 0.25 + 0.1 * 2 * delta_h1,
+        }
+        student.type({f"1: {cell}": f"{value:.3f}" for cell, value in answers.items()})
+        student.click("make the update")
+        assert student.document.epoch == 1
+        assert list(student.weights("x1->h2", "x2->h2", "h2.bias", "h2->y")) == [
+            -0.5, 0.1, 0.1, 0.3, 0.2,
+        ]  # fmt: skip
+
+
+def test_filters():
+    with reading("filters") as student:
+        upright = np.zeros((1, 1, 28, 28))
+        upright[..., :14] = 1
+
+        def widths():
+            return [student.document.plan.shapes[node][-1] for node in ("conv1", "pool1")]
+
+        assert not student.read("conv1", 0 * upright).any()
+        student.click("Map 1", "map 2")
+        for picture, seen in ((upright, [4, 0]), (upright.swapaxes(2, 3), [0, 4])):
+            assert list(student.read("conv1", picture)[:2, 13, 13]) == seen
+        assert widths()[0] == 28
+        student.click("stride of 2")
+        assert widths()[0] == 14
+        student.click("stride 1, without padding", "Pooling", "Make its windows 2 × 2")
+        assert widths() == [26, 13]
