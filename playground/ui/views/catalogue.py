@@ -3,6 +3,7 @@
 from playground.ui.course.exercise import ExerciseView
 from playground.ui.editor.view import NetworkView
 from playground.ui.panel import View
+from playground.ui.views.activation import ActivationView
 from playground.ui.views.boundary.view import Boundary
 from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.curves.view import Curves
@@ -41,6 +42,7 @@ VIEWS: tuple[type[View], ...] = (
     ConfusionView,
     DamageView,
     MatrixView,
+    ActivationView,
     Compare,
     Gradients,
 )
