@@ -11,6 +11,7 @@ from playground.errors import PlaygroundError, SettingError
 from playground.numerals import parse_number
 
 MOST_WEIGHTS = 200
+_KINDS = {"sum": "the sum", "output": "the output", "delta": "Δ", "change": "Δw", "weight": "w"}
 _SLACK = 1e-9  # an answer at the very edge of the tolerance is right
 
 
@@ -45,10 +46,12 @@ def key_of(document: Document, goal: Calculation) -> AnswerKey:
 
 
 def questions(key: AnswerKey, goal: Calculation) -> list[Question]:
-    """In the order in which they are worked out: along each row of the table."""
+    """In the order in which they are worked out: along each row, but the Δs from the last."""
     places = {column.name: place for place, column in enumerate(key.columns)}
+    deltas = [column.name for column in key.columns if column.kind == "delta"]
+    turns = places | {name: places[other] for name, other in zip(deltas, deltas[::-1], strict=True)}
     found = []
-    for blank in sorted(goal.blanks, key=lambda each: (each.row, places.get(each.column, 0))):
+    for blank in sorted(goal.blanks, key=lambda each: (each.row, turns.get(each.column, 0))):
         exists = blank.column in places and blank.row <= len(key.rows)
         if not exists or (answer := key.rows[blank.row - 1][places[blank.column]]) is None:
             raise PlaygroundError(f"The step table has no number for {blank_name(blank)}.")
@@ -57,4 +60,6 @@ def questions(key: AnswerKey, goal: Calculation) -> list[Question]:
 
 
 def blank_name(blank: Blank) -> str:
-    return f"{blank.column.replace('->', '→')} in row {blank.row}"
+    kind, _, subject = blank.column.partition(" ")
+    name = f"{_KINDS[kind]} of {subject}" if kind in _KINDS else blank.column
+    return f"{name.replace('->', '→')} in row {blank.row}"

@@ -26,7 +26,8 @@ def locks_of(document: Document) -> set[str]:
 def changed_locks(before: Document, after: Document) -> list[str]:
     """The labels of the locked data, network and settings that differ in `after`."""
     locks, changed = locks_of(before), []
-    if "data" in locks and not same_data(before, after):
+    distorted_alike = before.augmentation == after.augmentation
+    if "data" in locks and not (distorted_alike and same_data(before, after)):
         changed.append(LOCKS["data"])
     if "network" in locks and before.graph != after.graph:
         changed.append(LOCKS["network"])

@@ -1,5 +1,6 @@
 """Runs the open lesson: follows its links, and keeps its goals judged."""
 
+import operator
 import time
 from collections import deque
 from functools import partial
@@ -24,7 +25,7 @@ from playground.live.workbench import Workbench
 from playground.numerals import parse_number
 
 REST = 10  # during training, judging waits this many times as long as it last took
-LEAST_REST = 0.25  # seconds
+LEAST_REST, PATIENCE = 0.25, 0.3  # seconds
 
 
 class Guide:
@@ -38,7 +39,7 @@ class Guide:
         self._waiting: deque[Action] = deque()
         self._acting = self._judging = self._refused = False
         self._seen: tuple[object, ...] = ()
-        self._due = 0.0
+        self._due = self._started = 0.0
         bench.changed.connect(self._carry_on)
         bench.opened.connect(self._start_afresh)
         bench.failed.connect(self._give_up)
@@ -145,29 +146,27 @@ class Guide:
 
     def _judge(self) -> None:
         bench, document = self._bench, self._bench.document
-        if not document.lesson or self._judging:
+        now, work = time.perf_counter(), document.work
+        if not document.lesson or (bench.training and (self._judging or now < self._due)):
             return
-        if bench.training and time.perf_counter() < self._due:
+        state = (*document.substance, document.lesson, work.answers, work.noted)
+        if self._seen and all(map(operator.is_, state, self._seen)):
             return
-        state = (*document.substance, document.lesson, document.work)
-        if len(state) == len(self._seen) and all(map(lambda a, b: a is b, state, self._seen)):
+        if self._judging and now < self._started + PATIENCE:
             return
-        timeline = bench.timeline
-        witnessed = not timeline.last_edit(document).updates
-        self._seen, self._judging = state, True
+        bench.evaluations.cancel(self)  # a long replay of a document that is gone
+        witnessed = not bench.timeline.last_edit(document).updates
+        self._seen, self._judging, self._started = state, True, now
 
         def compute() -> tuple[list[Verdict], list[str]]:
             found = verdicts(document, checkpoint, witnessed=witnessed)
             return found, notes(document, found)
 
-        deliver = partial(self._deliver, document, time.perf_counter())
-        bench.evaluations.request(self, compute, deliver)
+        bench.evaluations.request(self, compute, partial(self._deliver, document))
 
-    def _deliver(
-        self, document: Document, started: float, result: tuple[list[Verdict], list[str]]
-    ) -> None:
+    def _deliver(self, document: Document, result: tuple[list[Verdict], list[str]]) -> None:
         now = time.perf_counter()
-        self._due = now + max(REST * (now - started), LEAST_REST)
+        self._due = now + max(REST * (now - self._started), LEAST_REST)
         if document.lesson is self._bench.document.lesson:
             self.verdicts, noted = result
             self._note(noted)

@@ -3,7 +3,7 @@
 from typing import get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QSplitter, QTabBar, QWidget
+from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QTabBar, QWidget
 
 from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
@@ -26,12 +26,15 @@ LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
 
 
 class Desk(QWidget):
-    def __init__(self, bench: Workbench, course: Course, gallery_button: QWidget) -> None:
+    def __init__(self, bench: Workbench, course: Course, gallery_button: QPushButton) -> None:
         super().__init__()
         self._bench, self._guide = bench, course.guide
         self.welcome = Welcome(course)
         self.notice = NoticeBar()
         self.transport = Transport(bench, self.notice)
+        if theme().zoom > 1:  # the bar has no room for enlarged words beside its icons
+            for each in (gallery_button, self.transport.reset, self.transport.step):
+                each.setText("")
         self.sidebar = Drawer(bench)
         self.lesson = LessonPanel(bench, course)
         self._lesson_card, self._left = QFrame(), QWidget()
@@ -116,7 +119,12 @@ class Desk(QWidget):
         for name, pane in self.panes.items():
             pane.kinds = [k for k in VIEWS if k.pane == name and (not wanted or k.name in wanted)]
         self._lesson_card.setVisible(lesson is not None)
-        self._left.setMinimumWidth(zoomed(LESSON_WIDTH if lesson else SIDEBAR_WIDTH))
+        width = zoomed(LESSON_WIDTH if lesson else SIDEBAR_WIDTH)
+        if (usual := self._left.minimumWidth()) != width:
+            self._left.setMinimumWidth(width)
+            left, middle, right = self.splitters["whole"].sizes()
+            if left == usual > 0:  # the user did not choose this width
+                self.splitters["whole"].setSizes([width, middle + left - width, right])
         self.sidebar.dress(self._bench.document)
         transport, shown = self.transport, not (lesson and "transport" in lesson.hide)
         for control in transport.children():
@@ -134,9 +142,7 @@ class Desk(QWidget):
             pane: bool(pane.offered) and self._maximised in (None, pane)
             for pane in self.panes.values()
         }
-        # A projector's room goes to the views, unless there is a lesson to read.
-        left = self._maximised is None and (theme().zoom == 1 or self._dressed_for is not None)
-        wanted: dict[QWidget, bool] = {self._left: left}
+        wanted: dict[QWidget, bool] = {self._left: self._maximised is None}
         for splitter in (self.splitters["middle"], self.splitters["right"]):
             inside = {pane: shown[pane] for pane in shown if pane.parent() is splitter}
             wanted.update(inside.items())

@@ -96,12 +96,11 @@ class MainWindow(QMainWindow):
     def _furnish(self) -> None:
         """Make everything inside the window, in the current theme."""
         self.gallery_button = button(
-            "Gallery" if theme().zoom == 1 else "",  # a projector's bar has no room to spare
+            "Gallery",
             "The course and the examples (Ctrl+G)",
             self.show_gallery,
             "view-grid-outline",
         )
-        self.gallery_button.setAccessibleName("Gallery")
         self.desk = Desk(self.bench, self.files, self.gallery_button)
         self.setCentralWidget(self.desk)
         self.menuBar().clear()
@@ -174,13 +173,13 @@ class MainWindow(QMainWindow):
     def _refurnish(self, look: Theme, presenting: bool) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        sizes = {name: splitter.sizes() for name, splitter in self.desk.splitters.items()}
+        states = {name: splitter.saveState() for name, splitter in self.desk.splitters.items()}
         shown = [view.name for pane in self.desk.panes.values() if (view := pane.current)]
         self.desk.hide()
         use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if presenting else look)
         self._furnish()
         for name, splitter in self.desk.splitters.items():
-            splitter.setSizes(sizes[name])
+            splitter.restoreState(states[name])
         for name in shown:
             self.desk.show_view(name)
 

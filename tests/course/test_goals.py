@@ -45,11 +45,16 @@ def test_the_first_wrong_cell_is_named():
     with Student(or_by_hand()) as student:
         student.type({"2: sum y": "−0,3", "2: output y": "1", "2: change x2->y": "0.21"})
         assert student.guide.verdicts[0][1:] == (
-            "1 of 3 are right. The first wrong cell is output y in row 2.",
+            "1 of 3 are right. The first wrong cell is the output of y in row 2.",
             1 / 3,
         )
         student.type({"2: output y": "0", "2: change x2->y": "0.205"})
         assert student.guide.finished
+
+
+def test_an_outputs_delta_comes_before_a_hidden_units():
+    goal = Calculation(blanks=(Blank(1, "delta h1"), Blank(1, "delta y1")))
+    assert "Δ of y1 in row 1" in verdicts(exercise("backprop-by-hand", goal))[0].reason
 
 
 @pytest.mark.parametrize(
@@ -62,7 +67,7 @@ def test_the_first_wrong_cell_is_named():
         ("circle", Output(inputs=(1,), low=-9, high=9), "does not fit"),
         ("sine", Accuracy(least=0), "no accuracy"),
         ("and", Loss(most=9, on="test"), "no test set"),
-        ("and", Calculation(blanks=(Blank(1, "sum q"),)), "no number for sum q"),
+        ("and", Calculation(blanks=(Blank(1, "sum q"),)), "no number for the sum of q"),
     ],
 )
 def test_an_unmet_term_is_explained(source, goal, reason):
