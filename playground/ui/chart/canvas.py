@@ -6,7 +6,7 @@ from functools import partial
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QGraphicsView
+from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from playground.analysis.plane import Bounds, Ruler
 from playground.document.document import Document
@@ -70,6 +70,8 @@ class Chart(pg.GraphicsView):
         super().__init__(background=theme().card)
         self.setAccessibleName(name)
         self.setAcceptDrops(False)  # files dropped on it are the window's
+        # An axis's bounds change without notice, which would leave an index pointing astray.
+        self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
         self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
         # Legends and tips lie outside the items that the scene knows of.
         self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)

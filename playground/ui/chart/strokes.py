@@ -90,6 +90,8 @@ class Cached:
     def paint(
         self, painter: QPainter, rect: QRect, key: object, draw: Callable[[QPainter], object]
     ) -> None:
+        if rect.isEmpty():  # as in a pane that is too small for its legend
+            return
         if not on_pixels(painter):
             draw(painter)
             return

@@ -216,3 +216,9 @@ def test_with_one_input_the_network_and_a_hovered_unit_are_curves(open_window):
     (_, _, network), (name, _, unit) = shown(window, "boundary").curve.curves
     assert network[:, 1:] == pytest.approx(window.bench.document.model().predict(network[:, :1])[0])
     assert (name, unit[:, 1]) == ("x1", pytest.approx(unit[:, 0]))
+
+
+def test_a_chart_with_no_room_for_its_legend_still_paints(open_window):
+    chart = shown(open_window("wine"), "boundary").chart
+    chart.setFixedSize(120, 20)
+    assert chart.grab().size() == chart.size()
