@@ -17,6 +17,7 @@ from playground.data.summary import ColumnSummary, column_summaries, headline, n
 from playground.document.adopting import with_test_data
 from playground.document.document import Document
 from playground.errors import SettingError
+from playground.formats.hub import provide
 from playground.formats.opening import holds_data, open_source, path_of, read_for
 
 MOST_INPUTS_LISTED = 40
@@ -49,13 +50,17 @@ def add_source(parser: ArgumentParser, default: str | None = None) -> None:
     )
 
 
-def network_from(arguments: Namespace, *, scoring: bool = False, quiet: bool = False) -> Network:
+def network_from(
+    arguments: Namespace, *, scoring: bool = False, quiet: bool = False, download: bool = True
+) -> Network:
     """With `scoring`, all of --data is the test set. Unless `quiet`, new data is summed up."""
     if arguments.seed is not None and arguments.seed < 0:
         raise SettingError("The seed cannot be negative.")
     choices = Choices(arguments.target, arguments.task, tuple(arguments.ignore))
     testing = scoring and arguments.data is not None
     with reading_bar() as progress:
+        if download:
+            provide(arguments.source, progress)
         if testing:
             network = Network(open_source(arguments.source, progress=progress))
         else:

@@ -50,10 +50,13 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     features: tuple[Feature, ...] = ()  # a table's input columns
     targets: tuple[Feature, ...] = ()  # a table's target columns, in regression
     scaled: bool = False  # whether the network sees those standardised
+    longest_number: int = 0  # if the targets spell a whole number, the most digits that it has
 
     def __post_init__(self) -> None:
         if self.features and sum(len(each.input_names) for each in self.features) != self.size:
             raise ValueError("the columns do not give as many inputs as there are")
+        if self.longest_number and len(self.target_names) != 11 * self.longest_number:
+            raise ValueError("the targets do not spell a number of that length")
         if self.targets and len(self.targets) != len(self.target_names):
             raise ValueError("the target columns are not as many as the targets")
 

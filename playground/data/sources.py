@@ -2,14 +2,16 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated, ClassVar, Self
+from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
 from msgspec import Meta, Struct, structs
 
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
 from playground.data.drawings import Drawing, with_drawings
+from playground.data.imagenet import imagenet_classes, sample_photos
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
+from playground.data.numbers import composed, number_schema
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
 from playground.data.preprocessing import (
     answers_of,
@@ -171,6 +173,41 @@ class Mnist(PictureSource, frozen=True, tag="mnist"):
         return Dataset(self.schema, pictures, digits, membership)
 
 
+class Numbers(BaseSource, frozen=True, tag="numbers"):
+    """Whole numbers, composed from MNIST's digits."""
+
+    label = "Numbers from MNIST"
+
+    longest: Literal[3, 5] = 3
+    size: Annotated[
+        int, setting("Numbers", "How many to train on. A twentieth as many are made for tuning, "
+                     "and a tenth for testing.", 20, 100_000)
+    ] = 20_000  # fmt: skip
+
+    @property
+    def schema(self) -> Schema:
+        return number_schema(self.longest)
+
+    def load(self, seed: int) -> Dataset:
+        return composed(self.longest, self.size, seed)
+
+
+class ImageNet(BaseSource, frozen=True, tag="imagenet"):
+    """ImageNet's thousand classes, without its pictures. A few photos are there to be looked at."""
+
+    label = "ImageNet's classes"
+
+    side: Annotated[int, Meta(ge=1, le=1_024)] = 224
+
+    @property
+    def schema(self) -> Schema:
+        return Schema((3, self.side, self.side), imagenet_classes(), target_names=("class",))
+
+    def load(self, seed: int) -> Dataset:
+        photos, answers = sample_photos(self.side)
+        return Dataset(self.schema, photos, answers, np.full(len(answers), UNUSED, np.uint8))
+
+
 class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
     """Examples kept as they are, each with its set, so that editing one moves no other."""
 
@@ -314,7 +351,7 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
         )
 
 
-Source = Points | Curve | Gate | Mnist | Rows | Pictures | Tabular
+Source = Points | Curve | Gate | Mnist | Numbers | ImageNet | Rows | Pictures | Tabular
 
 
 @lru_cache(maxsize=4)

@@ -3,10 +3,13 @@
 from contextlib import suppress
 from dataclasses import replace as replaced
 
+import numpy as np
 from msgspec.structs import replace
 
+from playground.data.dataset import TEST, Dataset
 from playground.data.importing import NO_CHOICES, Choices, imported, table_of
 from playground.data.matching import as_test_set, matched_pictures, matched_table
+from playground.data.numbers import spelled
 from playground.data.reading.found import FoundTable
 from playground.data.sources import Pictures, Rows, Source, Tabular
 from playground.document.building import with_data
@@ -19,6 +22,8 @@ from playground.errors import PlaygroundError
 def with_found_data(document: Document, found: FoundTable | Pictures, choices: Choices) -> Document:
     """An untouched network changes to fit the data; otherwise the data is put in its terms."""
     schema = document.data.schema
+    if numbers := _as_numbers(document, found):
+        return with_data(document, Rows.of(numbers))
     if document.pristine:
         names = found.sheet.names if isinstance(found, FoundTable) and schema.features else []
         if choices.target is None and schema.target_names[0] in names:
@@ -47,6 +52,8 @@ def with_other_data(document: Document, data: Source) -> Document:
 
 def with_chosen_data(document: Document, data: Source, found: FoundTable | Pictures) -> Document:
     """What the user chose in the preview, in a trained network's terms if it has its columns."""
+    if numbers := _as_numbers(document, found):
+        return with_data(document, Rows.of(numbers))
     if not document.pristine:
         targets = data.schema.target_names
         same_task = (
@@ -66,5 +73,18 @@ def with_test_data(
     document: Document, found: FoundTable | Pictures, target: str | None
 ) -> tuple[Document, tuple[str, ...]]:
     """The same network with all of the data as its test set, and remarks on that data."""
+    if numbers := _as_numbers(document, found):
+        tests = replaced(numbers, membership=np.full_like(numbers.membership, TEST))
+        return replace(document, data=Rows.of(tests)), found.notes
     dataset, notes = as_test_set(found, document.data.schema, target)
     return replace(document, data=Rows.of(dataset)), notes
+
+
+def _as_numbers(document: Document, found: FoundTable | Pictures) -> Dataset | None:
+    """For a network that reads whole numbers, each picture's class is the number in it."""
+    schema = document.data.schema
+    if not (schema.longest_number and isinstance(found, Pictures)):
+        return None
+    targets = spelled(found.classes, schema.longest_number)[found.answers]
+    schema = replace(schema, shape=found.schema.shape)
+    return replaced(found.load(document.seed), schema=schema, answers=targets)

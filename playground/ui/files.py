@@ -17,6 +17,7 @@ from playground.formats import nnpg
 from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
 from playground.ui.dialogs import ask_where_to_save
+from playground.ui.downloading import has_weights_for
 from playground.ui.importing import flows
 from playground.ui.importing.waiting import waited_for
 
@@ -51,6 +52,8 @@ class Files(QObject):
         with self._reporting():
             if holds_data(path := path_of(source)):
                 flows.open_data(self._bench, self._window, path, self.may_discard)
+                return
+            if not has_weights_for(self._window, source):
                 return
             own_file = isinstance(source, Path) and source.suffix.lower() == nnpg.SUFFIX
             document = waited_for(self._window, f"Opening {path.name}…", lambda _: _loaded(source))

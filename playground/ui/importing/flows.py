@@ -11,6 +11,7 @@ from playground.data.editing import as_table
 from playground.data.importing import NO_CHOICES, source_of, with_sheet, with_uses
 from playground.data.reading.files import Found, Hints, read_data, read_text
 from playground.data.reading.found import FoundTable, Progress
+from playground.data.sources import Pictures, Source
 from playground.document.adopting import with_chosen_data
 from playground.document.building import with_data
 from playground.document.suiting import suited_document
@@ -78,8 +79,7 @@ def _bring_in(
     preview.offer(NEW, "Start a new network that suits this data", primary=True)
     if preview.show_found(found) and preview.exec() and (source := preview.source):
         if preview.answer == KEEP:
-            found = preview.found
-            change_data(bench, parent, lambda document: with_chosen_data(document, source, found))
+            _keep_network(bench, parent, source, preview.found, read)
         elif may_discard():
             document = waited_for(
                 parent, "Preparing the data…", lambda _: suited_document(source, title)
@@ -87,3 +87,18 @@ def _bring_in(
             if document:
                 bench.open(document)
     preview.deleteLater()
+
+
+def _keep_network(
+    bench: Workbench, parent: QWidget, source: Source, found: Found, read: Reader
+) -> None:
+    """A network for pictures gets them read again, in the size that it takes."""
+    schema = bench.document.data.schema
+    if schema.pictures and isinstance(found, Pictures) and found.schema.shape != schema.shape:
+        again = waited_for(
+            parent, "Reading the pictures…", partial(read, Hints(shape=schema.shape))
+        )
+        if not isinstance(again, Pictures):
+            return
+        source = found = again
+    change_data(bench, parent, lambda document: with_chosen_data(document, source, found))
