@@ -14,7 +14,9 @@ from playground.data import pictures
 from playground.data.matching import raw_examples
 from playground.data.reading.files import read_data
 from playground.data.reading.found import FoundTable
+from playground.data.sources import Faces
 from playground.errors import PlaygroundError
+from playground.landmarks.face_scan import find_faces
 from playground.nn.arrays import Array
 from playground.numerals import format_number
 
@@ -65,11 +67,26 @@ def _is_picture(path: Path) -> bool:
 
 
 def _for_picture(network: Network, path: Path) -> Result:
+    if isinstance(network.document.data, Faces):
+        return _for_photo(network, path)
     picture = pictures.as_input(pictures.read_picture(path), network.document.data)
     if picture is None:
         print_notes([f"{path} is blank, so there is nothing to read."])
         return {"input": str(path), "label": None, "outputs": []}
     return _for_rows(network, path, picture[None])[0] | {"input": str(path)}
+
+
+def _for_photo(network: Network, path: Path) -> Result:
+    """The boxes around its faces, and the network's mean output for each."""
+    photo = pictures.read_picture(path)
+    boxes = find_faces(network.document, photo)
+    scale = max(pictures.stored_size(path)) / max(photo.size)  # a large photo was shrunk
+    return {
+        "input": str(path),
+        "label": network.document.data.schema.classes[bool(boxes)],
+        "outputs": [box.output for box in boxes],
+        "boxes": [box.rectangle(scale) for box in boxes],
+    }
 
 
 def _for_rows(network: Network, path: Path, inputs: Array) -> list[Result]:
@@ -94,6 +111,8 @@ def _row(result: Result) -> tuple[str, str, str]:
     shown = " ".join(format_number(value, 3) for value in outputs)
     if len(outputs) > MOST_OUTPUTS_SHOWN:
         shown = f"{format_number(max(outputs), 3)}, the largest of {len(outputs):,}"
+    if boxes := result.get("boxes"):
+        shown = "; ".join("{2}×{3} at {0}, {1}".format(*box) for box in boxes)
     return (
         result["input"],
         format_number(label) if isinstance(label, float) else label or "-",

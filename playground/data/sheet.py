@@ -66,7 +66,8 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         if not len(words):
             return cells
         values = np.array([*map(number_in, words), np.nan])
-        return values.take(np.nan_to_num(cells, nan=-1).astype(int))
+        numbers: Array = values[np.nan_to_num(cells, nan=-1).astype(int)]
+        return numbers
 
     def categories(self, place: int) -> tuple[list[str], Array]:
         """The values that occur in a column, in order, and each row's place among them or -1."""

@@ -5,8 +5,9 @@ from functools import lru_cache
 from typing import Annotated, ClassVar, Literal, Self
 
 import numpy as np
-from msgspec import Meta, Struct, structs
+from msgspec import Meta, Struct, field, structs
 
+from playground.data import roads
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
 from playground.data.drawings import Drawing, with_drawings
 from playground.data.imagenet import imagenet_classes, sample_photos
@@ -351,7 +352,66 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
         )
 
 
-Source = Points | Curve | Gate | Mnist | Numbers | ImageNet | Rows | Pictures | Tabular
+class Roads(BaseSource, frozen=True, eq=False, kw_only=True, tag="roads"):
+    """What a driver saw and how they steered."""
+
+    label = "Road views"
+
+    teacher: Annotated[
+        str, setting("Teacher", "Whose driving the network learns from.",
+                     choices={"driver": "The built-in driver", "you": "Your arrow keys"})
+    ] = "driver"  # fmt: skip
+    shifted: Annotated[
+        bool, setting("Shifted views", "Add 14 views to each frame, as if the car stood aside "
+                      "and askew, with the steering that would bring it back.")
+    ] = True  # fmt: skip
+    frames: Annotated[
+        int, setting("Frames", "How many the built-in driver shows.", 1, roads.MOST_FRAMES)
+    ] = 200
+    shown: np.ndarray = field(default_factory=lambda: np.empty((0, roads.FRAME_COLUMNS)))
+
+    def __post_init__(self) -> None:
+        roads.check_frames(self.shown)
+
+    @property
+    def schema(self) -> Schema:
+        return roads.SCHEMA
+
+    def load(self, seed: int) -> Dataset:
+        shown = self.shown if self.teacher == "you" else roads.demonstration(0, self.frames)
+        return Dataset(self.schema, *roads.examples(shown, self.shifted, seed))
+
+
+class Faces(BaseSource, frozen=True, eq=False, kw_only=True, tag="faces"):
+    """Windows for the face detector, and how sure it must be before it draws a box."""
+
+    label = "Faces and non-faces"
+
+    threshold: Annotated[
+        float, setting("Threshold", "A window is a hit if its output is above this.", -0.5, 1)
+    ] = 0.8
+    least_hits: Annotated[
+        int, setting("Hits for a box", "How many hits must lie close together.", 1, 100)
+    ] = 4
+    false_alarms: np.ndarray = field(default_factory=lambda: np.empty((0, 5), np.int16))
+
+    def __post_init__(self) -> None:
+        if self.false_alarms.dtype != np.int16 or self.false_alarms.shape[1:] != (5,):
+            raise ValueError("a false alarm is not five whole numbers")
+
+    @property
+    def schema(self) -> Schema:
+        return Schema((1, 20, 20), ("no face", "face"), target_names=("class",))
+
+    def load(self, seed: int) -> Dataset:
+        from playground.data.faces import examples  # it brings Pillow, which start-up spares
+
+        return Dataset(self.schema, *examples(self.false_alarms.tobytes(), seed))
+
+
+Source = (
+    Points | Curve | Gate | Mnist | Rows | Pictures | Tabular | Numbers | ImageNet | Roads | Faces
+)
 
 
 @lru_cache(maxsize=4)

@@ -29,7 +29,7 @@ def rows():
         yield within("The same with semicolons and decimal commas", _loading(path), 2)
         _table(1_000_000).write_csv(path)
         yield within("Load a million rows of 50 columns", _loading(path), 20)
-        yield within("Longest that its reading goes unheard, and past Cancel", _silence(path), 5)
+        yield within("Its longest step between reports of progress", _silence(path), 5)
     if find_spec("sklearn"):
         yield from map(_beside_scikit_learn, ("iris", "wine", "breast-cancer", "penguins"))
     if FASHION.exists():
