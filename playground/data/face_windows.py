@@ -63,5 +63,5 @@ def equalised(values: Array) -> Array:
 
 def standardised(windows: Array) -> Array:
     """(N, 20, 20) windows as the network takes them."""
-    starts = range(0, len(windows), PIECE)
+    starts = range(0, max(len(windows), 1), PIECE)
     return np.concatenate([equalised(unlit(windows[start : start + PIECE])) for start in starts])

@@ -44,14 +44,22 @@ def examples(false_alarms: bytes, seed: int) -> tuple[Array, Array, Array]:
 
     A false alarm is five 16-bit numbers: scene, level, variant, top and left.
     """
-    parts = [(_non_faces(np.frombuffer(false_alarms, np.int16).reshape(-1, 5)), 0, TRAIN)]
+    alarms = standardised(_non_faces(np.frombuffer(false_alarms, np.int16).reshape(-1, 5)))
+    windows, classes, sets = zip((alarms, 0, TRAIN), *_first_examples(seed), strict=True)
+    sizes = list(map(len, windows))
+    inputs = np.concatenate(windows)[:, None]
+    return inputs, np.repeat(classes, sizes), np.repeat(sets, sizes).astype(np.uint8)
+
+
+@lru_cache(maxsize=1)
+def _first_examples(seed: int) -> list[tuple[Array, int, int]]:
+    """All but the false alarms: groups of windows, each with its class and its set."""
+    groups = []
     for code in (TRAIN, TUNING, TEST):
         random = stream(seed, "faces", code)
-        parts += [(_faces(code, random), 1, code), (_non_faces(_anywhere(code, random)), 0, code)]
-    windows, classes, sets = zip(*parts, strict=True)
-    sizes = list(map(len, windows))
-    inputs = standardised(np.concatenate(windows))[:, None]
-    return inputs, np.repeat(classes, sizes), np.repeat(sets, sizes).astype(np.uint8)
+        groups.append((standardised(_faces(code, random)), 1, code))
+        groups.append((standardised(_non_faces(_anywhere(code, random))), 0, code))
+    return groups
 
 
 def _faces(code: int, random: np.random.Generator) -> Array:
@@ -63,7 +71,7 @@ def _faces(code: int, random: np.random.Generator) -> Array:
     if code == TRAIN:  # a blend of two lined-up faces is the face of somebody new
         shares = random.uniform(-0.4, 0.5, (len(views), 1, 1)).clip(0).astype(np.float32)
         views += shares * (random.permutation(views) - views)
-    windows = np.stack([_glance(view, random) for view in views])
+    windows = _glances(views, random)
     across = np.linspace(-1, 1, SIDE)
     sideways, downward = random.normal(0, 0.25, (2, len(windows), 1, 1))
     light = np.exp(sideways * np.tanh(3 * across) + downward * across[:, None])
@@ -71,15 +79,22 @@ def _faces(code: int, random: np.random.Generator) -> Array:
     return lit.clip(0, 255).astype(np.uint8)
 
 
-def _glance(portrait: Array, random: np.random.Generator) -> Array:
-    angle = np.radians(random.uniform(-10, 10))
-    size = len(portrait) * FACE_SHARE / SIDE * random.uniform(0.9, 1.1)
-    turn = np.array([[np.cos(angle), -np.sin(angle)], [np.sin(angle), np.cos(angle)]])
-    turn *= size * random.uniform(0.95, 1.05, 2)
-    corner = len(portrait) / 2 - turn @ (SIDE / 2 + random.uniform(-0.8, 0.8, 2))
-    mapping = np.column_stack([turn, corner]).ravel().tolist()
+def _glances(views: Array, random: np.random.Generator) -> Array:
+    """A window onto each portrait."""
+    lows, highs = (-10, 0.9, 0.95, 0.95, -0.8, -0.8), (10, 1.1, 1.05, 1.05, 0.8, 0.8)
+    degrees, sizes, stretches, shifts = np.hsplit(
+        random.uniform(lows, highs, (len(views), 6)), [1, 2, 4]
+    )
+    cos, sin = np.cos(np.radians(degrees)), np.sin(np.radians(degrees))
+    turns = np.hstack([cos, -sin, sin, cos]).reshape(-1, 2, 2)
+    turns *= (views.shape[1] * FACE_SHARE / SIDE * sizes * stretches)[:, None]
+    corners = views.shape[1] / 2 - turns @ (SIDE / 2 + shifts)[..., None]
+    mappings = np.dstack([turns, corners]).reshape(-1, 6).tolist()
+    windows = np.empty((len(views), SIDE, SIDE), np.float32)
     affine, smoothly = Image.Transform.AFFINE, Image.Resampling.BILINEAR
-    return np.asarray(Image.fromarray(portrait).transform((SIDE, SIDE), affine, mapping, smoothly))
+    for window, view, mapping in zip(windows, views, mappings, strict=True):
+        window[...] = Image.fromarray(view).transform((SIDE, SIDE), affine, mapping, smoothly)
+    return windows
 
 
 def _anywhere(code: int, random: np.random.Generator) -> Array:
