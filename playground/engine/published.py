@@ -83,6 +83,8 @@ def _tensors(published: Published) -> Mapping[str, Array]:
     except (SafetensorError, TypeError) as error:
         raise PlaygroundError(f"Cannot read the weights in {path}: {error}.") from error
     return tensors | {
+        f"{STANDARDISER}_weight": np.ones(3),
+        f"{STANDARDISER}_bias": np.zeros(3),
         f"{STANDARDISER}_running_mean": COLOUR_MEANS,
         f"{STANDARDISER}_running_var": COLOUR_DEVIATIONS**2,
     }

@@ -9,10 +9,12 @@ from typing import Annotated, Any
 
 import msgspec
 import numpy as np
+from msgspec.structs import replace
 
 from playground.data.sheet import TEXT
 from playground.document.document import Document
 from playground.document.edits import refitted
+from playground.engine.published import NotDownloaded, Published, published_block
 from playground.engine.weights import Weights
 from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
@@ -25,10 +27,13 @@ SUFFIX = ".nnpg"
 MOST_INLINE = 10_000  # an array with more numbers is stored in binary, which makes the file a ZIP
 MOST_PACKED_BYTES = 8 * 2**20  # packing a larger one would hold up saving
 
+Conversion = Callable[[Weights], Weights]
+
 
 def save(document: Document, path: Path, checkpoint: Callable[[], object] = lambda: None) -> None:
     """`checkpoint` may raise to give up a long save, which leaves the old file as it was."""
     large: dict[str, Array] = {}
+    document = _without_published(document)
     text = as_text(msgspec.to_builtins(document, enc_hook=partial(_encode, large)))
     with replacing(path) as file:
         if not large:
@@ -51,12 +56,62 @@ def load(path: Path) -> Document:
     with opened(path) as (record, archive):
         try:
             document = msgspec.convert(record, Document, dec_hook=partial(_decode, archive))
+            document = _with_published(document)
             _check_weights(document)
             return refitted(document)
         except msgspec.ValidationError as error:
             raise PlaygroundError(f"{path} is damaged: {error}.") from error
+        except NotDownloaded:
+            raise
         except PlaygroundError as error:
             raise PlaygroundError(f"{path} cannot be used. {error}") from error
+
+
+def _without_published(document: Document) -> Document:
+    """Leave out each block that is as it was published, and the optimiser's empty memory of it."""
+    if (published := document.published) is None:
+        return document
+
+    def own(weights: Weights) -> Weights:
+        return Weights.loose(
+            {key: weights[key] for key in weights if not _is_published(published, weights, key)}
+        )
+
+    def used(memory: Weights) -> Weights:
+        return Weights.loose({key: block for key, block in memory.items() if block.any()})
+
+    return _converted(document, own, used)
+
+
+def _with_published(document: Document) -> Document:
+    """Put back what `_without_published` left out."""
+    if (published := document.published) is None:
+        return document
+    slots = document.plan.slots
+
+    def whole(own: Weights) -> Weights:
+        blocks = {key: published_block(published, slot) for key, slot in slots.items()}
+        return Weights.loose({k: each for k, each in blocks.items() if each is not None} | {**own})
+
+    def padded(used: Weights) -> Weights:
+        zeros = {key: np.broadcast_to(0, slot.shape) for key, slot in slots.items()}
+        return Weights.loose({**zeros, **used})
+
+    return _converted(document, whole, padded)
+
+
+def _converted(document: Document, weights: Conversion, memory: Conversion) -> Document:
+    return replace(
+        document,
+        start=None if document.start is None else weights(document.start),
+        run=document.run and document.run.converted(weights, memory),
+    )
+
+
+def _is_published(published: Published, weights: Weights, key: str) -> bool:
+    slot = weights.plan.slots.get(key)
+    block = None if slot is None else published_block(published, slot)
+    return block is not None and np.array_equal(block.astype(weights.vector.dtype), weights[key])
 
 
 def _encode(large: dict[str, Array], value: Weights | Array | np.generic) -> Any:
@@ -147,7 +202,4 @@ def _check_weights(document: Document) -> None:
             raise PlaygroundError(f"The weights of {name} {fault}.")
         return weights
 
-    if document.start is not None:
-        check(document.start)
-    if document.run is not None:
-        document.run.converted(check, check)
+    _converted(document, check, check)

@@ -13,8 +13,9 @@ from playground.ui.importing.waiting import waited_for
 Role = QMessageBox.ButtonRole
 
 
-def has_weights_for(parent: QWidget, source: str | Path) -> bool:
+def has_weights_for(window: QWidget | None, source: str | Path) -> bool:
     """Whether the source can be opened, once the user has been offered what it lacks."""
+    parent = window or QWidget()  # at start-up there is no window yet
     needs = waited_for(parent, "Opening…", lambda _: [missing_from(source)])
     if needs is None or (published := needs[0]) is None:
         return needs is not None
