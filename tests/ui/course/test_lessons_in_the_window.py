@@ -1,6 +1,7 @@
 import pytest
 from msgspec.structs import replace
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QImage
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QDialog, QMessageBox
 
@@ -8,6 +9,7 @@ from playground.course.marking import mark
 from playground.document.lesson import Accuracy, Blank, Tried, Truth
 from playground.formats import examples, nnpg
 from playground.formats.opening import open_source
+from playground.ui.course.thumbnails import draw_thumbnails
 from playground.ui.course.worksheet import Worksheet
 from playground.ui.theme import LIGHT, theme
 from tests.course.exercises import circle_within, exercise, or_by_hand
@@ -211,3 +213,13 @@ def test_help_lists_the_shortcuts_and_explains_words(open_window):
     assert "pixels a filter moves" in pages.text.toPlainText()
     assert "Epoch" not in pages.text.toPlainText()
     pages.reject()
+
+
+def test_a_thumbnail_shows_the_boundary_in_both_themes(tmp_path, monkeypatch):
+    monkeypatch.setattr(examples, "RESOURCES", tmp_path)
+    draw_thumbnails("or")
+    for look in ("light", "dark"):
+        picture = QImage(examples.thumbnail_path("or", look))
+        low, high = picture.pixelColor(280, 200), picture.pixelColor(420, 30)
+        assert low.red() > low.blue()
+        assert high.blue() > high.red()
