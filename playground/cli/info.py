@@ -16,14 +16,19 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    network = network_from(arguments, quiet=not arguments.json)
+    network = network_from(arguments, quiet=not arguments.json, download=False)
     document = network.document
     messages = [problem.message for problem in problems(document)]
     if arguments.json:
         layers = [layer._asdict() for layer in network.layers]
         print_json({"parameters": network.parameters, "layers": layers, "problems": messages})
         return
-    print(f"{document.title}, trained for {count(document.epoch, 'epoch')}\n")
+    state = f"trained for {count(document.epoch, 'epoch')}"
+    if published := document.draw.published:
+        state = f"with the published weights {published.name}" + f", {state}" * bool(document.run)
+    elif document.pristine:
+        state = "untrained: its weights are random"
+    print(f"{document.title}, {state}\n")
     rows = [
         (name, kind, shape_text(shape) if shape else "?", f"{parameters:,}")
         for name, kind, shape, parameters in network.layers

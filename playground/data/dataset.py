@@ -65,6 +65,11 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         return len(self.shape) == 3
 
     @property
+    def has_accuracy(self) -> bool:
+        """An answer is either right or wrong."""
+        return bool(self.classes or self.longest_number)
+
+    @property
     def digits(self) -> bool:
         """The pictures have MNIST's size, and each class is a digit."""
         return self.shape == (1, 28, 28) and set() < set(self.classes) <= set("0123456789")

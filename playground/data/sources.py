@@ -44,6 +44,7 @@ TestShare = Annotated[
 
 class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
     label: ClassVar[str]
+    has_sets: ClassVar[bool] = True  # otherwise there is nothing to train or score on
 
     train_size: Annotated[
         int, setting("Train on at most", "Use only this many training examples; 0 uses all.",
@@ -197,6 +198,7 @@ class ImageNet(BaseSource, frozen=True, tag="imagenet"):
     """ImageNet's thousand classes, without its pictures. A few photos are there to be looked at."""
 
     label = "ImageNet's classes"
+    has_sets = False
 
     side: Annotated[int, Meta(ge=1, le=1_024)] = 224
 

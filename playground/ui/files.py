@@ -133,4 +133,6 @@ def _loaded(source: str | Path) -> Document:
     document = open_source(source)
     if isinstance(document.data, Tabular):
         dataset_of(document.data, document.seed)
+    if document.draw.published:
+        document.model()  # reads the weights
     return document
