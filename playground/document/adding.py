@@ -13,7 +13,7 @@ from playground.document.building import input_nodes, output_layer
 from playground.document.carrying import with_heirs
 from playground.document.document import Document
 from playground.errors import PlaygroundError
-from playground.graph.kinds import KINDS, Input, Kind, Neurons
+from playground.graph.kinds import KINDS, Input, Kind, KohonenMap, Neurons, RadialBasis
 from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
@@ -109,7 +109,9 @@ def gaps(graph: Graph) -> list[Site]:
         links = [link for node in left for link in graph.links_from[node] if link.target in ahead]
         sources = tuple(dict.fromkeys(link.source for link in links))
         targets = tuple(dict.fromkeys(link.target for link in links))
-        weighted = all(isinstance(graph[node].kind, Neurons) for node in targets)
+        weighted = all(
+            isinstance(graph[node].kind, Neurons | RadialBasis | KohonenMap) for node in targets
+        )
         if len(sources) == 1 or (sources and weighted):
             found.append(Site(sources, targets))
     return found

@@ -16,6 +16,8 @@ _ICONS = {
     "batch_norm": "chart-bell-curve",
     "add": "plus-circle-outline",
     "concatenate": "call-merge",
+    "radial_basis": "bullseye",
+    "kohonen": "grid",
 }
 
 

@@ -10,10 +10,13 @@ from playground.ui.views.curves.view import Curves
 from playground.ui.views.damage import DamageView
 from playground.ui.views.data import DataView
 from playground.ui.views.detectors.view import DetectorsView
+from playground.ui.views.drive.view import Drive
 from playground.ui.views.experiments.view import Compare
+from playground.ui.views.faces.view import Scan
 from playground.ui.views.filters import FiltersView
 from playground.ui.views.gradients import Gradients
 from playground.ui.views.hidden.view import Hidden
+from playground.ui.views.kohonen import MapView
 from playground.ui.views.maps import MapsView
 from playground.ui.views.matrix import MatrixView
 from playground.ui.views.pad.view import Pad
@@ -26,8 +29,11 @@ from playground.ui.views.truth import TruthView
 VIEWS: tuple[type[View], ...] = (
     NetworkView,
     ExerciseView,
+    Drive,
+    Scan,
     Pad,
     Boundary,
+    MapView,
     DetectorsView,
     SlidingView,
     Hidden,
