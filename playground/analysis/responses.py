@@ -28,7 +28,9 @@ NO_RESPONSES = Responses({}, {}, {}, {})
 
 
 def has_weights_at_hand(document: Document) -> bool:
-    stored = document.start is not None or document.run is not None
+    stored = any(
+        part is not None for part in (document.start, document.run, document.draw.published)
+    )
     return stored or document.plan.size <= MOST_UNASKED_WEIGHTS
 
 
@@ -42,7 +44,8 @@ def responses(document: Document, probe: Array | None) -> Responses:
     schema, nodes = document.data.schema, document.plan.places
     if not nodes or any(input_problems(document)):
         return NO_RESPONSES
-    if probe is None and schema.pictures and document.plan.size <= MOST_UNASKED_WEIGHTS:
+    small = document.plan.size <= MOST_UNASKED_WEIGHTS
+    if probe is None and schema.pictures and (small or document.draw.published):
         probe = nth_example(document.dataset, 0)
     found = Responses({}, {}, {}, {})
     if probe is not None:

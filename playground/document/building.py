@@ -6,9 +6,10 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from playground.data.dataset import Schema
-from playground.data.sources import Source, dataset_of
+from playground.data.sources import ImageNet, Source, dataset_of
 from playground.document.document import Document
 from playground.document.edits import with_graph
+from playground.document.transfer import frozen_but_outputs
 from playground.graph.kinds import Feature, Input, Kind, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.losses import LOSSES
@@ -51,8 +52,11 @@ def with_data(document: Document, data: Source) -> Document:
     before, after = document.data.schema, data.schema
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
+    transferring = document.draw.published and isinstance(document.data, ImageNet)
     run = document.run and replace(document.run, best=None)
     document, graph = replace(document, data=data, run=run), document.graph
+    if transferring and before.shape == after.shape and before.classes != after.classes:
+        graph = frozen_but_outputs(graph)
     if before.shape != after.shape:
         graph = _with_inputs(graph, input_nodes(after))
     if (before.output_sizes, bool(before.classes)) != (after.output_sizes, bool(after.classes)):

@@ -58,7 +58,7 @@ class NetworkView(View):
 
     def draw(self, document: Document) -> None:
         focus = self.bench.selection.focus
-        self._show_total(document.plan)
+        self._show_total(document)
         inputs = (*document.substance, focus.probe)
         compute = partial(responses, document, focus.probe)
         if not is_quick(document):
@@ -92,13 +92,14 @@ class NetworkView(View):
         self.canvas.show_responses(NO_RESPONSES)
         self.canvas.fit()
 
-    def _show_total(self, plan: Plan) -> None:
-        if self.is_new([plan], "total"):
+    def _show_total(self, document: Document) -> None:
+        plan, untrained = document.plan, not has_weights_at_hand(document)
+        if self.is_new([plan, untrained], "total"):
             weights = sum(plan.parameters.values())
-            self.total.setText(count(weights, "parameter"))
+            self.total.setText(count(weights, "parameter") + ", untrained" * untrained)
             describe(self.total, "Parameters", _census(plan))
             remark = examples_remark(weights)
-            self._rule.setText(remark.text if weights else "")
+            self._rule.setText(remark.text if weights and not untrained else "")
             describe(self._rule, "Examples wanted", remark.explanation)
 
 
