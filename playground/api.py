@@ -12,6 +12,7 @@ from numpy.typing import ArrayLike
 
 from playground.data.given import Task, as_examples, examples_of, numbers_in, source_for
 from playground.data.importing import Choices
+from playground.data.numbers import number_in
 from playground.document.adopting import with_found_data
 from playground.document.building import chain, input_nodes, output_layer, with_data
 from playground.document.checks import require_working
@@ -25,6 +26,7 @@ from playground.errors import PlaygroundError, SettingError
 from playground.fields import checked
 from playground.formats import nnpg
 from playground.formats.exporting import exported, write_together
+from playground.formats.hub import provide
 from playground.formats.opening import open_source
 from playground.graph.kinds import BaseKind, Concatenate, Kind, Neurons, shape_text
 from playground.nn.arrays import Array, Shape
@@ -201,6 +203,8 @@ class Network:
         require_working(self.document)
         schema = self.document.data.schema
         outputs, classes = self.document.model().predict(as_examples(inputs, schema))
+        if schema.longest_number:
+            return Answers([number_in(each, schema.longest_number) for each in outputs], outputs)
         if not schema.classes:
             outputs = schema.in_user_units(outputs)
             return Answers(outputs[:, 0].tolist(), outputs)
@@ -243,6 +247,7 @@ def load(
     """
     if seed is not None and seed < 0:
         raise SettingError("The seed cannot be negative.")
+    provide(source)
     document = open_source(source, data, Choices(None if target is None else str(target)))
     if seed is not None and document.pristine:
         options["seed"] = seed

@@ -32,3 +32,26 @@ def refusal(capsys):
         return printed.err
 
     return run
+
+
+@pytest.fixture
+def empty_hub(tmp_path, monkeypatch):
+    """A computer that has no published weights, and no network."""
+
+    def offline(*_, **__):
+        raise ConnectionError
+
+    for cache in ("HF_HUB_CACHE", "HF_ASSETS_CACHE"):
+        monkeypatch.setattr(f"huggingface_hub.constants.{cache}", str(tmp_path / cache))
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", offline)
+
+
+@pytest.fixture
+def small_resnet(tmp_path, empty_hub):
+    """The path of a narrow ResNet-18 whose stand-in for published weights this computer has."""
+    from playground.formats.hub import adopt, missing_from
+    from tests.stand_in import stand_in
+
+    network, weights = stand_in(tmp_path)
+    adopt(missing_from(network), weights)
+    return network

@@ -14,7 +14,7 @@ from playground.data.dataset import as_numbers
 from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
-from playground.graph.kinds import Convolution, Input, Neurons
+from playground.graph.kinds import BatchNorm, Convolution, Input, Neurons
 from playground.graph.model import Link, Node, WeightRef
 from playground.nn.arrays import Array
 from playground.randomness import stream
@@ -53,12 +53,15 @@ def layers_with_weights(plan: Plan) -> list[Node]:
 
 def picture_link(plan: Plan, node: Node) -> Link | None:
     """The link by which a node sees the picture itself, if it does."""
-    direct = (
-        link
-        for link in _live_links(plan, node)
-        if isinstance(plan.graph[link.source].kind, Input) and len(plan.shapes[link.source]) == 3
-    )
-    return next(direct, None)
+    return next((link for link in _live_links(plan, node) if _is_picture(plan, link.source)), None)
+
+
+def _is_picture(plan: Plan, node_id: str) -> bool:
+    """Standardising its colours leaves it one."""
+    node = plan.graph[node_id]
+    if isinstance(node.kind, BatchNorm) and node.kind.fixed:
+        return picture_link(plan, node) is not None
+    return isinstance(node.kind, Input) and len(plan.shapes[node_id]) == 3
 
 
 def unit_weights(weights: Weights, node: Node) -> Array:
