@@ -2,12 +2,23 @@
 
 from dataclasses import replace
 from functools import lru_cache
-from typing import Annotated, ClassVar, Literal, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from msgspec import Meta, Struct, field, structs
+from msgspec import Meta, field, structs
 
 from playground.data import roads
+from playground.data.base_source import (
+    BaseSource,
+    Deal,
+    Extent,
+    Noise,
+    Size,
+    TestShare,
+    TuningShare,
+    check_classes,
+    check_sets,
+)
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
 from playground.data.drawings import Drawing, with_drawings
 from playground.data.imagenet import imagenet_classes, sample_photos
@@ -28,46 +39,6 @@ from playground.errors import PlaygroundError
 from playground.fields import setting
 from playground.nn.arrays import Array
 from playground.randomness import stream
-
-Size = Annotated[int, setting("Points", "How many points, in all three sets.", 1, 1_000_000)]
-Noise = Annotated[float, setting("Noise", "How far the points stray from the pattern.", 0, 1)]
-Extent = Annotated[
-    float, setting("Extent", "Inputs run from minus this to plus this.", 1e-3, 1e6, advanced=True)
-]
-TuningShare = Annotated[
-    float, setting("Tuning share", "The share held back for choosing settings.", 0, 0.9)
-]
-TestShare = Annotated[
-    float, setting("Test share", "The share held back for the final score alone.", 0, 0.9)
-]
-
-
-class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
-    label: ClassVar[str]
-    has_sets: ClassVar[bool] = True  # otherwise there is nothing to train or score on
-
-    train_size: Annotated[
-        int, setting("Train on at most", "Use only this many training examples; 0 uses all.",
-                     0, advanced=True)
-    ] = 0  # fmt: skip
-
-    @property
-    def schema(self) -> Schema:
-        raise NotImplementedError
-
-    def load(self, seed: int) -> Dataset:
-        raise NotImplementedError
-
-    def settled(self, seed: int, refit: bool) -> Self:
-        """With all that follows from its settings and rows brought up to date.
-
-        Without `refit`, inputs keep the meaning that trained weights rely on.
-        """
-        return self
-
-    def with_membership(self, membership: Array, seed: int) -> "Source":
-        """The same examples in other sets."""
-        return Rows.of(replace(dataset_of(self, seed), membership=membership))
 
 
 class Points(BaseSource, frozen=True, tag="points"):
@@ -230,8 +201,8 @@ class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
         if not (np.isfinite(self.inputs).all() and np.isfinite(self.answers).all()):
             raise ValueError("an example holds something that is not a number")
         if classes:
-            _check_classes(self.answers, classes)
-        _check_sets(self.membership)
+            check_classes(self.answers, classes)
+        check_sets(self.membership)
 
     @classmethod
     def of(cls, dataset: Dataset) -> "Rows":
@@ -261,7 +232,7 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
     def __post_init__(self) -> None:
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:
             raise ValueError("the pictures and their answers differ in size")
-        _check_classes(self.answers, len(self.classes))
+        check_classes(self.answers, len(self.classes))
         super().__post_init__()
 
     @property
@@ -273,14 +244,6 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
         if (own := len(membership) - self.given_test) > 0:
             membership[:own] = split(self.answers[:own], self.tuning_share, self.test_share, seed)
         return Dataset(self.schema, self.inputs, self.answers, membership)
-
-
-class Deal(Struct, frozen=True, forbid_unknown_fields=True):
-    """What a table's rows were divided into sets by."""
-
-    tuning_share: float
-    test_share: float
-    seed: int | None = None  # None for sets that a file or a person chose
 
 
 class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
@@ -301,7 +264,7 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
     membership: np.ndarray
 
     def __post_init__(self) -> None:
-        _check_sets(self.membership)
+        check_sets(self.membership)
         if self.membership.shape != (len(self.sheet),):
             raise ValueError("the rows and their sets differ in number")
 
@@ -336,10 +299,6 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
         if (fitted, deal) == (self.fitted, self.deal):
             return self
         return structs.replace(self, fitted=fitted, deal=deal, membership=membership)
-
-    def with_membership(self, membership: Array, seed: int) -> "Source":
-        deal = Deal(self.tuning_share, self.test_share)
-        return structs.replace(self, membership=membership, deal=deal, train_size=0)
 
     def with_given_sets(self, membership: Array) -> "Tabular":
         """In sets that no seed changes, with shares that say how large they are."""
@@ -426,14 +385,12 @@ def dataset_of(source: Source, seed: int) -> Dataset:
     return dataset
 
 
-def _check_classes(answers: Array, classes: int) -> None:
-    if answers.dtype.kind not in "iu" or not np.isin(answers, range(classes)).all():
-        raise ValueError("an example belongs to a class that does not exist")
-
-
-def _check_sets(membership: Array) -> None:
-    if not np.isin(membership, range(UNUSED + 1)).all():
-        raise ValueError("an example belongs to a set that does not exist")
+def with_membership(source: Source, membership: Array, seed: int) -> Source:
+    """The same examples in other sets."""
+    if not isinstance(source, Tabular):
+        return Rows.of(replace(dataset_of(source, seed), membership=membership))
+    deal = Deal(source.tuning_share, source.test_share)
+    return structs.replace(source, membership=membership, deal=deal, train_size=0)
 
 
 def _numbered(classes: int) -> tuple[str, ...]:

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import TEST, TRAIN, UNUSED, Dataset, SetName
-from playground.data.sources import dataset_of
+from playground.data.sources import dataset_of, with_membership
 from playground.data.splits import fold_rows, foldable_rows, limit_training
 from playground.document.building import with_data
 from playground.document.document import Document
@@ -98,7 +98,7 @@ def _with_fold_as_test_set(document: Document, trial: Trial) -> Document:
     membership[rows] = dataset.membership[rows] if stops_early else TRAIN
     membership[fold_rows(dataset.membership, dataset.answers, trial.fold, trial.folds, seed)] = TEST
     membership = limit_training(membership, dataset.answers, document.data.train_size, seed)
-    return with_data(document, document.data.with_membership(membership, seed))
+    return with_data(document, with_membership(document.data, membership, seed))
 
 
 def _with_frozen_weights(fresh: Document, source: Document) -> Document:

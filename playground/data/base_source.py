@@ -1,0 +1,64 @@
+"""What all sources of examples have in common."""
+
+from typing import Annotated, ClassVar, Self
+
+import numpy as np
+from msgspec import Struct
+
+from playground.data.dataset import UNUSED, Dataset, Schema
+from playground.fields import setting
+from playground.nn.arrays import Array
+
+Size = Annotated[int, setting("Points", "How many points, in all three sets.", 1, 1_000_000)]
+Noise = Annotated[float, setting("Noise", "How far the points stray from the pattern.", 0, 1)]
+Extent = Annotated[
+    float, setting("Extent", "Inputs run from minus this to plus this.", 1e-3, 1e6, advanced=True)
+]
+TuningShare = Annotated[
+    float, setting("Tuning share", "The share held back for choosing settings.", 0, 0.9)
+]
+TestShare = Annotated[
+    float, setting("Test share", "The share held back for the final score alone.", 0, 0.9)
+]
+
+
+class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
+    label: ClassVar[str]
+    has_sets: ClassVar[bool] = True  # otherwise there is nothing to train or score on
+
+    train_size: Annotated[
+        int, setting("Train on at most", "Use only this many training examples; 0 uses all.",
+                     0, advanced=True)
+    ] = 0  # fmt: skip
+
+    @property
+    def schema(self) -> Schema:
+        raise NotImplementedError
+
+    def load(self, seed: int) -> Dataset:
+        raise NotImplementedError
+
+    def settled(self, seed: int, refit: bool) -> Self:
+        """With all that follows from its settings and rows brought up to date.
+
+        Without `refit`, inputs keep the meaning that trained weights rely on.
+        """
+        return self
+
+
+class Deal(Struct, frozen=True, forbid_unknown_fields=True):
+    """What a table's rows were divided into sets by."""
+
+    tuning_share: float
+    test_share: float
+    seed: int | None = None  # None for sets that a file or a person chose
+
+
+def check_classes(answers: Array, classes: int) -> None:
+    if answers.dtype.kind not in "iu" or not np.isin(answers, range(classes)).all():
+        raise ValueError("an example belongs to a class that does not exist")
+
+
+def check_sets(membership: Array) -> None:
+    if not np.isin(membership, range(UNUSED + 1)).all():
+        raise ValueError("an example belongs to a set that does not exist")
