@@ -29,7 +29,7 @@ def damage(student):
     whole = accuracy()
     curve = degradation(student.document, HARMS["units"], lambda _: None).accuracies.mean(axis=0)
     assert curve[0] - curve[5] < (curve[5] - curve[10]) / 2
-    student.click("Switch one off")
+    student.click("Switch one unit off")
     assert accuracy() == approx(whole, abs=0.01)
     student.click("ten", "half")
     assert 0.6 < accuracy() < whole - 0.03

@@ -24,7 +24,7 @@ class Reader(Student):
         """Follow the links with these words, which must be the next ones in the text."""
         for label in labels:
             words, link = self.unread.pop(0)
-            assert words == label
+            assert words.split() == label.split()  # some spaces do not break
             self.follow(link)
 
     def edit(self, edit):

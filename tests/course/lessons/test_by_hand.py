@@ -96,7 +96,7 @@ def test_regions():
 
 def test_two_relus():
     with reading("two-relus") as student:
-        student.click("1", "0", "−1")
+        student.click("h1", "1", "0", "−1")
         for unit in ("h1", "h2"):
             assert list(student.read(unit, [[-1], [0], [1]]) > 0) == [False, False, True]
         student.type_weights("x1->h2=-1")
@@ -184,5 +184,5 @@ def test_filters():
         assert widths()[0] == 28
         student.click("stride of 2")
         assert widths()[0] == 14
-        student.click("stride 1, without padding", "Pooling", "Make its windows 2 × 2")
+        student.click("stride 1, without padding", "Make its windows 2 × 2")
         assert widths() == [26, 13]

@@ -53,7 +53,7 @@ def batches(student):
     assert student.score().loss > 1
     student.click("One at a time")
     after_one_epoch = student.bench.timeline.replay(epoch=1)
-    assert after_one_epoch.weights.vector == approx([0.35, 0.2], abs=0.25)
+    assert after_one_epoch.weights.vector == approx([0.35, 0.2], abs=0.25)  # the true line
     student.click("Go on")
     restless = wandering()
     student.click("Ten at a time")
