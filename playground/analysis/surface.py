@@ -2,11 +2,11 @@
 
 from collections.abc import Callable
 from functools import lru_cache
-from math import prod
 from typing import NamedTuple
 
 import numpy as np
 
+from playground.analysis.examples import work_of
 from playground.analysis.plane import Bounds, grid
 from playground.analysis.projection import Projection
 from playground.data.dataset import as_numbers
@@ -50,7 +50,7 @@ class Landscape:
 
     def how_many(self, budget: float) -> int:
         """At how many weight vectors the loss can be had for so many multiplications."""
-        return int(budget / (work_of(self.plan) * self.examples))
+        return int(budget / (cost_of(self.plan) * self.examples))
 
     def side_for(self, budget: float) -> int:
         return max(side for side in SIDES if side == SIDES[0] or side**2 <= self.how_many(budget))
@@ -93,13 +93,12 @@ class Landscape:
 
 
 @lru_cache(maxsize=4)
-def work_of(plan: Plan) -> int:
-    """About how many multiplications one example takes. An activation costs as much as ten."""
-    products = sum(slot.size * prod(plan.shapes[slot.node][1:]) for slot in plan.slots.values())
-    return products + 10 * plan.activations
+def cost_of(plan: Plan) -> int:
+    """One example's multiplications, with each activation counting as ten."""
+    return work_of(plan) + 9 * plan.activations
 
 
 def sample_size(plan: Plan) -> int:
     """Few enough for the last side but one to fit the budget, rounded to tens."""
-    affordable = int(round(FINE / (2 * SIDES[-2] ** 2 * work_of(plan)), -1))
+    affordable = int(round(FINE / (2 * SIDES[-2] ** 2 * cost_of(plan)), -1))
     return min(max(affordable, LEAST_EXAMPLES), MOST_EXAMPLES)

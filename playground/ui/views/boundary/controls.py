@@ -112,6 +112,7 @@ class ExtraToggles(QWidget):
         self._shown: object = None
         self.toggles = [QToolButton() for _ in range(MOST_EXTRAS)]
         for number, toggle in enumerate(self.toggles):
+            toggle.hide()  # until `follow` gives it a feature
             toggle.setCheckable(True)
             toggle.setFont(font(12))
             toggle.clicked.connect(partial(self._toggle, number))

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from playground.analysis.plane import grid
 from playground.analysis.race import race
 from playground.analysis.relief import Heights
-from playground.analysis.surface import INSTANT, LIVE, work_of
+from playground.analysis.surface import INSTANT, LIVE, cost_of
 from playground.analysis.survey import Request, Survey, refined, survey
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
@@ -50,7 +50,7 @@ class Surface(View):
     @staticmethod
     def suits(document: Document) -> bool:
         plan = document.plan
-        affordable = plan.size <= MOST_WEIGHTS and work_of(plan) <= MOST_WORK
+        affordable = plan.size <= MOST_WEIGHTS and cost_of(plan) <= MOST_WORK
         return affordable and sum(plan.parameters.values()) >= 2
 
     def figure(self) -> QWidget:
