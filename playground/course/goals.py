@@ -26,7 +26,7 @@ from playground.document.locks import same_data
 from playground.document.options import with_options
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError
-from playground.graph.kinds import Convolution, LocallyConnected
+from playground.graph.kinds import BatchNorm
 from playground.numerals import count, format_number
 from playground.training.scores import score_rows
 
@@ -101,9 +101,12 @@ def describe(goal: Goal) -> str:
 
 def hidden_units(document: Document) -> int:
     """Those of every inner node that learns; a convolution has one at each place of each map."""
-    graph, plan = document.graph, document.plan
-    maps = (node for node in graph.nodes if isinstance(node.kind, Convolution | LocallyConnected))
-    return sum(prod(plan.shapes.get(node.id, (0,))) for node in (*graph.hidden, *maps))
+    plan = document.plan
+    inner = (node for node in document.graph.nodes if node not in plan.outputs)
+    learning = (node for node in inner if plan.parameters.get(node.id))
+    return sum(
+        prod(plan.shapes[node.id]) for node in learning if not isinstance(node.kind, BatchNorm)
+    )
 
 
 def is_in_force(document: Document, option: str, value: str) -> bool:

@@ -57,4 +57,6 @@ def _menu_keys(window: QMainWindow) -> Iterator[Entry]:
 
 def _entries(name: str) -> list[Entry]:
     sections = tomllib.loads((RESOURCES / "help" / f"{name}.toml").read_text(encoding="utf-8"))
-    return [(title, *entry) for title, entries in sections.items() for entry in entries.items()]
+    return [
+        (title, term, text) for title, terms in sections.items() for term, text in terms.items()
+    ]
