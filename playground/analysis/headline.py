@@ -8,11 +8,11 @@ import numpy as np
 from playground.analysis.yardsticks import Remark, baseline_remark, r_squared
 from playground.data.dataset import SetName
 from playground.document.document import Document
+from playground.document.lesson import Scored
 from playground.document.run import CURVE_COLUMNS
 from playground.training.curves import SAMPLE
 from playground.training.scores import score_of
 
-HEADLINE_SETS: tuple[SetName, ...] = ("train", "test")
 PIECE_VALUES = 5_000_000  # between two chances to cancel
 
 
@@ -32,11 +32,18 @@ class Headline(NamedTuple):
         return all(each.examples == each.of for each in self.figures.values())
 
 
+def headline_sets(document: Document) -> tuple[SetName, SetName]:
+    """The training set and the test set, or the tuning set in a lesson that is judged by that."""
+    goals = document.lesson.goals if document.lesson else ()
+    tuned = any(isinstance(goal, Scored) and goal.on == "tuning" for goal in goals)
+    return "train", "tuning" if tuned else "test"
+
+
 def headline_of(document: Document, most: int | None, watch: Callable[[], object]) -> Headline:
     """On whole sets or, given `most`, on a fixed sample of a larger one."""
     dataset, model, figures = document.dataset, document.model(), {}
     piece = max(PIECE_VALUES // document.plan.activations, 1)
-    for name in HEADLINE_SETS:
+    for name in headline_sets(document):
         rows = dataset.sample(name, most or len(dataset.answers))
         judged = []
         for start in range(0, len(rows), piece):
@@ -58,7 +65,7 @@ def last_measured(document: Document) -> Headline:
     row, dataset = dict(zip(CURVE_COLUMNS, document.run.curves[-1], strict=True)), document.dataset
     figures = {
         name: Figures(row[f"{name} loss"], row[f"{name} accuracy"], min(size, SAMPLE), size)
-        for name in HEADLINE_SETS
+        for name in headline_sets(document)
         if (size := len(dataset.rows[name]))
     }
     return Headline(figures, baseline_remark(dataset, "train"))

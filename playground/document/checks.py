@@ -18,6 +18,8 @@ def problems(document: Document) -> list[Problem]:
     found = [*graph_problems(document.graph), *input_problems(document)]
     if not any(problem.fatal for problem in found):
         found += _output_problems(document)
+    if document.lesson and "training" in document.lesson.lock:
+        return [problem for problem in found if problem.fatal]  # warnings are about learning
     return found
 
 

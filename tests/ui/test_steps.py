@@ -157,5 +157,5 @@ def test_the_figures_and_the_dead_units_follow_a_weight_edit(open_window):
     overlays = window.desk.show_view("network").canvas.overlays
     _, health = next(each for each in overlays if isinstance(each, HealthOverlay)).found
     assert health.dead["h1"].tolist() == [2]
-    assert "1 dead in h1" in gradients.chart.titles[0]
+    assert "1 dead unit" in gradients.chart.titles[0]
     assert window.minimumSizeHint().width() <= 1366

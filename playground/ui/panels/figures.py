@@ -1,4 +1,4 @@
-"""The epoch, and the loss and accuracy of the training and test sets."""
+"""The epoch, and the loss and accuracy of the training set and of one that is held back."""
 
 import math
 import operator
@@ -9,7 +9,6 @@ from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.headline import (
-    HEADLINE_SETS,
     Figures,
     Headline,
     headline_of,
@@ -28,7 +27,8 @@ from playground.ui.widgets import column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
-_SET_WORDS: dict[SetName, str] = {"train": "Training", "test": "Test"}
+_SET_WORDS: dict[SetName, str] = {"train": "Training", "tuning": "Tuning", "test": "Test"}
+_FIT_WIDTHS = {"train": 160, "tuning": 96, "test": 84}
 _BLANK = "–"
 
 
@@ -60,8 +60,12 @@ class FiguresPanel(Panel):
         self.epoch = Figure("Epoch", 92)
         self.epoch.setToolTip(plain("How many times training has been through its examples"))
         self.loss = {name: Figure(f"{word} loss", 100) for name, word in _SET_WORDS.items()}
-        self.fit = {"train": Figure("Training accuracy", 160), "test": Figure("Test accuracy", 84)}
-        scores = (figures[name] for name in HEADLINE_SETS for figures in (self.loss, self.fit))
+        self.fit = {
+            name: Figure(f"{word} accuracy", _FIT_WIDTHS[name]) for name, word in _SET_WORDS.items()
+        }
+        self.loss["tuning"].hide()
+        self.fit["tuning"].hide()
+        scores = (figures[name] for name in _SET_WORDS for figures in (self.loss, self.fit))
         self.setLayout(row(self.epoch, *scores, spacing=4))
         self._at_rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._at_rest.timeout.connect(self._score_whole_sets)

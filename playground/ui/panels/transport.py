@@ -46,6 +46,7 @@ class Transport(Panel):
     def __init__(self, bench: Workbench, notice: NoticeBar) -> None:
         super().__init__(bench)
         self._notice, self._said = notice, ""
+        self.listen(bench.changed, self._withdraw_if_training)
         self._icons = [icon(name, theme().on_accent) for name in ("play", "pause")]
         self.reset = button(
             "Reset", "Go back to the same starting weights (Ctrl+R)", self._reset, "restart"
@@ -112,9 +113,8 @@ class Transport(Panel):
         if self.bench.training:
             self.bench.pause()
             if updates_of(self.bench.document) >= FAIR_CHANCE:
-                self._diagnose(STUCK, why_stuck)
+                self._ask_why_stuck()
             return
-        self._withdraw()
         self.bench.train()
 
     def _step(self) -> None:
@@ -150,6 +150,10 @@ class Transport(Panel):
             self._diagnose(ending(document, stop), why_diverged)
         elif stop == "epochs" and not document.epoch % document.settings.epochs:
             self._say(idle_rule(document))
+            self._ask_why_stuck()
+
+    def _ask_why_stuck(self) -> None:
+        if self.bench.document.lesson is None:  # a lesson may fail on purpose, and says why itself
             self._diagnose(STUCK, why_stuck)
 
     def _diagnose(self, opening: str, why: Callable[[Document, Watch], Diagnosis | None]) -> None:
@@ -173,6 +177,10 @@ class Transport(Panel):
         if text:
             self._said = text
             self._notice.say(text)
+
+    def _withdraw_if_training(self) -> None:
+        if self.bench.training:
+            self._withdraw()
 
     def _withdraw(self) -> None:
         """What was said about the last stop no longer holds."""

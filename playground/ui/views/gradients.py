@@ -82,12 +82,11 @@ class Gradients(View):
         low = min(math.floor(math.log10(sizes.min()) - 0.2), high - 3)
         chart.home = Bounds(-0.5, max(len(layers), 1) - 0.5, 10.0**low, 10.0**high)
         chart.names = tuple(each.name for each in layers)
-        stalled = [
-            f"{number} {word} in {each.name}"
-            for each in layers
-            for word, number in (("dead", each.dead), ("saturated", each.saturated))
-            if number
-        ]
+        totals = {
+            "dead": sum(each.dead for each in layers),
+            "saturated": sum(each.saturated for each in layers),
+        }
+        stalled = [count(number, f"{word} unit") for word, number in totals.items() if number]
         chart.titles = (f"Layer ({', '.join(stalled)})" if stalled else "Layer", chart.titles[1])
         chart.update()
 
