@@ -38,7 +38,7 @@ class FrozenFront:
         return [*forward.calls[: end * explaining], recall, *forward.calls[end:]]
 
     def _outputs_for(self, example: Array) -> Array:
-        key = (*self._identity, hashlib.sha1(example, usedforsecurity=False).digest())
+        key = (*self._identity, _digest(example))
         if (outputs := _remembered.get(key)) is None:
             # Always alone, so that the rounding never depends on who asked first.
             single = self._single
@@ -57,7 +57,11 @@ class FrozenFront:
     def _identity(self) -> tuple[int, bytes]:
         weights = self._weights[: self._plan.spans[self.last].stop]
         stages = tuple(self._plan.stages[: self.last + 1])
-        return hash(stages), hashlib.sha1(weights, usedforsecurity=False).digest()
+        return hash(stages), _digest(weights)
+
+
+def _digest(values: Array) -> bytes:
+    return hashlib.sha1(values.data, usedforsecurity=False).digest()
 
 
 def _last_frozen_stage(plan: Plan) -> int:
