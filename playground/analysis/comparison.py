@@ -23,7 +23,7 @@ def suits_experiments(data: Source) -> bool:
     """Whether there is more to it than a truth table or a homework question. Loads nothing."""
     if isinstance(data, Rows | Tabular):
         return len(data.membership) > MOST_BY_HAND
-    return not isinstance(data, Gate)
+    return data.has_sets and not isinstance(data, Gate)
 
 
 def differences(documents: Sequence[Document]) -> dict[str, list[str]]:

@@ -40,7 +40,7 @@ def r_squared(document: Document, name: SetName, most: int | None = None) -> flo
     """
     dataset = document.dataset
     rows = dataset.sample(name, most or len(dataset.answers))
-    if dataset.schema.classes or not len(rows):
+    if dataset.schema.has_accuracy or not len(rows):
         return None
     targets = dataset.answers[rows].astype(float)
     varying = np.ptp(targets, axis=0) > 0

@@ -42,7 +42,7 @@ def evaluation(document: Document) -> dict[str, dict[str, Any] | None]:
 
 
 def print_evaluation(document: Document) -> None:
-    columns = _CLASS_COLUMNS if document.data.schema.classes else _REGRESSION_COLUMNS
+    columns = _CLASS_COLUMNS if document.data.schema.has_accuracy else _REGRESSION_COLUMNS
     rows = [("set", "examples", "loss", *columns)]
     for name, score in evaluation(document).items():
         if score:

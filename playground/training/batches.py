@@ -34,7 +34,13 @@ class Batches:
         self._dtype = np.dtype(document.settings.precision)
         self.examples = len(self._dataset.rows["train"])
         if not self.examples:
-            raise PlaygroundError("There are no training examples.")
+            advice = (
+                " Give it a folder with a subfolder of pictures for each class: drop that on the "
+                "window, or use --data."
+            )
+            raise PlaygroundError(
+                "There are no training examples." + advice * (not document.data.has_sets)
+            )
         self.size = min(document.settings.batch_size or self.examples, self.examples)
         if self.size > (most := max(MOST_BATCH_VALUES // document.plan.activations, 1)):
             raise PlaygroundError(

@@ -50,7 +50,7 @@ def idle_rule(document: Document) -> str:
     """A warning, if a stop rule is set that cannot apply."""
     if document.settings.patience and not len(document.dataset.rows["tuning"]):
         return "Early stopping has no effect, because there is no tuning set."
-    if document.settings.stop_accuracy and not document.data.schema.classes:
+    if document.settings.stop_accuracy and not document.data.schema.has_accuracy:
         return "Stop at accuracy has no effect, because regression has no accuracy."
     return ""
 

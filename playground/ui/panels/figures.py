@@ -108,14 +108,14 @@ class FiguresPanel(Panel):
             self.evaluate(whole, self._show, "whole")
 
     def _show(self, headline: Headline) -> None:
-        classes = self.bench.document.data.schema.classes
+        judged = self.bench.document.data.schema.has_accuracy
         for name, word in _SET_WORDS.items():
             figures = headline.figures.get(name)
             self.loss[name].setVisible(name == "train" or figures is not None)
             self.fit[name].setVisible(figures.fit is not None if figures else name == "train")
-            loss, fit, tip = _written(figures, bool(classes))
+            loss, fit, tip = _written(figures, judged)
             self.loss[name].write(f"{word} loss", loss, f"The mean loss, without penalties. {tip}")
-            self.fit[name].write(f"{word} {'accuracy' if classes else 'R²'}", fit, tip)
+            self.fit[name].write(f"{word} {'accuracy' if judged else 'R²'}", fit, tip)
         remark, beside = headline.baseline, self.fit["train"].remark
         beside.setText(remark.text if remark else "")
         beside.setToolTip(plain(remark.explanation) if remark else "")

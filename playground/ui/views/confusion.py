@@ -81,7 +81,7 @@ class ConfusionView(View):
         by_hand = isinstance(data, Gate) or (
             isinstance(data, Rows) and len(data.answers) <= BY_HAND
         )
-        return bool(data.schema.classes) and (data.schema.pictures or not by_hand)
+        return bool(data.has_sets and data.schema.classes) and (data.schema.pictures or not by_hand)
 
     def tools(self) -> QWidget:
         return self.set

@@ -106,7 +106,7 @@ class DamageView(View):
     def suits(document: Document) -> bool:
         schema = document.data.schema
         units = sum(getattr(node.kind, "units", 0) for node in document.graph.hidden)
-        return bool(schema.classes) and (
+        return bool(document.data.has_sets and schema.classes) and (
             schema.pictures or (schema.size > 2 and units >= FEWEST_UNITS)
         )
 

@@ -64,7 +64,8 @@ class Gradients(View):
 
     @staticmethod
     def suits(document: Document) -> bool:
-        return sum(span.stop > span.start for span in document.plan.spans) > 1
+        layers = sum(span.stop > span.start for span in document.plan.spans)
+        return document.data.has_sets and layers > 1
 
     def table(self) -> Iterable[Sequence[object]]:
         return [("layer", *LayerHealth._fields[1:]), *self.bars.layers]

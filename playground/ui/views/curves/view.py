@@ -49,7 +49,7 @@ class Curves(View):
         return self._tools
 
     def draw(self, document: Document) -> None:
-        has_accuracy = bool(document.data.schema.classes)
+        has_accuracy = document.data.schema.has_accuracy
         both = has_accuracy and self.height() >= ROOM_FOR_BOTH
         only_accuracy = has_accuracy and not both and self.measure.key == "accuracy"
         self.measure.setVisible(has_accuracy and not both)
