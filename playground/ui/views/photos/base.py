@@ -1,0 +1,39 @@
+"""What the photo views share: the photo, and the ways of choosing another."""
+
+from pathlib import Path
+
+from PySide6.QtWidgets import QFileDialog, QWidget
+
+from playground.live.workbench import Workbench
+from playground.ui.files import Files
+from playground.ui.panel import View
+from playground.ui.views.shown_picture import ShownPicture
+from playground.ui.widgets import row, tool_button
+
+
+class PhotoView(View):
+    """The photo is the probe, so the maps and every other view follow it."""
+
+    training_interval = 1_000
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
+        self.photo = ShownPicture(self)
+        self.files = Files(bench, self)
+
+    def tools(self) -> QWidget:
+        tools = QWidget()
+        opener = tool_button("image-outline", "Open a photo. You can also drop one", self._choose)
+        tools.setLayout(row(opener, self.photo.next_button(), spacing=0))
+        return tools
+
+    def ask_for_picture(self, title: str) -> Path | None:
+        from playground.data.pictures import SUFFIXES
+
+        form = f"Pictures (*{' *'.join(SUFFIXES)})"
+        name, _ = QFileDialog.getOpenFileName(self, title, filter=form)
+        return Path(name) if name else None
+
+    def _choose(self) -> None:
+        if path := self.ask_for_picture("Open a photo"):
+            self.files.open(path)

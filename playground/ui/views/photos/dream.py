@@ -1,0 +1,49 @@
+"""DeepDream as a view."""
+
+from collections.abc import Iterator
+
+from PySide6.QtWidgets import QSpinBox
+
+from playground.document.document import Document
+from playground.landmarks.dreaming import LAYERS, USUAL_LAYER, Frame, can_dream, dream
+from playground.live.workbench import Workbench
+from playground.nn.arrays import Array
+from playground.ui.views.photos.easel import Easel
+from playground.ui.widgets import Choice, describe, label
+
+
+class DreamView(Easel):
+    """DeepDream: change the photo until a layer sees more of what it already saw."""
+
+    name, title, measure = "dream", "Dream", "mean squared output"
+
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench, "Press Start to dream over this photo")
+        self.layer = Choice(
+            "Layer", "Early layers dream of strokes, and later ones of things", LAYERS,
+            lambda _: self.begin(),
+        )  # fmt: skip
+        self.layer.select(USUAL_LAYER)
+        self.map = QSpinBox()
+        self.map.setSpecialValueText("All")
+        self.map.setKeyboardTracking(False)
+        self.map.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
+        describe(self.map, "Map", "Type a number to excite just that map, or 0 for all of them")
+        self.map.valueChanged.connect(lambda: self.begin())
+        self.arrange(
+            [label("Layer", "caption"), self.layer, label("Map", "caption"), self.map],
+            "The weights stand still and the pixels learn: each step follows the gradient that "
+            "makes the layer's outputs larger.",
+        )
+
+    @staticmethod
+    def suits(document: Document) -> bool:
+        return can_dream(document, LAYERS)
+
+    def draw(self, document: Document) -> None:
+        self.map.setMaximum(document.plan.shapes[self.layer.key][0])
+        super().draw(document)
+
+    def frames(self, document: Document, photo: Array) -> Iterator[Frame]:
+        number = self.map.value()
+        return dream(document, photo, self.layer.key, number - 1 if number else None)
