@@ -109,7 +109,8 @@ class FiguresPanel(Panel):
 
     def _show(self, headline: Headline) -> None:
         judged = self.bench.document.data.schema.has_accuracy
-        for name, word in _SET_WORDS.items():
+        # Those that go come first: all at once, even for a moment, would widen the window.
+        for name, word in sorted(_SET_WORDS.items(), key=lambda each: each[0] in headline.figures):
             figures = headline.figures.get(name)
             self.loss[name].setVisible(name == "train" or figures is not None)
             self.fit[name].setVisible(figures.fit is not None if figures else name == "train")
