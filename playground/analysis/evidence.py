@@ -6,6 +6,7 @@ import numpy as np
 
 from playground.analysis.ascent import InputGradient
 from playground.analysis.examples import work_of
+from playground.data.numbers import number_in
 from playground.document.document import Document
 from playground.nn.arrays import Array
 
@@ -17,12 +18,15 @@ class Reading(NamedTuple):
     values: Array  # one for each class or, in regression, for each target
     winner: int
     probabilities: bool  # the values add up to 1
+    number: str = ""  # the whole number that they spell, if they do
 
 
 def reading_of(document: Document, picture: Array) -> Reading:
     model, outputs = document.model(), document.plan.outputs
     (values,), (winner,) = model.predict(picture[None])
     activation = outputs[0].activation if len(outputs) == 1 else ""
+    if longest := document.data.schema.longest_number:
+        return Reading(values, int(values.argmax()), True, number_in(values, longest))
     if not document.data.schema.classes:
         return Reading(values, int(values.argmax()), False)
     if len(values) == 1:  # it speaks for class 1, and what it falls short by speaks for class 0

@@ -8,7 +8,8 @@ from PIL import Image, ImageOps
 
 from playground.data.dataset import as_numbers
 from playground.data.handwriting import ink_of, normalised
-from playground.data.sources import Pictures, Rows, Source
+from playground.data.imagenet import centre_of
+from playground.data.sources import ImageNet, Pictures, Rows, Source
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
@@ -95,6 +96,8 @@ def as_input(picture: Image.Image, source: Source) -> Array | None:
     shape = source.schema.shape
     if not source.schema.pictures:
         raise PlaygroundError("This network takes rows of numbers, not pictures.")
+    if isinstance(source, ImageNet):
+        return centre_of(picture, source.side) / np.float32(255)
     if not like_mnist(source):
         return fitted(picture, shape) / np.float32(255)
     digit = normalised(ink_of(picture))

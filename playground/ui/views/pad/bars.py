@@ -21,13 +21,13 @@ _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Bars(QWidget):
-    def __init__(self, choose: Callable[[int], object]) -> None:
+    def __init__(self, choose: Callable[[int], object], most: int = MOST_BARS) -> None:
         super().__init__()
         describe(self, "Outputs", "Click a bar to see the evidence for its class")
         self.setFocusPolicy(Qt.FocusPolicy.TabFocus)
         self.setMouseTracking(True)
         self.setMinimumWidth(120)
-        self._choose = choose
+        self._choose, self._most = choose, most
         self.names: Sequence[str] = ()
         self.reading: Reading | None = None
         self.chosen = 0
@@ -35,13 +35,13 @@ class Bars(QWidget):
 
     @property
     def listed(self) -> list[int]:
-        if self.reading is None or len(self.names) <= MOST_BARS:
-            return list(range(len(self.names)))[:MOST_BARS]
-        return list(np.argsort(-self.reading.values, kind="stable")[:MOST_BARS].tolist())
+        if self.reading is None or len(self.names) <= self._most:
+            return list(range(len(self.names)))[: self._most]
+        return list(np.argsort(-self.reading.values, kind="stable")[: self._most].tolist())
 
     def row(self, place: int) -> QRectF:
         height = min(
-            (self.height() - HEADER) / max(min(len(self.names), MOST_BARS), 1), self.width() / 7
+            (self.height() - HEADER) / max(min(len(self.names), self._most), 1), self.width() / 7
         )
         return QRectF(0, HEADER + place * height, self.width(), height)
 
@@ -88,12 +88,12 @@ class Bars(QWidget):
         painter.drawText(line, _LEFT, "Answer")
         if reading:
             painter.drawText(line, _RIGHT, "Probability" if reading.probabilities else "Output")
-        name = self.names[reading.winner] if reading else "–"
+        name = reading.number or self.names[reading.winner] if reading else "–"
         painter.setFont(font(30 if len(name) < 4 else 17, bold=True))
         painter.setPen(look.text if reading else look.line)
         line = QRectF(4, 15, self.width() - 8, HEADER - 17)
         painter.drawText(line, _LEFT, _elided(painter, name, line.width()))
-        if reading and len(name) < 4:
+        if reading and len(name) < 4 and not reading.number:
             painter.setFont(font(17))
             painter.drawText(line, _RIGHT, _worded(reading, reading.winner))
 

@@ -134,7 +134,7 @@ class Pad(View):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Other files are left to the window, which opens them."""
-        if _is_picture(event.mimeData()):
+        if is_picture(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
@@ -219,7 +219,7 @@ class Pad(View):
             self.paper.setFocus()
 
 
-def _is_picture(offer: QMimeData) -> bool:
+def is_picture(offer: QMimeData) -> bool:
     from playground.data.pictures import SUFFIXES
 
     return offer.hasImage() or any(
