@@ -16,6 +16,7 @@ from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from playground.analysis.evidence import Reading, evidence, reading_of
 from playground.analysis.examples import work_of
+from playground.data.sources import Faces, Roads
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.teaching import drawings_in, with_drawing, without_drawings
@@ -51,7 +52,8 @@ class Pad(View):
     @staticmethod
     def suits(document: Document) -> bool:
         schema = document.data.schema
-        return schema.pictures and schema.shape[0] in (1, 3)
+        has_own_view = isinstance(document.data, Faces | Roads)
+        return schema.pictures and schema.shape[0] in (1, 3) and not has_own_view
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
