@@ -59,7 +59,7 @@ def evidence(document: Document, picture: Array, chosen: int) -> Array:
 def _lead(document: Document, chosen: int) -> Array:
     """How much each output's sum counts towards the lead."""
     size = document.plan.output_size
-    is_chosen = np.arange(size) == chosen
+    is_chosen: Array = np.arange(size) == chosen
     if not document.data.schema.classes:
         return is_chosen.astype(float)
     if size == 1:

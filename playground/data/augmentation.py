@@ -70,7 +70,8 @@ def _restroked(pictures: Array, change: Array) -> Array:
         np.maximum(extreme, framed[..., *beside], out=extreme)
     changed = pictures + (extreme * sign - pictures) * np.abs(change[:, None]) / 2
     before, after = (each.max(axis=(1, 2, 3), keepdims=True) for each in (pictures, changed))
-    return changed * (before / np.maximum(after, 1e-6))  # so that a thin stroke does not fade
+    unfaded: Array = changed * (before / np.maximum(after, 1e-6))  # or thin strokes would vanish
+    return unfaded
 
 
 def _origins(
@@ -81,7 +82,8 @@ def _origins(
 
     def centred(side: int, axis: int) -> Array:
         places = np.expand_dims(np.arange(side, dtype=np.float32) - (side - 1) / 2, axis)
-        return (places - _up_to(how.shift, count, random)) / (1 + _up_to(how.scale, count, random))
+        moved: Array = places - _up_to(how.shift, count, random)
+        return moved / (1 + _up_to(how.scale, count, random))
 
     down, across = centred(height, 1), centred(width, 0)
     angle = np.radians(_up_to(how.turn, count, random))
@@ -97,7 +99,7 @@ def _origins(
 def _reach(side: int) -> Array:
     """(side, KNOTS): how strongly each pixel follows each knot, falling off like a bell."""
     bells = np.exp(-np.square(np.linspace(0, KNOTS - 1, side)[:, None] - np.arange(KNOTS)))
-    return (bells / np.linalg.norm(bells, axis=1, keepdims=True)).astype(np.float32)
+    return np.asarray(bells / np.linalg.norm(bells, axis=1, keepdims=True), np.float32)
 
 
 def _sampled(pictures: Array, rows: Array, columns: Array) -> Array:
@@ -113,4 +115,5 @@ def _sampled(pictures: Array, rows: Array, columns: Array) -> Array:
         flat[row:].take(corner) * (1 - across) + flat[row + 1 :].take(corner) * across
         for row in (0, line)
     )
-    return upper + (lower - upper) * down
+    blended: Array = upper + (lower - upper) * down
+    return blended

@@ -4,7 +4,7 @@ import warnings
 from pathlib import Path
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, UnidentifiedImageError
 
 from playground.data.dataset import as_numbers
 from playground.data.handwriting import ink_of, normalised
@@ -32,7 +32,7 @@ def read_picture(path: Path) -> Image.Image:
             return _opaque(ImageOps.exif_transpose(file))
     except Image.DecompressionBombError as error:
         raise PlaygroundError(too_large) from error
-    except Image.UnidentifiedImageError as error:
+    except UnidentifiedImageError as error:
         raise PlaygroundError(f"{path} is not a picture ({', '.join(FORMATS)}).") from error
     except (OSError, ValueError, SyntaxError) as error:
         reason = getattr(error, "strerror", None) or error
@@ -77,7 +77,7 @@ def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
     if channels not in (1, 3):
         raise PlaygroundError(f"A picture has 1 or 3 channels, but the network takes {channels}.")
     scaled = ImageOps.fit(picture.convert("L" if channels == 1 else "RGB"), (width, height))
-    return np.atleast_3d(scaled).transpose(2, 0, 1).copy()
+    return np.atleast_3d(np.asarray(scaled)).transpose(2, 0, 1).copy()
 
 
 def like_mnist(source: Source) -> bool:

@@ -10,6 +10,10 @@ from playground.fields import changed
 from playground.nn.arrays import Array
 
 
+def takes_drawings(document: Document) -> bool:
+    return isinstance(document.data, PictureSource | Rows) and bool(document.data.schema.classes)
+
+
 def with_drawing(document: Document, picture: Array, answer: int) -> Document:
     """Add a (C, H, W) picture, from 0 to 1, to the training set."""
     data, pixels = document.data, (picture.clip(0, 1) * 255).round().astype(np.uint8)

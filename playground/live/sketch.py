@@ -145,4 +145,5 @@ def _line(shape: Shape, ends: Array, radius: float) -> Array:
     down = np.arange(shape[1], dtype=np.float32)[:, None] - y
     along = np.clip((across * run + down * rise) / (run**2 + rise**2 or 1), 0, 1)
     distance = np.sqrt((across - along * run) ** 2 + (down - along * rise) ** 2)
-    return np.clip(float(radius) + 0.5 - distance, 0, 1)
+    cover: Array = np.clip(float(radius) + 0.5 - distance, 0, 1)
+    return cover

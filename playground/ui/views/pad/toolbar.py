@@ -14,7 +14,6 @@ from playground.analysis.examples import example
 from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.errors import PlaygroundError
-from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.panel import View
 from playground.ui.views.pad.paper import Paper
@@ -28,8 +27,7 @@ class Toolbar(QWidget):
     def __init__(self, view: View, paper: Paper) -> None:
         super().__init__()
         self._view, self._paper = view, paper
-        bench: Workbench = view.bench
-        self._bench = bench
+        self._bench = bench = view.bench
         self.pen = tool_button(
             "pencil", "Draw. With the keyboard, the arrows move the pen and Shift lowers it",
             partial(self._use_eraser, False), checkable=True,
@@ -38,7 +36,9 @@ class Toolbar(QWidget):
             "eraser", "Erase, as the right mouse button does", partial(self._use_eraser, True), True
         )
         self.colour = tool_button("palette-outline", "Choose the pen's colour", self._choose_colour)
-        self.pen_width = QSlider(Qt.Orientation.Horizontal, minimum=2, maximum=40, maximumWidth=70)
+        self.pen_width = QSlider(Qt.Orientation.Horizontal)
+        self.pen_width.setRange(2, 40)
+        self.pen_width.setMaximumWidth(70)
         describe(self.pen_width, "Pen width")
         self.pen_width.valueChanged.connect(self._set_width)
         self.undo = tool_button("undo", "Take back a stroke (Ctrl+Z)", lambda: bench.sketch.undo())

@@ -15,11 +15,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from playground.analysis.evidence import Reading, evidence, reading_of
-from playground.analysis.examples import work_of
+from playground.analysis.examples import is_instant
 from playground.data.sources import Faces, Roads
 from playground.document.checks import obstacle
 from playground.document.document import Document
-from playground.document.teaching import drawings_in, with_drawing, without_drawings
+from playground.document.teaching import drawings_in, takes_drawings, with_drawing, without_drawings
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count
@@ -40,7 +40,6 @@ from playground.ui.widgets import (
 )
 
 GAP = 8
-QUICK_WORK = 20_000_000  # multiplications that are done sooner than another thread could answer
 
 
 class Pad(View):
@@ -105,7 +104,7 @@ class Pad(View):
             self._read = document, probe
             read = partial(reading_of, document, probe)
             show = partial(self._show_reading, document, probe)
-            if work_of(document.plan) <= QUICK_WORK:
+            if is_instant(document.plan):
                 show(read())
             else:
                 self.evaluate(read, show, "reading")
@@ -158,7 +157,8 @@ class Pad(View):
             line.setStretch(0, 1)
         question = label("Misread? It really is", "caption")
         self._teaching.setLayout(column(question, choosing, noting, spacing=2))
-        grid = QGridLayout(self._figure, spacing=GAP)
+        grid = QGridLayout(self._figure)
+        grid.setSpacing(GAP)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.paper, 0, 0)
         grid.addWidget(self.bars, 0, 1)
@@ -204,7 +204,7 @@ class Pad(View):
     def _offer_teaching(self, document: Document, probe: Array | None) -> None:
         drawings, own = drawings_in(document), self.bench.sketch.page.own
         added = self._added[0] is probe and self._added[1] is document.data
-        self._teaching.setVisible(bool(document.data.schema.classes))
+        self._teaching.setVisible(takes_drawings(document))
         self.answer.setEnabled(probe is not None)
         self.add.setEnabled(probe is not None and own and not added)
         self.forget.setVisible(drawings > 0)
