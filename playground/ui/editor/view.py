@@ -5,7 +5,7 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.examples import nth_example
+from playground.analysis.examples import is_instant, nth_example
 from playground.analysis.formula import formula_of
 from playground.analysis.responses import NO_RESPONSES, has_weights_at_hand, is_quick, responses
 from playground.analysis.yardsticks import examples_remark
@@ -61,7 +61,9 @@ class NetworkView(View):
         self._show_total(document)
         inputs = (*document.substance, focus.probe)
         compute = partial(responses, document, focus.probe)
-        if not is_quick(document):
+        # A drawing is followed at once, or the canvas would be painted twice for each move.
+        drawn = focus.probe is not None and document.data.schema.pictures
+        if not (is_instant(document.plan) if drawn else is_quick(document)):
             self.cancel("quick")
             self.evaluate_if_new(inputs, compute, self.canvas.show_responses)
         elif self.is_new(inputs, "quick"):
