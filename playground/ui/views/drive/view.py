@@ -192,7 +192,7 @@ class Drive(View):
             return
         weights = model.plan.slots[model.plan.graph.links_into[node][0].key].view(model.weights)
         outputs = model.read(retina[None], [node])[node][0]
-        captions = [f"{output:+.2f}".replace("-", "−") for output in outputs]
+        captions = [f"Unit {n}: {a:+.2f}".replace("-", "−") for n, a in enumerate(outputs, 1)]
         self.units.show_weights(np.moveaxis(weights, -1, 0), False, captions)
         self.readout.show_scale(self.units.scale)
 
