@@ -12,7 +12,8 @@ from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 from playground.randomness import stream
 
-CHUNK_VALUES = 100_000  # batches are prepared many at a time, but few enough to stay in cache
+CHUNK_VALUES = 400_000  # batches are prepared many at a time, but few enough to stay in cache
+AUGMENTED_CHUNK_VALUES = 100_000  # augmenting makes several copies
 MOST_BATCH_VALUES = 250_000_000
 
 
@@ -47,7 +48,10 @@ class Batches:
                 f"A batch of {self.size:,} examples would need too much memory in this network. "
                 f"Use a batch size of {most:,} or less."
             )
-        self._span = self.size * max(CHUNK_VALUES // (self.size * self._dataset.schema.size), 1)
+        schema = self._dataset.schema
+        self._augmenting = schema.pictures and document.augmentation != Augmentation()
+        values = AUGMENTED_CHUNK_VALUES if self._augmenting else CHUNK_VALUES
+        self._span = self.size * max(values // (self.size * schema.size), 1)
         self._order = (-1, self._dataset.rows["train"])
 
     def order(self, epoch: int) -> Array:
@@ -74,7 +78,7 @@ class Batches:
         rows = self.order(epoch)[start : start + size * batches]
         inputs = as_numbers(self._dataset.inputs.take(rows, axis=0), self._dtype)
         schema, augmentation = self._dataset.schema, self._document.augmentation
-        if schema.pictures and augmentation != Augmentation():
+        if self._augmenting:
             random = stream(self._document.seed, "augment", epoch, start)
             inputs = augmented(inputs, self._dataset.answers[rows], schema, augmentation, random)
         inputs = inputs.reshape(batches, size, -1)[..., self._document.plan.input_columns]
