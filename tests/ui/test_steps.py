@@ -96,6 +96,16 @@ def test_a_name_selects_its_weight_which_can_be_checked_numerically(open_window)
     assert page(window).count("= 0.08216704") == 2
 
 
+def test_a_newcomer_is_invited_before_any_formula_shows(open_window):
+    window = open_window("circle")
+    view = window.desk.show_view("steps")
+    assert (view.invitation.isVisible(), view.page.isVisible()) == (True, False)
+    click(view.invitation.begin)
+    settle(window)
+    assert (view.invitation.isVisible(), view.page.isVisible()) == (False, True)
+    assert window.desk.transport.unit.key == "phase"
+
+
 def test_one_unit_of_a_large_layer_is_worked_out(open_window):
     window = open_window(example("blobs", hidden="400x3"))
     window.bench.selection.update(nodes=("h2",), unit=UnitRef("h2", 1))

@@ -19,12 +19,13 @@ from playground.document.classics import CLASSICS, as_classic, classic_of
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.evaluations import checkpoint
-from playground.live.pace import is_exercise
+from playground.live.pace import is_by_hand, is_exercise
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.training.stopping import is_perceptron
 from playground.ui.panel import View
 from playground.ui.theme import font, theme
+from playground.ui.views.steps.invitation import Invitation
 from playground.ui.views.steps.table import SHOWN_DIGITS, TableView
 from playground.ui.views.steps.typesetting import footnote_html, lines_html, phases_html
 from playground.ui.widgets import Choice, action, column, describe, label, plain, row, tool_button
@@ -81,7 +82,10 @@ class Steps(View):
         self.verdict.hide()
         top = row(self.heading, self.classic)
         top.setStretch(0, 1)
-        self.setLayout(column(top, self.verdict, self.page, spacing=1))
+        top.setAlignment(self.classic, Qt.AlignmentFlag.AlignRight)
+        self.invitation = Invitation(bench)
+        self.invitation.hide()
+        self.setLayout(column(top, self.verdict, self.page, self.invitation, spacing=1))
         self.shown: Shown | None = None
         self._precision = self._html = ""
 
@@ -113,6 +117,7 @@ class Steps(View):
         self.classic.select(classic_of(document) if single else None)
         focus, moment = self.bench.selection.focus, self.bench.stepper.moment
         subject = Subject(focus.nodes, focus.unit, focus.weights)
+        self._invite(moment is None and subject == Subject() and not is_by_hand(document))
         options = (subject, self.digits, self.check.isChecked())
         # With nothing selected, a running network has only its symbols to show.
         running = self.bench.runner.order is not None and subject == Subject()
@@ -130,6 +135,12 @@ class Steps(View):
 
     def resizeEvent(self, event: QEvent) -> None:
         self.page.setFont(font(20 if self.height() >= ROOMY else 14))
+
+    def _invite(self, inviting: bool) -> None:
+        """Bare formulas help with an exercise on paper, but would daunt anyone else."""
+        self.invitation.setVisible(inviting)
+        for part in (self.heading, self.page, self.digits_button, self.check):
+            part.setVisible(not inviting)
 
     def _show(self, shown: Shown | str) -> None:
         if isinstance(shown, str):
