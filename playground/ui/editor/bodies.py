@@ -54,10 +54,18 @@ class Body:
         return QRectF(-width / 2, -height / 2, width, height)
 
     @cached_property
+    def outline(self) -> QRectF:
+        """Where a ring goes: around it, clear of the bias and the badge of a lone unit."""
+        if self.units == 1 and isinstance(self.node.kind, Neurons) and not self.compact:
+            return self.rect.adjusted(-9, -7, 9, 14)
+        return self.rect.adjusted(-4, -4, 4, 4)
+
+    @cached_property
     def pins(self) -> list[float]:
         """The heights at which weights meet it. A block has pins for a few of its units."""
         number = self.units or min(prod(self.shape or (1,)), MOST_BLOCK_PINS)
-        pitch = self.side + (5 if self.compact else 20) if self.units else 18
+        has_bias_between = isinstance(self.node.kind, Neurons) and not self.compact
+        pitch = self.side + (20 if has_bias_between else 5) if self.units else 18
         return [(pin - (number - 1) / 2) * pitch for pin in range(number)]
 
     @property

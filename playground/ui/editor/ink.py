@@ -80,9 +80,13 @@ def around(centre: QPointF, width: float, height: float) -> QRectF:
     return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
 
 
+def pill_width(text: str) -> float:
+    return QFontMetricsF(face(10)).horizontalAdvance(text) + 9
+
+
 def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:
     """A number on a small plate, legible over whatever lies below."""
-    plate = around(centre, QFontMetricsF(face(10)).horizontalAdvance(text) + 9, 14)
+    plate = around(centre, pill_width(text), 14)
     box(painter, plate, 7, QColor(theme().card), pen(edge, 1, dashed))
     write(painter, plate, text, theme().text, 10)
 

@@ -62,7 +62,7 @@ def _paint_ground(painter: QPainter, frame: Frame, node: str) -> None:
     """What lies under the wires: the tray of a layer, and the glow of a selected node."""
     look, units, chosen = theme(), frame.scene.bodies[node].units, node in frame.focus.nodes
     if chosen:
-        glow = frame.scene.node_rect(node).adjusted(-4, -4, 4, 4)
+        glow = frame.scene.outline(node)
         ink.box(painter, glow, 11, ink.faded(look.accent, 0.16), ink.pen(look.accent, 1.4))
     elif units > 1:
         ink.box(painter, frame.scene.node_rect(node), 10, QColor(look.field), ink.pen(look.line))
@@ -76,17 +76,21 @@ def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     elif isinstance(node.kind, Input) and body.units == 1:
         column = schema.input_names[node.kind.column - 1 : node.kind.column]
         title = column[0] if column and node.name == f"x{node.kind.column}" else title
-    width = 130 if body.units else 92
-    above = QRectF(-width / 2, body.rect.top() - 21, width, 15)
-    ink.write(painter, above, title, look.text, bold=True)
+    scale = frame.scene.lettering
+    width = 130 * scale if body.units else 92
+    above = QRectF(-width / 2, body.rect.top() - 7 - 15 * scale, width, 15 * scale)
+    ink.write(painter, above, title, look.text, round(11 * scale), bold=True)
     if isinstance(node.kind, Input) and body.units > 1:
+        width = INPUT_NAME_WIDTH * scale
         for pin, name in zip(body.pins, schema.input_names[node.kind.column - 1 :], strict=False):
-            beside = QRectF(body.rect.left() - INPUT_NAME_WIDTH - 5, pin - 8, INPUT_NAME_WIDTH, 16)
-            ink.write(painter, beside, name, look.muted, 13, align=ink.RIGHT)
+            beside = QRectF(body.rect.left() - width - 5, pin - 8, width, 16)
+            ink.write(painter, beside, name, look.muted, round(12 * scale), align=ink.RIGHT)
     elif frame.scene.plan.outputs == [node] and body.units == len(schema.classes) > 1:
         values = frame.values(node.id)
         winner = None if values is None else int(np.argmax(values))
         for unit, name in enumerate(schema.classes):
-            beside = QRectF(body.rect.right() + 5, body.pins[unit] - 8, CLASS_NAME_WIDTH, 16)
+            beside = QRectF(
+                body.rect.right() + 5, body.pins[unit] - 8, CLASS_NAME_WIDTH * scale, 16
+            )
             colour = look.text if unit == winner else look.muted
-            ink.write(painter, beside, name, colour, 12, unit == winner, ink.LEFT)
+            ink.write(painter, beside, name, colour, round(12 * scale), unit == winner, ink.LEFT)

@@ -19,6 +19,8 @@ from playground.ui.editor.wires import Wires
 
 MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
 LETTER_WIDTH = 7.0  # roughly
+FITTING_HEIGHT = 340.0  # a taller column is shown reduced, in a window of the usual size
+MOST_LETTERING = 1.6
 ONE_RADIUS = 12.0  # of a +1 unit
 
 
@@ -41,6 +43,9 @@ class Scene:
         self.bodies, self.wires = _build(self.plan, self._schema.pictures, bias_links)
         sizes = {node: body.size for node, body in self.bodies.items()}
         self.places = placed(self.graph, sizes, document.positions)
+        tallest = max((size.height for size in sizes.values()), default=0)
+        # Names are enlarged by this much, to stay legible when a tall network is fitted in view.
+        self.lettering = min(max(tallest / FITTING_HEIGHT, 1), MOST_LETTERING)
         self.curved = len(self.wires) <= MOST_CURVED_WIRES
         self._centres = np.array([self.places[node] for node in self.bodies]).reshape(-1, 2)
         halves = np.array([size[:2] for size in sizes.values()]).reshape(-1, 2) / 2
@@ -55,6 +60,9 @@ class Scene:
 
     def node_rect(self, node: str) -> QRectF:
         return self.bodies[node].rect.translated(*self.places[node])
+
+    def outline(self, node: str) -> QRectF:
+        return self.bodies[node].outline.translated(*self.places[node])
 
     def unit_rect(self, node: str, number: int = 0) -> QRectF | None:
         """A unit's tile; None inside a block, which shows no single units."""
@@ -133,7 +141,7 @@ class Scene:
         schema, sizes = self._schema, {body.units for body in self.bodies.values()} - {0, 1}
         left = _room_for(schema.input_names, INPUT_NAME_WIDTH) * (schema.size in sizes)
         right = _room_for(schema.classes, CLASS_NAME_WIDTH) * (len(schema.classes) in sizes)
-        return box.adjusted(-16 - left, -46, 22 + right, 38)
+        return box.adjusted(-16 - left * self.lettering, -46, 22 + right * self.lettering, 38)
 
     @cached_property
     def ones(self) -> Array:

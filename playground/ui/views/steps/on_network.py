@@ -28,6 +28,7 @@ if TYPE_CHECKING:
 
 MOST_FLOWING = 120  # wires; of more, an even share carries the dots
 MOST_LABELLED = 80  # units
+PILL_STEP, PILL_REACH = QPointF(0, 14), 50  # a pill's height, and about its width
 HEALTH_SECONDS = 0.5  # between two looks during training
 LARGEST_EXAMINED = 2_000_000  # weights
 
@@ -46,8 +47,7 @@ class PhaseOverlay:
         colour = theme().danger if kind in ("loss", "backward") else theme().accent
         if kind != "update":
             for node in nodes:
-                halo = scene.node_rect(node).adjusted(-4, -4, 4, 4)
-                ink.box(painter, halo, 8, None, QPen(ink.faded(colour, 0.55), 3))
+                ink.box(painter, scene.outline(node), 11, None, QPen(ink.faded(colour, 0.55), 2.5))
         if self.motion.share < 1:
             self._paint_flow(painter, scene, moment, colour)
         labelled = sum(len(body.tiles) for body in scene.bodies.values()) <= MOST_LABELLED
@@ -57,7 +57,7 @@ class PhaseOverlay:
                 _paint_values(painter, scene, moment, node)
         if moment.has_passed("loss"):
             last = scene.node_rect(moment.update.plan.outputs[-1].id)
-            centre = QPointF(last.center().x(), last.bottom() + 24)
+            centre = QPointF(last.center().x(), last.bottom() + 27)
             loss = written(moment.update.losses[moment.example], 3)
             ink.pill(painter, centre, f"E {loss}", theme().danger)
         if moment.made and len(scene.wires) <= MOST_NUMBERS:
@@ -92,12 +92,12 @@ def _paint_values(painter: QPainter, scene: Scene, moment: Moment, node: str) ->
     )
     values, deltas = (read(node)[moment.example].flat for read in (update.values, update.deltas))
     for tile, value, delta in zip(_tiles(scene, node), values, deltas, strict=False):
-        apart = QPointF(0, 7 * with_delta)
-        ink.pill(painter, tile.center() + apart, written(denoised(value), 3), look.accent)
+        ink.pill(painter, tile.center() + QPointF(0, 2), written(denoised(value), 3), look.accent)
         if with_delta:
-            ink.pill(
-                painter, tile.center() - apart, f"Δ {written(denoised(delta), 2)}", look.danger
-            )
+            text = f"Δ {written(denoised(delta), 2)}"
+            # It hangs out to the left, the way that it travels, and so clears the badge.
+            centre = tile.topRight() + QPointF(-13 - ink.pill_width(text) / 2, 6)
+            ink.pill(painter, centre, text, look.danger)
 
 
 def _paint_dropped(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
@@ -118,12 +118,22 @@ def _paint_dropped(painter: QPainter, scene: Scene, moment: Moment, node: str) -
 
 
 def _paint_changes(painter: QPainter, scene: Scene, moment: Moment) -> None:
+    """Each goes under its weight or over it, whichever has more room."""
     changes = moment.update.changes
-    for wire in range(len(scene.wires)):
+    taken = [number_place(scene, wire) for wire in range(len(scene.wires))]
+    for wire, own in enumerate(taken.copy()):
         weight = scene.wires.weight(wire)
         if weight.cell and (change := changes[scene.plan.position(weight)]):
             text = "+" * int(change > 0) + written(change, 2)
-            ink.pill(painter, number_place(scene, wire) + QPointF(0, 14), text, theme().good)
+            others = [place for place in taken if place is not own]
+            taken.append(max(own + PILL_STEP, own - PILL_STEP, key=partial(_room, others)))
+            ink.pill(painter, taken[-1], text, theme().good)
+
+
+def _room(taken: list[QPointF], place: QPointF) -> float:
+    """The height free about a place, up to that of a pill."""
+    in_line = (other for other in taken if abs(other.x() - place.x()) < PILL_REACH)
+    return min([PILL_STEP.y(), *(abs(other.y() - place.y()) for other in in_line)])
 
 
 class HealthOverlay:
@@ -168,10 +178,12 @@ def _paint_stalled(
     for tile in (
         tile for number in numbers[:MOST_LABELLED] if (tile := scene.unit_rect(node, number))
     ):
-        inner = tile.adjusted(2, 2, -2, -2 if body.compact else -6)  # clear of the bias
-        ink.box(painter, inner, 4, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
-        if not body.compact:
-            ink.pill(painter, QPointF(tile.center().x(), tile.top() - 4), word, colour)
+        if body.compact:
+            ink.box(painter, tile, 5, ink.faded(theme().card, 0.5), ink.pen(colour, 2, dashed=True))
+        else:  # beside the tile, whose face and edges are taken by its numbers
+            centre = tile.bottomRight() + QPointF(2 + ink.pill_width(word) / 2, -10)
+            ink.pill(painter, centre, word, colour, dashed=True)
+            ink.box(painter, tile.adjusted(3, 3, -3, -7), 3, ink.faded(colour, 0.18), None)
     if len(numbers) and (body.compact or not body.tiles):
         rect = scene.node_rect(node)
         ink.pill(
