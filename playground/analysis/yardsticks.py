@@ -69,7 +69,7 @@ def examples_wanted(weights: int, error: float = USUAL_ERROR) -> int:
 def examples_remark(weights: int, error: float = USUAL_ERROR) -> Remark:
     wanted = count(examples_wanted(weights, error), "example")
     return Remark(
-        f"n / e ≈ {wanted}",
+        f"want ≈ {wanted}",
         f"Rule of thumb: for a test error of e = {error:.0%}, n = {count(weights, 'weight')} want "
         f"about n / e = {wanted}, trained until 1 − e/2 = {1 - error / 2:.0%} of them are right.",
     )

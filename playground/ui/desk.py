@@ -43,6 +43,7 @@ class Desk(QWidget):
         left = column(self._lesson_card, self.sidebar, spacing=GAP)
         left.setStretch(0, 1)
         self._left.setLayout(left)
+        self._left.setMinimumWidth(zoomed(SIDEBAR_WIDTH))  # or the splitter reserves a lesson's
         self._dressed_for: Lesson | None = None
         self.panes: dict[PaneName, Pane] = {
             name: Pane(bench, [kind for kind in VIEWS if kind.pane == name], self.toggle_maximised)

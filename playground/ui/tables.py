@@ -83,11 +83,15 @@ class Table(QTableView):
         """`rows` may be lazy. While the size stays, so do the selection and an open editor."""
         cells = self.cells
         resized = (len(rows), len(columns)) != (len(cells.rows), len(cells.columns))
+        renamed = len(names) > 0 and names is not cells.row_names
         if resized:
             cells.beginResetModel()
         cells.columns, cells.rows, cells.row_names = columns, rows, names
         if resized:
             cells.endResetModel()
+        elif renamed:  # the new names may need more room than the old
+            cells.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(rows) - 1)
+            self.updateGeometries()
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 

@@ -36,5 +36,5 @@ def test_there_is_no_r_squared_for_classes_or_a_constant_target():
 
 def test_eighty_weights_want_eight_hundred_examples():
     remark = examples_remark(80, 0.1)
-    assert remark.text == "n / e ≈ 800 examples"
+    assert remark.text == "want ≈ 800 examples"
     assert "95% of them" in remark.explanation

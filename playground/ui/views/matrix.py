@@ -30,6 +30,8 @@ from playground.ui.panel import View
 from playground.ui.tables import Table
 from playground.ui.widgets import Choice, column, label, row
 
+MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 80
+
 
 class _Sheet(NamedTuple):
     """One of the matrices on offer."""
@@ -102,6 +104,12 @@ class MatrixView(View):
         self._sheet, self._matrix = sheet, matrix
         self.grid.show_rows(sheet.columns, list(matrix), sheet.rows)
         self.caption.setText(sheet.caption)
+        # Headings are numbered, so the longest stand at the ends: only the bias comes later.
+        count, header = len(sheet.columns), self.grid.horizontalHeader()
+        ends = {*range(count)[:MEASURED_HEADINGS], *range(count)[-2:]}
+        widest = max([LEAST_COLUMN_WIDTH, *map(header.sectionSizeHint, ends)])
+        if widest != header.defaultSectionSize():
+            header.setDefaultSectionSize(widest)
 
     def _weight(self, row: int, column: int) -> WeightRef | None:
         """None in a product, and while the numbers on show are those of an earlier network."""

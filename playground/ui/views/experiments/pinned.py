@@ -125,7 +125,7 @@ class PinnedPage(Panel):
         height = self.height() // 2 // math.ceil(len(self.cards) / self._across)
         side = max(min(width, height - TITLE_HEIGHT), 1) if pictures else 0
         for card in self.cards:
-            card.fit(min(max(side, 140), width), side)
+            card.fit(min(max(side, 140), width) if pictures else width, side)
         return side
 
     def _compare(self, wanted: list[Request]) -> Comparison:
