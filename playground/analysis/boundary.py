@@ -113,9 +113,10 @@ def target_range(dataset: Dataset, target: int) -> tuple[float, float]:
     """The ends of a regression's colour scale: even about zero, if the values lie on both sides."""
     values = dataset.answers[:, target]
     low, high = (float(values.min()), float(values.max())) if len(values) else (0.0, 0.0)
-    if low < 0 < high or low == high:
-        high = max(-low, abs(high)) or 1.0
-        low = -high
+    if low == high:  # a lone value says nothing of the scale
+        return -max(abs(high), 1), max(abs(high), 1)
+    if low < 0 < high:
+        return -max(-low, high), max(-low, high)
     return low, high
 
 

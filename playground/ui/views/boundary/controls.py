@@ -141,7 +141,10 @@ class ExtraToggles(QWidget):
 
 
 class PlaneControls(QWidget):
-    """With more than two inputs, which plane is shown; with several targets, which of them."""
+    """With more than two inputs, which plane is shown; with several targets, which of them.
+
+    Long names need the whole row, so `held` is left for the owner to place.
+    """
 
     def __init__(self, changed: Callable[[], object]) -> None:
         super().__init__()
@@ -151,17 +154,15 @@ class PlaneControls(QWidget):
         self.held = Choice(
             "Other inputs",
             "What the other inputs are held at. Click an example to pass through it.",
-            {"mean": "rest at mean", "probe": "rest as clicked"},
+            {"mean": "others at their mean", "probe": "others as clicked"},
             self._chosen,
         )
         self.target = Choice("Target", "Which target is shown", {}, self._chosen)
         self._of_inputs = (self.up, label("against", "muted"), self.across, self.held)
         for choice in (self.across, self.up, self.target):
-            choice.setSizeAdjustPolicy(
-                Choice.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
-            )
-            choice.setMinimumContentsLength(9)
-        self.setLayout(row(*self._of_inputs, self.target, STRETCH, spacing=4))
+            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+            choice.setMinimumWidth(60)
+        self.setLayout(row(*self._of_inputs[:-1], self.target, STRETCH, spacing=4))
         self._schema: Schema | None = None
         self._axes = (0, 1)
 

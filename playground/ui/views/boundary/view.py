@@ -64,7 +64,8 @@ class Boundary(View):
             "vector-line", "Show each first-layer unit's line and half-plane", self.invalidate, True
         )
         self.fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
-        bar = row(self.brushes, STRETCH, self.extras, self.show_lines, self.fit, spacing=2)
+        buttons = (self.extras, self.show_lines, self.fit)
+        bar = row(self.brushes, self.planes.held, STRETCH, *buttons, spacing=2)
         layout = column(bar, self.planes, chart, spacing=2)
         layout.setStretch(2, 1)
         self.setLayout(layout)
