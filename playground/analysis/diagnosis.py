@@ -28,6 +28,7 @@ VANISHED = 1e-2  # the first layer's gradient, as a share of the last one's
 MILD_PENALTY = 1e-4
 LOWEST_RATE = 1e-15
 TRIAL_WORK, TRIAL_UPDATES = 2e8, (20, 300)  # weights × examples; the least and the most updates
+MOST_WEIGHTS = 5_000_000  # in a larger network, trials would take minutes and gigabytes
 
 Watch = Callable[[], object]
 
@@ -73,7 +74,7 @@ def why_diverged(document: Document, watch: Watch = lambda: None) -> Diagnosis:
 
 def why_stuck(document: Document, watch: Watch = lambda: None) -> Diagnosis | None:
     """Why a trained network does little better than guessing, if it does and a cause shows."""
-    if document.run is None or not _is_guessing(document):
+    if document.run is None or document.plan.size > MOST_WEIGHTS or not _is_guessing(document):
         return None
     return next(_causes(document, watch), None)
 
@@ -173,6 +174,8 @@ def _lower_rate(
     document: Document, watch: Watch, restart: Callable[[Document], Document] | None = None
 ) -> Remedy | None:
     """Tries ever lower round rates for a short while, and takes the one that does best."""
+    if document.plan.size > MOST_WEIGHTS:
+        return None
     rate, best, lowest = document.settings.learning_rate, None, _score(document).loss
     while (rate := _notch_below(rate)) > LOWEST_RATE:
         loss = _loss_after_trial(with_options(document, {"learning_rate": rate}), watch)

@@ -23,7 +23,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     document = network_from(arguments, scoring=True).document
-    if not len(document.dataset.answers):
+    if not (document.data.has_sets and len(document.dataset.answers)):
         raise PlaygroundError("There are no examples to score. Give some with --data.")
     if arguments.json:
         print_json(evaluation(document))

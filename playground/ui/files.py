@@ -50,7 +50,10 @@ class Files(QObject):
     def open(self, source: str | Path) -> None:
         """Open an example by name, a network or data. If that fails, the open document stays."""
         with self._reporting():
-            if holds_data(path := path_of(source)):
+            if self._takes_photo(path := path_of(source)):
+                self._show_photo(path)
+                return
+            if holds_data(path):
                 flows.open_data(self._bench, self._window, path, self.may_discard)
                 return
             if not has_weights_for(self._window, source):
@@ -113,6 +116,23 @@ class Files(QObject):
     @property
     def _folder(self) -> str:
         return str(self._bench.path.parent) if self._bench.path else ""
+
+    def _takes_photo(self, path: Path) -> bool:
+        """A network for colour pictures is shown a photo, wherever it is dropped."""
+        schema = self._bench.document.data.schema
+        if not (schema.pictures and schema.shape[0] == 3):
+            return False
+        from playground.data import pictures  # it brings Pillow, which start-up spares
+
+        return path.suffix.lower() in pictures.SUFFIXES
+
+    def _show_photo(self, path: Path) -> None:
+        from playground.data.pictures import as_input, read_picture
+
+        data, text = self._bench.document.data, f"Reading {path.name}…"
+        photo = waited_for(self._window, text, lambda _: as_input(read_picture(path), data))
+        if photo is not None:
+            self._bench.selection.update(probe=photo)
 
     def _choose(self, title: str, form: str) -> None:
         forms = f"{form};;All files (*)"

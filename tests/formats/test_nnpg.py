@@ -46,7 +46,7 @@ def test_saving_what_was_loaded_gives_the_same_bytes(small, zipped, opened, tmp_
 @pytest.mark.parametrize("name", example_paths())
 def test_every_example_opens_and_is_listed_in_a_section(name):
     (listed,) = (example for example in examples() if example.name == name)
-    assert playground.load(name).document.title == listed.title
+    assert nnpg.load(example_paths()[name]).title == listed.title
     assert listed.section != "More"
 
 

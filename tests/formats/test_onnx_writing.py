@@ -11,6 +11,7 @@ from playground.document.edits import with_graph
 from playground.errors import PlaygroundError
 from playground.formats.examples import example_paths
 from playground.formats.onnx import writing
+from playground.formats.opening import open_source
 from playground.graph.kinds import KINDS
 from playground.nn.activations import ACTIVATIONS
 from tests.formats.networks import HOSTILE, every_kind, raw_examples
@@ -50,7 +51,7 @@ def test_every_kind_and_activation_has_a_form():
 
 @pytest.mark.parametrize("name", example_paths())
 def test_examples(name, tmp_path):
-    network = playground.load(name)
+    network = Network(open_source(name))  # unlike `load`, this downloads nothing
     if network.parameters > MOST_PARAMETERS:
         pytest.skip("too large")
     check_export(network, tmp_path)

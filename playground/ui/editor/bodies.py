@@ -24,6 +24,7 @@ class Body:
     node: Node
     shape: Shape | None  # None while a mistake keeps the node from computing
     compact: bool  # small tiles, as suit a network that is mostly blocks
+    folded: bool = False  # a block, however few units it has
 
     @cached_property
     def units(self) -> int:
@@ -31,7 +32,7 @@ class Body:
         kind = self.node.kind
         shape = kind.output_shape([]) if isinstance(kind, Neurons) else self.shape
         if isinstance(kind, Input | Neurons | Feature) and shape and len(shape) == 1:
-            return shape[0] if shape[0] <= MOST_SHOWN_UNITS else 0
+            return shape[0] if shape[0] <= MOST_SHOWN_UNITS and not self.folded else 0
         return 0
 
     @property

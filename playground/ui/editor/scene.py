@@ -26,7 +26,13 @@ ONE_RADIUS = 12.0  # of a +1 unit
 
 @lru_cache(maxsize=2)
 def _build(plan: Plan, compact: bool, bias_links: bool) -> tuple[dict[str, Body], Wires]:
-    bodies = {node.id: Body(node, plan.shapes.get(node.id), compact) for node in plan.graph.nodes}
+    # Several softmaxes, unit by unit, would tower over the rest of a network for pictures.
+    choices = [node for node in plan.outputs if node.activation == "softmax"]
+    folded = choices if compact and len(choices) > 1 else []
+    bodies = {
+        node.id: Body(node, plan.shapes.get(node.id), compact, node in folded)
+        for node in plan.graph.nodes
+    }
     return bodies, Wires(plan, bodies, bias_links)
 
 

@@ -20,6 +20,9 @@ from playground.ui.views.kohonen import MapView
 from playground.ui.views.maps import MapsView
 from playground.ui.views.matrix import MatrixView
 from playground.ui.views.pad.view import Pad
+from playground.ui.views.photos.dream import DreamView
+from playground.ui.views.photos.naming import NamingView
+from playground.ui.views.photos.style import StyleView
 from playground.ui.views.sliding.view import SlidingView
 from playground.ui.views.steps.table import TableView
 from playground.ui.views.steps.view import Steps
@@ -31,6 +34,9 @@ VIEWS: tuple[type[View], ...] = (
     ExerciseView,
     Drive,
     Scan,
+    NamingView,
+    DreamView,
+    StyleView,
     Pad,
     Boundary,
     MapView,
