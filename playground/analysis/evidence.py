@@ -50,9 +50,10 @@ def evidence(document: Document, picture: Array, chosen: int) -> Array:
         for node, part in zip(plan.outputs, parts, strict=True)
     }
     steps = int(np.clip(MOST_WORK // work_of(plan), 1, MOST_STEPS))
-    fading_in = np.multiply.outer((np.arange(steps) + 0.5) / steps, picture)
-    gradients = InputGradient(plan, weights, wishes, "sums", steps)(fading_in)
-    credit: Array = (picture * gradients.mean(axis=0)).sum(axis=0)
+    # Gradients change fastest near black, so brightness is t², and a step at t covers 2t of it.
+    t = ((np.arange(steps) + 0.5) / steps).reshape(-1, 1, 1, 1)
+    gradients = InputGradient(plan, weights, wishes, "sums", steps)(t**2 * picture)
+    credit: Array = (picture * (2 * t * gradients).mean(axis=0)).sum(axis=0)
     return credit
 
 

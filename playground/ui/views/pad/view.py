@@ -195,7 +195,8 @@ class Pad(View):
             )
 
     def _choose(self, number: int) -> None:
-        self._chosen, self._read = number, None
+        self._chosen = self.bars.chosen = number
+        self._read = None
         self.invalidate()
 
     def _choose_key(self, key: str) -> None:
