@@ -148,4 +148,5 @@ def as_numbers(inputs: Array, dtype: np.dtype[Any] | type) -> Array:
         numbers = inputs.astype(dtype)
         numbers /= 255
         return numbers
-    return inputs.astype(dtype, copy=False)
+    with np.errstate(over="ignore"):  # an infinite input is noticed in the loss or the answer
+        return inputs.astype(dtype, copy=False)

@@ -37,8 +37,9 @@ def as_examples(inputs: ArrayLike, schema: Schema) -> Array:
         raise PlaygroundError("The inputs must all be finite numbers.")
     forms = [shape, shape[1:] if shape[0] == 1 else shape, (schema.size,)]
     if array.shape not in forms and array.shape[1:] not in forms:
+        given = shape_text(array.shape) or "a single number"
         raise PlaygroundError(
-            f"The network takes inputs shaped N×{shape_text(shape)}, not {shape_text(array.shape)}."
+            f"The network takes inputs shaped N×{shape_text(shape)}, not {given}."
         )
     return schema.prepared(array.reshape(-1, *shape))
 

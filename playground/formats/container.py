@@ -2,12 +2,12 @@
 
 import json
 import zipfile
-import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
+from playground.data.reading.found import UNPACKING_ERRORS
 from playground.errors import PlaygroundError
 
 FORMAT, VERSION = "nn-playground", 1
@@ -36,7 +36,7 @@ def opened(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile | None]
                     yield _record(path, entry.read(MOST_TEXT_BYTES + 1)), archive
     except OSError as error:
         raise PlaygroundError(f"Cannot open {path}: {error.strerror or error}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError) as error:
+    except UNPACKING_ERRORS as error:
         raise PlaygroundError(f"{path} is damaged or was cut short: {error}.") from error
 
 

@@ -3,10 +3,14 @@
 import gzip
 import math
 import re
+import zipfile
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from tokenize import TokenError
+from typing import IO
 
 import numpy as np
+from numpy.lib import format as npy
 
 from playground.data.dataset import TEST, TRAIN, TUNING
 from playground.data.reading.found import (
@@ -34,13 +38,23 @@ def set_named(name: str) -> int:
     return next(found, TRAIN)
 
 
+def read_npy(path: Path) -> Array:
+    try:
+        with path.open("rb") as file:
+            return _npy(file, path.stat().st_size, str(path))
+    except OSError as error:
+        raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
+
+
 def read_npz(path: Path) -> FoundTable | Pictures:
-    with path.open("rb") as file, np.lib.npyio.NpzFile(file) as archive:
-        check_bytes(sum(entry.file_size for entry in archive.zip.infolist()) if archive.zip else 0)
-        try:
-            return _paired(dict(archive))
-        except (ValueError, MemoryError) as error:
-            raise PlaygroundError(f"It does not hold plain arrays ({error}).") from error
+    arrays = {}
+    with zipfile.ZipFile(path) as archive:
+        check_bytes(sum(entry.file_size for entry in archive.infolist()))
+        for entry in archive.infolist():
+            with archive.open(entry) as file:
+                name = entry.filename.removesuffix(".npy")
+                arrays[name] = _npy(file, entry.file_size, quoted(name))
+    return _paired(arrays)
 
 
 def read_idx(paths: Sequence[Path], progress: Progress) -> FoundTable | Pictures:
@@ -56,10 +70,13 @@ def from_arrays(
     inputs: Array, answers: Array, membership: Array | None = None, notes: Sequence[str] = ()
 ) -> FoundTable | Pictures:
     """(N, features) becomes a table; (N, H, W), with or without channels, pictures."""
-    if not inputs.size or answers.shape[:1] != inputs.shape[:1] or answers.ndim > 2:
+    if (
+        not (inputs.size and answers.size)
+        or answers.shape[:1] != inputs.shape[:1]
+        or answers.ndim > 2
+    ):
         raise PlaygroundError("There must be some examples, and one answer for each.")
-    if inputs.dtype.kind not in "biuf" or answers.dtype.kind not in "biufUST":
-        raise PlaygroundError("The inputs must be numbers, and the answers numbers or words.")
+    _check_kinds(inputs, answers)
     answers = answers.reshape(len(answers), -1)
     if answers.shape[1] > 1 and np.isin(answers, (0, 1)).all() and (answers.sum(1) == 1).all():
         answers = answers.argmax(axis=1)[:, None]  # one-hot rows
@@ -116,6 +133,11 @@ def as_pictures(pixels: Array) -> Array:
     return np.ascontiguousarray(pixels / (16 if brightest > 1 else 1), np.float32)
 
 
+def _check_kinds(inputs: Array, answers: Array) -> None:
+    if inputs.dtype.kind not in "biuf" or answers.dtype.kind not in "biufUST":
+        raise PlaygroundError("The inputs must be numbers, and the answers numbers or words.")
+
+
 def _target_sheet(answers: Array) -> Sheet:
     if answers.dtype.kind in "UST":
         words, codes = np.unique(answers[:, 0].astype(TEXT), return_inverse=True)
@@ -129,6 +151,7 @@ def _paired(arrays: Mapping[str, Array]) -> FoundTable | Pictures:
     parts, used = [], set()
     for code in (TRAIN, TUNING, TEST):
         own = {name: each for name, each in arrays.items() if set_named(name) == code and each.ndim}
+        own = {name: each for name, each in own.items() if each.size}
         by_size = sorted(own, key=lambda name: (bool(ANSWER_NAME.search(name)), -own[name].size))
         as_long = [name for name in by_size[1:] if len(own[name]) == len(own[by_size[0]])]
         if as_long:
@@ -139,21 +162,40 @@ def _paired(arrays: Mapping[str, Array]) -> FoundTable | Pictures:
         raise PlaygroundError(f"It needs inputs and as many answers, but holds {held}.")
     if len({(inputs.shape[1:], answers.shape[1:]) for inputs, answers, _ in parts}) > 1:
         raise PlaygroundError("Its training and test examples differ in shape.")
+    for inputs, answers, _ in parts:
+        _check_kinds(inputs, answers)
     spare = [quoted(name) for name in arrays if name not in used]
     notes = [f"Left out, as neither inputs nor their answers: {listed(spare)}."] if spare else []
     inputs, answers, sets = (np.concatenate(each) for each in zip(*parts, strict=True))
     return from_arrays(inputs, answers, sets.astype(np.uint8) if len(parts) > 1 else None, notes)
 
 
+def _npy(file: IO[bytes], size: int, name: str) -> Array:
+    """The header is read first, so that a false claim to a huge array allocates nothing."""
+    try:
+        short = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(file)
+        if dtype.hasobject:
+            raise PlaygroundError(f"{name} holds Python objects, but only plain arrays are read.")
+        if math.prod(shape) * dtype.itemsize > size:
+            raise PlaygroundError(f"{name} was cut short, or claims more values than it holds.")
+        if size > MOST_BYTES:
+            raise PlaygroundError(f"{name} is larger than the limit of {MOST_BYTES >> 30} GB.")
+        file.seek(0)
+        return npy.read_array(file, allow_pickle=False)
+    except (ValueError, OverflowError, SyntaxError, TokenError) as error:
+        raise PlaygroundError(f"{name} is not a NumPy array, or is damaged ({error}).") from error
+
+
 def _idx(path: Path) -> Array:
     """Two zero bytes, the type, the number of axes, each axis's length, and the values."""
     with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
         head = file.read(4)
-        if len(head) < 4 or head[:2] != b"\0\0" or head[2] not in IDX_TYPES:
+        if len(head) < 4 or head[:2] != b"\0\0" or head[2] not in IDX_TYPES or head[3] > 4:
             raise PlaygroundError(f"{path.name} is not an IDX file.")
         shape = [int.from_bytes(file.read(4)) for _ in range(head[3])]
         dtype = np.dtype(IDX_TYPES[head[2]])
         check_bytes(size := math.prod(shape) * dtype.itemsize)
-        if len(data := file.read(min(size + 1, MOST_BYTES))) != size:
+        if not size or len(data := file.read(size + 1)) != size:
             raise PlaygroundError(f"{path.name} is damaged or was cut short.")
     return np.frombuffer(data, dtype).reshape(shape)

@@ -4,7 +4,6 @@ import gzip
 import os
 import tempfile
 import zipfile
-import zlib
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -14,6 +13,7 @@ from playground.data.dataset import SET_NAMES, UNUSED
 from playground.data.reading.arrays import IDX_NAME, read_idx, read_npz
 from playground.data.reading.found import (
     MOST_BYTES,
+    UNPACKING_ERRORS,
     FoundTable,
     Progress,
     after,
@@ -48,7 +48,7 @@ def read_data(path: Path, hints: Hints | None = None, progress: Progress = unwat
         return _read(path, hints or Hints(), progress)
     except OSError as error:
         raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except (zipfile.BadZipFile, zlib.error, EOFError) as error:
+    except UNPACKING_ERRORS as error:
         raise PlaygroundError(f"{path} is damaged or was cut short: {error}.") from error
     except PlaygroundError as error:
         raise PlaygroundError(f"Cannot use {path}. {error}") from error
@@ -90,6 +90,9 @@ def _read(path: Path, hints: Hints, progress: Progress) -> Found:
             "files or a subfolder of pictures for each class."
         )
     with gzip.open(path) if suffix == ".gz" else path.open("rb") as file:
+        if suffix == ".gz":  # seeking unpacks without keeping, so a bomb takes no memory
+            check_bytes(file.seek(MOST_BYTES + 1))
+            file.seek(0)
         check_bytes(len(data := file.read(MOST_BYTES + 1)))
     text = decoded(data)
     del data

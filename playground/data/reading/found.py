@@ -1,13 +1,19 @@
 """What a reader hands back, and how it reports on the way."""
 
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from lzma import LZMAError
+from zipfile import BadZipFile
 
 from playground.data.sheet import Sheet
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
 Progress = Callable[[float], object]  # hears the share done, and cancels by raising
+
+# What the standard library raises on a ZIP or gzip file that is damaged, locked or packed oddly.
+UNPACKING_ERRORS = (BadZipFile, zlib.error, LZMAError, EOFError, UnicodeError, RuntimeError)
 
 MOST_BYTES = 2 * 2**30  # of one file, unpacked
 MOST_CELLS = 120_000_000
