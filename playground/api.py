@@ -25,6 +25,7 @@ from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.fields import checked
 from playground.formats import nnpg
+from playground.formats.destination import check_destination
 from playground.formats.exporting import exported, write_together
 from playground.formats.hub import provide
 from playground.formats.opening import open_source
@@ -203,6 +204,11 @@ class Network:
         require_working(self.document)
         schema = self.document.data.schema
         outputs, classes = self.document.model().predict(as_examples(inputs, schema))
+        if (lost := np.isnan(outputs).any(axis=1)).any():
+            raise PlaygroundError(
+                f"Example {lost.argmax() + 1:,} has no answer: its inputs or the weights are so "
+                "large that the sums overflow."
+            )
         if schema.longest_number:
             return Answers([number_in(each, schema.longest_number) for each in outputs], outputs)
         if not schema.classes:
@@ -224,6 +230,7 @@ class Network:
 
     def save(self, path: str | Path) -> None:
         """Write a `.nnpg` file, which keeps everything."""
+        check_destination(Path(path))
         nnpg.save(self.document, Path(path))
 
     def export(self, path: str | Path) -> list[Path]:

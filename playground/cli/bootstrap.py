@@ -7,9 +7,9 @@ from tqdm import trange
 
 from playground.cli.evaluate import print_evaluation
 from playground.cli.source import add_source, network_from
-from playground.cli.train import check_destination
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
+from playground.formats.destination import check_destination
 from playground.landmarks.bootstrap import afresh, false_alarms, with_false_alarms
 from playground.landmarks.face_scan import faces_of
 

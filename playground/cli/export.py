@@ -9,9 +9,10 @@ from tqdm import tqdm
 
 from playground.api import Network
 from playground.cli.source import add_source, network_from
-from playground.errors import PlaygroundError, SettingError
+from playground.errors import SettingError
 from playground.formats.data_export import write_npz
-from playground.formats.exporting import write_together
+from playground.formats.destination import check_sources_spared
+from playground.formats.exporting import exported, write_together
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,17 +38,12 @@ def run(arguments: Namespace) -> None:
         raise SettingError("--epochs is for a .gif. To export a trained network, train it first.")
     if arguments.view and export not in (_view, _animation):
         raise SettingError(f"--view makes no sense for {out.name}.")
-    for source in filter(None, (arguments.source, arguments.data)):
-        if _belongs_to(out, Path(source)):
-            raise PlaygroundError(f"Cannot export to {out}: that would overwrite the source.")
+    check_sources_spared([out], _sources(arguments))
     export(network_from(arguments), arguments)
 
 
-def _belongs_to(out: Path, source: Path) -> bool:
-    """Whether a file is the source, under any name, or one of a source folder's files."""
-    if not (out.exists() and source.exists()):
-        return False
-    return any(source.samefile(each) for each in (out, *out.resolve().parents))
+def _sources(arguments: Namespace) -> list[Path]:
+    return [Path(each) for each in (arguments.source, arguments.data) if each]
 
 
 def _view(network: Network, arguments: Namespace) -> None:
@@ -60,7 +56,10 @@ def _view(network: Network, arguments: Namespace) -> None:
 
 
 def _network(network: Network, arguments: Namespace) -> None:
-    for path in network.export(arguments.out)[1:]:
+    files = exported(network.document, arguments.out)
+    check_sources_spared(files, _sources(arguments))
+    write_together(files)
+    for path in list(files)[1:]:
         print(f"Also wrote {path}, which the script reads.", file=sys.stderr)
 
 

@@ -11,11 +11,12 @@ from playground.api import Network
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.source import add_source, network_from, print_notes, reading_bar
 from playground.data import pictures
+from playground.data.given import numbers_in
 from playground.data.matching import raw_examples
+from playground.data.reading.arrays import read_npy
 from playground.data.reading.files import read_data
 from playground.data.reading.found import FoundTable
 from playground.data.sources import Faces
-from playground.errors import PlaygroundError
 from playground.landmarks.face_scan import find_faces
 from playground.nn.arrays import Array
 from playground.numerals import format_number
@@ -38,26 +39,27 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> None:
-    network = network_from(arguments)
-    results = [result for path in arguments.inputs for result in _answers(network, path)]
+    network = network_from(arguments, predicting=True)
+    target = arguments.target
+    results = [result for path in arguments.inputs for result in _answers(network, path, target)]
     if arguments.json:
         print_json(results)
     else:
         print_table([("input", "label", "outputs"), *map(_row, results)], text_columns=3)
 
 
-def _answers(network: Network, path: Path) -> list[Result]:
+def _answers(network: Network, path: Path, target: str | None) -> list[Result]:
     if _is_picture(path):
         return [_for_picture(network, path)]
     if path.is_dir() and (files := sorted(filter(_is_picture, path.rglob("[!.]*")))):
         return [_for_picture(network, file) for file in files]
     if path.suffix.lower() == ".npy":
-        return _for_rows(network, path, _array(path))
+        return _for_rows(network, path, _array(path, network.document.data.schema.pictures))
     with reading_bar() as progress:
         found = read_data(path, progress=progress)
     if not isinstance(found, FoundTable):
         return _for_rows(network, path, found.inputs)
-    inputs, notes = raw_examples(found, network.document.data.schema)
+    inputs, notes = raw_examples(found, network.document.data.schema, target)
     print_notes([*found.notes, *notes])
     return _for_rows(network, path, inputs)
 
@@ -98,12 +100,16 @@ def _for_rows(network: Network, path: Path, inputs: Array) -> list[Result]:
     ]
 
 
-def _array(path: Path) -> Array:
-    try:
-        return np.lib.format.open_memmap(path, "r")
-    except (OSError, ValueError, EOFError) as error:
-        reason = getattr(error, "strerror", None) or error
-        raise PlaygroundError(f"Cannot read {path} as an array: {reason}.") from error
+def _array(path: Path, of_pictures: bool) -> Array:
+    """Pictures run from 0 to 1, except for bytes that go higher."""
+    array = numbers_in(read_npy(path), str(path))
+    if not (of_pictures and array.size):
+        return array
+    if array.dtype == np.uint8:
+        return array if array.max() > 1 else array.astype(bool)
+    if array.max() > 1:
+        print_notes([f"The pixels in {path} go up to {array.max():g}, although white is 1."])
+    return array
 
 
 def _row(result: Result) -> tuple[str, str, str]:

@@ -10,11 +10,11 @@ from tqdm import tqdm
 
 from playground.api import Network
 from playground.cli.output import print_table
-from playground.data.importing import TASKS, Choices
+from playground.data.importing import NO_CHOICES, TASKS, Choices
 from playground.data.reading.found import Progress
 from playground.data.sources import Tabular
 from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
-from playground.document.adopting import with_test_data
+from playground.document.adopting import check_choices, with_test_data
 from playground.document.document import Document
 from playground.errors import SettingError
 from playground.formats.hub import provide
@@ -51,36 +51,54 @@ def add_source(parser: ArgumentParser, default: str | None = None) -> None:
 
 
 def network_from(
-    arguments: Namespace, *, scoring: bool = False, quiet: bool = False, download: bool = True
+    arguments: Namespace,
+    *,
+    scoring: bool = False,
+    predicting: bool = False,
+    quiet: bool = False,
+    download: bool = True,
 ) -> Network:
-    """With `scoring`, all of --data is the test set. Unless `quiet`, new data is summed up."""
+    """With `scoring`, all of --data is the test set. Unless `quiet`, new data is summed up.
+
+    When a network is scoring or `predicting`, --target names a column of what it is given.
+    """
     if arguments.seed is not None and arguments.seed < 0:
         raise SettingError("The seed cannot be negative.")
     choices = Choices(arguments.target, arguments.task, tuple(arguments.ignore))
     testing = scoring and arguments.data is not None
+    data = None if testing else arguments.data
+    new_data = data is not None or holds_data(path_of(arguments.source))
+    as_it_is = (testing or predicting) and not new_data
     with reading_bar() as progress:
         if download:
             provide(arguments.source, progress)
-        if testing:
-            network = Network(open_source(arguments.source, progress=progress))
-        else:
-            network = Network(open_source(arguments.source, arguments.data, choices, progress))
+        opened = open_source(arguments.source, data, NO_CHOICES if as_it_is else choices, progress)
+    if as_it_is:
+        check_choices(opened.data.schema, choices)
+    network = Network(opened)
     options = dict(arguments.set)
     if arguments.seed is not None and network.document.pristine:
         options["seed"] = arguments.seed
     elif arguments.seed not in (None, network.document.seed):
         print_notes(["--seed is ignored: the weights are trained or set by hand."])
     document = network.set(**options).document
+    if not opened.pristine and _has_new_weights(opened, document):
+        print_notes(["--set has changed the layers, so some of the weights are new and random."])
     if testing:
         with reading_bar() as progress:
             found = read_for(document, arguments.data, progress)
         network.document, notes = with_test_data(document, found, arguments.target)
         print_notes(notes)
-    elif not quiet and (arguments.data or holds_data(path_of(arguments.source))):
+    elif new_data and not quiet:
         with redirect_stdout(sys.stderr):
             print_data(document)
             print()
     return network
+
+
+def _has_new_weights(before: Document, after: Document) -> bool:
+    old = {key: slot.shape for key, slot in before.plan.slots.items()}
+    return any(old.get(key) != slot.shape for key, slot in after.plan.slots.items())
 
 
 def print_data(document: Document) -> None:

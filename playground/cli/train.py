@@ -16,8 +16,7 @@ from playground.cli.evaluate import evaluation, print_evaluation
 from playground.cli.output import add_json, print_json
 from playground.cli.source import add_source, network_from
 from playground.document.edits import reset
-from playground.errors import PlaygroundError, SettingError
-from playground.formats.nnpg import SUFFIX
+from playground.formats.destination import check_destination
 from playground.numerals import count, format_number
 from playground.training.stopping import ending, idle_rule
 from playground.training.trainer import Trainer
@@ -69,14 +68,6 @@ def _advice(opening: str, diagnosis: Diagnosis) -> str:
         options = " ".join(f"--set {key}={value}" for key, value in remedy.options.items())
         text += f" Try {'--restart ' * bool(remedy.restart)}{options}"
     return text
-
-
-def check_destination(path: Path) -> None:
-    """Find out before the training, not after it."""
-    if not path.resolve().parent.is_dir() or path.is_dir():
-        raise PlaygroundError(f"Cannot save {path}: that is not a file in an existing folder.")
-    if path.exists() and path.suffix.lower() != SUFFIX:
-        raise SettingError(f"--out would overwrite {path}, which is not a {SUFFIX} file.")
 
 
 def _train(network: Network, epochs: int | None, interrupted: threading.Event) -> Training:

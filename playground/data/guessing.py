@@ -25,6 +25,7 @@ TARGET_NAMES = (
 IDENTIFIER_NAME = (
     r"(.* )?(id|uuid|index|idx)|id .*|(sample code |row |serial |sl? )?(no|nr|number)|unnamed 0"
 )
+CONSTANT = "every row has the same value"
 TIMES = ("year", "month", "day", "date")  # these say when, and are hardly ever what is asked
 DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}\b.*|\d{1,2}:\d\d.*|\w{3,9}\.? \d\d?, \d{4}")
 
@@ -43,7 +44,7 @@ def guessed(sheet: Sheet, named: bool, targets: Sequence[int] = ()) -> Sheet:
     usable = [place for place, reason in enumerate(reasons) if not reason]
     targets = targets or sheet.places("target")
     if not targets:
-        targets = [pixels[0] if pixels else _likely_target(sheet, usable, named)]
+        targets = [pixels[0] if pixels else _likely_target(sheet, reasons, named)]
     if not set(usable) - set(targets):  # a column that counts up is better than no input at all
         reasons = [
             why if len(c.words) else "" for c, why in zip(sheet.columns, reasons, strict=True)
@@ -134,7 +135,7 @@ def _reason_to_leave(sheet: Sheet, place: int, named: bool, step: int) -> str:
     if not len(values):
         return "it is empty"
     if len(cells) > 3 and len(values) == len(cells) and values.min() == values.max():
-        return "every row has the same value"
+        return CONSTANT
     values = values[:: step if len(values) > SAMPLE_ROWS else 1]
     counts = np.unique(values, return_counts=True)[1]
     if len(column.words):
@@ -161,17 +162,21 @@ def _reason_to_leave_words(column: Column, counts: Array) -> str:
     return ""
 
 
-def _likely_target(sheet: Sheet, usable: list[int], named: bool) -> int:
-    usable = [place for place in usable if plain_name(sheet.columns[place].name) not in TIMES]
+def _likely_target(sheet: Sheet, reasons: list[str], named: bool) -> int:
+    plain = [plain_name(name) for name in sheet.names]
+    usable = [place for place, why in enumerate(reasons) if not why and plain[place] not in TIMES]
     if len(usable) < 2:
         usable = list(range(len(sheet.columns)))
     first, last = usable[0], usable[-1]
-    names = {place: plain_name(sheet.columns[place].name) for place in reversed(usable)}
+    names = {place: plain[place] for place in reversed(usable)}
     for pattern in TARGET_NAMES:
         for place, name in names.items():
             coordinate = name == "y" and "x" in names.values() and place != last
             if re.fullmatch(pattern, name) and not coordinate:
                 return place
+    for place, name in enumerate(plain):  # rows of one class are no reason to predict an input
+        if reasons[place] == CONSTANT and re.fullmatch("|".join(TARGET_NAMES[:2]), name):
+            return place
     return first if _labelled_first(sheet, usable, named) else last
 
 

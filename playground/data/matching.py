@@ -13,18 +13,22 @@ from playground.data.reading.arrays import as_pictures
 from playground.data.reading.found import FoundTable, listed, quoted, rows_named
 from playground.data.sheet import TEXT, Column, Sheet
 from playground.data.sources import Pictures
-from playground.errors import PlaygroundError
+from playground.errors import PlaygroundError, SettingError
 from playground.graph.kinds import shape_text
 from playground.nn.arrays import Array
 from playground.numerals import count
 
 
-def _input_places(found: FoundTable, schema: Schema, target: int | None = None) -> list[int]:
+def _input_places(found: FoundTable, schema: Schema, target: int | None) -> list[int]:
     """The place of each input column: by name or, if the names say nothing, by order."""
     names = found.sheet.names
     wanted = [feature.name for feature in schema.tabulated().features]
     places = [_place(names, name) for name in wanted] if found.named else []
     if places and None not in places:
+        if target in places:
+            raise SettingError(
+                f"{quoted(names[target])} cannot be the target: it is one of the network's inputs."
+            )
         return [place for place in places if place is not None]
     missing = [quoted(name) for name, place in zip(wanted, places, strict=False) if place is None]
     made_up = all(plain_name(name).rstrip("0123456789 ") in ("x", "column") for name in wanted)
@@ -36,7 +40,8 @@ def _input_places(found: FoundTable, schema: Schema, target: int | None = None) 
     if len(names) == len(wanted):
         return list(range(len(names)))
     # Without a header, a file laid out like the one that was trained on has the same names.
-    if not found.named and all(name in names for name in (*wanted, *schema.target_names)):
+    alike = not found.named and all(name in names for name in (*wanted, *schema.target_names))
+    if alike and (target is None or names[target] not in wanted):
         return [names.index(name) for name in wanted]
     if len(names) != len(wanted) + len(schema.target_names):
         raise PlaygroundError(
@@ -48,12 +53,19 @@ def _input_places(found: FoundTable, schema: Schema, target: int | None = None) 
     return [place for place in range(len(names)) if place != target][: len(wanted)]
 
 
-def raw_examples(found: FoundTable, schema: Schema) -> tuple[Array, list[str]]:
-    """A table's rows as raw inputs, and remarks on what had to be filled in."""
+def raw_examples(
+    found: FoundTable, schema: Schema, target: str | None = None
+) -> tuple[Array, list[str]]:
+    """A table's rows as raw inputs, and remarks on what had to be filled in.
+
+    `target` is the column of answers to pass over, if the table has one.
+    """
     if schema.pictures:
-        return _pixel_rows(found, schema, None)[0], []
-    fitted, schema = bool(schema.features), schema.tabulated()
-    sheet = _renamed(found.sheet, schema, _input_places(found, schema), [])
+        return _pixel_rows(found, schema, target)[0], []
+    names, fitted, schema = found.sheet.names, bool(schema.features), schema.tabulated()
+    spare = len(names) > len(schema.features) and target not in schema.target_names
+    given = find_column(names, target) if target and spare else None
+    sheet = _renamed(found.sheet, schema, _input_places(found, schema, given), [])
     raw = raw_inputs(sheet, schema)
     return (raw if fitted else np.nan_to_num(raw)), _input_notes(found, sheet, schema)
 

@@ -6,7 +6,8 @@ from dataclasses import replace as replaced
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import TEST, Dataset
+from playground.data.dataset import TEST, Dataset, Schema
+from playground.data.guessing import plain_name
 from playground.data.importing import NO_CHOICES, Choices, imported, table_of
 from playground.data.matching import as_test_set, matched_pictures, matched_table
 from playground.data.numbers import spelled
@@ -16,7 +17,7 @@ from playground.document.building import with_data
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.suiting import suited_document
-from playground.errors import PlaygroundError
+from playground.errors import PlaygroundError, SettingError
 
 
 def with_found_data(document: Document, found: FoundTable | Pictures, choices: Choices) -> Document:
@@ -32,6 +33,7 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         if schema.pictures and not changed.data.schema.pictures and obstacle(changed):
             raise PlaygroundError("This network takes pictures, but the data is a table.")
         return changed
+    check_choices(schema, choices)
     if schema.pictures or isinstance(found, Pictures):
         return with_data(document, matched_pictures(found, schema, choices.target))
     found, schema = matched_table(found, schema, choices.target)
@@ -40,6 +42,17 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         # The same file then falls into the same sets, and no row that was learned is tested.
         table = replace(table, tuning_share=old.tuning_share, test_share=old.test_share)
     return with_data(document, table)
+
+
+def check_choices(schema: Schema, choices: Choices) -> None:
+    """Refuse what a network that keeps its inputs and outputs could not follow."""
+    task = "classification" if schema.has_accuracy else "regression"
+    if choices.task not in (None, task):
+        raise SettingError(f"This network is made for {task}, not for {choices.task}.")
+    taken = {plain_name(feature.name) for feature in schema.features}
+    for name in choices.ignore:
+        if plain_name(name) in taken:
+            raise SettingError(f"“{name}” cannot be left out: it is one of the network's inputs.")
 
 
 def with_other_data(document: Document, data: Source) -> Document:

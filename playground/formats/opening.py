@@ -4,6 +4,7 @@ import difflib
 from pathlib import Path
 
 from playground.data.importing import NO_CHOICES, Choices, imported, rechosen
+from playground.data.preprocessing import describes
 from playground.data.reading.files import Found, Hints, read_data
 from playground.data.reading.found import Progress, unwatched
 from playground.data.sources import Tabular
@@ -13,7 +14,7 @@ from playground.document.document import Document
 from playground.document.suiting import suited_document
 from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
-from playground.formats.container import TEXT_ENTRY
+from playground.formats.container import FORMAT, TEXT_ENTRY
 from playground.formats.examples import example_paths
 
 ONNX_SUFFIX = ".onnx"
@@ -45,7 +46,13 @@ def open_source(
         raise SettingError(
             f"The data of “{source}” is not a table, so it has no columns to choose."
         )
-    return with_data(document, rechosen(document.data, choices))
+    table = rechosen(document.data, choices)
+    if not (document.pristine or describes(table.fitted, table.sheet)):
+        raise SettingError(
+            f"The weights of “{source}” belong to the columns that it has now. "
+            "To choose others, start from the data itself."
+        )
+    return with_data(document, table)
 
 
 def read_for(document: Document, path: Path, progress: Progress = unwatched) -> Found:
@@ -75,7 +82,7 @@ def holds_data(path: Path) -> bool:
     except OSError:  # a folder, or something that the reader will explain
         return True
     zipped = start.startswith(b"PK") and TEXT_ENTRY.encode() in start
-    return not (zipped or start.lstrip().startswith(b"{"))
+    return not (zipped or f'"{FORMAT}"'.encode() in start)
 
 
 def title_of(path: Path) -> str:
