@@ -61,8 +61,9 @@ def download(published: Published, progress: Progress = unwatched) -> None:
     finally:
         transfer.wanted = False
     if transfer.error:
+        cause = transfer.error.__cause__ or transfer.error
         raise PlaygroundError(
-            f"Cannot download {published.name} ({type(transfer.error).__name__}). Connect to the "
+            f"Cannot download {published.name} ({type(cause).__name__}). Connect to the "
             f"internet and try again. Or fetch https://huggingface.co/{published.name}/resolve/"
             f"main/{FILE_NAME} on another computer, and choose that file in the window or give "
             "it to `playground download --from FILE`."
