@@ -93,7 +93,8 @@ def _glances(views: Array, random: np.random.Generator) -> Array:
     windows = np.empty((len(views), SIDE, SIDE), np.float32)
     affine, smoothly = Image.Transform.AFFINE, Image.Resampling.BILINEAR
     for window, view, mapping in zip(windows, views, mappings, strict=True):
-        window[...] = Image.fromarray(view).transform((SIDE, SIDE), affine, mapping, smoothly)
+        seen = Image.fromarray(view).transform((SIDE, SIDE), affine, mapping, smoothly)
+        window[...] = np.asarray(seen)
     return windows
 
 

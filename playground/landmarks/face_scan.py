@@ -82,6 +82,14 @@ def outputs_at(model: Model, picture: Array, places: Array) -> Array:
     return outputs
 
 
+def both_ways(model: Model, picture: Array, places: Array) -> Array:
+    """The mean answer for each window and its mirror image: a face is a face either way round."""
+    mirrored = places * (1, -1) + (0, picture.shape[1] - SIDE)
+    answers = outputs_at(model, picture, places), outputs_at(model, picture[:, ::-1], mirrored)
+    means: Array = np.mean(answers, axis=0)
+    return means
+
+
 def first_places(picture: Array) -> Array:
     """The tops and lefts of the first look, (N, 2)."""
     tops, lefts = windows_of(picture).shape[:2]
@@ -98,7 +106,7 @@ def scan(document: Document, photo: "Image") -> Iterator[Level]:
         promising = _strongest(first, outputs_at(model, picture, first), MOST_HITS // 10)[0]
         near = (promising[:, None] + _AROUND).reshape(-1, 2)
         near = near[((near >= 0) & (near < windows_of(picture).shape[:2])).all(axis=1)]
-        places, outputs = _strongest(near, outputs_at(model, picture, near), MOST_HITS)
+        places, outputs = _strongest(near, both_ways(model, picture, near), MOST_HITS)
         down, across = np.divide((photo.height, photo.width), picture.shape)
         sides = np.full(len(places), SIDE * min(down, across))
         hits = np.column_stack([places[:, 1] * across, places[:, 0] * down, sides, outputs])

@@ -96,7 +96,7 @@ class Bumps(Comparing):
         for maps, at_maps in zip(self.inputs, gradients.inputs, strict=True):
             last = first + maps[..., 0].size
             if at_maps is not None:
-                at_maps.swapaxes(0, 1).flat = at_points[first:last]
+                at_maps.swapaxes(0, 1).flat[:] = at_points[first:last]
             first = last
 
 

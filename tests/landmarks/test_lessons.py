@@ -1,0 +1,16 @@
+import pytest
+
+from playground.course.text import page_of
+from tests.course.following import Student
+
+
+@pytest.mark.parametrize("name", ["rbf", "kohonen", "kohonen-digits", "alvinn", "face-detector"])
+def test_following_the_links_reaches_every_goal(name):
+    with Student(name) as student:
+        assert not page_of(student.document.lesson.markdown).mistakes
+        assert not any(student.met)
+        student.follow(*student.links)
+        for action in student.asked:
+            student.guide.saw(action.verb, action.argument)
+        student.settle()
+        assert all(student.met)
