@@ -350,10 +350,10 @@ class Faces(BaseSource, frozen=True, eq=False, kw_only=True, tag="faces"):
 
     threshold: Annotated[
         float, setting("Threshold", "A window is a hit if its output is above this.", -0.5, 1)
-    ] = 0.8
+    ] = 0.0
     least_hits: Annotated[
         int, setting("Hits for a box", "How many hits must lie close together.", 1, 100)
-    ] = 4
+    ] = 3
     false_alarms: np.ndarray = field(default_factory=lambda: np.empty((0, 5), np.int16))
 
     def __post_init__(self) -> None:
