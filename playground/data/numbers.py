@@ -85,7 +85,7 @@ def _side_by_side(digits: Array, longest: int, random: np.random.Generator) -> A
 def _as_sign(strip: Array, random: np.random.Generator) -> Array:
     """At half the size, in a light colour on a dark square."""
     small = strip.reshape(14, 2, -1, 2).mean(axis=(1, 3)) / 255
-    top = random.integers(16, 25)
+    top = int(random.integers(16, 25))
     ink = np.pad(small, ((top, small.shape[1] - 14 - top), (0, 0)))
     dark, light = random.uniform(0, 90, (3, 1, 1)), random.uniform(170, 255, (3, 1, 1))
     sign: Array = (dark + ink * (light - dark)).astype(np.uint8)
