@@ -25,7 +25,7 @@ def _input_places(found: FoundTable, schema: Schema, target: int | None) -> list
     wanted = [feature.name for feature in schema.tabulated().features]
     places = [_place(names, name) for name in wanted] if found.named else []
     if places and None not in places:
-        if target in places:
+        if target is not None and target in places:
             raise SettingError(
                 f"{quoted(names[target])} cannot be the target: it is one of the network's inputs."
             )

@@ -12,6 +12,7 @@ from playground.data.reading.found import Progress, unwatched
 from playground.data.sheet import label_of
 from playground.data.sources import Tabular
 from playground.document.document import Document
+from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
 from playground.formats.spreadsheet import as_csv
 from playground.nn.arrays import Array
@@ -43,6 +44,8 @@ def write_csv(document: Document, path: Path, progress: Progress = unwatched) ->
 def write_npz(document: Document, path: Path, progress: Progress = unwatched) -> None:
     """`x_train`, `y_train` and so on: the numbers that the network sees, and the class names."""
     dataset, arrays = document.dataset, dict[str, Array]()
+    if not any(map(len, dataset.rows.values())):
+        raise PlaygroundError("There are no examples to export.")
     classes = dataset.schema.classes
     numbered = classes == tuple(map(label_of, range(len(classes))))
     answers = dataset.answers if numbered else np.array(classes)[dataset.answers]

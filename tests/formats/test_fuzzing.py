@@ -11,6 +11,7 @@ from collections import Counter
 from pathlib import Path
 
 import numpy as np
+import onnx
 import pytest
 
 import playground
@@ -130,3 +131,18 @@ def test_a_compression_bomb_is_refused_without_being_held(tmp_path, monkeypatch)
 def test_json_of_another_kind_is_not_called_a_damaged_network(refusal, tmp_path):
     (path := tmp_path / "rows.jsonl").write_text('{"a": 1}\n{"a": 2}\n')
     assert "Data must be a table" in refusal("info", path)
+
+
+@pytest.mark.parametrize(
+    ("shape", "operators"),
+    [([10**6, 10**6], []), ([10**6, 1], [("Transpose", "a", "b"), ("Add", "ab", "c")])],
+    ids=["filled", "broadcast"],
+)
+def test_a_small_onnx_file_cannot_ask_for_huge_constants(refusal, tmp_path, shape, operators):
+    steps = [("ConstantOfShape", "s", "a"), *operators, ("Relu", "x", "y")]
+    nodes = [onnx.helper.make_node(name, list(inputs), [output]) for name, inputs, output in steps]
+    x, y = (onnx.helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [1, 2]) for n in "xy")
+    sizes = onnx.numpy_helper.from_array(np.array(shape), "s")
+    graph = onnx.helper.make_graph(nodes, "huge", [x], [y], [sizes])
+    onnx.save(onnx.helper.make_model(graph), tmp_path / "huge.onnx")
+    assert "makes more than" in refusal("info", tmp_path / "huge.onnx")

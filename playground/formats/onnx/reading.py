@@ -144,13 +144,21 @@ def _follow(
     tensors: dict[str, Signal | Constant] = {
         tensor.name: Constant(numpy_helper.to_array(tensor)) for tensor in graph.initializer
     }
+    # A few bytes can ask for gigabytes, so what is computed must be in proportion to the file.
+    allowance = MOST_ACTIVATIONS + 4 * sum(prod(tensor.dims) for tensor in graph.initializer)
     tensors[entrance.name] = first._replace(private=False)
     for node in graph.node:
         with _naming(node):
             if any(readers[name] for name in node.output[1:] if name):
                 raise Unsupported("has a second result that is in use.")
             inputs = [tensors[name] if name else None for name in node.input]
-            result = _result(Call(node, inputs, sketch, first.nodes, opset, batch))
+            call = Call(node, inputs, sketch, first.nodes, opset, batch)
+            if any(isinstance(each, Signal) for each in inputs):
+                result = _result(call)
+            elif (allowance := allowance - _size_made(call)) >= 0:
+                result = _computed(call)
+            else:
+                raise Unsupported(f"makes more than {MOST_ACTIVATIONS:,} values in all.")
             if isinstance(result, Signal) and readers[node.output[0]] > 1:
                 result = result._replace(private=False)
             tensors[node.output[0]] = result
@@ -162,8 +170,6 @@ def _follow(
 
 def _result(call: Call) -> Signal | Constant:
     operator = call.node.op_type
-    if not any(isinstance(each, Signal) for each in call.inputs):
-        return _computed(call)
     if operator == "Shape":
         whole = [call.batch] * bool(call.batch) + list(call.signal().shape)
         return Constant(np.array(whole[call.get("start") : call.get("end")], np.int64), True)
@@ -172,13 +178,30 @@ def _result(call: Call) -> Signal | Constant:
     return OPERATORS[operator](call)
 
 
+def _constants(call: Call) -> dict[str, Constant]:
+    given = zip(call.node.input, call.inputs, strict=True)
+    return {name: each for name, each in given if isinstance(each, Constant)}
+
+
+def _size_made(call: Call) -> int:
+    """How many values an operator would make from its constants, found without making them."""
+    if call.node.op_type == "Constant":  # those are in the file
+        return 0
+    arrays = {name: each.array for name, each in _constants(call).items()}
+    types = {
+        name: onnx.helper.make_tensor_type_proto(
+            onnx.helper.np_dtype_to_tensor_dtype(array.dtype), array.shape
+        )
+        for name, array in arrays.items()
+    }
+    sizes = {name: numpy_helper.from_array(each) for name, each in arrays.items() if each.ndim < 2}
+    schema = onnx.defs.get_schema(call.node.op_type, call.opset)
+    made = onnx.shape_inference.infer_node_outputs(schema, call.node, types, sizes).values()
+    return sum(prod(max(n.dim_value, 1) for n in each.tensor_type.shape.dim) for each in made)
+
+
 def _computed(call: Call) -> Constant:
-    node = call.node
-    given = {name: each for name, each in zip(node.input, call.inputs, strict=True) if name}
-    constants = {name: each for name, each in given.items() if isinstance(each, Constant)}
-    fills = node.op_type in ("ConstantOfShape", "Expand")
-    if fills and prod(map(int, call.sizes(-1))) > MOST_ACTIVATIONS:
-        raise Unsupported(f"makes more than {MOST_ACTIVATIONS:,} values.")
+    node, constants = call.node, _constants(call)
     # Only as part of a graph does an operator follow the rules of the model's operator set.
     untyped = onnx.helper.make_empty_tensor_value_info
     inputs, outputs = list(map(untyped, constants)), list(map(untyped, node.output))
