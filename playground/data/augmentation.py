@@ -82,8 +82,8 @@ def _origins(
 
     def centred(side: int, axis: int) -> Array:
         places = np.expand_dims(np.arange(side, dtype=np.float32) - (side - 1) / 2, axis)
-        moved: Array = places - _up_to(how.shift, count, random)
-        return moved / (1 + _up_to(how.scale, count, random))
+        shift, scale = (_up_to(most, count, random) for most in (how.shift, how.scale))
+        return np.asarray((places - shift) / (1 + scale))
 
     down, across = centred(height, 1), centred(width, 0)
     angle = np.radians(_up_to(how.turn, count, random))
