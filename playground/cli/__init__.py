@@ -46,6 +46,10 @@ def main(arguments: Sequence[str] | None = None) -> int:
         print("playground: interrupted", file=sys.stderr)
     except BrokenPipeError:  # the reader, such as `head`, has seen enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except MemoryError:
+        print("playground: this computer has too little free memory for that.", file=sys.stderr)
+    except OSError as error:  # a name that is too long, or a full disk behind standard output
+        print(f"playground: {error}", file=sys.stderr)
     except Exception as error:
         if os.environ.get("PLAYGROUND_TRACEBACK"):
             raise
