@@ -92,7 +92,7 @@ class Pad(View):
         self.toolbar.follow()
         self.normalise.setVisible(sketch.digits)
         self.normalise.setChecked(sketch.normalise)
-        self.received.show_values("Network's input", probe)
+        self.received.show_values("Input", probe)
         names, excuse = schema.classes or schema.target_names, obstacle(document) or ""
         renamed = names != self.bars.names
         if renamed:
