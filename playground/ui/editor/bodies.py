@@ -12,6 +12,7 @@ from playground.graph.model import Node
 from playground.nn.arrays import Shape
 
 MOST_SHOWN_UNITS = 12  # a wider layer is a block
+MOST_LARGE_TILES = 8  # of a layer of units; more would make it too tall to read
 MOST_BLOCK_PINS = 5
 INPUT_NAME_WIDTH, CLASS_NAME_WIDTH = 130.0, 84.0  # beside the tiles of a layer
 BLOCK_WIDTH, BLOCK_HEIGHT = 70.0, 104.0
@@ -23,8 +24,9 @@ class Body:
 
     node: Node
     shape: Shape | None  # None while a mistake keeps the node from computing
-    compact: bool  # small tiles, as suit a network that is mostly blocks
-    folded: bool = False  # a block, however few units it has
+    among_blocks: bool  # in a network that reads pictures
+    in_long_row: bool  # of so many nodes that they must stand close
+    folded: bool  # a block, however few units it has
 
     @cached_property
     def units(self) -> int:
@@ -35,6 +37,12 @@ class Body:
             return shape[0] if shape[0] <= MOST_SHOWN_UNITS and not self.folded else 0
         return 0
 
+    @cached_property
+    def compact(self) -> bool:
+        """Whether its tiles are small, and go without numbers."""
+        is_tall = isinstance(self.node.kind, Neurons) and self.units > MOST_LARGE_TILES
+        return self.among_blocks or is_tall
+
     @property
     def side(self) -> float:
         return 26.0 if self.compact else 44.0
@@ -43,7 +51,7 @@ class Body:
     def size(self) -> Size:
         gap = NARROW_GAP
         if isinstance(self.node.kind, Neurons):
-            gap = WIDE_GAP / 2.4 if self.compact else WIDE_GAP
+            gap = WIDE_GAP / 2.4 if self.in_long_row else WIDE_GAP
         if not self.units:
             return Size(BLOCK_WIDTH, BLOCK_HEIGHT, gap)
         frame = 0 if self.units == 1 else 10 if self.compact else 20

@@ -135,16 +135,16 @@ class Canvas(QWidget):
     def _paint_notes(self, painter: QPainter, frame: Frame, screen: QRectF) -> None:
         found, at = problems(frame.document), self.pointer.at
         notes.paint_badges(painter, frame, self.camera, found)
-        if frame.scene.graph.links:
+        hint, at_top = self._hint(frame), at is not None and at.y() > screen.center().y()
+        if frame.scene.graph.links and (at_top or not hint):  # a hint would half cover it
             notes.paint_legend(painter, screen)
         if not self.pointer.dragging and (problem := self._most_pressing(found)):
             if problem.node:
                 node = self.on_screen(frame.scene.node_rect(problem.node))
                 notes.paint_callout(painter, screen, node, problem)
-            elif not self._hint(frame):
+            elif not hint:
                 notes.paint_note(painter, screen, problem.message, theme().line, at_top=True)
-        if hint := self._hint(frame):
-            at_top = at is not None and at.y() > screen.center().y()
+        if hint:
             notes.paint_note(painter, screen, hint, theme().accent, at_top)
 
     def _most_pressing(self, found: list[Problem]) -> Problem | None:
@@ -162,10 +162,11 @@ class Canvas(QWidget):
             return hit.button.tip
         if hit.weight is None:
             return self.formula if frame.focus.hovered and not self.pointer.dragging else ""
-        name, block = weight_name(frame.scene.graph, hit.weight), frame.block(hit.weight.key)
+        name = weight_name(frame.scene.graph, hit.weight).replace("->", " → ")
+        block = frame.block(hit.weight.key)
         if block is None:
             return name
         if not hit.weight.cell:
             return f"{name}: a few of its {frame.scene.plan.slots[hit.weight.key].size:,} weights"
-        value = format_number(float(block[hit.weight.cell]), 4)
+        value = format_number(float(block[hit.weight.cell]), 4).replace("-", "−")
         return f"{name} = {value}    Drag, scroll or double-click to change it."

@@ -1,7 +1,7 @@
 """Wires: blue for positive weights and orange for negative, wider and deeper when stronger."""
 
 from collections.abc import Collection
-from functools import cache
+from functools import lru_cache
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -18,6 +18,8 @@ from playground.ui.theme import Theme, theme
 LEVELS = 16  # of strength, on each side of zero
 HALF_STRENGTH = 1.0  # the weight that is drawn half as strongly as an endless one
 MOST_SMOOTH_WIRES = 700
+MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
+SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a block
 MOST_NUMBERS = 12
 LEGEND_WEIGHTS = np.array([-3, -0.5, 0, 0.5, 3])
 
@@ -29,7 +31,7 @@ def levels_of(weights: Array) -> Array:
     return levels
 
 
-@cache
+@lru_cache(maxsize=1024)
 def wire_pen(look: Theme, level: int, width: float = 1.0, faint: bool = False) -> QPen:
     """`width` scales the usual width; 0 asks for a hairline."""
     strength = abs(level) / LEVELS
@@ -93,7 +95,9 @@ def _stroke(painter: QPainter, scene: Scene, wire: int, level: int, faint: bool)
         painter.setBrush(QColor(look.muted))
         painter.drawPolygon(QPolygonF([tip, tip + QPointF(-7, -4), tip + QPointF(-7, 4)]))
         return
-    width = 1.0 if scene.curved and scene.wires.weight(wire).cell else 0.5
+    width = SAMPLE_WIDTH
+    if scene.wires.weight(wire).cell:
+        width = min(max(MOST_FULL_WIDTH / len(scene.wires), 0.5), 1)
     stroke = wire_pen(look, int(level), width, faint)
     if scene.graph.frozen and not scene.plan.trainable[scene.wires.positions[wire]]:
         stroke = QPen(stroke)

@@ -18,6 +18,7 @@ from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.wires import Wires
 
 MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
+MOST_SPREAD_BLOCKS = 4
 LETTER_WIDTH = 7.0  # roughly
 FITTING_HEIGHT = 340.0  # a taller column is shown reduced, in a window of the usual size
 MOST_LETTERING = 1.6
@@ -25,12 +26,13 @@ ONE_RADIUS = 12.0  # of a +1 unit
 
 
 @lru_cache(maxsize=2)
-def _build(plan: Plan, compact: bool, bias_links: bool) -> tuple[dict[str, Body], Wires]:
+def _build(plan: Plan, pictures: bool, bias_links: bool) -> tuple[dict[str, Body], Wires]:
     # Several softmaxes, unit by unit, would tower over the rest of a network for pictures.
     choices = [node for node in plan.outputs if node.activation == "softmax"]
-    folded = choices if compact and len(choices) > 1 else []
+    folded = choices if pictures and len(choices) > 1 else []
+    is_long = pictures and len(plan.graph.nodes) > MOST_SPREAD_BLOCKS
     bodies = {
-        node.id: Body(node, plan.shapes.get(node.id), compact, node in folded)
+        node.id: Body(node, plan.shapes.get(node.id), pictures, is_long, node in folded)
         for node in plan.graph.nodes
     }
     return bodies, Wires(plan, bodies, bias_links)
