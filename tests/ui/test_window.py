@@ -1,3 +1,6 @@
+from PySide6.QtWidgets import QTabBar
+
+from playground.ui.desk import SIDEBAR_WIDTH
 from playground.ui.theme import DARK, theme
 from tests.ui.driving import click, settle, type_into
 
@@ -30,3 +33,13 @@ def test_a_damaged_file_leaves_the_open_document_alone(open_window, tmp_path):
     window.files.open(tmp_path / "cut.nnpg")
     assert "cut short" in window.desk.notice.message.text()
     assert window.bench.document is before
+
+
+def test_every_tab_of_a_convolutional_network_fits_on_a_laptop(open_window):
+    window = open_window("lenet5")
+    window.resize(1366, 768)
+    settle(window)
+    assert window.desk.sidebar.width() == SIDEBAR_WIDTH
+    for pane in window.desk.panes.values():
+        tabs = pane.findChild(QTabBar)
+        assert tabs.tabRect(tabs.count() - 1).right() <= tabs.width()

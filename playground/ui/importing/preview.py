@@ -71,6 +71,7 @@ class Preview(QDialog):
         self.gallery.setIconSize(QSize(PICTURES_SHOWN * PICTURE_SIDE, PICTURE_SIDE))
         describe(self.gallery, "Pictures", "Some pictures of each class, as the network gets them")
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setAccessibleName("Preview")
         for page in (self.gallery, self.columns, self.rows):
             self.tabs.addTab(page, page.accessibleName())
         self.notes = QPlainTextEdit(readOnly=True, tabChangesFocus=True)

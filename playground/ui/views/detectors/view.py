@@ -51,6 +51,7 @@ class DetectorsView(View):
         self._figure.setLayout(column(self.mosaic, self.readout, spacing=1))
         self.details = (Painting(bench), Learning(bench), Likes(bench))
         self.tabs = QTabWidget(documentMode=True)
+        self.tabs.tabBar().setAccessibleName("Details")
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for detail in self.details:
             self.tabs.setTabToolTip(

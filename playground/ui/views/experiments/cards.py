@@ -40,6 +40,7 @@ class Card(QWidget):
         self.setLayout(column(self.title, self.picture, spacing=0))
         if pin is None:
             self.title.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+            self.title.setAttribute(Qt.WidgetAttribute.WA_TransparentForMouseEvents)  # only a title
             describe(self.title, "The open network")
             return
         self.title.setIcon(icon("pin", pin_colour(pin)))
