@@ -102,4 +102,5 @@ def _share_flat(forward: ForwardPass, node: Node, slope: float) -> Array:
 
 
 def _name(nodes: tuple[Node, ...]) -> str:
-    return nodes[0].name if len(nodes) == 1 else f"{nodes[0].name}…{nodes[-1].name}"
+    names = [node.name for node in nodes]
+    return ", ".join(names) if len(names) <= 2 else f"{names[0]}…{names[-1]}"

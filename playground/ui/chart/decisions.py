@@ -51,7 +51,7 @@ def decisions_scale(document: Document, output: int = 0) -> Scale:
     if len(schema.classes) > 2:
         return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
     low, high = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
-    return Scale("Confidence", "sure", "sure", (low, theme().card, high))
+    return Scale("Answer", schema.classes[0], schema.classes[-1], (low, theme().card, high))
 
 
 def draw_unit_lines(painter: QPainter, axes: Axes, units: Sequence[UnitLine]) -> None:

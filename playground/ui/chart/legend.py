@@ -55,9 +55,8 @@ def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
         draw_marks(painter, key.mark, np.array([[row.left() + 8, row.center().y()]]))
         row = row.adjusted(19, 0, 0, 0)
     painter.setPen(theme().text if key.mark else theme().muted)
-    metrics = painter.fontMetrics()
-    room = int(row.width()) - metrics.horizontalAdvance(key.value and f" {key.value}")
-    painter.drawText(row, _LEFT, metrics.elidedText(key.text, Qt.TextElideMode.ElideRight, room))
+    room = row.width() - painter.fontMetrics().horizontalAdvance(key.value and f" {key.value}")
+    painter.drawText(row, _LEFT, _elided(painter, key.text, room))
     if key.value:
         painter.drawText(row, _RIGHT, key.value)
 
@@ -70,5 +69,11 @@ def _draw_scale(painter: QPainter, row: QRectF, scale: Scale) -> None:
         gradient.setColorAt(place, QColor(colour))
     painter.fillRect(bar, gradient)
     below = row.translated(0, 1.6 * row.height())
-    painter.drawText(below, _LEFT, scale.low)
-    painter.drawText(below, _RIGHT, scale.high)
+    shorter = min(map(painter.fontMetrics().horizontalAdvance, (scale.low, scale.high)))
+    room = max(row.width() / 2, row.width() - shorter) - 2
+    for side, text in ((_LEFT, scale.low), (_RIGHT, scale.high)):
+        painter.drawText(below, side, _elided(painter, text, room))
+
+
+def _elided(painter: QPainter, text: str, room: float) -> str:
+    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room))

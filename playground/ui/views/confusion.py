@@ -145,6 +145,7 @@ class ConfusionView(View):
         )
         self.heading.setText(self._cell_text(*cell) if cell else worst)
         self.worst.setVisible(cell is not None)
+        self.rows.horizontalHeader().setVisible(len(found) > 0)
         self.matrix.outline(*(range(index, index + 1) for index in cell) if cell else ())
         found = found[:MOST_LISTED]
         self._listed = confusion.rows[found]

@@ -30,7 +30,7 @@ from playground.ui.panel import View
 from playground.ui.tables import Table
 from playground.ui.widgets import Choice, column, label, row
 
-MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 80
+MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 92
 
 
 class _Sheet(NamedTuple):

@@ -222,3 +222,11 @@ def test_a_chart_with_no_room_for_its_legend_still_paints(open_window):
     chart = shown(open_window("wine"), "boundary").chart
     chart.setFixedSize(120, 20)
     assert chart.grab().size() == chart.size()
+
+
+def test_a_lone_target_does_not_set_the_colour_scale(open_window):
+    window = open_window("backprop-by-hand")
+    assert window.desk.panes["main"].current.name == "surface"
+    view = window.desk.show_view("boundary")
+    settle(window)
+    assert view.shading.legend()[0][:3] == ("y1", "-1", "1")

@@ -130,6 +130,6 @@ def _titles(document: Document, focus: Focus) -> tuple[str, str]:
         return f"Unit {node.name}", weights
     if isinstance(node.kind, Neurons) and focus.unit and focus.unit.node == node.id:
         name = unit_name(graph, node.id, (focus.unit.number,))
-        return f"Unit {name}", "Frozen and the settings act on its layer."
+        return f"Unit {name}", "Settings apply to its whole layer."
     shape = shape_text(plan.shapes[node.id]) if node.id in plan.shapes else "unknown"
     return f"{node.kind.label} {node.name}", f"Shape {shape} · {weights}"

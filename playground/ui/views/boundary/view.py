@@ -54,7 +54,7 @@ class Boundary(View):
         self.shading, self.curve = Shading(chart, bench), AnswerCurve(chart, bench)
         self.lines, self.handles = UnitLines(chart, bench), LineHandles(chart, bench)
         self.points, self.brush = Points(chart, bench), Brush(chart, bench)
-        chart.layers = [self.shading, self.lines, self.points, self.curve]
+        chart.layers = [self.shading, self.points, self.lines, self.curve]
         chart.layers += [*(overlay(chart, bench) for overlay in OVERLAYS), self.handles, self.brush]
         chart.moved.connect(self.invalidate)
         chart.clicked.connect(self._probe)

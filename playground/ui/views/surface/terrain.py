@@ -11,7 +11,7 @@ from playground.nn.arrays import Array
 from playground.ui.chart.canvas import ARROWS, Chart, Layer
 from playground.ui.chart.strokes import polygon
 
-LEGEND_WIDTH, RACE_LEGEND_WIDTH = 96, 132
+LEGEND_WIDTH, RACE_LEGEND_WIDTH = 108, 132
 KEY_TURN = 0.12  # radians
 
 

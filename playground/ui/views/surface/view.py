@@ -10,6 +10,7 @@ from playground.analysis.race import race
 from playground.analysis.relief import Heights
 from playground.analysis.surface import INSTANT, LIVE, cost_of
 from playground.analysis.survey import Request, Survey, refined, survey
+from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
@@ -52,6 +53,11 @@ class Surface(View):
         plan = document.plan
         affordable = plan.size <= MOST_WEIGHTS and cost_of(plan) <= MOST_WORK
         return affordable and sum(plan.parameters.values()) >= 2
+
+    @staticmethod
+    def leads(document: Document) -> bool:
+        """A single example has a loss to descend, but no boundary worth the name."""
+        return isinstance(document.data, Rows) and len(document.data.answers) == 1
 
     def figure(self) -> QWidget:
         return self.chart
