@@ -51,11 +51,12 @@ class Recovery(QObject):
         """Bring the draft up to date, on another thread. Saved work needs none."""
         if self._writing and not self._writing.done():
             return
-        if self._writing and (error := self._writing.exception()) and not self._complained:
+        error = self._writing and self._writing.exception()
+        if error and not self._complained:
             self._complained = True
             self._bench.failed.emit(PlaygroundError(f"Autosave is not working. {error}"))
         wanted = self._bench.document if self._bench.unsaved else None
-        if wanted is not self._kept:
+        if error or wanted is not self._kept:
             self._kept, self._writing = wanted, self._writer.submit(self._write, wanted)
 
     def orphans(self) -> list[Draft]:
