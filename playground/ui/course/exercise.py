@@ -82,6 +82,8 @@ class ExerciseView(View):
         if lesson is self._lesson and document.work.answers is self._typed:
             return
         if lesson is not self._lesson:
+            self.grid.reset()  # lets go of the last lesson's cell
+            self.grid.scrollToTop()
             self._tolerances = {
                 b: goal.tolerance for goal in lesson.calculations for b in goal.blanks
             }
