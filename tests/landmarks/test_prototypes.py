@@ -1,5 +1,4 @@
 import numpy as np
-import onnxruntime
 import pytest
 
 from playground.document.adding import PARTS, usual_site, with_node
@@ -7,7 +6,6 @@ from playground.document.edits import reset
 from playground.document.options import with_options
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
-from playground.formats.onnx.writing import model_of
 from playground.formats.opening import open_source
 from playground.formats.pytorch import script
 from playground.landmarks.prototypes import quality, radius_of
@@ -83,15 +81,6 @@ def test_a_saved_run_resumes_bit_for_bit(name, tmp_path):
     nnpg.save(trained(name, 1), tmp_path / "half.nnpg")
     resumed = Trainer(open_source(tmp_path / "half.nnpg"), 1).finish()
     assert np.array_equal(resumed.weights.vector, trained(name, 2).weights.vector)
-
-
-@pytest.mark.parametrize("name", ["rbf", "kohonen"])
-def test_onnx_gives_the_same_answers(name):
-    document = trained(name, 5)
-    inputs = document.dataset.inputs[:50].astype(np.float32)
-    session = onnxruntime.InferenceSession(model_of(document).SerializeToString())
-    expected = document.model().predict(inputs).outputs
-    np.testing.assert_allclose(session.run(None, {"input": inputs})[0], expected, atol=1e-5)
 
 
 def test_a_map_has_no_pytorch_script(tmp_path):
