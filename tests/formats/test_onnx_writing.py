@@ -46,7 +46,9 @@ def check_export(network, folder, inputs=None):
 def test_every_kind_and_activation_has_a_form():
     assert writing.KIND_FORMS.keys() == KINDS.keys()
     assert writing.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
-    assert {node.kind.tag() for node in every_kind().graph.nodes} == writing.KIND_FORMS.keys()
+    documents = every_kind(), open_source("rbf"), open_source("kohonen")
+    exported = {node.kind.tag() for document in documents for node in document.graph.nodes}
+    assert exported == writing.KIND_FORMS.keys()
 
 
 @pytest.mark.parametrize("name", example_paths())

@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.pictures import PICTURE_OPERATORS
+from playground.formats.onnx.prototypes import PROTOTYPE_OPERATORS
 from playground.formats.onnx.sketch import Signal, Unsupported
 from playground.graph import kinds
 from playground.nn.activations import LEAK
@@ -198,6 +199,7 @@ OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "Gemm": _gemm,
     "MatMul": _mat_mul,
     **PICTURE_OPERATORS,
+    **PROTOTYPE_OPERATORS,
     "BatchNormalization": _batch_norm,
     "Dropout": _dropout,
     "Relu": partial(_activation, name="relu"),

@@ -97,13 +97,14 @@ def _bypass_preprocessing(graph: onnx.GraphProto) -> None:
 def _refuse_unknown(graph: onnx.GraphProto) -> None:
     if not graph.output:
         raise PlaygroundError("it holds no network.")
-    used = {
-        node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}"
-        for node in graph.node
-    }
+    used = set(map(_operator_of, graph.node))
     if unknown := sorted(used - OPERATORS.keys() - PLUMBING):
         operators = "operators" if unknown[1:] else "operator"
         raise PlaygroundError(f"it uses the unsupported {operators} {', '.join(unknown)}.")
+
+
+def _operator_of(node: onnx.NodeProto) -> str:
+    return str(node.op_type if node.domain in ("", "ai.onnx") else f"{node.domain}.{node.op_type}")
 
 
 def _entrance(graph: onnx.GraphProto) -> onnx.ValueInfoProto:
@@ -169,7 +170,7 @@ def _follow(
 
 
 def _result(call: Call) -> Signal | Constant:
-    operator = call.node.op_type
+    operator = _operator_of(call.node)
     if operator == "Shape":
         whole = [call.batch] * bool(call.batch) + list(call.signal().shape)
         return Constant(np.array(whole[call.get("start") : call.get("end")], np.int64), True)

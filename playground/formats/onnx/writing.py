@@ -14,6 +14,7 @@ from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.formats.layers import Layer, columns_of, layers_of, translation, unused
 from playground.formats.onnx import notes
+from playground.formats.onnx.prototypes import DOMAIN, functions_for
 from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
 from playground.graph import kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
@@ -121,9 +122,12 @@ def model_of(document: Document) -> onnx.ModelProto:
         [_batch("output", (document.plan.output_size,))],
         writer.constants,
     )
+    functions = functions_for(writer.nodes)
+    own = [helper.make_opsetid(DOMAIN, 1)] if functions else []
     model = helper.make_model(
         graph,
-        opset_imports=[helper.make_opsetid("", OPSET)],
+        opset_imports=[helper.make_opsetid("", OPSET), *own],
+        functions=functions,
         ir_version=IR_VERSION,
         producer_name=PRODUCER,
         doc_string=document.description,
@@ -208,22 +212,15 @@ def _feature(writer: Writer, layer: Layer, kind: kinds.Feature) -> str:
     return writer.operator("Mul", heard[0], heard[-1])
 
 
-def _squared_distances(writer: Writer, layer: Layer, prototypes: Array) -> str:
-    points = writer.operator("Unsqueeze", writer.row(layer.sources), writer.integers(1))
-    apart = writer.operator("Sub", points, writer.constant(prototypes, "prototypes"))
-    return writer.operator("ReduceSumSquare", apart, axes=[2], keepdims=0)
-
-
 def _radial_basis(writer: Writer, layer: Layer, kind: kinds.RadialBasis) -> str:
-    blocks = writer.blocks(layer)
-    distances = _squared_distances(writer, layer, blocks["centres"])
-    divisors = writer.constant(-2 * (blocks["widths"] * kind.spread) ** 2)
-    return writer.operator("Exp", writer.operator("Div", distances, divisors))
+    centres, widths = writer.blocks(layer).values()
+    blocks = writer.constant(centres, "centres"), writer.constant(widths * kind.spread, "widths")
+    return writer.operator("RadialBasis", writer.row(layer.sources), *blocks, domain=DOMAIN)
 
 
 def _kohonen(writer: Writer, layer: Layer, kind: kinds.KohonenMap) -> str:
-    distances = _squared_distances(writer, layer, writer.blocks(layer)["prototypes"])
-    return writer.operator("Hardmax", writer.operator("Neg", distances), axis=1)
+    inputs = writer.row(layer.sources), writer.constant(writer.blocks(layer)["prototypes"])
+    return writer.operator("KohonenMap", *inputs, domain=DOMAIN, rows=kind.rows)
 
 
 def _sliding(window: Window) -> dict[str, list[int]]:
