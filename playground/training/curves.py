@@ -4,7 +4,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from playground.data.dataset import SETS, Dataset, as_numbers
+from playground.data.dataset import SETS, Dataset
 from playground.engine.model import Model
 from playground.nn.arrays import Array
 from playground.training.scores import Scores, score_of
@@ -21,7 +21,7 @@ class Curves:
         samples = [dataset.sample(name, SAMPLE) for name in SETS]
         self._parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, samples)]))]
         together = np.concatenate(samples)
-        self._inputs = as_numbers(dataset.inputs[together], model.weights.dtype)
+        self._inputs = dataset.inputs[together]  # pictures stay bytes, a quarter of the size
         self._answers = dataset.answers[together]
         self._restart(rows)
 
