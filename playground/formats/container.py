@@ -66,7 +66,14 @@ def _record(path: Path, text: bytes) -> dict[str, Any]:
 
 
 def as_text(record: dict[str, Any]) -> bytes:
-    return (_laid_out({"format": FORMAT, "version": VERSION} | record, "") + "\n").encode()
+    laid_out = _laid_out({"format": FORMAT, "version": VERSION} | record, "") + "\n"
+    text = laid_out.encode(errors="replace")  # a title may come from a file name that is not UTF-8
+    if len(text) > MOST_TEXT_BYTES:
+        raise PlaygroundError(
+            f"This network would take more than {MOST_TEXT_BYTES >> 20} MB of text, and could not "
+            "be opened again. Use fewer, larger layers."
+        )
+    return text
 
 
 def _laid_out(value: Any, indent: str) -> str:

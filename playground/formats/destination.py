@@ -1,5 +1,6 @@
 """Whether a file may be written without destroying another kind of file, or its own source."""
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
 
@@ -15,6 +16,8 @@ def check_destination(path: Path) -> None:
         raise SettingError(f"A network is saved as {SUFFIX}. To get {path.name}, export it.")
     if not path.resolve().parent.is_dir() or path.is_dir():
         raise PlaygroundError(f"Cannot save {path}: that is not a file in an existing folder.")
+    if not os.access(path if path.exists() else path.resolve().parent, os.W_OK):
+        raise PlaygroundError(f"Cannot save {path}: the file or its folder is read-only.")
     if path.exists() and path.stat().st_size and holds_data(path):
         raise SettingError(f"Saving would overwrite {path}, which is not a network file.")
 

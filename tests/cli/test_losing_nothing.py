@@ -4,6 +4,7 @@ import sys
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 import playground
 from playground.errors import PlaygroundError
@@ -83,3 +84,25 @@ def test_the_files_beside_a_script_do_not_replace_its_source(refusal):
 def test_a_network_file_is_not_passed_off_as_an_export(refusal, folder):
     assert "export it" in refusal("train", "circle", "--out", "net.onnx", status=2)
     assert not (folder / "net.onnx").exists()
+
+
+def test_a_read_only_destination_is_found_before_training(refusal, monkeypatch):
+    monkeypatch.setattr("os.access", lambda *_: False)
+    monkeypatch.delattr(Trainer, "advance")
+    assert "read-only" in refusal("train", "circle", "--out", "net.nnpg")
+
+
+def test_what_could_not_be_opened_again_does_not_replace_a_file(folder, monkeypatch):
+    (network := playground.load("circle")).save("work.nnpg")
+    limit = (folder / "work.nnpg").stat().st_size
+    monkeypatch.setattr("playground.formats.container.MOST_TEXT_BYTES", limit)
+    network.train(1)
+    with pytest.raises(PlaygroundError, match="could not be opened again"):
+        network.save("work.nnpg")
+    assert playground.load("work.nnpg").document.epoch == 0
+
+
+def test_a_title_from_an_undecodable_file_name_can_be_saved():
+    document = replace(playground.load("and").document, title="caf\udce9")
+    playground.Network(document).save("work.nnpg")
+    assert playground.load("work.nnpg").document.title == "caf?"

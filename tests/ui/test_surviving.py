@@ -1,0 +1,76 @@
+import os
+
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDropEvent
+
+import playground
+from playground.errors import PlaygroundError
+from playground.training.trainer import Trainer
+from playground.ui.preferences import own_folder
+from tests.ui.driving import click, wait_for_training
+
+
+def drop(window, path):
+    carried = QMimeData()
+    carried.setUrls([QUrl.fromLocalFile(path)])
+    how = (Qt.DropAction.CopyAction, carried, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
+    window.dropEvent(QDropEvent(QPointF(9, 9), *how))
+
+
+def full_disk(_):
+    raise OSError(28, "No space left on device")
+
+
+@pytest.fixture
+def trained(qtbot, open_window):
+    window = open_window(playground.load("circle", epochs=1).document)
+    click(window.desk.transport.train)
+    wait_for_training(qtbot, window)
+    return window
+
+
+def test_a_dropped_network_opens_as_its_file(open_window, tmp_path):
+    playground.load("xor").save(path := tmp_path / "dropped.nnpg")
+    drop(window := open_window(), path)
+    assert (window.bench.path, window.bench.document.data.pattern) == (path, "xor")
+
+
+@pytest.mark.parametrize("name", ["odd.nnpg", "odd.onnx", "odd.npz", "odd.xlsx", "odd.csv"])
+def test_a_dropped_foreign_file_leaves_unsaved_work_alone(trained, tmp_path, name):
+    document = trained.bench.document
+    (path := tmp_path / name).write_bytes(bytes(range(256)) * 20)
+    drop(trained, path)
+    assert name in trained.desk.notice.message.text()
+    assert trained.bench.document is document
+
+
+def test_work_stays_unsaved_when_the_disk_is_full(trained, tmp_path, monkeypatch):
+    monkeypatch.setattr(os, "fsync", full_disk)
+    assert not trained.files.save_to(tmp_path / "work.nnpg")
+    assert "No space left" in trained.desk.notice.message.text()
+    assert trained.bench.unsaved
+
+
+def test_autosave_complains_of_a_full_disk_and_tries_again(qtbot, trained, monkeypatch):
+    def after_autosave(condition):
+        qtbot.waitUntil(lambda: trained.recovery.autosave() or condition())
+
+    with monkeypatch.context() as patch:
+        patch.setattr(os, "fsync", full_disk)
+        after_autosave(lambda: "Autosave is not working" in trained.desk.notice.message.text())
+    after_autosave(lambda: any(own_folder("recovery").glob("*.nnpg")))
+
+
+def test_an_error_in_training_is_shown_and_training_can_go_on(qtbot, trained, monkeypatch):
+    def fail(*_):
+        raise PlaygroundError("Out of luck.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Trainer, "advance", fail)
+        click(trained.desk.transport.train)
+        wait_for_training(qtbot, trained)
+    assert "Out of luck" in trained.desk.notice.message.text()
+    click(trained.desk.transport.train)
+    wait_for_training(qtbot, trained)
+    assert trained.bench.document.epoch == 2
