@@ -11,13 +11,15 @@ def digit_templates(student):
     student.click("Train on 10,000 digits", "see", "Draw a digit")
     assert student.document.epoch == 2
     assert student.weights("picture->y").reshape(28, 28, 10)[12:17, 12:17, 0].mean() < 0
-    assert (accuracy := student.score("tuning").accuracy) == approx(0.9, abs=0.015)
+    accuracy = student.score("tuning").accuracy
+    assert accuracy == approx(0.9, abs=0.015)
     return accuracy
 
 
 def digit_detectors(student):
     student.click("Train", "this", "this", "Draw a 3")
-    assert (accuracy := student.score("tuning").accuracy) == approx(0.94, abs=0.012)
+    accuracy = student.score("tuning").accuracy
+    assert accuracy == approx(0.94, abs=0.012)
     return accuracy
 
 

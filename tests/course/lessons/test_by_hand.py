@@ -112,12 +112,12 @@ def test_error_surface():
             before = student.bench.timeline.replay(epoch=99).weights["x1->y"].item()
             return abs(student.weights("x1->y").item() - before)
 
-        student.click("0.02")
+        student.click("rate of 0.02")
         assert student.document.epoch == 100
         assert student.score().loss > 0.75
-        student.click("1")
+        student.click("rate of 1")
         assert last_step() > 0.1
-        student.click("0.3")
+        student.click("rate of 0.3")
         assert last_step() < 0.001
         assert student.score().loss == approx(0.5, abs=0.01)
         student.click("Take 1,000 more steps", "Boundary", "Back on Surface")
@@ -125,7 +125,7 @@ def test_error_surface():
         assert health_of(student.document).layers[0].gradient < 0.001
         assert student.read("y", [[-6], [0], [6]]) == approx([-0.83, 0.98, 1], abs=0.05)
         assert student.met == [True, False]
-        student.type_weights("x1->y=-1&bias->y=2")
+        student.type_weights("x1->y=-0.3&bias->y=2")
         student.click("train")
 
 

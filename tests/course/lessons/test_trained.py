@@ -3,7 +3,6 @@ import pytest
 from tests.course.lessons.reader import reading
 from tests.course.lessons.walks import WALKS
 
-
 QUICK = [name for name in WALKS if name != "encoder"]  # its 10,000 epochs run with the benchmark
 
 
