@@ -1,6 +1,5 @@
 """Saving and loading documents as .nnpg files."""
 
-import math
 import zipfile
 from collections.abc import Callable
 from functools import partial
@@ -11,6 +10,7 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from playground.data.reading.arrays import array_in
 from playground.data.sheet import TEXT
 from playground.document.document import Document
 from playground.document.edits import refitted
@@ -173,14 +173,10 @@ def _array(archive: zipfile.ZipFile | None, values: Any) -> Array:
     if archive is None or values not in archive.namelist():
         raise ValueError(f"“{values}” is neither a number nor an array in the file")
     with archive.open(values) as entry:
-        # Read the header first, so that a false claim to a huge array allocates nothing.
-        np.lib.format.read_magic(entry)
-        shape, _, dtype = np.lib.format.read_array_header_1_0(entry)
-        claimed = entry.tell() + math.prod(shape) * dtype.itemsize
-        if dtype.kind not in "biuf" or claimed != archive.getinfo(values).file_size:
-            raise ValueError(f"{values} does not hold the numbers that it claims to")
-        entry.seek(0)
-        return np.lib.format.read_array(entry, allow_pickle=False)
+        array = array_in(entry, archive.getinfo(values).file_size, values)
+    if array.dtype.kind not in "biuf":
+        raise ValueError(f"{values} does not hold numbers")
+    return array
 
 
 def _check_weights(document: Document) -> None:

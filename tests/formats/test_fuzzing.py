@@ -93,7 +93,18 @@ def odd_archive(folder, chance):
     return path
 
 
-@pytest.mark.parametrize("make", [odd_network, odd_npz, odd_idx, odd_table, odd_archive])
+def odd_entry(folder, chance):
+    """A whole ZIP around an array whose header is damaged."""
+    path = folder / "odd.nnpg"
+    with zipfile.ZipFile(OLD_FILES / "pictures.nnpg") as old, zipfile.ZipFile(path, "w") as new:
+        new.writestr("network.json", old.read("network.json"))
+        array = bytearray(old.read("0.npy"))
+        array[chance.randrange(150)] = chance.choice(b"( '9")
+        new.writestr("0.npy", array)
+    return path
+
+
+@pytest.mark.parametrize("make", [odd_network, odd_entry, odd_npz, odd_idx, odd_table, odd_archive])
 def test_odd_files_train_or_are_refused(make, tmp_path):
     chance = random.Random(0)
     outcomes = Counter(outcome(make(tmp_path, chance)) for _ in range(80))

@@ -109,7 +109,7 @@ def test_an_array_that_claims_to_be_huge_is_refused(zipped, opened, tmp_path):
             new.writestr(
                 name, old.read(name).replace(b"(110, 110), }        ", b"(999999, 9999999), } ")
             )
-    with pytest.raises(PlaygroundError, match="does not hold the numbers that it claims"):
+    with pytest.raises(PlaygroundError, match="claims more values than it holds"):
         opened((tmp_path / "out.zip").read_bytes())
 
 

@@ -38,10 +38,27 @@ def set_named(name: str) -> int:
     return next(found, TRAIN)
 
 
+def array_in(file: IO[bytes], size: int, name: str) -> Array:
+    """A .npy of `size` bytes. A false claim to a huge array is found before it is allocated."""
+    try:
+        short = npy.read_magic(file) == (1, 0)
+        shape, _, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(file)
+        if dtype.hasobject:
+            raise PlaygroundError(f"{name} holds Python objects, but only plain arrays are read.")
+        if math.prod(shape) * dtype.itemsize > size:
+            raise PlaygroundError(f"{name} was cut short, or claims more values than it holds.")
+        file.seek(0)
+        return npy.read_array(file, allow_pickle=False)
+    except (ValueError, OverflowError, SyntaxError, TokenError) as error:
+        raise PlaygroundError(f"{name} is not a NumPy array, or is damaged ({error}).") from error
+
+
 def read_npy(path: Path) -> Array:
     try:
+        if (size := path.stat().st_size) > MOST_BYTES:
+            raise PlaygroundError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GB.")
         with path.open("rb") as file:
-            return _npy(file, path.stat().st_size, str(path))
+            return array_in(file, size, str(path))
     except OSError as error:
         raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
 
@@ -53,7 +70,7 @@ def read_npz(path: Path) -> FoundTable | Pictures:
         for entry in archive.infolist():
             with archive.open(entry) as file:
                 name = entry.filename.removesuffix(".npy")
-                arrays[name] = _npy(file, entry.file_size, quoted(name))
+                arrays[name] = array_in(file, entry.file_size, quoted(name))
     return _paired(arrays)
 
 
@@ -168,23 +185,6 @@ def _paired(arrays: Mapping[str, Array]) -> FoundTable | Pictures:
     notes = [f"Left out, as neither inputs nor their answers: {listed(spare)}."] if spare else []
     inputs, answers, sets = (np.concatenate(each) for each in zip(*parts, strict=True))
     return from_arrays(inputs, answers, sets.astype(np.uint8) if len(parts) > 1 else None, notes)
-
-
-def _npy(file: IO[bytes], size: int, name: str) -> Array:
-    """The header is read first, so that a false claim to a huge array allocates nothing."""
-    try:
-        short = npy.read_magic(file) == (1, 0)
-        shape, _, dtype = (npy.read_array_header_1_0 if short else npy.read_array_header_2_0)(file)
-        if dtype.hasobject:
-            raise PlaygroundError(f"{name} holds Python objects, but only plain arrays are read.")
-        if math.prod(shape) * dtype.itemsize > size:
-            raise PlaygroundError(f"{name} was cut short, or claims more values than it holds.")
-        if size > MOST_BYTES:
-            raise PlaygroundError(f"{name} is larger than the limit of {MOST_BYTES >> 30} GB.")
-        file.seek(0)
-        return npy.read_array(file, allow_pickle=False)
-    except (ValueError, OverflowError, SyntaxError, TokenError) as error:
-        raise PlaygroundError(f"{name} is not a NumPy array, or is damaged ({error}).") from error
 
 
 def _idx(path: Path) -> Array:

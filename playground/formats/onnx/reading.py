@@ -47,7 +47,7 @@ def load(path: Path) -> Document:
         reason = f"{error.strerror or error}."
     except DecodeError:
         reason = "it is not an ONNX model, or it is damaged."
-    except (onnx.checker.ValidationError, ValueError, TypeError, KeyError) as error:
+    except (onnx.checker.ValidationError, ValueError, TypeError, LookupError) as error:
         reason = f"it is damaged, or the file of weights beside it is missing. ({error})"
     except PlaygroundError as error:
         reason = str(error)
