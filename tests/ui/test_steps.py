@@ -16,6 +16,7 @@ from playground.live.pace import FLAT_OUT
 from playground.live.selection import UnitRef
 from playground.training.scores import scores
 from playground.training.trainer import Trainer
+from playground.ui.offscreen import offscreen_view
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
 from playground.ui.views.steps.on_network import HealthOverlay
 from tests.cli.test_trace import LEARNING_OR
@@ -104,6 +105,12 @@ def test_a_newcomer_is_invited_before_any_formula_shows(open_window):
     settle(window)
     assert (view.invitation.isVisible(), view.page.isVisible()) == (False, True)
     assert window.desk.transport.unit.key == "phase"
+
+
+def test_an_exported_picture_has_the_formulas_rather_than_the_invitation():
+    with offscreen_view(open_source("circle"), "steps") as view:
+        assert view.invitation.isHidden()
+        assert "tanh(iny)" in view.page.toPlainText()
 
 
 def test_one_unit_of_a_large_layer_is_worked_out(open_window):

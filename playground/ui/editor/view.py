@@ -14,6 +14,7 @@ from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.graph.kinds import Neurons, shape_text
 from playground.graph.layout import columns_of
+from playground.live.pace import is_by_hand
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
@@ -96,12 +97,15 @@ class NetworkView(View):
 
     def _show_total(self, document: Document) -> None:
         plan, untrained = document.plan, not has_weights_at_hand(document)
-        if self.is_new([plan, untrained], "total"):
+        by_hand = is_by_hand(document)
+        if self.is_new([plan, untrained, by_hand], "total"):
             weights = sum(plan.parameters.values())
             self.total.setText(count(weights, "parameter") + ", untrained" * untrained)
             describe(self.total, "Parameters", _census(plan))
             remark = examples_remark(weights)
-            self._rule.setText(remark.text if weights and not untrained else "")
+            # The rule is about generalising, which an exercise on paper does not attempt.
+            applies = weights and not (untrained or by_hand)
+            self._rule.setText(remark.text if applies else "")
             describe(self._rule, "Examples wanted", remark.explanation)
 
 

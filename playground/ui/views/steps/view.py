@@ -77,7 +77,7 @@ class Steps(View):
             checkable=True,
         )
         self._tools = QWidget(self)
-        self._tools.setLayout(row(self.phases, self.digits_button, self.check, spacing=2))
+        self._tools.setLayout(row(self.digits_button, self.check, spacing=2))
         self._tools.hide()
         self.verdict.hide()
         top = row(self.heading, self.classic)
@@ -85,7 +85,9 @@ class Steps(View):
         top.setAlignment(self.classic, Qt.AlignmentFlag.AlignRight)
         self.invitation = Invitation(bench)
         self.invitation.hide()
-        self.setLayout(column(top, self.verdict, self.page, self.invitation, spacing=1))
+        self.setLayout(
+            column(top, self.verdict, self.page, self.invitation, self.phases, spacing=1)
+        )
         self.shown: Shown | None = None
         self._precision = self._html = ""
 
@@ -117,7 +119,8 @@ class Steps(View):
         self.classic.select(classic_of(document) if single else None)
         focus, moment = self.bench.selection.focus, self.bench.stepper.moment
         subject = Subject(focus.nodes, focus.unit, focus.weights)
-        self._invite(moment is None and subject == Subject() and not is_by_hand(document))
+        exported = self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
+        self._invite(not (moment or subject != Subject() or is_by_hand(document) or exported))
         options = (subject, self.digits, self.check.isChecked())
         # With nothing selected, a running network has only its symbols to show.
         running = self.bench.runner.order is not None and subject == Subject()
@@ -163,6 +166,7 @@ class Steps(View):
         self.heading.setText(heading)
         self.heading.setToolTip(plain(heading))
         self.phases.setText(phases)
+        self.phases.setVisible(bool(phases))
         if body != self._html:
             self._html, place = body, self.page.verticalScrollBar().value()
             self.page.setHtml(body)
