@@ -80,7 +80,8 @@ class MainWindow(QMainWindow):
         saved = preferences()
         saved.setValue("geometry", self.saveGeometry())
         for name, splitter in self.desk.splitters.items():
-            if all(splitter.sizes()):  # a hidden pane has no size worth remembering
+            # A hidden pane has no size worth remembering, nor has a sidebar that a lesson widened.
+            if all(splitter.sizes()) and not (name == "whole" and self.bench.document.lesson):
                 saved.setValue(f"splitters/{name}", splitter.saveState())
         self.hide()
         self.bench.close()

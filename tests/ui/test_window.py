@@ -43,3 +43,11 @@ def test_every_tab_of_a_convolutional_network_fits_on_a_laptop(open_window):
     for pane in window.desk.panes.values():
         tabs = pane.findChild(QTabBar)
         assert tabs.tabRect(tabs.count() - 1).right() <= tabs.width()
+
+
+def test_the_next_window_does_not_keep_the_width_of_a_lesson(open_window):
+    open_window("lesson-perceptron").close()
+    window = open_window("circle")
+    window.resume()
+    settle(window)
+    assert window.desk.sidebar.width() == SIDEBAR_WIDTH

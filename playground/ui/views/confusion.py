@@ -138,11 +138,7 @@ class ConfusionView(View):
             self.pictures.select(None)
         self._cell, schema = cell, confusion.dataset.schema
         found = confusion.in_cell(*cell) if cell else confusion.mistakes()
-        worst = (
-            f"The worst of {count(len(found), 'mistake')}: true → answer"
-            if len(found)
-            else "No mistakes"
-        )
+        worst = "Worst mistakes: true → answer" if len(found) else "No mistakes"
         self.heading.setText(self._cell_text(*cell) if cell else worst)
         self.worst.setVisible(cell is not None)
         self.rows.horizontalHeader().setVisible(len(found) > 0)
