@@ -1,3 +1,6 @@
 """The window. Only this package imports Qt, and it holds no mathematics."""
 
-import PySide6.QtCore  # noqa: F401  (pyqtgraph uses whichever Qt binding is already loaded)
+# This also loads PySide6 before pyqtgraph, which uses whichever Qt binding it finds loaded.
+from playground.ui.overrides import guard_overrides
+
+guard_overrides()

@@ -1,6 +1,9 @@
+import pytest
+from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QTabBar
 
 from playground.ui.desk import SIDEBAR_WIDTH
+from playground.ui.panel import Panel
 from playground.ui.theme import DARK, theme
 from tests.ui.driving import click, settle, type_into
 
@@ -51,3 +54,15 @@ def test_the_next_window_does_not_keep_the_width_of_a_lesson(open_window):
     window.resume()
     settle(window)
     assert window.desk.sidebar.width() == SIDEBAR_WIDTH
+
+
+def test_an_error_while_drawing_is_raised_rather_than_a_crash(open_window):
+    class Faulty(Panel):
+        def draw(self, document):
+            return [][0]
+
+    panel = Faulty(open_window().bench)
+    panel.show()
+    with pytest.raises(IndexError):
+        QCoreApplication.sendPostedEvents()
+    panel.deleteLater()
