@@ -1,6 +1,7 @@
 """The `playground` command. Each subcommand is a module with `add_arguments` and `run`."""
 
 import argparse
+import difflib
 import io
 import os
 import sys
@@ -31,6 +32,11 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if words[:1] in (["-h"], ["--help"]):
         print(_overview())
         return 0
+    if meant := _mistyped_command(words):
+        print(
+            f"playground: there is no command “{words[0]}”. Did you mean {meant}?", file=sys.stderr
+        )
+        return 2
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow code page must not end the job
         sys.stdout.reconfigure(errors="replace")
     name = words.pop(0) if words and words[0] in COMMANDS else "window"
@@ -55,6 +61,13 @@ def main(arguments: Sequence[str] | None = None) -> int:
             raise
         print(f"playground: unexpected {type(error).__name__}: {error}", file=sys.stderr)
     return 1
+
+
+def _mistyped_command(words: Sequence[str]) -> str | None:
+    """The window takes one SOURCE, so a second word shows that the first was meant as a command."""
+    if len(words) < 2 or words[0] in COMMANDS or any(word.startswith("-") for word in words[:2]):
+        return None
+    return next(iter(difflib.get_close_matches(words[0], COMMANDS, n=1)), None)
 
 
 def _overview() -> str:

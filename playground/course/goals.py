@@ -24,8 +24,10 @@ from playground.document.lesson import (
 )
 from playground.document.locks import same_data
 from playground.document.options import with_options
+from playground.document.settings import Settings
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError
+from playground.fields import fields_of
 from playground.graph.kinds import BatchNorm
 from playground.numerals import count, format_number
 from playground.training.scores import score_rows
@@ -208,7 +210,9 @@ def _calculation(document: Document, goal: Calculation) -> Verdict:
 def _tried(document: Document, goal: Tried) -> Verdict:
     now, noted = _being_tried(document, goal), document.work.noted
     left = [v for v in goal.values if v not in now and f"{goal.option}={v}" not in noted]
-    reason = f"Still to try: {', '.join(left)}." if left else "All were tried."
+    field = fields_of(Settings).get(goal.option)
+    labels = [field.choices.get(value, value) if field else value for value in left]
+    reason = f"Still to try: {', '.join(labels)}." if left else "All were tried."
     return Verdict(not left, reason, 1 - len(left) / len(goal.values))
 
 

@@ -72,6 +72,7 @@ def test_divergence_is_a_failure_with_finite_scores(command):
 @pytest.mark.parametrize(
     ("words", "status", "cause"),
     [
+        ("trian circle", 2, "Did you mean train?"),
         ("train cirle", 1, "Did you mean circle?"),
         ("train circle --set learningrate=1", 2, "Did you mean learning_rate?"),
         ("train circle --set optimizer=best", 2, "one of sgd, momentum, rmsprop, adam"),

@@ -70,6 +70,7 @@ class DetectorsView(View):
         self._unit = UnitRef("")
         self._offered: list[bool] = []
         self._shown: tuple[Document, Node, Array] | None = None
+        self.listen(bench.opened, self._start_afresh)
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -112,6 +113,10 @@ class DetectorsView(View):
         yield ("unit", "channel or source", "row", "column", "weight")
         for cell, value in np.ndenumerate(self._shown[2]) if self._shown else ():
             yield (*(index + 1 for index in cell), value)
+
+    def _start_afresh(self) -> None:
+        self._unit = UnitRef("")
+        self.layer.offer({})
 
     def _offer_details(self, document: Document, node: Node) -> None:
         offered = [detail.suits(document, node) for detail in self.details]

@@ -186,9 +186,10 @@ def _paint_stalled(
             ink.box(painter, tile.adjusted(3, 3, -3, -7), 3, ink.faded(colour, 0.18), None)
     if len(numbers) and (body.compact or not body.tiles):
         rect = scene.node_rect(node)
+        below = (22 if body.tiles else 34) + 18 * (word == "saturated")  # clear of the weight count
         ink.pill(
             painter,
-            QPointF(rect.center().x(), rect.bottom() + 22),
+            QPointF(rect.center().x(), rect.bottom() + below),
             f"{len(numbers)} {word}",
             colour,
         )
