@@ -65,10 +65,10 @@ class HiddenSpace(NamedTuple):
 def hidden_layers(graph: Graph) -> list[Layer]:
     """The working nodes between inputs and outputs, grouped by depth."""
     flow, outputs = flow_of(graph), [node.id for node in graph.outputs]
-    in_use = graph.upstream(outputs) - set(outputs)
+    in_use = (graph.upstream(outputs) - set(outputs)) & flow.shapes.keys()
     by_depth: dict[int, list[str]] = {}
     for node in graph.nodes:
-        if node.id in in_use & flow.shapes.keys() and not isinstance(node.kind, Input | Feature):
+        if node.id in in_use and not isinstance(node.kind, Input | Feature):
             by_depth.setdefault(flow.depths[node.id], []).append(node.id)
     return [tuple(by_depth[depth]) for depth in sorted(by_depth)]
 

@@ -108,4 +108,6 @@ def refitted(document: Document) -> Document:
 
 
 def _is_large(plan: Plan) -> bool:
-    return any(prod(shape) > LARGE_BLOCK for shape in {s.block.shape for s in plan.slots.values()})
+    if max(plan.parameters.values(), default=0) <= LARGE_BLOCK:  # spares a walk over all links
+        return False
+    return any(prod(slot.shape) > LARGE_BLOCK for slot in plan.slots.values())

@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from functools import cached_property, lru_cache
 from math import prod
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
 
 from playground.engine.stages import Stage, arrange
 from playground.errors import PlaygroundError
@@ -20,7 +20,7 @@ MOST_WEIGHTS = 300_000_000
 MOST_ACTIVATIONS = 50_000_000  # for one example
 
 
-class Slot(NamedTuple):
+class Slot(Struct, frozen=True, eq=False, gc=False):
     """Where a block of weights lies in the flat vector. Offset and strides count cells."""
 
     node: str
@@ -58,6 +58,8 @@ class Plan:
         _refuse_beyond(self.activations, MOST_ACTIVATIONS, "values for each example")
         self.size = 0  # of the flat vector
         self.slots: dict[str, Slot] = {}  # by key
+        # How many weights and biases each node has, frozen ones too.
+        self.parameters = dict.fromkeys(graph.by_id, 0)
         self.operands: list[list[Slot]] = []  # what each stage's operation is handed
         self.spans: list[slice] = []  # each stage's stretch of the flat vector
         for stage in self.stages:
@@ -84,6 +86,7 @@ class Plan:
             sources = [self.shapes[link.source] for link in self.graph.links_into[node.id]]
             for block in node.kind.blocks(sources):
                 slots[node.key(block.name)] = self._reserve(node.id, block)
+                self.parameters[node.id] += prod(block.shape) * (block.role != "statistic")
         self.slots |= slots
         return list(slots.values())
 
@@ -98,17 +101,19 @@ class Plan:
             links = [link for link in self.graph.links_into[node.id] if link.source in first_rows]
             shapes = [self.shapes[link.source] for link in links]
             masks = {
-                link: mask
+                link.key: mask
                 for link, shape in zip(links, shapes, strict=True)
                 if (link.absent or link.fields) and (mask := link.mask((*shape, units))) is not None
             }
             missing = sum(int((~mask).sum()) for mask in masks.values())
-            fan_in = max((sum(map(prod, shapes)) * units - missing) // units, 1)
+            weights = sum(map(prod, shapes)) * units - missing
+            self.parameters[node.id] = weights + units * node.kind.bias
+            fan_in = max(weights // units, 1)
             # Units wired by hand have thousands of links, nearly all of one shape.
             blocks = {s: Block("weights", (*s, units), "weights", fan_in, width) for s in {*shapes}}
             strides = {shape: _strides(block.shape, width) for shape, block in blocks.items()}
             for link, shape in zip(links, shapes, strict=True):
-                offset, mask = corner + first_rows[link.source] * width, masks.get(link)
+                offset, mask = corner + first_rows[link.source] * width, masks.get(link.key)
                 self.slots[link.key] = Slot(node.id, blocks[shape], offset, strides[shape], mask)
             if node.kind.bias:
                 bias = Block("bias", (units,), "bias")
@@ -150,15 +155,6 @@ class Plan:
             if key in self.slots and lies_within(cell, self.slots[key].shape):
                 self.slots[key].view(marks)[cell] = False
         return marks
-
-    @cached_property
-    def parameters(self) -> dict[str, int]:
-        """How many weights and biases each node has, frozen ones too."""
-        counts = dict.fromkeys(self.graph.by_id, 0)
-        for slot in self.slots.values():
-            if slot.block.role != "statistic":
-                counts[slot.node] += slot.size
-        return counts
 
     @cached_property
     def input_columns(self) -> Array | slice:

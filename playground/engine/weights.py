@@ -14,6 +14,8 @@ from playground.nn.arrays import Array
 from playground.nn.initialisers import draw
 from playground.randomness import stream
 
+_SINGLE = ((1, 1), (1,))
+
 
 class Draw(NamedTuple):
     """All that decides a network's first weights, besides its graph."""
@@ -65,16 +67,7 @@ class Weights(Mapping[str, Array]):
         if plan is self.plan and self.vector.dtype == precision:
             return self
         vector = np.zeros(plan.size, precision)
-        old_slots = self.plan.slots
-        # Hand-wired networks have thousands of single weights; those move in one assignment.
-        singles = {
-            key: slot.offset
-            for key, slot in plan.slots.items()
-            if (old := old_slots.get(key)) is not None
-            and slot.block.shape == old.block.shape in ((1, 1), (1,))
-            and slot.exists is None
-        }
-        others = {key: slot for key, slot in plan.slots.items() if key not in singles}
+        singles_from, singles_to, others = _pairing(self.plan, plan)
         if fresh is not None:
             grown = {
                 slot.node
@@ -82,19 +75,36 @@ class Weights(Mapping[str, Array]):
                 if key not in self or self[key].shape != slot.shape
             }
             _draw_into(vector, plan, fresh, grown)
-        vector[list(singles.values())] = self.vector[[old_slots[key].offset for key in singles]]
+        vector[singles_to] = self.vector[singles_from]
         for key, slot in others.items():
             if key in self:
                 _copy_overlap(self[key], slot, vector)
         return Weights(plan, vector, self._spares_for(plan))
 
     def _spares_for(self, plan: Plan) -> dict[str, Array]:
-        homeless = [key for key in (*self.plan.slots, *self.spare) if key not in plan.slots]
-        if not homeless:
-            return {}
         idle = plan.graph.by_id.keys() - plan.shapes.keys()
+        if not idle:
+            return {}
+        homeless = [key for key in self if key not in plan.slots]
         owners = idle | {link.key for link in plan.graph.links if idle & {link.source, link.target}}
         return {key: self[key].copy() for key in homeless if key.split(".")[0] in owners}
+
+
+@lru_cache(maxsize=1)
+def _pairing(old: Plan, new: Plan) -> tuple[Array, Array, dict[str, Slot]]:
+    """Where single weights lie in each plan, and the new plan's other slots.
+
+    Hand-wired networks have thousands of single weights, which can then move in one assignment.
+    """
+    sources, targets, others = [], [], {}
+    for key, slot in new.slots.items():
+        before, shape = old.slots.get(key), slot.block.shape
+        if before and shape == before.block.shape and shape in _SINGLE and slot.exists is None:
+            sources.append(before.offset)
+            targets.append(slot.offset)
+        else:
+            others[key] = slot
+    return np.array(sources, int), np.array(targets, int), others
 
 
 @lru_cache(maxsize=2)

@@ -33,10 +33,10 @@ def check_integrity(graph: Graph) -> None:
         if node.name in names or node.name == "bias":
             raise PlaygroundError(f"The name “{node.name}” is taken.")
         names.add(node.name)
-    ends = {end for link in graph.links for end in (link.source, link.target)}
+    ends = {link.source for link in graph.links} | {link.target for link in graph.links}
     if missing := sorted(ends - graph.by_id.keys()):
         raise PlaygroundError(f"A link ends at “{missing[0]}”, which is not a node.")
-    if len({(link.source, link.target) for link in graph.links}) < len(graph.links):
+    if len({link.key for link in graph.links}) < len(graph.links):
         raise PlaygroundError("Two nodes are linked twice.")
 
 

@@ -36,7 +36,9 @@ class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         return f"{self.id}.{block}"
 
 
-class Link(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+class Link(
+    Struct, frozen=True, dict=True, cache_hash=True, omit_defaults=True, forbid_unknown_fields=True
+):
     """Into neurons, a link carries a block of weights shaped (*source shape, target units)."""
 
     source: str
@@ -45,7 +47,7 @@ class Link(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     # Receptive fields: for each target unit, the (top, left, height, width) that it sees.
     fields: tuple[tuple[Index, Index, Index, Index], ...] = ()
 
-    @property
+    @cached_property
     def key(self) -> str:
         return f"{self.source}->{self.target}"
 

@@ -54,7 +54,8 @@ class Points(PlaneLayer):
             colour.setAlphaF(round(min(max(LOUD_MISTAKES / len(self.wrong), 0.3), 1), 1))
             ring = Mark(colour.name(QColor.NameFormat.HexArgb), "ring", radius=radius)
             draw_marks(painter, ring, chart.example_pixels(document, self.wrong))
-        look = (document.dataset, document.plan, chart.axes, chart.plane.axes, chart.output)
+        heights = None if chart.is_map else document.plan  # on a curve, targets follow the outputs
+        look = (document.dataset, heights, chart.axes, chart.plane.axes, chart.output)
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
         if (centre := self.cross) is not None:
             arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[4], [11]]
