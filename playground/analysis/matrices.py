@@ -110,9 +110,11 @@ class OwnWeights:
     """The blocks that a node holds itself, side by side: a row for each of its maps or units."""
 
     def __init__(self, plan: Plan, node: str, keys: Sequence[str]) -> None:
-        self.plan, self.name, self._keys = plan, plan.graph[node].name, keys
-        shapes = {key: plan.slots[key].shape[1:] for key in keys}
+        self.plan, self.name = plan, plan.graph[node].name
         self.units = [f"{self.name}[{n + 1}]" for n in range(plan.slots[keys[0]].shape[0])]
+        # A block that is not one for each unit, such as a map's progress, has no place here.
+        self._keys = [key for key in keys if plan.slots[key].shape[0] == len(self.units)]
+        shapes = {key: plan.slots[key].shape[1:] for key in self._keys}
         self.headings = Cells(shapes, _block_cell_name)
 
     def weight(self, row: int, column: int) -> WeightRef:

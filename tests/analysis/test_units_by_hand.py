@@ -3,8 +3,9 @@
 import numpy as np
 import pytest
 
+import playground
 from playground.analysis.formula import formula_of
-from playground.analysis.matrices import layers_of, linear_runs, product
+from playground.analysis.matrices import layers_of, linear_runs, own_weights_of, product
 from playground.analysis.responses import responses
 from playground.analysis.truth import truth_table, truth_values
 from playground.document.edits import with_settings, with_weights
@@ -55,3 +56,9 @@ def test_units_respond_with_a_map_a_curve_or_bars_as_the_data_allow():
     assert responses(open_source("circle"), None).maps["h1"].shape[0] == 4
     assert (np.diff(responses(open_source("sine"), None).curves["x1"]) > 0).all()
     assert np.allclose(responses(open_source("encoder-838"), None).class_means["x"], np.eye(8))
+
+
+def test_the_matrix_of_a_kohonen_map_has_a_row_for_each_prototype():
+    document = playground.load("kohonen").document
+    (own,) = own_weights_of(document.plan).values()
+    assert own.matrix(document.weights).shape == (100, 2)

@@ -1,6 +1,8 @@
 import pytest
 
 from playground.course.text import page_of
+from playground.formats import nnpg
+from playground.formats.examples import example_paths
 from tests.course.following import Student
 
 
@@ -14,3 +16,9 @@ def test_following_the_links_reaches_every_goal(name):
             student.guide.saw(action.verb, action.argument)
         student.settle()
         assert all(student.met)
+
+
+@pytest.mark.parametrize("name", example_paths())
+def test_no_bundled_goal_is_judged_on_a_test_set(name):
+    lesson = nnpg.load(example_paths()[name]).lesson
+    assert "test" not in [getattr(goal, "on", "") for goal in (lesson.goals if lesson else ())]
