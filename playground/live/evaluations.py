@@ -81,11 +81,15 @@ class Evaluations:
             else:
                 request.deliver(future.result())
 
+    def wait(self, seconds: float | None = None) -> None:
+        """Give what is running some time to end, and deliver what has."""
+        wait([future for _, future in self._running.values()], seconds)
+        self.poll()
+
     def finish(self) -> None:
         """Wait until every request is answered, as an export must."""
         while self._running:
-            wait([future for _, future in self._running.values()])
-            self.poll()
+            self.wait()
 
     def close(self) -> None:
         self.cancel_all()

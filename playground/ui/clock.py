@@ -5,8 +5,11 @@ import gc
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
 
 from playground.live.workbench import Workbench
+from playground.ui.panel import REDRAW
 
 FRAME_MILLISECONDS = 16
+STEP_MILLISECONDS = 3  # a small network has made its step by then
+PATIENCE_SECONDS = 0.008  # how long the painting of a step waits for what the views work out
 
 
 class FrameClock(QObject):
@@ -15,6 +18,7 @@ class FrameClock(QObject):
     def __init__(self, bench: Workbench, parent: QObject) -> None:
         super().__init__(parent)
         self._bench = bench
+        self._resting = False
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self._disconnects = [
@@ -28,15 +32,29 @@ class FrameClock(QObject):
             disconnect()
 
     def _wake(self) -> None:
-        if self._bench.busy and not self.timer.isActive():
+        if self._bench.stepper.moving and self.timer.interval() != STEP_MILLISECONDS:
+            self.timer.start(STEP_MILLISECONDS)
+        elif self._bench.busy and not self.timer.isActive():
             self.timer.start()
 
     def _tick(self) -> None:
-        with self._bench.runner.giving_way():
-            self._bench.poll()
+        bench = self._bench
+        if self.timer.interval() != FRAME_MILLISECONDS:
+            self.timer.setInterval(FRAME_MILLISECONDS)
+        # Painting holds the interpreter, so training on pictures is shown every other frame.
+        laborious = bench.runner.order is not None and bool(bench.document.data.schema.pictures)
+        self._resting = laborious and not self._resting
+        if self._resting:
+            return
+        with bench.runner.giving_way():
+            moment = bench.stepper.moment
+            bench.poll()
+            if bench.stepper.moment is not moment:  # paint the step once, with its arithmetic
+                QCoreApplication.sendPostedEvents(None, REDRAW)
+                bench.evaluations.wait(PATIENCE_SECONDS)
             for _ in ("panels draw", "scenes find what changed", "widgets paint"):
                 QCoreApplication.sendPostedEvents()
-        if not self._bench.busy:
+        if not bench.busy:
             self.timer.stop()
 
 

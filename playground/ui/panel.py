@@ -17,7 +17,7 @@ Result = TypeVar("Result")
 PaneName = Literal["network", "main", "below", "curves"]
 Menus = Mapping[str, Sequence[QAction | None]]  # by menu title; None is a separator
 
-_REDRAW = QEvent.Type(QEvent.registerEventType())
+REDRAW = QEvent.Type(QEvent.registerEventType())
 
 
 class Panel(QWidget):
@@ -83,7 +83,7 @@ class Panel(QWidget):
         resting = self._rest.isActive() and self.bench.training
         if self.isVisible() and not self._posted and not resting:
             self._posted = True
-            QCoreApplication.postEvent(self, QEvent(_REDRAW))
+            QCoreApplication.postEvent(self, QEvent(REDRAW))
 
     def customEvent(self, event: QEvent) -> None:
         self._posted = False

@@ -15,6 +15,7 @@ from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
 from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
+from playground.ui.pacing import Pace
 from playground.ui.panel import Panel
 from playground.ui.tables import Table
 from playground.ui.theme import theme
@@ -71,6 +72,7 @@ class PinnedPage(Panel):
         self._pins: tuple[Pin, ...] | None = None
         self._shown: list[Request] = []
         self._differing = 0
+        self._pace = Pace(self)
         # Only the open network changes from draw to draw.
         self._summary_of = lru_cache(2 * MOST_PINS)(_summary)
         self.setLayout(column(self.hint, self._grid, self.table))
@@ -89,7 +91,8 @@ class PinnedPage(Panel):
         scored = [MOST_SCORED] * len(pins) + [SAMPLE if self.bench.training else MOST_SCORED]
         wanted = [Request(each, side, most) for each, most in zip(documents, scored, strict=True)]
         if wanted != self._shown:
-            self.evaluate(partial(self._compare, wanted), partial(self._show, pins, wanted))
+            show = partial(self._show, pins, wanted)
+            self._pace.evaluate([wanted], partial(self._compare, wanted), show)
 
     def rows(self) -> list[Sequence[object]]:
         cells = self.table.cells
