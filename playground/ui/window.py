@@ -13,12 +13,8 @@ from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
 from playground.ui.clock import FrameClock
-from playground.ui.course.editor import LessonEditor
-from playground.ui.course.gallery import Gallery
-from playground.ui.course.help import Help
 from playground.ui.course.navigation import Course
 from playground.ui.course.showing import run_dialog
-from playground.ui.course.worksheet import Worksheet
 from playground.ui.desk import Desk
 from playground.ui.export_menu import ExportMenu
 from playground.ui.panel import Menus
@@ -185,13 +181,19 @@ class MainWindow(QMainWindow):
             self.desk.show_view(name)
 
     def show_gallery(self) -> None:
+        from playground.ui.course.gallery import Gallery  # start-up spares the dialogs
+
         run_dialog(Gallery(self.files.progress, self.files.open_example, self))
 
     def edit_lesson(self) -> None:
+        from playground.ui.course.editor import LessonEditor
+
         self.bench.pause()
         run_dialog(LessonEditor(self.bench, self))
 
     def show_worksheet(self) -> None:
+        from playground.ui.course.worksheet import Worksheet
+
         lesson = self.bench.document.lesson
         try:
             run_dialog(Worksheet(self.bench.document, self, not (lesson and lesson.hand_in)))
@@ -199,6 +201,8 @@ class MainWindow(QMainWindow):
             self.report(error)
 
     def show_help(self, page: str) -> None:
+        from playground.ui.course.help import Help
+
         run_dialog(Help(self, page))
 
     def _obey(self, asked: Action) -> None:

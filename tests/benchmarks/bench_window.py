@@ -1,5 +1,6 @@
 """Launch, frame rate, response, memory and idling of the real window. Run it with a display."""
 
+import compileall
 import os
 import statistics
 import subprocess
@@ -87,6 +88,8 @@ def shown(act):
 
 
 def starting():
+    # Installing compiles a package, as it did pyqtgraph; a checkout may have no bytecode.
+    compileall.compile_dir(playground.__path__[0], quiet=1)
     times = interleaved(
         {"bare": partial(python, "-c", BARE), "ours": partial(python, "-c", LAUNCH)}
     )
