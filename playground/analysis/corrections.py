@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.analysis.detectors import layers_with_weights, picture_link, unit_weights
 from playground.document.document import Document
+from playground.errors import PlaygroundError
 from playground.graph.kinds import Neurons
 from playground.graph.model import Node
 from playground.nn.arrays import Array
@@ -59,10 +60,11 @@ def next_correction(
     document: Document, most: int, checkpoint: Callable[[], object]
 ) -> tuple[Correction, Trainer]:
     """Train until an example is misread, or for `most` examples, and give the last update."""
+    if (node := template_layer(document)) is None:
+        raise PlaygroundError("Only a single layer that learns after each example has templates.")
     trainer = Trainer(document, epochs=most)
     weights = document.weights
     forward = trainer.learner.passes(1).forward
-    (node,) = layers_with_weights(document.plan)
     link = picture_link(document.plan, node)
     assert link is not None
     first = trainer.learner.updates

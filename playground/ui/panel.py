@@ -28,13 +28,13 @@ class Panel(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench = bench
-        self._stale = self._posted = False
+        self._stale = self._posted = self._just_opened = False
         self._tasks: set[str] = set()
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._draw_if_stale)
-        self.listen(bench.opened, self._forget_requests)  # opening cancels what was under way
-        self.listen(bench.changed, self.invalidate)
+        self.listen(bench.opened, self._note_opening)
+        self.listen(bench.changed, self._follow_change)
         self.listen(bench.selection.changed, self.invalidate)
 
     def draw(self, document: Document) -> None:
@@ -100,8 +100,15 @@ class Panel(QWidget):
     def can_draw(self, document: Document) -> bool:
         return True
 
-    def _forget_requests(self) -> None:
-        self._asked.clear()
+    def _note_opening(self) -> None:
+        self._asked.clear()  # opening cancels what was under way
+        self._just_opened = True
+
+    def _follow_change(self) -> None:
+        self.invalidate()
+        if self._just_opened:  # no paint or click may meet the last document's drawing
+            self._just_opened = False
+            self._draw_if_stale()
 
     def _draw_if_stale(self) -> None:
         if self._stale and self.isVisible() and self.can_draw(self.bench.document):

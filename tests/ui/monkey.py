@@ -35,10 +35,11 @@ from PySide6.QtWidgets import (
 
 from playground.document.adding import PARTS
 from playground.errors import PlaygroundError
+from playground.formats import nnpg
 from playground.formats.examples import example_paths
 from playground.formats.opening import open_source
 from playground.ui.panel import View
-from tests.ui.driving import type_into
+from tests.ui.driving import settle, type_into
 from tests.ui.editor.hands import Hands
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
@@ -64,12 +65,19 @@ MOST_PARAMETERS = 200_000  # of the examples that it opens
 
 
 class Monkey:
-    def __init__(self, window, seed, folder):
+    """A patient one waits for each result and keeps to small data, so its seed decides all."""
+
+    def __init__(self, window, seed, folder, patient=False):
+        self.patient = patient
         self.window, self.random, self.folder = window, random.Random(seed), folder
         self.faults = {}  # by where each happened: the story of its first time
         self.trail = deque(maxlen=6)
-        plans = {name: open_source(name).plan for name in example_paths()}
-        self.examples = [name for name, plan in plans.items() if plan.size <= MOST_PARAMETERS]
+        documents = {name: nnpg.load(path) for name, path in example_paths().items()}
+        self.examples = [
+            name
+            for name, each in documents.items()
+            if each.plan.size <= MOST_PARAMETERS and not (patient and each.data.schema.pictures)
+        ]
         self.habits = {
             self.press_button: 18, self.use_mouse: 26, self.switch_tab: 12, self.type_text: 9,
             self.choose: 7, self.use_menu: 9, self.press_key: 5, self.drop_node: 3,
@@ -85,9 +93,18 @@ class Monkey:
                 (habit,) = self.random.choices(list(self.habits), list(self.habits.values()))
                 try:
                     habit()
+                    self._catch_up() if self.patient else self.wait(4)
                 except Exception as error:
                     self.note(error)
-                self.wait(4)
+
+    def _catch_up(self):
+        bench = self.window.bench
+        if bench.training:
+            bench.pause()
+            bench.step("batch")
+        self._dismiss()
+        settle(self.window)
+        self.wait(0)
 
     def note(self, error):
         if not isinstance(error, PlaygroundError):
@@ -166,7 +183,8 @@ class Monkey:
     def train(self):
         self.trail.append("train")
         self.window.desk.transport.train.click()
-        self.wait(30)
+        if not self.patient:
+            self.wait(30)
 
     def undo_or_redo(self):
         self.trail.append("undo or redo")

@@ -59,6 +59,6 @@ def test_train_pause_step_and_reset_move_the_network_the_boundary_and_the_curves
 
 
 def test_a_monkey_breaks_nothing(open_window, tmp_path):
-    monkey = Monkey(open_window("circle"), seed=0, folder=tmp_path)
+    monkey = Monkey(open_window("circle"), seed=0, folder=tmp_path, patient=True)
     monkey.play(300)
     assert not monkey.faults, "\n".join(monkey.faults.values())

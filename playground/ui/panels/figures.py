@@ -138,5 +138,6 @@ def _written(figures: Figures | None, classes: bool) -> tuple[str, str, str]:
         fit_text = _BLANK
     else:
         fit_text = about + (f"{fit:.1%}" if classes else format_number(fit, 3).replace("-", "−"))
-    loss_text = about + format_number(loss, 3) if math.isfinite(loss) else "too large"
+    digits = 2 if loss < 0.01 else 3  # the zeros take the room
+    loss_text = about + format_number(loss, digits) if math.isfinite(loss) else "too large"
     return loss_text, fit_text, f"{tip} {count(of, 'example')}."

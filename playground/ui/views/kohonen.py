@@ -99,6 +99,8 @@ class MapView(View):
         self.mosaic.outline(lambda _: box)
 
     def _point(self, spot: Spot | None) -> None:
+        if not self.can_draw(self.bench.document):  # the pointer also leaves when the tab goes
+            return
         document, (node, _) = self.bench.document, self._map()
         if spot is None:
             self.readout.say(f"Neighbourhood radius {radius_of(document, node):.2f}")

@@ -35,9 +35,10 @@ class Prototypes(PlaneLayer):
     def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
         self.placed: list[Placed] = []
+        self._document = bench.document
 
     def follow(self, document: Document) -> None:
-        self.placed = []
+        self._document, self.placed = document, []
         nodes = nodes_of(document, RadialBasis) + nodes_of(document, KohonenMap)
         for node in nodes if self.chart.is_map else ():
             if (points := on_plane(document, node, self.chart.plane.axes)) is not None:
@@ -70,7 +71,7 @@ class Prototypes(PlaneLayer):
         return [Key("Units"), *dict.fromkeys(keys)] if keys else ()
 
     def tip(self, at: QPointF) -> str:
-        document, chart = self.bench.document, self.chart
+        document, chart = self._document, self.chart
         names = [input_names(document.data.schema)[axis] for axis in chart.plane.axes]
         for node, points, widths in self.placed:
             if (unit := nearest(chart.axes.to_pixels(points), at, 6)) is not None:
