@@ -7,7 +7,6 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtWidgets import QFrame, QLineEdit, QWidget
 
 from playground.course.goals import Verdict, describe
-from playground.course.text import page_of
 from playground.document.document import Document
 from playground.document.lesson import Goal, Lesson
 from playground.live.workbench import Workbench
@@ -101,6 +100,8 @@ class LessonPanel(Panel):
         self._show_verdicts()
 
     def _show_lesson(self, lesson: Lesson) -> None:
+        from playground.course.text import page_of  # it brings Markdown, which start-up spares
+
         self._lesson, page = lesson, page_of(lesson.markdown)
         self._links = page.links
         self.text.setHtml(page.html)
