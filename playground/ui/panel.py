@@ -7,6 +7,7 @@ from PySide6.QtCore import QCoreApplication, QEvent, QTimer
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.data.sources import Source
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.notifier import Notifier
@@ -29,12 +30,13 @@ class Panel(QWidget):
         super().__init__()
         self.bench = bench
         self._stale = self._posted = self._just_opened = False
+        self._drawn_data: Source | None = None
         self._tasks: set[str] = set()
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._rest = QTimer(self, singleShot=True)
         self._rest.timeout.connect(self._draw_if_stale)
         self.listen(bench.opened, self._note_opening)
-        self.listen(bench.changed, self._follow_change)
+        self.listen(bench.changed, self._catch_up)
         self.listen(bench.selection.changed, self.invalidate)
 
     def draw(self, document: Document) -> None:
@@ -90,7 +92,7 @@ class Panel(QWidget):
         self._draw_if_stale()
 
     def showEvent(self, event: QShowEvent) -> None:
-        self.invalidate()
+        self._catch_up()
 
     def hideEvent(self, event: QHideEvent) -> None:
         if not event.spontaneous():
@@ -104,15 +106,17 @@ class Panel(QWidget):
         self._asked.clear()  # opening cancels what was under way
         self._just_opened = True
 
-    def _follow_change(self) -> None:
+    def _catch_up(self) -> None:
+        """Draw soon, or at once if a paint or a click could meet a drawing of something else."""
         self.invalidate()
-        if self._just_opened:  # no paint or click may meet the last document's drawing
-            self._just_opened = False
+        old, new = self._drawn_data, self.bench.document.data
+        if old is not None and (self._just_opened or (old is not new and old.schema != new.schema)):
             self._draw_if_stale()
 
     def _draw_if_stale(self) -> None:
         if self._stale and self.isVisible() and self.can_draw(self.bench.document):
-            self._stale = False
+            self._stale = self._just_opened = False
+            self._drawn_data = self.bench.document.data
             if self.training_interval and self.bench.training:
                 self._rest.start(self.training_interval)
             self.draw(self.bench.document)

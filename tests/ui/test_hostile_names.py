@@ -26,7 +26,7 @@ def with_hostile_names(network):
     plain = network.document
     nodes = plain.graph.nodes
     renamed = (replace(node, name=name) for node, name in zip(nodes[-3:], NAMES, strict=True))
-    columns = replace(plain.data.schema, classes=NAMES)
+    columns = replace(plain.data.schema, classes=NAMES[: len(plain.data.schema.classes)])
     if not columns.pictures:
         columns = replace(columns, input_names=NAMES[1:])
     return replace(
@@ -43,6 +43,7 @@ def documents():
     networks = (
         playground.load("circle", classes=3, size=60, hidden="2x2"),
         playground.build(pictures, np.arange(12) % 3, [playground.Convolution(2, 3), 4]),
+        *map(playground.load, ("xor-by-hand", "kohonen")),
     )
     return [with_hostile_names(network) for network in networks]
 
@@ -66,7 +67,7 @@ def tooltips(view):
 @pytest.mark.parametrize("kind", VIEWS, ids=lambda kind: kind.name)
 def test_names_stay_text(kind, documents, tmp_path):
     if (document := next(filter(kind.suits, documents), None)) is None:
-        pytest.skip("offered for neither network")
+        pytest.skip("offered for none of these networks")
     with offscreen_view(document, kind.name) as view:
         save_view(view, drawing := tmp_path / "view.svg")
         save_view(view, table := tmp_path / "view.csv")

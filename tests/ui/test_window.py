@@ -2,6 +2,8 @@ import pytest
 from PySide6.QtCore import QCoreApplication
 from PySide6.QtWidgets import QTabBar
 
+from playground.data.sources import Curve
+from playground.document.building import with_data
 from playground.ui.desk import SIDEBAR_WIDTH
 from playground.ui.panel import Panel
 from playground.ui.theme import DARK, theme
@@ -66,3 +68,12 @@ def test_an_error_while_drawing_is_raised_rather_than_a_crash(open_window):
     with pytest.raises(IndexError):
         QCoreApplication.sendPostedEvents()
     panel.deleteLater()
+
+
+def test_a_view_that_comes_back_is_drawn_before_it_can_be_painted(open_window):
+    window = open_window("circle")
+    boundary = window.desk.show_view("boundary")
+    window.desk.show_view("surface")
+    window.bench.apply("Change data", lambda document: with_data(document, Curve()))
+    window.desk.show_view("boundary")
+    assert not boundary.chart.is_map
