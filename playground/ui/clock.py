@@ -18,7 +18,6 @@ class FrameClock(QObject):
     def __init__(self, bench: Workbench, parent: QObject) -> None:
         super().__init__(parent)
         self._bench = bench
-        self._resting = False
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self._disconnects = [
@@ -41,11 +40,6 @@ class FrameClock(QObject):
         bench = self._bench
         if self.timer.interval() != FRAME_MILLISECONDS:
             self.timer.setInterval(FRAME_MILLISECONDS)
-        # Painting holds the interpreter, so training on pictures is shown every other frame.
-        laborious = bench.runner.order is not None and bool(bench.document.data.schema.pictures)
-        self._resting = laborious and not self._resting
-        if self._resting:
-            return
         with bench.runner.giving_way():
             moment = bench.stepper.moment
             bench.poll()
