@@ -19,6 +19,8 @@ def as_table(source: Source, seed: int) -> Tabular:
     """Any examples that are not pictures, as a table that gives a network the same numbers."""
     if isinstance(source, Tabular):
         return source
+    if source.schema.pictures:
+        raise PlaygroundError("Pictures have no columns to choose or edit.")
     dataset = dataset_of(source, seed)
     schema = dataset.schema.tabulated()
     columns, cells = zip(*_input_columns(dataset), *_target_columns(dataset), strict=True)

@@ -57,6 +57,7 @@ class Pane(QFrame):
             if tools := view.tools():
                 self._tools[view] = tools
                 self.header.insertWidget(2, tools)
+                tools.hide()  # or the layout would show them later, whichever view is then in front
         return self.views[kind.name]
 
     def follow(self, afresh: bool = False) -> None:

@@ -1,5 +1,6 @@
 import pytest
 from PySide6.QtCore import QCoreApplication
+from PySide6.QtWidgets import QToolButton
 from PySide6.QtWidgets import QTabBar
 
 from playground.data.sources import Curve
@@ -77,3 +78,13 @@ def test_a_view_that_comes_back_is_drawn_before_it_can_be_painted(open_window):
     window.bench.apply("Change data", lambda document: with_data(document, Curve()))
     window.desk.show_view("boundary")
     assert not boundary.chart.is_map
+
+
+def test_the_tools_of_a_view_that_was_only_passed_over_stay_hidden(open_window):
+    window = open_window("circle")
+    window.desk.show_view("data")
+    window.files.open("digits-mlp")
+    settle(window)
+    buttons = window.findChildren(QToolButton)
+    (columns,) = (each for each in buttons if each.accessibleName().startswith("Choose the target"))
+    assert not columns.isVisible()
