@@ -1,7 +1,8 @@
 import threading
 
 import pytest
-from PySide6.QtCore import QPoint, Qt, QTimer
+from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
+from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
@@ -161,3 +162,18 @@ def test_typing_pasting_and_deleting_in_the_table(open_window):
     QTest.keyClick(grid, Qt.Key.Key_Delete)
     inputs = window.bench.document.dataset.inputs
     assert inputs.tolist() == [[0, 1], [1, 0], [1, 1], [2, 3], [4, 5]]
+
+
+def test_a_table_dropped_on_the_window_gets_a_network(open_window, when_shown, tmp_path):
+    (path := tmp_path / "dropped.csv").write_text(CELLS)
+    window, dropped = open_window(), QMimeData()
+    dropped.setUrls([QUrl.fromLocalFile(str(path))])
+    when_shown(Preview, lambda preview: press(preview, flows.NEW))
+    how = (
+        Qt.DropAction.CopyAction,
+        dropped,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    window.dropEvent(QDropEvent(QPointF(50, 50), *how))
+    assert window.bench.document.title == "dropped"

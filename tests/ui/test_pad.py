@@ -45,7 +45,7 @@ def places(paper, stroke, size=0.7, corner=0.15):
     ]
 
 
-def write(window, strokes, button=LEFT, **where):
+def move_pen(window, strokes, button=LEFT, **where):
     paper = pad_of(window).paper
     for stroke in strokes:
         points = places(paper, stroke, **where)
@@ -53,6 +53,10 @@ def write(window, strokes, button=LEFT, **where):
         for point in points[1:]:
             QTest.mouseMove(paper, point)
         QTest.mouseRelease(paper, button, pos=points[-1])
+
+
+def write(window, *how, **where):
+    move_pen(window, *how, **where)
     settle(window)
 
 
@@ -207,3 +211,13 @@ def test_augmentation_is_previewed_as_it_is_set(open_window):
     settle(window)
     assert window.bench.document.augmentation.turn == 40
     assert panel.preview.pixmap().toImage() != before
+
+
+def test_the_pad_answers_while_training_goes_on(qtbot, open_window):
+    window = open_window(load("digits-mlp", epochs=10_000).document)
+    click(window.desk.transport.train)
+    qtbot.waitUntil(lambda: window.bench.document.epoch >= 1, timeout=60_000)
+    move_pen(window, SEVEN)
+    bars = pad_of(window).bars
+    qtbot.waitUntil(lambda: bool(bars.reading and bars.reading.winner == 7), timeout=30_000)
+    assert window.bench.training

@@ -1,7 +1,6 @@
 import pytest
 from PySide6.QtCore import QCoreApplication
-from PySide6.QtWidgets import QToolButton
-from PySide6.QtWidgets import QTabBar
+from PySide6.QtWidgets import QTabBar, QToolButton
 
 from playground.data.sources import Curve
 from playground.document.building import with_data
