@@ -68,7 +68,7 @@ class Monkey:
     """A patient one waits for each result and keeps to small data, so its seed decides all."""
 
     def __init__(self, window, seed, folder, patient=False):
-        self.patient = patient
+        self.patient, self.refusal = patient, None
         self.window, self.random, self.folder = window, random.Random(seed), folder
         self.faults = {}  # by where each happened: the story of its first time
         self.trail = deque(maxlen=6)
@@ -107,7 +107,9 @@ class Monkey:
         self.wait(0)
 
     def note(self, error):
-        if not isinstance(error, PlaygroundError):
+        if isinstance(error, PlaygroundError):
+            self.refusal = error
+        else:
             frames = traceback.extract_tb(error.__traceback__)
             place = (type(error), *((f.filename, f.lineno) for f in frames[-1:]))
             self._record(place, "".join(traceback.format_exception(error, limit=-7)))
@@ -197,8 +199,11 @@ class Monkey:
     def save_and_load(self):
         self.trail.append("save and load")
         path = self.folder / "monkey.nnpg"
-        assert self.window.files.save_to(path)
-        self.window.bench.open(open_source(path), path)
+        self.refusal = None
+        if self.window.files.save_to(path):
+            self.window.bench.open(open_source(path), path)
+        else:  # a slow save shows its progress, and the monkey cancels every dialogue
+            assert self.refusal is None, self.refusal
 
     def _any(self, kind, suits=lambda _: True):
         found = [
