@@ -73,8 +73,10 @@ class MapsView(View):
         elif self.bench.selection.focus.probe is None and not has_weights_at_hand(document):
             self._show_nothing("Draw or pick a picture to run this large, untrained network on it.")
         elif (picture := self.picture.of(document)) is None:
-            self.readout.say("Loading the examples…")
+            self._show_nothing("Loading the examples…")
         elif not is_instant(document.plan):
+            if self._activity and self._activity.document.graph is not document.graph:
+                self._show_nothing("Computing the maps…")  # a click must not pick a lost layer
             compute = partial(_activity, document, picture)
             self.evaluate_if_new((*document.substance, picture), compute, self._show)
         elif not (self._drawn and self._drawn[0] is document and self._drawn[1] is picture):
