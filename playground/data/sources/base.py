@@ -6,14 +6,10 @@ import numpy as np
 from msgspec import Struct
 
 from playground.data.dataset import UNUSED, Dataset, Schema
+from playground.data.drawings import Drawing
 from playground.fields import setting
 from playground.nn.arrays import Array
 
-Size = Annotated[int, setting("Points", "How many points, in all three sets.", 1, 1_000_000)]
-Noise = Annotated[float, setting("Noise", "How far the points stray from the pattern.", 0, 1)]
-Extent = Annotated[
-    float, setting("Extent", "Inputs run from minus this to plus this.", 1e-3, 1e6, advanced=True)
-]
 TuningShare = Annotated[
     float, setting("Tuning share", "The share held back for choosing settings.", 0, 0.9)
 ]
@@ -46,12 +42,20 @@ class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unk
         return self
 
 
-class Deal(Struct, frozen=True, forbid_unknown_fields=True):
-    """What a table's rows were divided into sets by."""
+class PictureSource(BaseSource, frozen=True, kw_only=True):
+    """Pictures to which the user can add drawings, which are always trained on."""
 
-    tuning_share: float
-    test_share: float
-    seed: int | None = None  # None for sets that a file or a person chose
+    drawings: tuple[Drawing, ...] = ()
+
+    def __post_init__(self) -> None:
+        for drawing in self.drawings:
+            schema = self.schema
+            if len(drawing.pixels) != schema.size or drawing.answer >= len(schema.classes):
+                raise ValueError("a drawing has the wrong size, or a class that does not exist")
+
+
+def numbered(classes: int) -> tuple[str, ...]:
+    return tuple(map(str, range(classes)))
 
 
 def check_classes(answers: Array, classes: int) -> None:

@@ -1,0 +1,44 @@
+"""Where a document's examples come from: a recipe, or rows that the document carries."""
+
+from dataclasses import replace
+from functools import lru_cache
+
+from msgspec import structs
+
+from playground.data.dataset import Dataset
+from playground.data.drawings import with_drawings
+from playground.data.sources.base import PictureSource
+from playground.data.sources.bundled import Faces, ImageNet, Mnist, Numbers, Roads
+from playground.data.sources.made_up import Curve, Gate, Points
+from playground.data.sources.own import Pictures, Rows
+from playground.data.sources.table import Deal, Tabular
+from playground.data.splits import limit_training
+from playground.nn.arrays import Array
+
+__all__ = [
+    "Curve", "Faces", "Gate", "ImageNet", "Mnist", "Numbers", "PictureSource", "Pictures", "Points",
+    "Roads", "Rows", "Source", "Tabular", "dataset_of", "with_membership",
+]  # fmt: skip
+
+
+Source = (
+    Points | Curve | Gate | Mnist | Rows | Pictures | Tabular | Numbers | ImageNet | Roads | Faces
+)
+
+
+@lru_cache(maxsize=4)
+def dataset_of(source: Source, seed: int) -> Dataset:
+    dataset = source.load(seed)
+    limited = limit_training(dataset.membership, dataset.answers, source.train_size, seed)
+    dataset = replace(dataset, membership=limited)
+    if isinstance(source, PictureSource) and source.drawings:
+        return with_drawings(dataset, source.drawings)
+    return dataset
+
+
+def with_membership(source: Source, membership: Array, seed: int) -> Source:
+    """The same examples in other sets."""
+    if not isinstance(source, Tabular):
+        return Rows.of(replace(dataset_of(source, seed), membership=membership))
+    deal = Deal(source.tuning_share, source.test_share)
+    return structs.replace(source, membership=membership, deal=deal, train_size=0)
