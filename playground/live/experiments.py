@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
+from playground.analysis.comparison import suits_experiments
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.live.evaluations import Abandoned
@@ -49,6 +50,12 @@ class Experiments:
         self._future: Future[Sweep] | None = None
 
     def pin(self, *documents: Document) -> None:
+        """Those that are not pinned already."""
+        pinned = [pin.document for pin in self.pins]
+        documents = tuple(each for each in documents if each not in pinned)
+        if not all(suits_experiments(each.data) for each in documents):
+            self._failed.emit(PlaygroundError("Runs on so few examples cannot be compared."))
+            return
         if len(self.pins) + len(documents) > MOST_PINS:
             self._failed.emit(PlaygroundError(f"At most {MOST_PINS} runs can be pinned at a time."))
             return
@@ -60,6 +67,9 @@ class Experiments:
     def unpin(self, *unwanted: Pin) -> None:
         self.pins = tuple(pin for pin in self.pins if pin not in unwanted)
         self._changed.emit()
+
+    def unpin_all(self) -> None:
+        self.unpin(*self.pins)
 
     def start_sweep(
         self, document: Document, vary: Mapping[str, Iterable[object]], folds: Folds, repeats: int

@@ -94,6 +94,9 @@ class Transport(Panel):
                 None,
                 action(self, "&Reset", self._reset, "Ctrl+R"),
                 action(self, "&New random weights", self._redraw, "Ctrl+Shift+R"),
+                None,
+                action(self, "&Pin this run", self._pin, "Ctrl+K"),
+                action(self, "&Unpin all runs", self.bench.experiments.unpin_all, "Ctrl+Shift+K"),
             ]
         }
 
@@ -108,6 +111,9 @@ class Transport(Panel):
         self.speed_words.setText(bench.speed.words.capitalize())
         if bench.speed in SPEEDS:
             self.speed.setValue(SPEEDS.index(bench.speed))
+
+    def _pin(self) -> None:
+        self.bench.experiments.pin(self.bench.document)
 
     def _toggle(self) -> None:
         if self.bench.training:
