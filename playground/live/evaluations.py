@@ -1,8 +1,10 @@
 """Slow computations for the views, off the thread that draws."""
 
 import threading
-from collections.abc import Callable, Hashable
+import time
+from collections.abc import Callable, Hashable, Iterator
 from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -10,6 +12,10 @@ from playground.engine.threads import one_blas_thread
 from playground.live.notifier import Notifier
 
 Result = TypeVar("Result")
+REST = 6  # during training, a task rests for this many times the processor time that it took
+MOST_REST_SECONDS = 2.0
+MOST_FRAME_SECONDS = 0.05  # a frame that takes longer is not waited for
+
 _worker = threading.local()
 
 
@@ -18,10 +24,11 @@ class Abandoned(Exception):
 
 
 def checkpoint() -> None:
-    """Long computations call this now and then, so that they can be cancelled."""
-    request = getattr(_worker, "request", None)
-    if request is not None and request.cancelled:
-        raise Abandoned
+    """Long computations call this now and then, to be cancelled or to let a frame be drawn."""
+    if (request := getattr(_worker, "request", None)) is not None:
+        _worker.between_frames.wait(MOST_FRAME_SECONDS)
+        if request.cancelled:
+            raise Abandoned
 
 
 @dataclass
@@ -29,6 +36,7 @@ class _Request:
     compute: Callable[[], Any]
     deliver: Callable[[Any], object]
     cancelled: bool = False
+    seconds: float = 0.0  # of the processor
 
 
 class Evaluations:
@@ -43,52 +51,68 @@ class Evaluations:
         self._pool = ThreadPoolExecutor(3, thread_name_prefix="evaluation")
         self._running: dict[Hashable, tuple[_Request, Future[Any]]] = {}
         self._waiting: dict[Hashable, _Request] = {}
+        self._resting: dict[Hashable, float] = {}  # until when
+        self._between_frames = threading.Event()
+        self._between_frames.set()
 
     @property
     def busy(self) -> bool:
-        return bool(self._running)
+        return bool(self._running or self._waiting)
 
     def request(
         self, key: Hashable, compute: Callable[[], Result], deliver: Callable[[Result], object]
     ) -> None:
-        request = _Request(compute, deliver)
-        if key in self._running:
-            self._waiting[key] = request
-        else:
-            self._start(key, request)
+        self._waiting[key] = _Request(compute, deliver)
+        self._start_due()
         self.requested.emit()
 
     def cancel(self, key: Hashable) -> None:
         self._waiting.pop(key, None)
+        self._resting.pop(key, None)
         if key in self._running:
             self._running[key][0].cancelled = True
 
     def cancel_all(self) -> None:
-        for key in self._running:
+        for key in (*self._running, *self._waiting, *self._resting):
             self.cancel(key)
 
-    def poll(self) -> None:
+    def poll(self, training: bool = False) -> None:
+        """During `training`, tasks rest between results, to leave it most of the interpreter."""
+        if not training:
+            self._resting.clear()
         for key, (request, future) in list(self._running.items()):
             if not future.done() or self._running.get(key, (None,))[0] is not request:
                 continue
             del self._running[key]
-            if key in self._waiting:
-                self._start(key, self._waiting.pop(key))
             if request.cancelled:
                 continue
+            if training:
+                rest = min(REST * request.seconds, MOST_REST_SECONDS)
+                self._resting[key] = time.perf_counter() + rest
             if isinstance(error := future.exception(), Exception):
                 self.failed.emit(error)
             else:
                 request.deliver(future.result())
+        self._start_due()
+
+    @contextmanager
+    def giving_way(self) -> Iterator[None]:
+        """Hold computations at their next checkpoint while a frame is drawn."""
+        self._between_frames.clear()
+        try:
+            yield
+        finally:
+            self._between_frames.set()
 
     def wait(self, seconds: float | None = None) -> None:
         """Give what is running some time to end, and deliver what has."""
+        self._between_frames.set()
         wait([future for _, future in self._running.values()], seconds)
         self.poll()
 
     def finish(self) -> None:
         """Wait until every request is answered, as an export must."""
-        while self._running:
+        while self.busy:
             self.wait()
 
     def close(self) -> None:
@@ -96,12 +120,18 @@ class Evaluations:
         self._pool.shutdown(cancel_futures=True)
         self._running.clear()
 
-    def _start(self, key: Hashable, request: _Request) -> None:
-        self._running[key] = (request, self._pool.submit(_compute, request))
+    def _start_due(self) -> None:
+        now = time.perf_counter()
+        for key in list(self._waiting):
+            if key not in self._running and self._resting.get(key, now) <= now:
+                request = self._waiting.pop(key)
+                self._running[key] = request, self._pool.submit(self._compute, request)
 
-
-def _compute(request: _Request) -> Any:
-    _worker.request = request
-    checkpoint()
-    with one_blas_thread:
-        return request.compute()
+    def _compute(self, request: _Request) -> Any:
+        _worker.request, _worker.between_frames = request, self._between_frames
+        checkpoint()
+        began = time.thread_time()
+        with one_blas_thread:
+            result = request.compute()
+        request.seconds = time.thread_time() - began
+        return result

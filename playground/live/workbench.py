@@ -184,7 +184,7 @@ class Workbench:
     def poll(self) -> None:
         self._collect()
         self.stepper.poll()
-        self.evaluations.poll()
+        self.evaluations.poll(training=self.runner.order is not None)
         self.experiments.poll()
 
     def take(self, report: Report) -> None:

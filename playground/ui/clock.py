@@ -40,7 +40,7 @@ class FrameClock(QObject):
         bench = self._bench
         if self.timer.interval() != FRAME_MILLISECONDS:
             self.timer.setInterval(FRAME_MILLISECONDS)
-        with bench.runner.giving_way():
+        with bench.runner.giving_way(), bench.evaluations.giving_way():
             moment = bench.stepper.moment
             bench.poll()
             if bench.stepper.moment is not moment:  # paint the step once, with its arithmetic

@@ -1,5 +1,6 @@
 """The main window. It only arranges: the panels do the work."""
 
+import operator
 import traceback
 from dataclasses import replace
 from functools import partial
@@ -36,7 +37,8 @@ class MainWindow(QMainWindow):
         self.files = Course(self.bench, self)
         self.files.guide.asked.connect(self._obey)
         self.clock = FrameClock(self.bench, self)
-        self.bench.changed.connect(self._follow)
+        self._followed: tuple[object, ...] = ()
+        self.bench.changed.connect(self._follow_news)
         self.bench.opened.connect(self._opened)
         self.bench.failed.connect(self.report)
         self.bench.evaluations.failed.connect(self.report)
@@ -218,6 +220,14 @@ class MainWindow(QMainWindow):
         self.desk.welcome.hide()
         self.desk.follow(afresh=True)
         self.desk.note_views()
+
+    def _follow_news(self) -> None:
+        """Most frames bring only newer weights, which change nothing that the window arranges."""
+        bench, before = self.bench, self._followed
+        last_done = bench.history.past[-1] if bench.history.past else None
+        self._followed = (bench.runner.order, bench.unsaved, bench.path, last_done)
+        if not (before and bench.runner.order and all(map(operator.is_, self._followed, before))):
+            self._follow()
 
     def _follow(self) -> None:
         bench = self.bench
