@@ -26,6 +26,11 @@ def format_number(value: float, digits: int = 6) -> str:
     return f"{value:.0f}" if 10**digits <= abs(value) < 1e9 else f"{value:.{digits}g}"
 
 
+def on_screen(value: float, digits: int = 6) -> str:
+    """With a true minus sign, which reads better but which other programs would not parse."""
+    return format_number(value, digits).replace("-", "−")
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """`1 unit`, `23,860 weights`, `3 classes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

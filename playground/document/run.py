@@ -34,6 +34,7 @@ class Run(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=Tru
     average: Weights | None = None
     averaged: Index = 0  # how many updates it covers
     best: Best | None = None
+    kept: Index | None = None  # the epoch whose weights early stopping has just put back
     # A row for each measurement, in CURVE_COLUMNS; NaN where a set or an accuracy does not exist.
     curves: np.ndarray = field(default_factory=lambda: np.empty((0, len(CURVE_COLUMNS))))
 
