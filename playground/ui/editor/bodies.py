@@ -90,3 +90,8 @@ class Body:
     def tiles(self) -> list[QRectF]:
         side = self.side
         return [QRectF(-side / 2, y - side / 2, side, side) for y in self.pins[: self.units]]
+
+    @cached_property
+    def faces(self) -> list[QRectF]:
+        """The part of each tile that shows the unit's response."""
+        return [tile.adjusted(1, 1, -1, -1) for tile in self.tiles]

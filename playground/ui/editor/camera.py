@@ -1,9 +1,11 @@
 """Which part of the scene is in view, and how large."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QTransform
+from PySide6.QtGui import QPainter, QTransform
 
 LEAST_ZOOM, MOST_ZOOM = 0.02, 4.0
 MOST_FITTED_ZOOM = 1.5
@@ -18,6 +20,14 @@ class Camera:
     @property
     def transform(self) -> QTransform:
         return QTransform(self.zoom, 0, 0, self.zoom, self.origin.x(), self.origin.y())
+
+    @contextmanager
+    def looking(self, painter: QPainter) -> Iterator[None]:
+        """Let a painter draw in the scene's coordinates."""
+        painter.save()
+        painter.setTransform(self.transform, combine=True)
+        yield
+        painter.restore()
 
     def to_scene(self, point: QPointF) -> QPointF:
         return (point - self.origin) / self.zoom

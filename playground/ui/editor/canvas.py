@@ -1,6 +1,8 @@
 """The surface on which the network is drawn. It paints, and keeps the network in view."""
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from functools import partial
+
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
 from PySide6.QtWidgets import QWidget
 
@@ -11,6 +13,7 @@ from playground.graph.checks import Problem
 from playground.graph.names import weight_name
 from playground.live.workbench import Workbench
 from playground.numerals import format_number
+from playground.ui.chart.strokes import Cached
 from playground.ui.editor import paint_notes as notes
 from playground.ui.editor.camera import Camera
 from playground.ui.editor.commands import Commands
@@ -18,10 +21,10 @@ from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import Hit, hit_at
 from playground.ui.editor.overlays import OVERLAYS
 from playground.ui.editor.paint_handles import paint_handles, paint_marked, paint_slot
-from playground.ui.editor.paint_network import paint_network
+from playground.ui.editor.paint_network import NetworkPainter
 from playground.ui.editor.pointer import Pointer
 from playground.ui.editor.scene import Scene
-from playground.ui.editor.thumbnails import thumbnails_of
+from playground.ui.editor.thumbnails import Thumbnails
 from playground.ui.theme import theme
 
 ZOOM_STEP = 1.25
@@ -36,7 +39,8 @@ class Canvas(QWidget):
         self.bench, self.commands, self.camera = bench, Commands(bench), Camera()
         self.bias_links = False
         self.formula = ""  # of the unit under the pointer
-        self._responses, self._thumbnails = NO_RESPONSES, thumbnails_of({})
+        self._responses, self._thumbnails = NO_RESPONSES, Thumbnails(NO_RESPONSES)
+        self._network, self._legend = NetworkPainter(self.camera), Cached()
         self._scene = Scene(bench.document)
         self.pointer = Pointer(self)
         self.overlays = [make(self) for make in OVERLAYS]
@@ -61,7 +65,7 @@ class Canvas(QWidget):
         )
 
     def show_responses(self, responses: Responses) -> None:
-        self._responses, self._thumbnails = responses, thumbnails_of(responses.maps)
+        self._responses, self._thumbnails = responses, Thumbnails(responses)
         self.update()
 
     def show_formula(self, formula: str) -> None:
@@ -93,10 +97,10 @@ class Canvas(QWidget):
             painter.fillRect(screen, QColor(theme().card))
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
-            painter.save()
-            painter.setTransform(self.camera.transform, combine=True)
-            self._paint_scene(painter, frame, self.camera.visible(screen))
-            painter.restore()
+            pointed = filter(None, (self.pointer.hit.weight, self.pointer.landing.link))
+            self._network.paint(painter, self.rect(), frame, pointed, self.bench.training)
+            with self.camera.looking(painter):
+                self._paint_marks(painter, frame)
             if frame.scene.bodies:
                 self._paint_notes(painter, frame, screen)
             else:
@@ -116,10 +120,8 @@ class Canvas(QWidget):
         if automatic or (wanted and not seen.contains(scene.box_around(wanted))):
             camera.fit(scene.bounds, self._room)
 
-    def _paint_scene(self, painter: QPainter, frame: Frame, visible: QRectF) -> None:
+    def _paint_marks(self, painter: QPainter, frame: Frame) -> None:
         pointer, landing = self.pointer, self.pointer.landing
-        pointed = filter(None, (pointer.hit.weight, landing.link))
-        paint_network(painter, frame, visible, pointed)
         for overlay in self.overlays:
             painter.save()
             overlay.paint(painter, frame.scene, frame.document)
@@ -137,7 +139,8 @@ class Canvas(QWidget):
         notes.paint_badges(painter, frame, self.camera, found)
         hint, at_top = self._hint(frame), at is not None and at.y() > screen.center().y()
         if frame.scene.graph.links and (at_top or not hint):  # a hint would half cover it
-            notes.paint_legend(painter, screen)
+            corner = QRect(0, self.height() - 24, 170, 24)
+            self._legend.paint(painter, corner, None, partial(notes.paint_legend, screen=screen))
         if not self.pointer.dragging and (problem := self._most_pressing(found)):
             if problem.node:
                 node = self.on_screen(frame.scene.node_rect(problem.node))

@@ -1,11 +1,9 @@
 """All that one painting of the canvas reads."""
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
-from PySide6.QtGui import QImage
 
 from playground.analysis.responses import Responses, has_weights_at_hand
 from playground.document.document import Document
@@ -14,9 +12,11 @@ from playground.live.selection import Focus
 from playground.nn.arrays import Array
 from playground.ui.editor.paint_wires import MOST_NUMBERS
 from playground.ui.editor.scene import Scene
+from playground.ui.editor.thumbnails import Thumbnails
 from playground.ui.editor.wires import NO_WEIGHT
 
 CROWD = 80  # tiles and blocks
+LEAST_PIXELS = 10.5  # of lettering on screen, where there is room
 CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
 
 
@@ -25,7 +25,7 @@ class Frame:
     document: Document
     scene: Scene
     responses: Responses
-    thumbnails: Mapping[str, list[QImage]]
+    thumbnails: Thumbnails
     focus: Focus
     zoom: float
 
@@ -52,6 +52,22 @@ class Frame:
         if self.weights is None or not len(self.weights.vector):
             return np.zeros(len(positions))
         return np.where(positions == NO_WEIGHT, 0, self.weights.vector[positions]).astype(float)
+
+    @property
+    def winner(self) -> int | None:
+        """The strongest output, for the input on show."""
+        outputs = self.scene.plan.outputs
+        values = self.values(outputs[0].id) if len(outputs) == 1 else None
+        return None if values is None else int(values.argmax())
+
+    @property
+    def shows_example(self) -> bool:
+        """Whether the network is shown at work on a picture that the user did not choose."""
+        return self.focus.probe is None and bool(self.responses.values)
+
+    def pixels(self, usual: float, most: float) -> int:
+        """A size of lettering, which grows up to a limit to make up for a small zoom."""
+        return round(max(usual, min(LEAST_PIXELS / self.zoom, most)))
 
     def block(self, key: str) -> Array | None:
         return (

@@ -14,6 +14,7 @@ from playground.ui.theme import font, theme
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 LEFT = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextDontClip)
 RIGHT = LEFT | int(Qt.AlignmentFlag.AlignRight)
+SMALLEST = 10  # pixels, of lettering
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 KEEP_ASPECT = Qt.AspectRatioMode.KeepAspectRatio
 
@@ -41,6 +42,12 @@ def face(pixels: int, bold: bool = False) -> QFont:
 @lru_cache(maxsize=1024)
 def elided(text: str, pixels: int, bold: bool, width: float) -> str:
     return QFontMetricsF(face(pixels, bold)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
+
+
+def fitting(text: str, pixels: int, bold: bool, width: float) -> int:
+    """The largest size up to `pixels` at which a text fits, or else the smallest that is used."""
+    sizes = range(pixels, SMALLEST, -1)
+    return next((size for size in sizes if elided(text, size, bold, width) == text), SMALLEST)
 
 
 def short(value: float) -> str:
@@ -80,15 +87,18 @@ def around(centre: QPointF, width: float, height: float) -> QRectF:
     return QRectF(centre.x() - width / 2, centre.y() - height / 2, width, height)
 
 
+@lru_cache(maxsize=1024)
 def pill_width(text: str) -> float:
-    return QFontMetricsF(face(10)).horizontalAdvance(text) + 9
+    return QFontMetricsF(face(SMALLEST)).horizontalAdvance(text) + 9
 
 
 def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:
     """A number on a small plate, legible over whatever lies below."""
     plate = around(centre, pill_width(text), 14)
     box(painter, plate, 7, QColor(theme().card), pen(edge, 1, dashed))
-    write(painter, plate, text, theme().text, 10)
+    painter.setFont(face(SMALLEST))
+    painter.setPen(pen(theme().text))
+    painter.drawText(plate, CENTRED, text)
 
 
 def polyline(heights: Array, rect: QRectF) -> QPainterPath:

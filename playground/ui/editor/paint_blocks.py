@@ -9,43 +9,53 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from playground.graph.kinds import Convolution, Dropout, Input, Pooling, shape_text
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array
-from playground.ui.colours import picture_image, signed_image, tinted
+from playground.ui.colours import signed_image, tinted
 from playground.ui.editor import ink
-from playground.ui.editor.bodies import Body
+from playground.ui.editor.bodies import BLOCK_HEIGHT, Body
 from playground.ui.editor.frame import Frame
 from playground.ui.theme import theme
 
 WINDOW = 54.0  # the side of the picture on a card
-MOST_MAPS = 16
-MOST_MAP_SIDE = 64
+WINDOW_AREA = QRectF(-WINDOW / 2, 8 - BLOCK_HEIGHT / 2, WINDOW, WINDOW)
+BIAS_STRIP = QRectF(WINDOW_AREA.left(), WINDOW_AREA.bottom() + 2, WINDOW, 4)
+_SMOOTH = QPainter.RenderHint.SmoothPixmapTransform
 
 
-def paint_block(painter: QPainter, frame: Frame, body: Body) -> None:
-    look, node, card = theme(), body.node, body.rect
-    weights = frame.scene.plan.parameters[node.id]
+def paint_card(painter: QPainter, frame: Frame, body: Body) -> None:
+    look, weights = theme(), frame.scene.plan.parameters[body.node.id]
     fill = QColor(tinted(look.accent, 0.09) if weights else look.field)
-    ink.box(painter, card, 8, fill, ink.pen(look.muted, 1.1, dashed=body.shape is None))
-    window = QRectF(-WINDOW / 2, card.top() + 8, WINDOW, WINDOW)
-    if (values := frame.values(node.id)) is not None:
-        _paint_values(painter, window, node, values)
-    elif (maps := frame.responses.maps.get(node.id)) is not None:
-        _paint_values(painter, window, node, maps)
+    ink.box(painter, body.rect, 8, fill, ink.pen(look.muted, 1.1, dashed=body.shape is None))
+
+
+def paint_face(painter: QPainter, frame: Frame, body: Body) -> None:
+    node = body.node
+    if (image := frame.thumbnails.of_block(node, frame.values(node.id))) is not None:
+        _paint_image(painter, WINDOW_AREA, image)
     else:
-        _paint_sketch(painter, window, body)
-    if not frame.legible:
-        return
-    if (biases := frame.block(node.key("bias"))) is not None:
-        strip = QRectF(window.left(), window.bottom() + 2, WINDOW, 4)
-        painter.drawImage(strip, signed_image(biases.reshape(1, -1), float(np.abs(biases).max())))
-        ink.box(painter, strip, 0, None, ink.pen(look.line, 0.6))
-    line = QRectF(card.left() + 1, window.bottom() + 8, card.width() - 2, 15)
-    shape = shape_text(body.shape) if body.shape else "?"
-    ink.write(painter, line, shape, look.text, 11 if len(shape) < 10 else 10, bold=True)
-    ink.write(painter, line.translated(0, 15), _caption(node), look.muted, 10)
-    if weights:
-        below = QRectF(card.left() - 12, card.bottom() + 4, card.width() + 24, 14)
-        ink.write(painter, below, f"{_rounded(weights)} weights", look.muted, 10)
+        _paint_sketch(painter, WINDOW_AREA, body)
+    if frame.legible and (biases := frame.block(node.key("bias"))) is not None:
+        strip = signed_image(biases.reshape(1, -1), float(np.abs(biases).max()))
+        painter.drawImage(BIAS_STRIP, strip)
+
+
+def paint_captions(painter: QPainter, frame: Frame, body: Body) -> None:
+    look, node, card, plan = theme(), body.node, body.rect, frame.scene.plan
+    if node.key("bias") in plan.slots:
+        ink.box(painter, BIAS_STRIP, 0, None, ink.pen(look.line, 0.6))
+    line = QRectF(card.left() + 1, WINDOW_AREA.bottom() + 8, card.width() - 2, 15)
+    below = QRectF(card.left() - 12, card.bottom() + 4, card.width() + 24, 14)
+    pixels = frame.pixels(10, most=12)
+
+    def write(room: QRectF, text: str, colour: str, bold: bool = False) -> None:
+        fitting = ink.fitting(text, pixels + bold, bold, room.width())
+        ink.write(painter, room, text, colour, fitting, bold)
+
+    write(line, shape_text(body.shape) if body.shape else "?", look.text, bold=True)
+    write(line.translated(0, 16), _caption(node), look.muted)
+    if weights := plan.parameters[node.id]:
+        write(below, f"{_rounded(weights)} weights", look.muted)
+    elif isinstance(node.kind, Input) and frame.shows_example:
+        write(below, "an example", look.muted)
 
 
 def _rounded(number: int) -> str:
@@ -82,30 +92,12 @@ def _paint_sketch(painter: QPainter, window: QRectF, body: Body) -> None:
         ink.disc(painter, window.center() + QPointF(column, row) * 13, 4.5, sheet, edge)
 
 
-def _paint_values(painter: QPainter, window: QRectF, node: Node, values: Array) -> None:
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform, False)
-    image = _image(node, values)
+def _paint_image(painter: QPainter, window: QRectF, image: QImage) -> None:
     size = image.size().toSizeF().scaled(window.size(), ink.KEEP_ASPECT)
     area = ink.around(window.center(), size.width(), size.height())
+    painter.setRenderHint(_SMOOTH, False)
     painter.drawImage(area, image)
-    painter.restore()
-    ink.box(painter, area, 0, None, ink.pen(theme().line))
-
-
-def _image(node: Node, values: Array) -> QImage:
-    """Every unit of a layer as a square of a grid, or the first maps side by side."""
-    if values.ndim == 3:
-        step = ceil(max(values.shape[1:]) / MOST_MAP_SIDE)
-        values = values[:MOST_MAPS, ::step, ::step]
-        if isinstance(node.kind, Input):
-            return picture_image(values)
-        maps = np.pad(values, ((0, 0), (0, 1), (0, 1)))
-    else:
-        maps = values[:, None, None]
-    number, height, width = maps.shape
-    across = ceil(sqrt(number))
-    down = ceil(number / across)
-    grid = np.pad(maps, ((0, across * down - number), (0, 0), (0, 0)))
-    mosaic = grid.reshape(down, across, height, width).swapaxes(1, 2).reshape(down * height, -1)
-    return signed_image(mosaic, float(np.abs(mosaic).max()))
+    painter.setRenderHint(_SMOOTH)
+    painter.setPen(ink.pen(theme().line, 0))
+    painter.setBrush(ink.NO_BRUSH)
+    painter.drawRect(area)

@@ -1,61 +1,94 @@
-"""The whole network, back to front, in the scene's coordinates."""
+"""The whole network, back to front. What training leaves alone is kept as pixels."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 
-from playground.graph.kinds import Input
 from playground.graph.model import WeightRef
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.arrays import Array
+from playground.ui.chart.strokes import Cached
 from playground.ui.editor import ink
-from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
+from playground.ui.editor import paint_blocks as blocks
+from playground.ui.editor import paint_tiles as tiles
+from playground.ui.editor.bodies import Body
+from playground.ui.editor.camera import Camera
 from playground.ui.editor.frame import Frame
-from playground.ui.editor.paint_blocks import paint_block
-from playground.ui.editor.paint_tiles import paint_plain_tiles, paint_tiles
-from playground.ui.editor.paint_wires import MOST_NUMBERS, paint_numbers, paint_wires
+from playground.ui.editor.paint_names import paint_names
+from playground.ui.editor.paint_wires import MOST_NUMBERS, levels_of, paint_numbers, paint_wires
 from playground.ui.theme import theme
 
-
-def paint_network(
-    painter: QPainter, frame: Frame, visible: QRectF, pointed: Iterable[WeightRef]
-) -> None:
-    """`pointed` are weights to pick out besides the selected ones."""
-    scene, focus = frame.scene, frame.focus
-    nodes = scene.nodes_in(visible.adjusted(-80, -40, 80, 40))
-    for node in nodes:
-        _paint_ground(painter, frame, node)
-    hovered = focus.hovered if focus.hovered and focus.hovered.node in scene.bodies else None
-    lit = scene.wires.touching(*hovered).tolist() if hovered else []
-    chosen = {wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)}
-    paint_wires(painter, scene, frame.wire_weights, visible, lit, chosen)
-    _paint_nodes(painter, frame, nodes)
-    if frame.numbered and not lit:
-        paint_numbers(painter, scene, frame.wire_weights, range(len(scene.wires)))
-    elif frame.legible:
-        few = [wires for wires in (lit, chosen) if len(wires) <= MOST_NUMBERS]
-        paint_numbers(painter, scene, frame.wire_weights, {wire for each in few for wire in each})
+Painting = Callable[[QPainter], object]
 
 
-def _paint_nodes(painter: QPainter, frame: Frame, nodes: list[str]) -> None:
-    outline = ink.pen(theme().muted, 0)
-    painter.save()
-    painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.legible or frame.scene.curved)
-    for node in nodes:
-        body, (x, y) = frame.scene.bodies[node], frame.scene.places[node]
-        painter.translate(x, y)
+class NetworkPainter:
+    """Four sheets: the wires, the faces of the nodes, their trim, and the numbers.
+
+    The faces and the numbers change with every snapshot. The other two are painted again only
+    when they would look different.
+    """
+
+    def __init__(self, camera: Camera) -> None:
+        self._camera = camera
+        self._under, self._trim = Cached(), Cached()
+        self._levels = np.zeros(0)  # of the wires on show
+
+    def paint(
+        self,
+        painter: QPainter,
+        screen: QRect,
+        frame: Frame,
+        pointed: Iterable[WeightRef],
+        training: bool,
+    ) -> None:
+        """`pointed` are weights to pick out besides the selected ones."""
+        scene, focus, visible = frame.scene, frame.focus, self._camera.visible(QRectF(screen))
+        nodes = scene.nodes_in(visible.adjusted(-80, -40, 80, 40))
+        hovered = focus.hovered if focus.hovered and focus.hovered.node in scene.bodies else None
+        lit = scene.wires.touching(*hovered).tolist() if hovered else []
+        chosen = {wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)}
+        levels = self._levels_to_show(frame, training)
+
+        def under(painter: QPainter) -> None:
+            for node in nodes:
+                _paint_ground(painter, frame, node)
+            paint_wires(painter, scene, levels, visible, lit, chosen)
+            for body in _at_each(painter, frame, nodes):
+                if not body.units:
+                    blocks.paint_card(painter, frame, body)
+
+        def keep(sheet: Cached, key: object, painting: Painting) -> None:
+            sheet.paint(painter, screen, (scene, visible, key), partial(self._in_scene, painting))
+
+        keep(self._under, (levels.tobytes(), focus.nodes, lit, chosen), under)
+        self._in_scene(partial(_paint_faces, frame, nodes), painter)
         if frame.legible:
-            (paint_tiles if body.units else paint_block)(painter, frame, body)
-            _paint_names(painter, frame, body)
-        elif body.units:
-            painter.setPen(outline)
-            painter.setBrush(ink.NO_BRUSH)
-            paint_plain_tiles(painter, frame, body)
-        else:
-            paint_block(painter, frame, body)
+            key = (focus.unit, hovered, frame.winner, frame.shows_example)
+            keep(self._trim, key, partial(_paint_trim, frame, nodes))
+            self._in_scene(partial(_paint_figures, frame, nodes, lit, chosen), painter)
+
+    def _levels_to_show(self, frame: Frame, training: bool) -> Array:
+        """Training makes weights tremble, so wires then wait until one has moved a whole level."""
+        levels = levels_of(frame.wire_weights * frame.scene.wires.gains)
+        comparable = training and levels.shape == self._levels.shape
+        if not comparable or np.abs(levels - self._levels).max(initial=0) >= 1:
+            self._levels = levels
+        return self._levels.round().astype(int)
+
+    def _in_scene(self, painting: Painting, painter: QPainter) -> None:
+        with self._camera.looking(painter):
+            painting(painter)
+
+
+def _at_each(painter: QPainter, frame: Frame, nodes: list[str]) -> Iterator[Body]:
+    """Each body in turn, with the painter's origin moved to its centre."""
+    for node in nodes:
+        x, y = frame.scene.places[node]
+        painter.translate(x, y)
+        yield frame.scene.bodies[node]
         painter.translate(-x, -y)
-    painter.restore()
 
 
 def _paint_ground(painter: QPainter, frame: Frame, node: str) -> None:
@@ -68,29 +101,26 @@ def _paint_ground(painter: QPainter, frame: Frame, node: str) -> None:
         ink.box(painter, frame.scene.node_rect(node), 10, QColor(look.field), ink.pen(look.line))
 
 
-def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
-    look, node, schema = theme(), body.node, frame.document.data.schema
-    title = node.name
-    if body.units > 1 and not isinstance(node.kind, Input):
-        title += f" · {ACTIVATIONS[node.activation].label}"
-    elif isinstance(node.kind, Input) and body.units == 1:
-        column = schema.input_names[node.kind.column - 1 : node.kind.column]
-        title = column[0] if column and node.name == f"x{node.kind.column}" else title
-    scale = frame.scene.lettering
-    width = 130 * scale if body.units else 92
-    above = QRectF(-width / 2, body.rect.top() - 7 - 15 * scale, width, 15 * scale)
-    ink.write(painter, above, title, look.text, round(11 * scale), bold=True)
-    if isinstance(node.kind, Input) and body.units > 1:
-        width = INPUT_NAME_WIDTH * scale
-        for pin, name in zip(body.pins, schema.input_names[node.kind.column - 1 :], strict=False):
-            beside = QRectF(body.rect.left() - width - 5, pin - 8, width, 16)
-            ink.write(painter, beside, name, look.muted, round(12 * scale), align=ink.RIGHT)
-    elif frame.scene.plan.outputs == [node] and body.units == len(schema.classes) > 1:
-        values = frame.values(node.id)
-        winner = None if values is None else int(np.argmax(values))
-        for unit, name in enumerate(schema.classes):
-            beside = QRectF(
-                body.rect.right() + 5, body.pins[unit] - 8, CLASS_NAME_WIDTH * scale, 16
-            )
-            colour = look.text if unit == winner else look.muted
-            ink.write(painter, beside, name, colour, round(12 * scale), unit == winner, ink.LEFT)
+def _paint_faces(frame: Frame, nodes: list[str], painter: QPainter) -> None:
+    painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.legible or frame.scene.curved)
+    paint_tiles = tiles.paint_faces if frame.legible else tiles.paint_from_afar
+    for body in _at_each(painter, frame, nodes):
+        (paint_tiles if body.units else blocks.paint_face)(painter, frame, body)
+
+
+def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
+    for body in _at_each(painter, frame, nodes):
+        (tiles.paint_edges if body.units else blocks.paint_captions)(painter, frame, body)
+        paint_names(painter, frame, body)
+
+
+def _paint_figures(
+    frame: Frame, nodes: list[str], lit: list[int], chosen: Collection[int], painter: QPainter
+) -> None:
+    for body in _at_each(painter, frame, nodes):
+        if body.units:
+            tiles.paint_figures(painter, frame, body)
+    written: Collection[int] = range(len(frame.scene.wires))
+    if lit or not frame.numbered:
+        written = {wire for few in (lit, chosen) if len(few) <= MOST_NUMBERS for wire in few}
+    paint_numbers(painter, frame.scene, frame.wire_weights, written)

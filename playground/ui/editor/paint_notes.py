@@ -9,7 +9,7 @@ from playground.graph.checks import Problem
 from playground.ui.editor import ink
 from playground.ui.editor.camera import Camera
 from playground.ui.editor.frame import Frame
-from playground.ui.editor.paint_wires import LEGEND_WEIGHTS, levels_of, wire_pen
+from playground.ui.editor.paint_wires import LEGEND_WEIGHTS, levels_of, wire_pens
 from playground.ui.theme import theme
 
 CALLOUT_WIDTH = 250
@@ -69,8 +69,8 @@ def paint_legend(painter: QPainter, screen: QRectF) -> None:
     cell = QRectF(screen.left() + 4, screen.bottom() - 14, 38, 13)
     ink.write(painter, cell, "weight", look.muted, 10, align=ink.LEFT)
     cell = QRectF(cell.right(), cell.top(), 24, 13)
-    for weight, level in zip(LEGEND_WEIGHTS, levels_of(LEGEND_WEIGHTS).tolist(), strict=True):
-        painter.setPen(wire_pen(look, level))
+    for weight, level in zip(LEGEND_WEIGHTS, levels_of(LEGEND_WEIGHTS), strict=True):
+        painter.setPen(wire_pens(look)[round(level)])
         painter.drawLine(cell.topLeft() + QPointF(2, -4), cell.topRight() + QPointF(-2, -4))
         ink.write(painter, cell, ink.short(weight), look.muted, 10)
         cell.translate(cell.width(), 0)

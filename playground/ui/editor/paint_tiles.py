@@ -1,21 +1,25 @@
 """Units as tiles: what each responds to, its activation function and its bias."""
 
 import math
+from functools import cache
+from itertools import repeat
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
+from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.graph.kinds import Input, Neurons
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
-from playground.ui.colours import class_colour, signed_image, signed_table
+from playground.ui.chart.strokes import polygon
+from playground.ui.colours import class_colour, ramp, signed_image, signed_stops
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import Body
 from playground.ui.editor.frame import Frame
 from playground.ui.theme import theme
 
 CORNER = 5.0
+LEAST_BAR = 0.1  # a lower one would not show
 
 
 def bias_place(body: Body, unit: int) -> QPointF:
@@ -24,32 +28,40 @@ def bias_place(body: Body, unit: int) -> QPointF:
     return tile.bottomLeft() + QPointF(0, -3) if body.compact else QPointF(0, tile.bottom() + 3)
 
 
-def paint_plain_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
-    """From afar, where hundreds are in view, a tile is only its picture or its colour."""
-    pictures, values = _pictures(frame, body), frame.values(body.node.id)
+def paint_from_afar(painter: QPainter, frame: Frame, body: Body) -> None:
+    """Where hundreds are in view, a tile is only its picture or its colour."""
+    look, pictures, values = theme(), _pictures(frame, body), frame.values(body.node.id)
+    painter.setPen(ink.pen(look.muted, 0))
+    painter.setBrush(ink.NO_BRUSH)
     for unit, tile in enumerate(body.tiles):
         if unit in body.node.off:
-            painter.fillRect(tile, QColor(theme().line))
+            painter.fillRect(tile, QColor(look.line))
         elif values is not None:
             painter.fillRect(tile, _shade(values[unit]))
         elif pictures is not None:
             painter.drawImage(tile, pictures[unit])
         else:
-            painter.fillRect(tile, QColor(theme().field))
+            painter.fillRect(tile, QColor(look.field))
         painter.drawRect(tile)
 
 
-def paint_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
+def paint_faces(painter: QPainter, frame: Frame, body: Body) -> None:
+    """The square corners of a face end under the tile's rounded edge."""
+    if (pictures := _pictures(frame, body)) is not None:
+        for face, picture in zip(body.faces, pictures, strict=True):
+            painter.drawImage(face, picture)
+        return
+    values = frame.values(body.node.id)
+    for face, value in zip(
+        body.faces, repeat(0) if values is None else values.tolist(), strict=False
+    ):
+        painter.fillRect(face, _shade(value))
+    _paint_responses(painter, frame, body)
+
+
+def paint_edges(painter: QPainter, frame: Frame, body: Body) -> None:
     look, node = theme(), body.node
-    pictures, values = _pictures(frame, body), frame.values(node.id)
-    biases = None if frame.scene.bias_links else frame.block(node.key("bias"))
     for unit, tile in enumerate(body.tiles):
-        if pictures is not None:
-            painter.drawImage(tile.adjusted(1, 1, -1, -1), pictures[unit])
-        else:
-            fill = QColor(look.card) if values is None else _shade(values[unit])
-            ink.box(painter, tile, CORNER, fill, None)
-            _paint_response(painter, frame, body, unit)
         if unit in node.off:
             ink.box(painter, tile, CORNER, ink.faded(look.field, 0.85), None)
             ink.write(painter, tile, "off", look.muted, bold=True)
@@ -60,21 +72,34 @@ def paint_tiles(painter: QPainter, frame: Frame, body: Body) -> None:
             corner = tile.topRight() + QPointF(-2, 2)
             ink.disc(painter, corner, 7.5, QColor(look.card), ink.pen(look.muted))
             ink.activation_symbol(painter, corner, node.activation, 9)
-        if biases is not None:
-            _paint_bias(painter, frame, body, unit, float(biases[unit]))
-        if values is not None and not body.compact and unit not in node.off:
-            ink.pill(painter, tile.center(), ink.short(float(values[unit])), look.text)
+
+
+def paint_figures(painter: QPainter, frame: Frame, body: Body) -> None:
+    """Each unit's bias, and what it sends on."""
+    node = body.node
+    if not frame.scene.bias_links and (biases := frame.block(node.key("bias"))) is not None:
+        for unit, bias in enumerate(biases.tolist()):
+            _paint_bias(painter, frame, body, unit, bias)
+    if not body.compact and (values := frame.values(node.id)) is not None:
+        for unit, tile in enumerate(body.tiles):
+            if unit not in node.off:
+                ink.pill(painter, tile.center(), ink.short(float(values[unit])), theme().text)
 
 
 def _shade(value: float) -> QColor:
     level = 0 if math.isnan(value) else min(max(value, -1), 1)
-    return QColor(*signed_table()[int(level * 127.5 + 127.5)].tolist())
+    return _shades(signed_stops())[int(level * 127.5 + 127.5)]
+
+
+@cache
+def _shades(stops: tuple[str, ...]) -> list[QColor]:
+    return [QColor(*channels) for channels in ramp(stops).tolist()]
 
 
 def _pictures(frame: Frame, body: Body) -> list[QImage] | None:
     """For each unit its heat map or, if it looks straight at a picture, its weights."""
     graph, node = frame.scene.graph, body.node
-    if len(maps := frame.thumbnails.get(node.id, [])) == body.units:
+    if len(maps := frame.thumbnails.of_units.get(node.id, [])) == body.units:
         return maps
     links = graph.links_into[node.id]
     if len(links) == 1 and isinstance(graph[links[0].source].kind, Input):
@@ -85,27 +110,32 @@ def _pictures(frame: Frame, body: Body) -> list[QImage] | None:
     return None
 
 
-def _paint_response(painter: QPainter, frame: Frame, body: Body, unit: int) -> None:
-    """A curve along the one input, or a bar for each class."""
-    look, node, inner = theme(), body.node.id, body.tiles[unit].adjusted(4, 6, -4, -6)
+def _paint_responses(painter: QPainter, frame: Frame, body: Body) -> None:
+    """On each tile, a curve along the one input or a bar for each class."""
+    look, node = theme(), body.node.id
     curves, means = frame.responses.curves.get(node), frame.responses.class_means.get(node)
     rows = means if curves is None else curves
     if rows is None or len(rows) != body.units:
         return
-    heights = np.nan_to_num(rows[unit], posinf=0, neginf=0)
-    heights = heights / max(float(np.abs(heights).max()), 1)
-    level = inner.center().y()
-    axis = QPainterPath(QPointF(inner.left(), level))
-    axis.lineTo(inner.right(), level)
-    painter.strokePath(axis, ink.pen(look.line))
+    rows = np.where(np.isfinite(rows), rows, 0)
+    rows /= np.maximum(np.abs(rows).max(axis=1, keepdims=True), 1)
+    left, width, heights = 4 - body.side / 2, body.side - 8, rows * (body.side / 2 - 6)
+    for level in body.pins:
+        painter.fillRect(QRectF(left, level - 0.5, width, 1), QColor(look.line))
     if curves is not None:
-        painter.strokePath(ink.polyline(heights, inner), ink.pen(look.text, 1.6))
+        across = np.linspace(left, left + width, rows.shape[1])
+        painter.setPen(ink.pen(look.text, 1.6))
+        for level, row in zip(body.pins, heights, strict=True):
+            painter.drawPolyline(polygon(np.column_stack([across, level - row])))
         return
-    width = inner.width() / len(heights)
-    for number, height in enumerate(heights.tolist()):
-        bar = QRectF(inner.left() + (number + 0.1) * width, level, 0.8 * width, 0)
-        bar.setHeight(-height * inner.height() / 2)
-        painter.fillRect(bar.normalized(), class_colour(number))
+    pitch = width / rows.shape[1]
+    for number, column in enumerate(heights.T.tolist()):
+        colour, x = class_colour(number), left + (number + 0.1) * pitch
+        for level, height in zip(body.pins, column, strict=True):
+            if abs(height) > LEAST_BAR:
+                painter.fillRect(
+                    QRectF(x, level - max(height, 0), 0.8 * pitch, abs(height)), colour
+                )
 
 
 def _paint_bias(painter: QPainter, frame: Frame, body: Body, unit: int, bias: float) -> None:

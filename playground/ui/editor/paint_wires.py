@@ -1,11 +1,11 @@
 """Wires: blue for positive weights and orange for negative, wider and deeper when stronger."""
 
 from collections.abc import Collection
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPen, QPolygonF
+from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
 from playground.nn.arrays import Array
 from playground.ui.chart.strokes import polygon
@@ -20,50 +20,58 @@ HALF_STRENGTH = 1.0  # the weight that is drawn half as strongly as an endless o
 MOST_SMOOTH_WIRES = 700
 MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
 SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a block
+LONG_ARROW = 150  # longer than the way to a neighbour
 MOST_NUMBERS = 12
 LEGEND_WEIGHTS = np.array([-3, -0.5, 0, 0.5, 3])
 
 
 def levels_of(weights: Array) -> Array:
     """From -LEVELS to LEVELS. Strength levels off, so that one scale serves every network."""
-    finite = np.nan_to_num(weights, posinf=1e9, neginf=-1e9)
-    levels: Array = np.round(LEVELS * finite / (np.abs(finite) + HALF_STRENGTH)).astype(int)
+    finite = np.where(np.isnan(weights), 0, weights).clip(-1e9, 1e9)
+    levels: Array = LEVELS * finite / (np.abs(finite) + HALF_STRENGTH)
     return levels
 
 
-@lru_cache(maxsize=1024)
-def wire_pen(look: Theme, level: int, width: float = 1.0, faint: bool = False) -> QPen:
-    """`width` scales the usual width; 0 asks for a hairline."""
-    strength = abs(level) / LEVELS
-    colour = look.muted if level == 0 else look.negative if level < 0 else look.positive
-    share = min(0.3 + 1.2 * strength, 1) if width else min(0.08 + 1.3 * strength, 1)
-    mixed = QColor(tinted(colour, share * (0.22 if faint else 1)))  # opaque paints faster
-    return QPen(mixed, look.zoom * width * (0.8 + 5.6 * strength**1.5), c=Qt.PenCapStyle.FlatCap)
+@lru_cache(maxsize=64)
+def wire_pens(
+    look: Theme, width: float = 1.0, faint: bool = False, dashed: bool = False
+) -> dict[int, QPen]:
+    """By level. `width` scales the usual width; 0 asks for hairlines."""
+    pens = {}
+    for level in range(-LEVELS, LEVELS + 1):
+        strength = abs(level) / LEVELS
+        colour = look.muted if level == 0 else look.negative if level < 0 else look.positive
+        share = min(0.3 + 1.2 * strength, 1) if width else min(0.08 + 1.3 * strength, 1)
+        mixed = QColor(tinted(colour, share * (0.22 if faint else 1)))  # opaque paints faster
+        thickness = look.zoom * width * (0.8 + 5.6 * strength**1.5)
+        pens[level] = QPen(mixed, thickness, c=Qt.PenCapStyle.FlatCap)
+        if dashed:
+            pens[level].setDashPattern([5 / thickness, 3 / thickness])
+    return pens
 
 
 def paint_wires(
     painter: QPainter,
     scene: Scene,
-    weights: Array,
+    levels: Array,
     visible: QRectF,
     lit: Collection[int],
     chosen: Collection[int],
 ) -> None:
-    """`weights` has one for each wire. While some wires are lit, the others fade."""
-    look, wires = theme(), scene.wires
-    levels = levels_of(weights * wires.gains)
+    """`levels` has a whole number for each wire. While some wires are lit, the others fade."""
+    look = theme()
     if scene.curved:
-        behind = np.argsort(np.abs(levels), kind="stable").tolist()
-        for wire in behind:
-            _stroke(painter, scene, wire, levels[wire], faint=bool(lit))
+        # The strong lie on top of the weak, and links without weights on top of all.
+        ranks = np.where(scene.wires.positions == NO_WEIGHT, LEVELS + 1, np.abs(levels))
+        _stroke(painter, scene, ranks.argsort(kind="stable").tolist(), levels, faint=bool(lit))
     else:
         seen = scene.wires_in(visible)
         _paint_straight(painter, scene.lines[seen], levels[seen], faint=bool(lit))
     halo = QPen(ink.faded(look.accent, 0.25), 10 if len(chosen) < MOST_NUMBERS else 4)
     for wire in chosen if len(chosen) <= MOST_SMOOTH_WIRES else ():
         painter.strokePath(scene.path(wire), halo)
-    for wire in {*lit, *chosen} if len(lit) + len(chosen) <= MOST_SMOOTH_WIRES else ():
-        _stroke(painter, scene, wire, levels[wire], faint=False)
+    if len(lit) + len(chosen) <= MOST_SMOOTH_WIRES:
+        _stroke(painter, scene, {*lit, *chosen}, levels, faint=False)
     for x, y in scene.ones.tolist():
         ink.disc(painter, QPointF(x, y), ONE_RADIUS, QColor(look.field), ink.pen(look.muted))
         ink.write(painter, ink.around(QPointF(x, y), 24, 24), "+1", look.text, 10, bold=True)
@@ -72,7 +80,7 @@ def paint_wires(
 def paint_numbers(painter: QPainter, scene: Scene, weights: Array, wires: Collection[int]) -> None:
     look = theme()
     for wire in wires:
-        if scene.wires.weight(wire).cell:
+        if scene.wires.cells[wire]:
             colour = look.negative if weights[wire] < 0 else look.positive
             ink.pill(painter, number_place(scene, wire), ink.short(weights[wire]), colour)
 
@@ -86,23 +94,36 @@ def number_place(scene: Scene, wire: int) -> QPointF:
     return scene.path(wire).pointAtPercent(0.33 if entering >= leaving else 0.67)
 
 
-def _stroke(painter: QPainter, scene: Scene, wire: int, level: int, faint: bool) -> None:
-    look, path = theme(), scene.path(wire)
-    if scene.wires.positions[wire] == NO_WEIGHT:
-        tip = path.currentPosition()
-        painter.strokePath(path, ink.pen(look.muted, 1.4))
-        painter.setPen(ink.NO_PEN)
-        painter.setBrush(QColor(look.muted))
-        painter.drawPolygon(QPolygonF([tip, tip + QPointF(-7, -4), tip + QPointF(-7, 4)]))
+def _stroke(
+    painter: QPainter, scene: Scene, wires: Collection[int], levels: Array, faint: bool
+) -> None:
+    if not wires:
         return
-    width = SAMPLE_WIDTH
-    if scene.wires.weight(wire).cell:
-        width = min(max(MOST_FULL_WIDTH / len(scene.wires), 0.5), 1)
-    stroke = wire_pen(look, int(level), width, faint)
-    if scene.graph.frozen and not scene.plan.trainable[scene.wires.positions[wire]]:
-        stroke = QPen(stroke)
-        stroke.setDashPattern([5 / stroke.widthF(), 3 / stroke.widthF()])
-    painter.strokePath(path, stroke)
+    full = min(max(MOST_FULL_WIDTH / len(scene.wires), 0.5), 1)
+    pens = cache(partial(wire_pens, theme()))  # a theme is slow to hash
+    positions, frozen, each_level = (
+        scene.wires.positions.tolist(),
+        scene.graph.frozen,
+        levels.tolist(),
+    )
+    for wire in wires:
+        if positions[wire] == NO_WEIGHT:
+            _paint_arrow(painter, scene.path(wire))
+            continue
+        width = full if scene.wires.cells[wire] else SAMPLE_WIDTH
+        dashed = bool(frozen) and not scene.plan.trainable[positions[wire]]
+        painter.strokePath(scene.path(wire), pens(width, faint, dashed)[each_level[wire]])
+
+
+def _paint_arrow(painter: QPainter, path: QPainterPath) -> None:
+    """A link that passes values on as they are. Its casing lifts it off the wires it crosses."""
+    look, tip = theme(), path.currentPosition()
+    if long := path.length() > LONG_ARROW:
+        painter.strokePath(path, QPen(QColor(look.card), 7, c=Qt.PenCapStyle.FlatCap))
+    painter.strokePath(path, ink.pen(look.muted, 2.6 if long else 1.4))
+    painter.setPen(ink.NO_PEN)
+    painter.setBrush(QColor(look.muted))
+    painter.drawPolygon(QPolygonF([tip, tip + QPointF(-7, -4), tip + QPointF(-7, 4)]))
 
 
 def _paint_straight(painter: QPainter, lines: Array, levels: Array, faint: bool) -> None:
@@ -111,6 +132,6 @@ def _paint_straight(painter: QPainter, lines: Array, levels: Array, faint: bool)
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, len(lines) <= MOST_SMOOTH_WIRES)
     for level in sorted(np.unique(levels).tolist(), key=abs):
         ends = polygon(lines.compress(levels == level, axis=0).reshape(-1, 2))
-        painter.setPen(wire_pen(theme(), level, 0, faint))
+        painter.setPen(wire_pens(theme(), 0, faint)[level])
         painter.drawLines(ends.data(), ends.size() // 2)
     painter.restore()

@@ -29,7 +29,7 @@ class Wires:
         self._plan, self._bodies = plan, bodies
         self._numbers = {node: number for number, node in enumerate(bodies)}
         self._keys: list[str] = []
-        self._cells: list[tuple[int, ...]] = []  # empty where a wire stands for its whole link
+        self.cells: list[tuple[int, ...]] = []  # empty where a wire stands for its whole link
         rows = self._link_rows()
         self.bias_columns = [
             biased
@@ -45,14 +45,14 @@ class Wires:
         return len(self._keys)
 
     def weight(self, wire: int) -> WeightRef:
-        return WeightRef(self._keys[wire], self._cells[wire])
+        return WeightRef(self._keys[wire], self.cells[wire])
 
     def of(self, weight: WeightRef) -> list[int]:
         """The wires of one weight or of a whole link."""
         wires = self._by_key.get(weight.key, [])
         if not weight.cell:
             return wires
-        return [wire for wire in wires if self._cells[wire] == weight.cell]
+        return [wire for wire in wires if self.cells[wire] == weight.cell]
 
     def touching(self, node: str, unit: int | None = None) -> Array:
         """The wires into and out of a node, or one of its tiles."""
@@ -74,7 +74,7 @@ class Wires:
         rows: list[_Row] = []
         single = {node for node, body in self._bodies.items() if body.units == 1}
         numbers, slots = self._numbers, self._plan.slots
-        keys, cells = self._keys, self._cells
+        keys, cells = self._keys, self.cells
         for link in self._plan.graph.links:
             key, source, target = link.key, link.source, link.target
             slot = slots.get(key)
@@ -110,4 +110,4 @@ class Wires:
 
     def _note(self, key: str, cell: tuple[int, ...]) -> None:
         self._keys.append(key)
-        self._cells.append(cell)
+        self.cells.append(cell)
