@@ -87,6 +87,11 @@ class Panel(QWidget):
             self._posted = True
             QCoreApplication.postEvent(self, QEvent(REDRAW))
 
+    def hurry(self) -> None:
+        """Draw soon even during training, because the user is waiting for it."""
+        self._rest.stop()
+        self.invalidate()
+
     def customEvent(self, event: QEvent) -> None:
         self._posted = False
         self._draw_if_stale()

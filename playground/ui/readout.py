@@ -20,18 +20,24 @@ class Readout(QWidget):
         self.setFont(font(11))
         self.text = ""
         self._ends: tuple[str, str] | None = None
+        self._stops = signed_stops()
 
     def say(self, text: str) -> None:
-        self.text = text
-        self.setToolTip(plain(text))
-        self.setAccessibleName(text)
-        self.update()
+        if text != self.text:
+            self.text = text
+            self.setToolTip(plain(text))
+            self.setAccessibleName(text)
+            self.update()
 
     def show_scale(self, scale: float | None) -> None:
         """The number that has full colour. With 0, each picture has a scale of its own."""
         size = format_number(scale, 2) if scale else ""
-        self._ends = None if scale is None else (f"−{size}", f"+{size}")
-        self.update()
+        self.show_colours(None if scale is None else (f"−{size}", f"+{size}"), signed_stops())
+
+    def show_colours(self, ends: tuple[str, str] | None, stops: tuple[str, ...]) -> None:
+        if (ends, stops) != (self._ends, self._stops):
+            self._ends, self._stops = ends, stops
+            self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         painter, metrics, room = QPainter(self), self.fontMetrics(), self.rect()
@@ -40,8 +46,8 @@ class Readout(QWidget):
             low, high = self._ends
             bar = QRect(room.right() - metrics.horizontalAdvance(high) - BAR - 4, 4, BAR, 8)
             gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-            for place, colour in zip((0, 0.5, 1), signed_stops(), strict=True):
-                gradient.setColorAt(place, QColor(colour))
+            for number, colour in enumerate(self._stops):
+                gradient.setColorAt(number / (len(self._stops) - 1), QColor(colour))
             painter.fillRect(bar, gradient)
             painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, high)
             room.setRight(bar.left() - 4)
