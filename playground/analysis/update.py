@@ -5,24 +5,22 @@ from functools import cached_property
 
 import numpy as np
 
+from playground.analysis.reading import Reading
 from playground.document.document import Document
 from playground.document.settings import MOST_EPOCHS
-from playground.engine.forward import Quantity
-from playground.nn.arrays import PAPER_ZERO, Array
-from playground.nn.normalisation import Normalise
+from playground.nn.arrays import Array
 from playground.training.trainer import Trainer
 
 
-class Update:
+class Update(Reading):
     """Has a trainer make its next update, and reads the passes that it made it with.
 
-    A node's values are (N, *shape), for the N examples of the batch, and weights are flat
-    vectors. The passes are the trainer's own, so they last only until its next update.
+    The passes are the trainer's own, so they last only until its next update.
     """
 
     def __init__(self, trainer: Trainer, before: Document) -> None:
         learner = trainer.learner
-        self.before, self.plan, self.objective = before, before.plan, learner.objective
+        self.before, self.objective = before, learner.objective
         self.rows: Array = trainer.upcoming().rows[0]  # of the data set
         self.number, self.epoch = learner.updates + 1, trainer.epoch + 1
         self.position, self.examples_in_epoch = trainer.position, trainer.batches.examples
@@ -30,14 +28,11 @@ class Update:
         self.rate = trainer.rate()
         self.old_memory = [vector.copy() for vector in learner.optimiser.memory]
         trainer.advance(1)
-        self.forward, self.backward, self.target_rows, _ = learner.passes(len(self.rows))
+        forward, self.backward, self.target_rows, _ = learner.passes(len(self.rows))
+        super().__init__(forward, before.weights)
         self.learner = learner
         self.after, self.progress = trainer.document(), trainer.progress
         self.stopped, self.restored = trainer.stopped, trainer.restored
-
-    @property
-    def size(self) -> int:
-        return len(self.rows)
 
     @property
     def finite(self) -> bool:
@@ -77,14 +72,6 @@ class Update:
         with np.errstate(all="ignore"):
             return self.objective.losses(self.forward, self.target_rows)
 
-    def values(self, node_id: str, quantity: Quantity = "outputs") -> Array:
-        return self.forward.read(node_id, quantity)
-
-    def sums(self, node_id: str) -> Array:
-        """What is zero on paper, and so counts as zero at a threshold, is given as zero."""
-        sums = self.values(node_id, "sums")
-        return np.where(np.abs(sums) <= PAPER_ZERO[sums.dtype], 0, sums)
-
     def deltas(self, node_id: str) -> Array:
         """The textbook's Δ: minus the slope of each example's own loss at the sums."""
         return self._per_example(self.backward.at_sums(node_id))
@@ -92,19 +79,6 @@ class Update:
     def errors(self, node_id: str) -> Array:
         """Like Δ, but at the outputs: what flows back into a node, before its own slope."""
         return self._per_example(self.backward.at_outputs(node_id))
-
-    def standardised(self, node_id: str) -> Array:
-        """The inputs of a batch norm, less their mean and over their deviation."""
-        operation = self.forward.operations[self.plan.places[node_id].stage]
-        assert isinstance(operation, Normalise)
-        return self.forward.node_view(operation.standard.reshape(-1, self.size), node_id)
-
-    def gates(self, node_id: str) -> Array | None:
-        """What dropout, or a switch, multiplies a node's activations by; None if nothing does."""
-        gate = self.forward.signals[self.plan.places[node_id].stage].gate
-        if gate is None:
-            return None
-        return self.forward.node_view(np.broadcast_to(gate, (len(gate), self.size)), node_id)
 
     def _per_example(self, gradient: Array) -> Array:
         """The backward pass starts from the batch's mean loss, and Δ points downhill."""

@@ -8,6 +8,7 @@ from playground.analysis.formula import formula_of
 from playground.analysis.matrices import layers_of, linear_runs, own_weights_of, product
 from playground.analysis.responses import responses
 from playground.analysis.truth import truth_table, truth_values
+from playground.analysis.worked.terms import written
 from playground.document.edits import with_settings, with_weights
 from playground.document.nodes import switched, with_node_settings
 from playground.document.splitting import split
@@ -47,9 +48,10 @@ def test_the_formula_of_a_unit_with_many_links_gives_the_largest_terms():
     document = open_source("digits-mlp")
     formula = formula_of(document, "h1", 2, np.eye(28)[None])
     products = document.weights["picture->h1"][0, :, :, 2].diagonal()
-    assert len(formula.terms) + formula.omitted == 784
-    assert max(abs(term.weight * term.value) for term in formula.terms) == np.abs(products).max()
-    assert formula.sum == pytest.approx(products.sum(), abs=1e-6)
+    general, filled, _ = formula.lines()
+    assert general.count("·picture[") == 4 and " + 780 more" in general
+    assert f"({written(products[np.abs(products).argmax()], 3)}×1 " in filled
+    assert formula.steps[0].value == pytest.approx(products.sum(), abs=1e-6)
 
 
 def test_units_respond_with_a_map_a_curve_or_bars_as_the_data_allow():

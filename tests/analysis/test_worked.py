@@ -141,6 +141,11 @@ def test_every_kind_of_node_is_written_out():
         graph=Graph(nodes, links), data=data, settings=Settings(precision="float64")
     )
     check_all(document)
+    check_all(with_options(document, {"batch_size": 1}))
+    q = Quantities(next_update(document), 0)
+    for name, telling in (("conv", "mean(Δ·z)"), ("add", "m_most"), ("norm", "Δ_whole")):
+        (line,) = delta_lines(q, q.units(name)[4])
+        assert "e_" not in (symbols := as_plain_text(line.term.symbols)) and telling in symbols
     moment = Moment(next_update(document), 0, 0)
     for number in range(len(moment.phases)):
         assert story_of(moment._replace(phase_number=number), Subject(), 4).lines

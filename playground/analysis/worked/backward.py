@@ -7,6 +7,7 @@ from operator import add
 import numpy as np
 
 from playground.analysis.phases import PhaseKind
+from playground.analysis.worked.flowing import flowing_back
 from playground.analysis.worked.forward import ONE, exponentials
 from playground.analysis.worked.quantities import Quantities
 from playground.analysis.worked.terms import (
@@ -20,8 +21,6 @@ from playground.analysis.worked.terms import (
     known,
     total,
 )
-from playground.graph import kinds
-from playground.graph.model import Link, WeightRef
 from playground.nn.activations import ACTIVATIONS, LEAK
 from playground.nn.losses import margin_signs
 
@@ -59,7 +58,7 @@ def delta_lines(q: Quantities, unit: Unit) -> Iterator[Line]:
         phase: PhaseKind = "loss" if activation.threshold else "backward"
         yield Line.of(q.delta(unit), _delta_of_loss(q, unit), phase, unit)
         return
-    error = _miss(q, unit) if is_output else _flowing_back(q, unit)
+    error = _miss(q, unit) if is_output else flowing_back(q, unit)
     if activation.joint:
         yield Line.of(q.error(unit), error, "backward", unit)
         delta = _joint_delta(q, unit)
@@ -172,40 +171,3 @@ def _joint_delta(q: Quantities, unit: Unit) -> Term:
     return activation * (
         own - total(symbols, products, lambda k: error(k) * q.activation(units[k]))
     )
-
-
-def _flowing_back(q: Quantities, unit: Unit) -> Term:
-    """The Δs of all that a unit feeds, each times the weight that leads there."""
-    links = [link for link in q.graph.links_from[unit.node] if link.target in q.plan.places]
-    plain = kinds.Neurons | kinds.Add | kinds.Dropout | kinds.Concatenate
-    if others := [
-        link.target for link in links if not isinstance(q.graph[link.target].kind, plain)
-    ]:
-        names = ", ".join(q.graph[node].name for node in others)
-        return q.error(unit).noting(f"e is all that flows back through {names}")
-    fed = [each for link in links for each in _fed_by(q, unit, link)]
-    weights = q.update.before.weights
-    values = [
-        q.deltas(target.node)[target.cell] * (weights[weight.key][weight.cell] if weight else 1)
-        for target, weight in fed
-    ]
-
-    def term(k: int) -> Term:
-        target, weight = fed[k]
-        return q.weight(weight) * q.delta(target) if weight else q.delta(target)
-
-    return total("Σ<sub>k</sub> w<sub>k</sub>·Δ<sub>k</sub>", np.array(values), term)
-
-
-def _fed_by(q: Quantities, unit: Unit, link: Link) -> list[tuple[Unit, WeightRef | None]]:
-    if slot := q.plan.slots.get(link.key):
-        return [
-            (target, WeightRef(link.key, unit.cell + target.cell))
-            for target in q.units(link.target)
-            if slot.exists is None or slot.exists[unit.cell + target.cell]
-        ]
-    offset = 0
-    if isinstance(q.graph[link.target].kind, kinds.Concatenate):
-        joined = q.graph.links_into[link.target]
-        offset = sum(q.plan.shapes[each.source][0] for each in joined[: joined.index(link)])
-    return [(Unit(link.target, (unit.cell[0] + offset, *unit.cell[1:])), None)]

@@ -8,7 +8,7 @@ from operator import add
 import numpy as np
 
 from playground.analysis.worked.prototypes import bump, victory
-from playground.analysis.worked.quantities import Quantities
+from playground.analysis.worked.quantities import Signals
 from playground.analysis.worked.terms import Line, Term, Unit, call, constant, exp, known, total
 from playground.graph import kinds
 from playground.graph.model import WeightRef
@@ -34,7 +34,7 @@ _FEATURES: dict[str, Callable[[list[Term]], Term]] = {
 }
 
 
-def forward_lines(q: Quantities, unit: Unit) -> Iterator[Line]:
+def forward_lines(q: Signals, unit: Unit) -> Iterator[Line]:
     node = q.graph[unit.node]
     if isinstance(node.kind, kinds.Input):
         return
@@ -49,7 +49,7 @@ def forward_lines(q: Quantities, unit: Unit) -> Iterator[Line]:
         yield Line.of(q.output(unit), sent, "forward", unit)
 
 
-def exponentials(q: Quantities, units: list[Unit]) -> Term:
+def exponentials(q: Signals, units: list[Unit]) -> Term:
     """The denominator of a softmax."""
     with np.errstate(over="ignore"):
         values = np.exp([float(q.sums(node)[cell]) for node, cell in units])
@@ -57,7 +57,7 @@ def exponentials(q: Quantities, units: list[Unit]) -> Term:
     return total(symbols, values, lambda k: exp(q.sum(units[k])))
 
 
-def _activated(q: Quantities, unit: Unit) -> Term:
+def _activated(q: Signals, unit: Unit) -> Term:
     name, own = q.graph[unit.node].activation, q.sum(unit)
     if name in _FUNCTIONS:
         return _FUNCTIONS[name](own)
@@ -65,7 +65,7 @@ def _activated(q: Quantities, unit: Unit) -> Term:
     return exp(own) / below if name == "softmax" else own - call("ln", below)
 
 
-def _about_gate(q: Quantities, unit: Unit, gate: Term) -> str:
+def _about_gate(q: Signals, unit: Unit, gate: Term) -> str:
     node = q.graph[unit.node]
     if unit.cell[0] in node.off or node.keep == 1:
         return "d is 0 for a unit that is switched off"
@@ -75,7 +75,7 @@ def _about_gate(q: Quantities, unit: Unit, gate: Term) -> str:
     return f"{fate}; outside training d is the keep probability, p = {node.keep:g}"
 
 
-def _sum(q: Quantities, unit: Unit) -> Term:
+def _sum(q: Signals, unit: Unit) -> Term:
     kind, cell = q.graph[unit.node].kind, unit.cell
     sources = [link.source for link in q.graph.links_into[unit.node]]
     match kind:
@@ -109,17 +109,17 @@ def _sum(q: Quantities, unit: Unit) -> Term:
     )
 
 
-def _with_bias(q: Quantities, unit: Unit, weighted: Term) -> Term:
+def _with_bias(q: Signals, unit: Unit, weighted: Term) -> Term:
     bias = WeightRef(q.graph[unit.node].key("bias"), q.own_part(*unit))
     return weighted + q.weight(bias) if bias.key in q.plan.slots else weighted
 
 
-def _weighted(q: Quantities, unit: Unit) -> Term:
+def _weighted(q: Signals, unit: Unit) -> Term:
     (number,), slots = unit.cell, q.plan.slots
     links = [link for link in q.graph.links_into[unit.node] if link.key in slots]
     products, places = [np.empty(0)], [np.empty((0, 2), int)]  # a place is (link, source unit)
     for index, link in enumerate(links):
-        weights = q.update.before.weights[link.key][..., number]
+        weights = q.weights[link.key][..., number]
         exists = slots[link.key].exists
         flat = np.arange(weights.size) if exists is None else np.flatnonzero(exists[..., number])
         products.append((weights * q.outputs(link.source)).ravel()[flat])
@@ -131,14 +131,13 @@ def _weighted(q: Quantities, unit: Unit) -> Term:
         source = q.unit_at(link.source, place_of[k, 1])
         return q.weight(WeightRef(link.key, (*source.cell, number))) * q.output(source)
 
-    return total(WEIGHTED_SUM, np.concatenate(products), term)
+    return total(WEIGHTED_SUM, np.concatenate(products), term, q.spelled)
 
 
-def _filtered(q: Quantities, unit: Unit) -> Term:
-    node, own = q.graph[unit.node], q.own_part(*unit)
-    key = node.key("filters" if isinstance(node.kind, kinds.Convolution) else "weights")
+def _filtered(q: Signals, unit: Unit) -> Term:
+    key, own = q.filters_key(unit.node), q.own_part(*unit)
     window = q.window(unit, q.channels_seen(unit.node, unit.cell[0]))
-    filters = q.update.before.weights[key][own]
+    filters = q.weights[key][own]
     products = [filters[place] * q.outputs(seen.node)[seen.cell] for seen, place in window]
 
     def term(k: int) -> Term:
@@ -148,7 +147,7 @@ def _filtered(q: Quantities, unit: Unit) -> Term:
     return total(WEIGHTED_SUM, np.array(products), term)
 
 
-def _pooled(q: Quantities, unit: Unit, kind: kinds.Pooling) -> Term:
+def _pooled(q: Signals, unit: Unit, kind: kinds.Pooling) -> Term:
     window = [seen for seen, _ in q.window(unit, range(unit.cell[0], unit.cell[0] + 1))]
     if kind.method == "max" and len(window) == 1:
         return q.output(window[0])
@@ -158,19 +157,18 @@ def _pooled(q: Quantities, unit: Unit, kind: kinds.Pooling) -> Term:
     return total("Σ a", values, lambda k: q.output(window[k])) / kind.size**2
 
 
-def _damped(q: Quantities, unit: Unit, kind: kinds.ResponseNorm) -> Term:
-    source, (own, *place) = q.source_of(unit.node), unit.cell
-    maps = range(q.plan.shapes[source][0])[max(own - kind.size // 2, 0) : own + kind.size // 2 + 1]
-    rivals = [Unit(source, (number, *place)) for number in maps]
+def _damped(q: Signals, unit: Unit, kind: kinds.ResponseNorm) -> Term:
+    source = q.source_of(unit.node)
+    rivals = q.neighbours(Unit(source, unit.cell), kind.size)
     values = np.square([q.outputs(source)[cell] for _, cell in rivals])
     squares = total("Σ a²", values, lambda k: q.output(rivals[k]).squared())
     divisor = constant(kind.offset) + constant(kind.alpha) * squares / kind.size
     return q.output(Unit(source, unit.cell)) / divisor.between("(", f")<sup>{kind.beta:g}</sup>")
 
 
-def _normalised(q: Quantities, unit: Unit) -> Term:
+def _normalised(q: Signals, unit: Unit) -> Term:
     node, channel = q.graph[unit.node], unit.cell[:1]
     scale, shift = (q.weight(WeightRef(node.key(b), channel)) for b in ("scale", "shift"))
-    standard = q.update.standardised(unit.node)[q.example][unit.cell]
+    standard = q.reading.standardised(unit.node)[q.example][unit.cell]
     hat = known("z", q.name(unit), standard)
     return (scale * hat + shift).noting("z = (a − mean) / √(variance + ε), over the batch")

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 
+from playground.analysis.reading import Reading
 from playground.analysis.update import Update
 from playground.analysis.worked.terms import Term, Unit, known
 from playground.graph.kinds import Convolution, Feature, Input, LocallyConnected, Pooling
@@ -13,18 +14,17 @@ from playground.graph.names import unit_name, weight_name
 from playground.nn.arrays import Array
 
 
-class Quantities:
-    """Formulas call it `q`, so that they stay short enough to read as formulas."""
+class Signals:
+    """Those of the way forward. Formulas call it `q`, to stay short enough to read as formulas."""
 
-    def __init__(self, update: Update, example: int) -> None:
-        self.update, self.example = update, example
-        self.plan, self.graph = update.plan, update.plan.graph
+    spelled = False  # whether even a long sum names its terms, rather than being a Σ
+
+    def __init__(self, reading: Reading, example: int) -> None:
+        self.reading, self.example = reading, example
+        self.plan, self.graph, self.weights = reading.plan, reading.plan.graph, reading.weights
         # By node id, the arrays of this example.
-        self.sums, self.deltas, self.errors, self.outputs = map(
-            self._of_example, (update.sums, update.deltas, update.errors, update.values)
-        )
-        self.activations = self._of_example(lambda node: update.values(node, "activations"))
-        self.output_units = [unit for node in self.plan.outputs for unit in self.units(node.id)]
+        self.sums, self.outputs = map(self._of_example, (reading.sums, reading.values))
+        self.activations = self._of_example(lambda node: reading.values(node, "activations"))
 
     def units(self, node_id: str) -> list[Unit]:
         return [Unit(node_id, cell) for cell in np.ndindex(self.plan.shapes[node_id])]
@@ -49,7 +49,7 @@ class Quantities:
 
     def gate(self, unit: Unit) -> Term | None:
         node = self.graph[unit.node]
-        gates = self.update.gates(unit.node) if node.keep < 1 or node.off else None
+        gates = self.reading.gates(unit.node) if node.keep < 1 or node.off else None
         if gates is None:
             return None
         return known("d", self.name(unit), gates[self.example][unit.cell])
@@ -60,22 +60,10 @@ class Quantities:
             return known(self.name(unit), "", value)
         return known("O" if self.is_output(unit.node) else "a", self.name(unit), value)
 
-    def target(self, unit: Unit) -> Term:
-        return known("T", self.name(unit), self.target_value(unit))
-
-    def target_value(self, unit: Unit) -> float:
-        return float(self.update.targets[self.example, self.output_units.index(unit)])
-
-    def delta(self, unit: Unit) -> Term:
-        return known("Δ", self.name(unit), self.deltas(unit.node)[unit.cell])
-
-    def error(self, unit: Unit) -> Term:
-        return known("e", self.name(unit), self.errors(unit.node)[unit.cell])
-
     def weight(self, weight: WeightRef, value: float | None = None, prefix: str = "") -> Term:
         """Its value before the update, unless another is given."""
         if value is None:
-            value = self.update.old_weights[self.plan.position(weight)]
+            value = self.weights.vector[self.plan.position(weight)]
         name = weight_name(self.graph, weight)
         if weight.key.endswith(".bias"):
             return known(f"{prefix}b", name.removeprefix("bias->"), value)
@@ -91,6 +79,16 @@ class Quantities:
     def own_part(self, node_id: str, cell: Cell) -> Cell:
         """As much of a cell as picks out its weights in the node's own blocks."""
         return cell[:3] if isinstance(self.graph[node_id].kind, LocallyConnected) else cell[:1]
+
+    def filters_key(self, node_id: str) -> str:
+        node = self.graph[node_id]
+        return node.key("filters" if isinstance(node.kind, Convolution) else "weights")
+
+    def neighbours(self, unit: Unit, size: int) -> list[Unit]:
+        """The same place in the maps about a unit's own."""
+        own, *place = unit.cell
+        maps = range(self.plan.shapes[unit.node][0])[max(own - size // 2, 0) : own + size // 2 + 1]
+        return [Unit(unit.node, (number, *place)) for number in maps]
 
     def source_of(self, node_id: str) -> str:
         return self.graph.links_into[node_id][0].source
@@ -119,3 +117,25 @@ class Quantities:
     def _of_example(self, read: Callable[[str], Array]) -> Callable[[str], Array]:
         example = self.example
         return cache(lambda node_id: read(node_id)[example])
+
+
+class Quantities(Signals):
+    """With those that only an update has: targets, and what flows back."""
+
+    def __init__(self, update: Update, example: int) -> None:
+        super().__init__(update, example)
+        self.update = update
+        self.deltas, self.errors = map(self._of_example, (update.deltas, update.errors))
+        self.output_units = [unit for node in self.plan.outputs for unit in self.units(node.id)]
+
+    def target(self, unit: Unit) -> Term:
+        return known("T", self.name(unit), self.target_value(unit))
+
+    def target_value(self, unit: Unit) -> float:
+        return float(self.update.targets[self.example, self.output_units.index(unit)])
+
+    def delta(self, unit: Unit) -> Term:
+        return known("Δ", self.name(unit), self.deltas(unit.node)[unit.cell])
+
+    def error(self, unit: Unit) -> Term:
+        return known("e", self.name(unit), self.errors(unit.node)[unit.cell])

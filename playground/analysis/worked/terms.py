@@ -119,18 +119,19 @@ def holds(left: Term, relation: str, right: float) -> Term:
     return bracket.noting("[…] is 1 if true, else 0")
 
 
-def total(symbols: str, values: Array, term: Callable[[int], Term]) -> Term:
+def total(symbols: str, values: Array, term: Callable[[int], Term], spelled: bool = False) -> Term:
     """A sum whose terms have these values. Of a long one, only the largest are written out."""
     if not len(values):
         return constant(0)
     if len(values) <= MOST_WRITTEN:
         whole = reduce(add, map(term, range(len(values))))
-        return whole if len(values) <= MOST_SPELLED else replace(whole, symbols=symbols)
+        return whole if spelled or len(values) <= MOST_SPELLED else replace(whole, symbols=symbols)
     order = np.argsort(-np.abs(values), kind="stable")
-    rest = known("", "", values[order[LARGEST_WRITTEN:]].sum(dtype=float))
+    others = values[order[LARGEST_WRITTEN:]]
+    rest = known(f"{len(others):,} more", "", others.sum(dtype=float))
     whole = reduce(add, map(term, order[:LARGEST_WRITTEN].tolist())) + rest
     note = f"the {LARGEST_WRITTEN} largest of {len(values):,} terms, then all the others together"
-    return replace(whole, symbols=symbols, note=note)
+    return replace(whole, symbols=whole.symbols if spelled else symbols, note=note)
 
 
 def written(value: float, digits: int) -> str:
