@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.analysis.front import front_of
 from playground.analysis.health import health_of
 from playground.analysis.worked.terms import written
 from playground.analysis.yardsticks import baseline, r_squared
@@ -88,6 +89,12 @@ def _is_guessing(document: Document) -> bool:
 
 def _causes(document: Document, watch: Watch) -> Iterator[Diagnosis]:
     settings, graph, start = document.settings, document.graph, reset(document)
+    if _inputs_are_constant(document):
+        yield Diagnosis(
+            "constant inputs",
+            "The network gets the same inputs for every example, so nothing tells them apart. "
+            "Give it an input that varies.",
+        )
     if not settings.learning_rate:
         remedy = Remedy("Set the rate to 0.03", {"learning_rate": 0.03})
         yield Diagnosis("learning rate of 0", "No update changes anything.", remedy)
@@ -140,6 +147,15 @@ def _causes_inside(document: Document, watch: Watch) -> Iterator[Diagnosis]:
             "hardly learn.",
             Remedy("Restart with tanh units", {"activation": "tanh"}, reset) if sigmoids else None,
         )
+
+
+def _inputs_are_constant(document: Document) -> bool:
+    graph, dataset = document.graph, document.dataset
+    in_use = graph.upstream(node.id for node in graph.outputs)
+    nodes = [node.id for node in graph.inputs if node.id in in_use]
+    inputs = dataset.inputs[dataset.sample("train", SAMPLE)]
+    values = front_of(document, nodes).read(inputs, nodes)
+    return len(inputs) > 1 and not any(np.ptp(each, axis=0).any() for each in values.values())
 
 
 def _unscaled_input(document: Document, watch: Watch) -> Diagnosis | None:
