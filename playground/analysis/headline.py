@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.analysis.examples import affordable
 from playground.analysis.yardsticks import Remark, baseline_remark, r_squared
 from playground.data.dataset import SetName
 from playground.document.document import Document
@@ -14,6 +15,7 @@ from playground.training.curves import SAMPLE
 from playground.training.scores import score_of
 
 PIECE_VALUES = 5_000_000  # between two chances to cancel
+MOST_SECONDS = 15  # of work on one set; a costlier one stays a sample
 
 
 class Figures(NamedTuple):
@@ -26,10 +28,12 @@ class Figures(NamedTuple):
 class Headline(NamedTuple):
     figures: dict[SetName, Figures]  # for the sets that have examples
     baseline: Remark | None
+    capped: bool = False  # it took all the examples that it could afford
 
     @property
     def whole(self) -> bool:
-        return all(each.examples == each.of for each in self.figures.values())
+        """Whether there is nothing to gain by asking for the whole sets."""
+        return self.capped or all(each.examples == each.of for each in self.figures.values())
 
 
 def headline_sets(document: Document) -> tuple[SetName, SetName]:
@@ -40,11 +44,12 @@ def headline_sets(document: Document) -> tuple[SetName, SetName]:
 
 
 def headline_of(document: Document, most: int | None, watch: Callable[[], object]) -> Headline:
-    """On whole sets or, given `most`, on a fixed sample of a larger one."""
+    """On a fixed sample of `most` or, without that, on as much of each set as is affordable."""
     dataset, model, figures = document.dataset, document.model(), {}
     piece = max(PIECE_VALUES // document.plan.activations, 1)
+    capped, most = most is None, most or affordable(document.plan, MOST_SECONDS)
     for name in headline_sets(document):
-        rows = dataset.sample(name, most or len(dataset.answers))
+        rows = dataset.sample(name, most)
         judged = []
         for start in range(0, len(rows), piece):
             watch()
@@ -56,7 +61,7 @@ def headline_of(document: Document, most: int | None, watch: Callable[[], object
             assert score is not None
             fit = r_squared(document, name, most) if score.accuracy is None else score.accuracy
             figures[name] = Figures(score.loss, fit, len(rows), len(dataset.rows[name]))
-    return Headline(figures, baseline_remark(dataset, "train"))
+    return Headline(figures, baseline_remark(dataset, "train"), capped)
 
 
 def last_measured(document: Document) -> Headline:
