@@ -132,16 +132,21 @@ def upcoming_key(document: Document, updates: int) -> AnswerKey:
     return answer_key(document.plan, map(Record.of, islice(updates_from(document), updates)))
 
 
-def recent_key(document: Document, timeline: Timeline, watch: Callable[[], object]) -> AnswerKey:
+def recent_key(
+    document: Document,
+    timeline: Timeline,
+    watch: Callable[[], object],
+    rows: int = MOST_RECENT_ROWS,
+) -> AnswerKey:
     """The last rows of the table that led to a document, however fast they were made."""
     examples = len(document.dataset.rows["train"])
     batch = min(document.settings.batch_size or examples, examples) or 1
     last, names = updates_of(document), names_in(document.plan)
     records: list[Record] = []
-    for start, updates in timeline.stretches(last - max(MOST_RECENT_ROWS // batch, 1), last, watch):
+    for start, updates in timeline.stretches(last - max(rows // batch, 1), last, watch):
         if names_in(start.plan) == names:
             records += map(Record.of, islice(updates_from(start), updates))
-    return answer_key(document.plan, records, MOST_RECENT_ROWS)
+    return answer_key(document.plan, records, rows)
 
 
 @lru_cache(maxsize=4)

@@ -8,7 +8,8 @@ from playground.analysis.hidden import Layer, layer_values
 from playground.analysis.wording import unit_names
 from playground.data.sources import Rows
 from playground.document.document import Document
-from playground.engine.model import Model
+from playground.engine.forward import ForwardPass
+from playground.engine.objective import Objective
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 
@@ -45,7 +46,7 @@ def codes_of(document: Document, layer: Layer) -> Codes:
         [name for node in layer for name in unit_names(document, node)],
         hidden,
         [as_bits(row >= middle) for row in hidden],
-        outputs[np.arange(len(outputs)), dataset.answers],
+        np.nan_to_num(outputs[np.arange(len(outputs)), dataset.answers]),
     )
 
 
@@ -55,11 +56,13 @@ def as_bits(values: Array) -> str:
 
 def output_errors(document: Document, vectors: Array) -> Array:
     """For each of (K, size) weights, each output's Σ (T - O)² over all patterns: (K, outputs)."""
-    dataset, weights = document.dataset, vectors[0].copy()
-    model = Model(document.plan, weights, document.settings.loss)
-    targets = model.objective.targets(dataset.answers)
+    dataset, plan = document.dataset, document.plan
+    targets = Objective(plan, document.settings.loss).targets(dataset.answers)
+    # Dense networks take all the vectors in one pass.
+    stacks = [vectors] if all(stage.dense for stage in plan.stages[1:]) else vectors
     errors = []
-    for vector in vectors:
-        weights[...] = vector
-        errors.append(np.square(targets - model.predict(dataset.inputs).outputs).sum(axis=0))
-    return np.array(errors)
+    for weights in stacks:
+        forward = ForwardPass(plan, weights, len(targets))
+        forward.run(dataset.inputs.astype(weights.dtype))
+        errors.append(np.square(targets - forward.result()).sum(axis=-2))
+    return np.vstack(errors)

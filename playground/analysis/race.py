@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from playground.analysis.projection import Projection
-from playground.analysis.surface import Landscape
+from playground.analysis.surface import Landscape, Note, unheard
 from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.nn.arrays import Array
@@ -31,18 +31,20 @@ def race(
     projection: Projection,
     contest: Contest,
     watch: Callable[[], object] = lambda: None,
+    note: Note = unheard,
 ) -> list[Racer]:
     """Each step follows the gradient of the whole surface, and moves within the slice only."""
     landscape, settings = Landscape(document, watch), document.settings
     steps = min(max(landscape.how_many(BUDGET), LEAST_STEPS), MOST_STEPS)
     start = projection.points_of(document.weights.vector)
-    racers = []
-    for name, optimiser_name, rate in _entries(settings, contest):
+    racers, entries = list[Racer](), _entries(settings, contest)
+    for name, optimiser_name, rate in entries:
         kind = OPTIMISERS[optimiser_name]
         optimiser = kind([np.zeros(2) for _ in range(kind.memories)], settings.momentum)
         points, step = [start], np.zeros(2)
         with np.errstate(all="ignore"):
             while len(points) <= steps and np.abs(points[-1]).max() < RUN_AWAY:
+                note((len(racers) + (len(points) - 1) / steps) / len(entries))
                 slopes = projection.directions @ landscape.gradient(
                     projection.inputs_at(points[-1])
                 )

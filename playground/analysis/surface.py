@@ -24,6 +24,13 @@ MOST_EXAMPLES, LEAST_EXAMPLES = 1_000, 60
 INSTANT, LIVE, FINE = 1e8, 1e10, 7e10
 
 
+Note = Callable[[float], object]  # hears what share of the work is done
+
+
+def unheard(share: float) -> None:
+    pass
+
+
 class Ground(NamedTuple):
     bounds: Bounds
     losses: Array  # on a `grid`: (side, side), top row first
@@ -55,11 +62,15 @@ class Landscape:
     def side_for(self, budget: float) -> int:
         return max(side for side in SIDES if side == SIDES[0] or side**2 <= self.how_many(budget))
 
-    def ground(self, projection: Projection, bounds: Bounds, side: int) -> Ground:
-        losses = self.losses(grid(bounds, side), projection.inputs_at)
+    def ground(
+        self, projection: Projection, bounds: Bounds, side: int, note: Note = unheard
+    ) -> Ground:
+        losses = self.losses(grid(bounds, side), projection.inputs_at, note)
         return Ground(bounds, losses.reshape(side, side))
 
-    def losses(self, rows: Array, as_vectors: Callable[[Array], Array] = np.asarray) -> Array:
+    def losses(
+        self, rows: Array, as_vectors: Callable[[Array], Array] = np.asarray, note: Note = unheard
+    ) -> Array:
         """The loss for each row. Rows become weight vectors a few at a time, to spare memory."""
         fitting = STACK_VALUES // (self.plan.activations * self.examples + self.plan.size)
         dense = all(stage.dense for stage in self.plan.stages[1:])
@@ -71,6 +82,7 @@ class Landscape:
         with np.errstate(all="ignore"):
             for start in range(0, len(rows), len(vectors)):
                 self._watch()
+                note(start / len(rows))
                 piece = rows[start : start + len(vectors)]
                 vectors[: len(piece)] = as_vectors(piece)
                 forward.run()

@@ -8,7 +8,7 @@ import numpy as np
 from playground.analysis.descent import Descent, descent_of
 from playground.analysis.plane import Bounds, bounds_around
 from playground.analysis.slices import Pair, Slice, path_slice, random_slice, weight_slice
-from playground.analysis.surface import FINE, INSTANT, LIVE, Ground, Landscape
+from playground.analysis.surface import FINE, INSTANT, LIVE, Ground, Landscape, Note, unheard
 from playground.document.document import Document
 from playground.nn.arrays import Array
 from playground.numerals import format_number
@@ -83,6 +83,7 @@ def survey(
     bounds: Bounds | None = None,
     budget: float = INSTANT,
     watch: Callable[[], object] = lambda: None,
+    note: Note = unheard,
 ) -> Survey:
     """As long as the weights stay on the slice from `before`, that slice and its losses stay."""
     landscape, vector = Landscape(document, watch), document.weights.vector
@@ -97,19 +98,21 @@ def survey(
     if kept and kept.ground.bounds == (bounds or home) and _same_loss(kept.document, document):
         ground = kept.ground
     else:
-        ground = landscape.ground(cut.projection, bounds or home, landscape.side_for(budget))
+        ground = landscape.ground(cut.projection, bounds or home, landscape.side_for(budget), note)
     with np.errstate(all="ignore"):
         downhill = -cut.projection.directions @ landscape.gradient(vector)
     sizes = landscape.examples, landscape.side_for(FINE)
     return Survey(document, request, mode, cut, home, ground, trail, downhill, *sizes)
 
 
-def refined(found: Survey, watch: Callable[[], object] = lambda: None) -> Survey:
+def refined(
+    found: Survey, watch: Callable[[], object] = lambda: None, note: Note = unheard
+) -> Survey:
     """With the next finer ground."""
     landscape = Landscape(found.document, watch)
     side = side if (side := landscape.side_for(LIVE)) > found.ground.side else found.finest
     return found._replace(
-        ground=landscape.ground(found.slice.projection, found.ground.bounds, side)
+        ground=landscape.ground(found.slice.projection, found.ground.bounds, side, note)
     )
 
 

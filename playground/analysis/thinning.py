@@ -10,11 +10,12 @@ def envelope(points: Array) -> Array:
 
     Unlike taking every n-th point, this loses no spike.
     """
-    points = points[np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])]
-    columns = np.floor(points[:, 0])
-    starts = np.flatnonzero(np.diff(columns, prepend=-np.inf))
-    if len(points) <= 2 * len(starts):
+    if not (finite := np.isfinite(points)).all():
+        points = points[finite.all(axis=1)]
+    if len(points) < 3 or len(points) <= 2 * (points[-1, 0] - points[0, 0]):
         return points
+    columns = np.floor(points[:, 0])
+    starts = np.append(0, np.flatnonzero(columns[1:] > columns[:-1]) + 1)
     heights = points[:, 1]
     ends = np.column_stack([each.reduceat(heights, starts) for each in (np.minimum, np.maximum)])
     falling = heights[starts] > heights[np.append(starts[1:], len(points)) - 1]

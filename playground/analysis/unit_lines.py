@@ -12,7 +12,7 @@ from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, WeightRef
 from playground.graph.names import unit_name
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 
 MOST_LINES = 32
 
@@ -34,11 +34,9 @@ class Equation(NamedTuple):
 
     def written(self, names: list[str]) -> str:
         """`0.5·x1 + 0.5·x2 − 0.75`"""
-        terms = [
-            f"{format_number(w, 3)}·{name}" for w, name in zip(self.slopes, names, strict=True)
-        ]
-        text = " + ".join([*terms, format_number(self.constant, 3)])
-        return text.replace("+ -", "− ").replace("-", "−", text.startswith("-"))
+        terms = [f"{on_screen(w, 3)}·{name}" for w, name in zip(self.slopes, names, strict=True)]
+        text = " + ".join([*terms, on_screen(self.constant, 3)])
+        return text.replace("+ −", "− ")
 
 
 @lru_cache(maxsize=4)

@@ -10,7 +10,7 @@ from playground.data.dataset import SETS, Dataset, Schema
 from playground.document.document import Document
 from playground.graph.names import unit_name
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 
 MOST_NAMED = 6
 
@@ -35,7 +35,7 @@ def inputs_text(schema: Schema, inputs: Array | Sequence[float], places: Iterabl
     """`x1 = 0.5, x2 = 2`"""
     names, scaling = input_names(schema), schema.input_scaling
     return ", ".join(
-        f"{names[place]} = {format_number(Ruler.at(scaling, place).of(inputs[place]), 3)}"
+        f"{names[place]} = {on_screen(Ruler.at(scaling, place).of(inputs[place]), 3)}"
         for place in places
     )
 
@@ -69,7 +69,7 @@ def answer_text(document: Document, inputs: Array, output: int = 0) -> str:
     schema = document.data.schema
     (outputs,), (chosen,) = document.model().predict(inputs[None])
     shown = chosen if schema.classes and len(outputs) > 1 else output
-    value = format_number(schema.in_user_units(outputs)[shown], 4)
+    value = on_screen(schema.in_user_units(outputs)[shown], 4)
     verdict = f", so class {schema.classes[chosen]}" if schema.classes else ""
     return f"{output_names(document)[shown]} = {value}{verdict}"
 
@@ -79,5 +79,5 @@ def example_text(dataset: Dataset, row: int, output: int = 0) -> str:
     if schema.classes:
         wanted = f"class {schema.classes[answer]}"
     else:
-        wanted = format_number(schema.in_user_units(answer)[output], 4)
+        wanted = on_screen(schema.in_user_units(answer)[output], 4)
     return f"Example {row + 1:,} ({SETS[dataset.membership[row]]}) should be {wanted}"

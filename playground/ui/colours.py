@@ -31,8 +31,7 @@ def tinted(colour: QColor | str, share: float) -> str:
 
 
 def ramp_colour(share: float, stops: tuple[str, ...]) -> str:
-    red, green, blue = ramp(stops)[round(255 * share)].tolist()
-    return QColor(red, green, blue).name()
+    return f"#{ramp(stops)[round(255 * share)].tobytes().hex()}"
 
 
 def sign_colour(value: float) -> QColor:
@@ -50,14 +49,12 @@ def signed_table() -> Array:
 
 def signed_image(values: Array, scale: float = 1.0) -> QImage:
     """(H, W) values, top row first, with full colour at ±scale."""
-    levels = np.nan_to_num(values * (127.5 / (scale or 1)) + 128).clip(0, 255).astype(np.uint8)
-    return rgb_image(signed_table().take(levels, axis=0))
+    return _in_colours(values * (127.5 / (scale or 1)) + 128, signed_table())
 
 
 def ramp_image(shares: Array, stops: tuple[str, ...]) -> QImage:
     """(H, W) values from 0 to 1, top row first, in colours that run evenly through the stops."""
-    levels = np.nan_to_num(shares * 255 + 0.5).clip(0, 255).astype(np.uint8)
-    return rgb_image(ramp(stops).take(levels, axis=0))
+    return _in_colours(shares * 255 + 0.5, ramp(stops))
 
 
 def class_image(classes: Array, confidence: Array) -> QImage:
@@ -87,6 +84,11 @@ def ramp(stops: tuple[str, ...]) -> Array:
     places = np.linspace(0, 255, len(stops))
     ramps = [np.interp(range(256), places, channel) for channel in channels]
     return np.column_stack(ramps).round().astype(np.uint8)
+
+
+def _in_colours(levels: Array, table: Array) -> QImage:
+    within = np.fmin(np.fmax(levels, 0), 255)  # unlike clip, these drop NaN
+    return rgb_image(table.take(within.astype(np.uint8), axis=0))
 
 
 @cache

@@ -1,6 +1,9 @@
 """A table that asks only for the cells on screen, and copies to a spreadsheet."""
 
-from collections.abc import Callable, Sequence
+import math
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -9,13 +12,17 @@ from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
 
 from playground.formats.spreadsheet import as_csv
-from playground.numerals import format_number
+from playground.numerals import format_number, on_screen
+from playground.ui.dialogs import in_progress
 from playground.ui.widgets import describe
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+MOST_COPIED_AT_ONCE = 50_000  # cells; more take long enough to need a progress bar
 _ROOT = QModelIndex()
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
+_SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
+_EDITABLE = _SELECTABLE | Qt.ItemFlag.ItemIsEditable
 _DISPLAY, _EDIT, _ALIGNMENT, _BACKGROUND = map(
     int, (Role.DisplayRole, Role.EditRole, Role.TextAlignmentRole, Role.BackgroundRole)
 )
@@ -34,6 +41,23 @@ class Cells(QAbstractTableModel):
         self.editable: Callable[[int, int], bool] | None = None
         self.edited: Callable[[int, int, str], object] | None = None
 
+    @contextmanager
+    def resizing(self, rows: int, columns: int) -> Iterator[None]:
+        """Tell the table as little as will do: a reset measures all its headings again."""
+        before, end = len(self.rows), None
+        if columns != len(self.columns):
+            self.beginResetModel()
+            end = self.endResetModel
+        elif rows > before:
+            self.beginInsertRows(_ROOT, before, rows - 1)
+            end = self.endInsertRows
+        elif rows < before:
+            self.beginRemoveRows(_ROOT, rows, before - 1)
+            end = self.endRemoveRows
+        yield
+        if end:
+            end()
+
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.rows)
 
@@ -44,7 +68,10 @@ class Cells(QAbstractTableModel):
         if role in (_DISPLAY, _EDIT):
             value = self.rows[index.row()][index.column()]
             if isinstance(value, float | np.floating):
-                return "" if np.isnan(value) else format_number(float(value), self.digits)
+                write = on_screen if role == _DISPLAY else format_number
+                return "" if math.isnan(value) else write(float(value), self.digits)
+            if isinstance(value, int | np.integer) and role == _DISPLAY:
+                return str(value).replace("-", "−")
             return "" if value is None else str(value)
         if role == _BACKGROUND and self.shade:
             return self.shade(index.row(), index.column())
@@ -58,11 +85,10 @@ class Cells(QAbstractTableModel):
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.isValid() and self.editable and self.editable(index.row(), index.column())
-        flags = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
-        return flags | Qt.ItemFlag.ItemIsEditable if editable else flags
+        return _EDITABLE if editable else _SELECTABLE
 
     def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
-        if self.edited and value != self.data(index):  # the shown digits must not round the value
+        if self.edited and value != self.data(index, _EDIT):  # or its digits would round the value
             self.edited(index.row(), index.column(), str(value))
         return True
 
@@ -80,30 +106,55 @@ class Table(QTableView):
     def show_rows(
         self, columns: Sequence[str], rows: Sequence[Sequence[object]], names: Sequence[str] = ()
     ) -> None:
-        """`rows` may be lazy. While the size stays, so do the selection and an open editor."""
+        """`rows` may be lazy. While the columns stay, so do the selection and an open editor."""
         cells = self.cells
-        resized = (len(rows), len(columns)) != (len(cells.rows), len(cells.columns))
         renamed = len(names) > 0 and names is not cells.row_names
-        if resized:
-            cells.beginResetModel()
-        cells.columns, cells.rows, cells.row_names = columns, rows, names
-        if resized:
-            cells.endResetModel()
-        elif renamed:  # the new names may need more room than the old
+        with cells.resizing(len(rows), len(columns)):
+            cells.columns, cells.rows, cells.row_names = columns, rows, names
+        if renamed:  # the new names may need more room than the old
             cells.headerDataChanged.emit(Qt.Orientation.Vertical, 0, len(rows) - 1)
             self.updateGeometries()
         for part in (self, self.horizontalHeader(), self.verticalHeader()):
             part.viewport().update()
 
+    def chosen(self) -> tuple[list[int], list[int]]:
+        """The rows and the columns of the selection, which may have millions of cells."""
+        selection = self.selectionModel().selection()
+        blocks = [selection.at(number) for number in range(selection.count())]
+        rows = {row for each in blocks for row in range(each.top(), each.bottom() + 1)}
+        columns = {place for each in blocks for place in range(each.left(), each.right() + 1)}
+        return sorted(rows), sorted(columns)
+
     def copy(self) -> None:
         """Copy the selected cells or, with at most one selected, the whole table."""
-        cells, chosen = self.cells, self.selectedIndexes()
-        rows: list[Sequence[object]] = [cells.columns, *cells.rows]
-        if len(chosen) > 1:
-            columns = sorted({index.column() for index in chosen})
-            numbers = sorted({index.row() for index in chosen})
-            rows = [[cells.rows[number][column] for column in columns] for number in numbers]
-        QApplication.clipboard().setText(as_csv(rows, "\t"))
+        if math.prod(map(len, chosen := self.chosen())) > 1:
+            self._copy(*chosen, ())
+        else:
+            self.copy_whole()
+
+    def copy_whole(self) -> None:
+        cells = self.cells
+        self._copy(range(len(cells.rows)), range(len(cells.columns)), [cells.columns])
+
+    def _copy(
+        self, numbers: Sequence[int], places: Sequence[int], headings: Sequence[Sequence[str]]
+    ) -> None:
+        rows = self.cells.rows
+
+        def text(part: Sequence[int]) -> str:
+            return as_csv(
+                ([row[place] for place in places] for row in map(rows.__getitem__, part)), "\t"
+            )
+
+        pieces, step = [as_csv(headings, "\t")], max(MOST_COPIED_AT_ONCE // max(len(places), 1), 1)
+        if len(numbers) <= step:
+            QApplication.clipboard().setText(pieces[0] + text(numbers))
+            return
+        with in_progress(self, "Copying the table") as progress:
+            for start in range(0, len(numbers), step):
+                progress.show_share(start / len(numbers))
+                pieces.append(progress.result_of(partial(text, numbers[start : start + step])))
+            QApplication.clipboard().setText("".join(pieces))
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

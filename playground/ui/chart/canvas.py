@@ -5,7 +5,15 @@ from functools import partial
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
+from PySide6.QtGui import (
+    QColor,
+    QFocusEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from playground.analysis.plane import Bounds, Ruler
@@ -14,15 +22,11 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
+from playground.ui.chart.keys import HINT, Keys
 from playground.ui.chart.legend import Entry, draw_legend
 from playground.ui.chart.strokes import Cached
 from playground.ui.theme import font, theme, zoomed
 
-KEY_PAN, KEY_ZOOM = 0.1, 1.25  # of the range
-ARROWS = {
-    Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
-}  # fmt: skip
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -67,18 +71,19 @@ class Chart(pg.GraphicsView):
     clicked = Signal(QPointF)  # without a drag, and where no layer took the press
 
     def __init__(self, name: str, *, movable: bool = True, legend_width: int = 84) -> None:
-        super().__init__(background=theme().card)
+        super().__init__(background=None)
         self.setAccessibleName(name)
+        self.setAccessibleDescription(HINT)
         self.setAcceptDrops(False)  # files dropped on it are the window's
         # An axis's bounds change without notice, which would leave an index pointing astray.
         self.scene().setItemIndexMethod(QGraphicsScene.ItemIndexMethod.NoIndex)
-        self.setCacheMode(QGraphicsView.CacheModeFlag.CacheNone)
-        # Legends and tips lie outside the items that the scene knows of.
-        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.FullViewportUpdate)
-        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus if movable else Qt.FocusPolicy.NoFocus)
+        # `paintEvent` moves the frame and then paints it, which must not ask for a second paint.
+        self.setViewportUpdateMode(QGraphicsView.ViewportUpdateMode.NoViewportUpdate)
+        self.viewport().setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.setFont(font(11))
-        self.frame = Frame(self, movable)
-        self.frame.box.sigRangeChangedManually.connect(self._moved_by_hand)
+        self.movable, self.frame, self._keys = movable, Frame(self, movable), Keys(self)
+        if movable:
+            self.frame.box.sigRangeChangedManually.connect(self._moved_by_hand)
         self.layers: list[Layer] = []  # the bottom one first
         self.home = Bounds(0, 1, 0, 1)  # what it shows until the user moves it
         self.equal_scales = False  # so that circles are round
@@ -89,7 +94,6 @@ class Chart(pg.GraphicsView):
         self.caption = ""
         self.grid = False
         self.framed = True  # without axes, the layers get their room too
-        self.busy = ""  # what is still being computed
         self.mouse: QPointF | None = None  # where it hovers inside the axes
         self.legend_width = zoomed(legend_width)
         self.chosen: Bounds | None = None  # where the user has moved it to
@@ -97,7 +101,8 @@ class Chart(pg.GraphicsView):
         self._pressed: QPointF | None = None  # where a press began that no layer took
         self._axes: tuple[object, Axes] | None = None
         self._wrapped: tuple[object, int] = (None, 0)
-        self._caption, self._legend = Cached(), Cached()
+        self._backdrop, self._legend = Cached(), Cached()
+        self._hinting = False  # it was reached by the Tab key, and no key has been used on it yet
 
     @property
     def axes(self) -> Axes:
@@ -130,35 +135,51 @@ class Chart(pg.GraphicsView):
         self.moved.emit()
         self.update()
 
-    def paintEvent(self, event: QPaintEvent) -> None:
-        self.axes  # noqa: B018  (the frame must move before it is painted)
-        super().paintEvent(event)
+    def shift(self, right: float, down: float) -> None:
+        """What the arrow keys do: pan by these shares of the range."""
+        bounds = self.axes.bounds
+        self.frame.box.translateBy((right * bounds.width, -down * bounds.height))
+        self._moved_by_hand()
 
-    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
-        area, caption = self.axes.area, self._caption_height()
-        painter.setRenderHints(
-            QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-        )
-        painter.setFont(self.font())
-        if caption:
-            below = self.rect().adjusted(2, self.height() - caption, -2, 0)
-            self._caption.paint(painter, below, self.caption, partial(self._draw_caption, below))
-        entries = [entry for layer in self.layers for entry in layer.legend()]
-        if entries and self.legend_width:
-            beside = self.rect().adjusted(self.width() - self.legend_width - 2, 2, -2, -caption)
-            draw = partial(draw_legend, rect=beside, entries=entries)
-            self._legend.paint(painter, beside, entries, draw)
-        for layer in self.layers:
-            painter.save()
-            painter.setClipRect(area.toRect())
-            layer.paint(painter)
-            painter.restore()
-        if self.busy:
-            self._draw_tip(painter, self.busy, area.topLeft() - QPointF(10, 10))
-        if self.mouse is not None and not self.dragging:
-            tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
-            if tip := next(filter(None, tips), ""):
-                self._draw_tip(painter, tip, self.mouse)
+    def point_to(self, at: QPointF | None) -> None:
+        self.mouse = at if at is not None and self.axes.area.contains(at) else None
+        if self._dragged and at is not None:
+            self._dragged.drag(at)
+        self.update()
+
+    def take_hold(self, at: QPointF) -> bool:
+        """Whether a layer takes the drag that begins here."""
+        self._dragged = next((each for each in reversed(self.layers) if each.press(at)), None)
+        return self._dragged is not None
+
+    def let_go(self) -> None:
+        dragged, self._dragged = self._dragged, None
+        if dragged:
+            dragged.release()
+        self.update()
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        area = self.axes.area
+        with QPainter(self.viewport()) as painter:
+            painter.setFont(self.font())
+            look = (self._axes, self.caption)
+            self._backdrop.paint(painter, self.rect(), look, self._draw_backdrop, theme().card)
+            painter.setRenderHints(
+                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
+            )
+            self._paint_legend(painter)
+            for layer in self.layers:
+                painter.save()
+                painter.setClipRect(area.toRect())
+                layer.paint(painter)
+                painter.restore()
+            self._keys.paint(painter)
+            if self._hinting:
+                self._draw_tip(painter, HINT, area.topLeft() - QPointF(10, 10))
+            elif self.mouse is not None and not self.dragging:
+                tips = (layer.tip(self.mouse) for layer in reversed(self.layers))
+                if tip := next(filter(None, tips), ""):
+                    self._draw_tip(painter, tip, self.mouse)
 
     def resizeEvent(self, event: QResizeEvent | None) -> None:
         super().resizeEvent(event)
@@ -169,9 +190,7 @@ class Chart(pg.GraphicsView):
         at = event.position()
         if self._dragged or not self.axes.area.contains(at):
             return
-        if event.button() == Qt.MouseButton.LeftButton:
-            self._dragged = next((each for each in reversed(self.layers) if each.press(at)), None)
-        if not self._dragged:
+        if not (event.button() == Qt.MouseButton.LeftButton and self.take_hold(at)):
             self._pressed = at
             super().mousePressEvent(event)
 
@@ -179,46 +198,44 @@ class Chart(pg.GraphicsView):
         self.mousePressEvent(event)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
-        at = event.position()
-        self.mouse = at if self.axes.area.contains(at) else None
-        if self._dragged:
-            self._dragged.drag(at)
-        else:
+        self._keys.leave()
+        self._hinting = False
+        if not self._dragged:
             super().mouseMoveEvent(event)
-        self.update()
+        self.point_to(event.position())
 
     def mouseReleaseEvent(self, event: QMouseEvent) -> None:
-        dragged, pressed, self._dragged, self._pressed = self._dragged, self._pressed, None, None
-        if dragged:
-            dragged.release()
-        elif pressed is not None:
+        pressed, self._pressed = self._pressed, None
+        self.let_go()
+        if pressed is not None:
             super().mouseReleaseEvent(event)
             if (pressed - event.position()).manhattanLength() < 3:
                 self.clicked.emit(pressed)
-        self.update()
 
     def leaveEvent(self, event: QEvent) -> None:
         super().leaveEvent(event)
-        self.mouse = None
-        self.update()
+        self.point_to(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        box, bounds, key = self.frame.box, self.axes.bounds, Qt.Key(event.key())
-        if key in ARROWS:
-            right, down = ARROWS[key]
-            box.translateBy((KEY_PAN * right * bounds.width, -KEY_PAN * down * bounds.height))
-            self._moved_by_hand()
-        elif event.text() in ("+", "=", "-"):
-            box.scaleBy([KEY_ZOOM if event.text() == "-" else 1 / KEY_ZOOM] * 2)
-            self._moved_by_hand()
-        elif key in (Qt.Key.Key_Home, Qt.Key.Key_0):
-            self.look_at(None)
-        else:
-            event.ignore()
+        self._hinting = False
+        event.setAccepted(self._keys.handle(event))
+        self.update()
+
+    def focusInEvent(self, event: QFocusEvent) -> None:
+        tabbed = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
+        # Focus also arrives "by Tab" when the control that had it is hidden.
+        self._hinting = event.reason() in tabbed and self.window().testAttribute(
+            Qt.WidgetAttribute.WA_KeyboardFocusChange
+        )
+        self.update()
+
+    def focusOutEvent(self, event: QFocusEvent) -> None:
+        self._hinting = False
+        self._keys.leave()
+        self.update()
 
     def _moved_by_hand(self) -> None:
-        if any(self.frame.box.mouseEnabled()):
-            self.look_at(self.frame.bounds)
+        self.look_at(self.frame.bounds)
 
     def _caption_height(self) -> int:
         if self._wrapped[0] != (key := (self.caption, self.width())):
@@ -227,9 +244,21 @@ class Chart(pg.GraphicsView):
             self._wrapped = key, height if self.caption else 0
         return self._wrapped[1]
 
-    def _draw_caption(self, rect: QRect, painter: QPainter) -> None:
+    def _draw_backdrop(self, painter: QPainter) -> None:
+        """pyqtgraph's scene and the caption, which change far less often than the layers."""
+        self.scene().prepareForPaint()
+        self.scene().render(painter, QRectF(self.rect()), QRectF(self.rect()))
+        below = self.rect().adjusted(2, self.height() - self._caption_height(), -2, 0)
         painter.setPen(theme().muted)
-        painter.drawText(rect, _WRAPPED, self.caption)
+        painter.drawText(below, _WRAPPED, self.caption)
+
+    def _paint_legend(self, painter: QPainter) -> None:
+        entries = [entry for layer in self.layers for entry in layer.legend()]
+        if entries and self.legend_width:
+            left = self.width() - self.legend_width - 2
+            beside = self.rect().adjusted(left, 2, -2, -self._caption_height())
+            draw = partial(draw_legend, rect=beside, entries=entries)
+            self._legend.paint(painter, beside, entries, draw, theme().card)
 
     def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:
         box = QRectF(painter.fontMetrics().boundingRect(self.rect(), _WRAPPED, text))

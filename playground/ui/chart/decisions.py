@@ -11,7 +11,7 @@ from playground.analysis.plane import Ruler
 from playground.analysis.unit_lines import UnitLine
 from playground.document.document import Document
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.legend import Key, Scale
 from playground.ui.chart.marks import Mark
@@ -46,7 +46,7 @@ def decisions_scale(document: Document, output: int = 0) -> Scale:
         ends = map(
             Ruler.at(schema.target_scaling, output).of, target_range(document.dataset, output)
         )
-        low, high = (format_number(end, 3) for end in ends)
+        low, high = (on_screen(end, 3) for end in ends)
         return Scale(schema.target_names[output], low, high, heat_stops())
     if len(schema.classes) > 2:
         return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))

@@ -14,6 +14,7 @@ from playground.ui.theme import Theme, theme
 
 Style = Literal["filled", "hollow", "outlined", "ring", "line", "dashes", "arrow"]
 SET_STYLES: tuple[Style, ...] = ("filled", "hollow", "outlined")  # training, tuning and test
+_STROKED = ("line", "dashes", "arrow")
 
 # pyqtgraph's symbols, each with the size at which it looks as large as the circle.
 _SHAPES = (
@@ -32,35 +33,37 @@ class Mark(NamedTuple):
 def draw_marks(painter: QPainter, mark: Mark, points: Array) -> None:
     """Draw one mark at each of (N, 2) pixels."""
     points = points[np.isfinite(points).all(axis=1)]
-    if mark.style in ("line", "dashes"):
-        ends = points[:, None] + [(-7, 0), (7, 0)]
-        stroke(painter, ends, mark.colour, 1.8, dashed=mark.style == "dashes")
-    elif mark.style == "arrow":
-        for start, end in points[:, None] + [(-7, 0), (8, 0)]:
-            arrow(painter, start, end, mark.colour)
-    elif on_pixels(painter):
+    if on_pixels(painter):
         ratio = painter.deviceTransform().m11()
         sprite = _sprite(mark, ratio, theme())
         for x, y in ((points * ratio - sprite.width() / 2).round() / ratio).tolist():
             painter.drawPixmap(QPointF(x, y), sprite)
     else:
-        _dress(painter, mark)
-        for x, y in points.tolist():
-            painter.drawPath(_outline(mark.shape, mark.radius).translated(x, y))
+        for point in points:
+            _draw_mark(painter, mark, point)
 
 
 @lru_cache(maxsize=512)
 def _sprite(mark: Mark, ratio: float, look: Theme) -> QPixmap:
-    side = round((3.2 * mark.radius + 3) * ratio)
+    side = round((20 if mark.style in _STROKED else 3.2 * mark.radius + 3) * ratio)
     sprite = QPixmap(side, side)
     sprite.setDevicePixelRatio(ratio)
     sprite.fill(Qt.GlobalColor.transparent)
     with QPainter(sprite) as painter:
         painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-        painter.translate(side / ratio / 2, side / ratio / 2)
-        _dress(painter, mark)
-        painter.drawPath(_outline(mark.shape, mark.radius))
+        _draw_mark(painter, mark, np.full(2, side / ratio / 2))
     return sprite
+
+
+def _draw_mark(painter: QPainter, mark: Mark, centre: Array) -> None:
+    ends = centre + np.array([(-7, 0), (7, 0)])
+    if mark.style == "arrow":
+        arrow(painter, ends[0], ends[1], mark.colour)
+    elif mark.style in _STROKED:
+        stroke(painter, [ends], mark.colour, 1.8, dashed=mark.style == "dashes")
+    else:
+        _dress(painter, mark)
+        painter.drawPath(_outline(mark.shape, mark.radius).translated(*centre))
 
 
 def _dress(painter: QPainter, mark: Mark) -> None:

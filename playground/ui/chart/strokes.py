@@ -1,6 +1,7 @@
 """Quick ways to draw many things. Points are (N, 2) arrays of pixels."""
 
 from collections.abc import Callable, Iterable
+from itertools import pairwise
 
 import numpy as np
 import pyqtgraph as pg
@@ -11,6 +12,7 @@ from playground.nn.arrays import Array
 from playground.ui.theme import theme
 
 FAR = 1e5  # pixels; Qt's rasteriser overflows on much more
+_NO_POINTS = np.empty((0, 2))
 
 
 def on_pixels(painter: QPainter) -> bool:
@@ -35,15 +37,18 @@ def stroke(
     width *= theme().zoom ** 2  # a projector loses thin lines sooner than small text
     pen = QPen(QColor(colour), width, Qt.PenStyle.DashLine if dashed else Qt.PenStyle.SolidLine)
     painter.setPen(pen)
-    joined = dashed or pen.color().alpha() < 255 or not on_pixels(painter)
-    for line in lines:
-        if joined:
-            pixels = np.where(np.isinf(line), np.nan, line.clip(-FAR, FAR))
-            painter.strokePath(pg.arrayToQPath(*pixels.T, connect="finite"), pen)
-        elif len(steps := _finite_steps(line)):
-            # Separate segments are many times quicker than one line that crosses itself.
-            ends = polygon(np.hstack([line[steps], line[steps + 1]]).reshape(-1, 2))
-            painter.drawLines(ends.data(), len(steps))
+    if dashed or pen.color().alpha() < 255 or not on_pixels(painter):
+        for line in lines:
+            for piece in _unbroken(line):
+                painter.drawPolyline(polygon(piece))
+        return
+    # Separate segments are many times quicker than one line that crosses itself.
+    ends = np.concatenate([_NO_POINTS, *(line.repeat(2, axis=0)[1:-1] for line in lines)])
+    if not np.isfinite(ends).all():
+        ends = ends[np.isfinite(ends).reshape(-1, 4).all(axis=1).repeat(2)]
+    if len(ends):
+        segments = polygon(ends)
+        painter.drawLines(segments.data(), len(ends) // 2)
 
 
 def arrow(painter: QPainter, start: Array, end: Array, colour: QColor | str) -> None:
@@ -71,15 +76,6 @@ def nearest(points: Array, at: QPointF, reach: float = 8) -> int | None:
     return int(close[distances[close].argmin()]) if len(close) else None
 
 
-def blank_pixmap(painter: QPainter, width: int, height: int) -> QPixmap:
-    """A transparent pixmap as sharp as what the painter draws on."""
-    ratio = painter.deviceTransform().m11()
-    pixmap = QPixmap(round(width * ratio), round(height * ratio))
-    pixmap.setDevicePixelRatio(ratio)
-    pixmap.fill(Qt.GlobalColor.transparent)
-    return pixmap
-
-
 class Cached:
     """A drawing that is kept as pixels for as long as its key stays equal."""
 
@@ -88,15 +84,24 @@ class Cached:
         self._pixmap = QPixmap()
 
     def paint(
-        self, painter: QPainter, rect: QRect, key: object, draw: Callable[[QPainter], object]
+        self,
+        painter: QPainter,
+        rect: QRect,
+        key: object,
+        draw: Callable[[QPainter], object],
+        background: str = "transparent",
     ) -> None:
         if rect.isEmpty():  # as in a pane that is too small for its legend
             return
         if not on_pixels(painter):
+            painter.fillRect(rect, QColor(background))
             draw(painter)
             return
-        if (key := (key, rect, painter.deviceTransform().m11())) != self._key:
-            self._key, self._pixmap = key, blank_pixmap(painter, rect.width(), rect.height())
+        ratio = painter.deviceTransform().m11()
+        if (key := (key, rect, ratio)) != self._key:
+            self._key, self._pixmap = key, QPixmap(rect.size() * ratio)
+            self._pixmap.setDevicePixelRatio(ratio)
+            self._pixmap.fill(QColor(background))
             with QPainter(self._pixmap) as inner:
                 inner.setRenderHints(painter.renderHints())
                 inner.setFont(painter.font())
@@ -105,7 +110,9 @@ class Cached:
         painter.drawPixmap(rect.topLeft(), self._pixmap)
 
 
-def _finite_steps(points: Array) -> Array:
-    """The numbers of the points that are joined to the next."""
-    finite = np.isfinite(points[:, 0]) & np.isfinite(points[:, 1])
-    return np.flatnonzero(finite[:-1] & finite[1:])
+def _unbroken(line: Array) -> list[Array]:
+    """The stretches of a line between its gaps."""
+    if (finite := np.isfinite(line)).all():
+        return [line]
+    gaps = np.flatnonzero(~finite.all(axis=1))
+    return [line[gap + 1 : end] for gap, end in pairwise([-1, *gaps, len(line)]) if end > gap + 2]

@@ -12,7 +12,7 @@ from playground.graph.model import Node
 from playground.live.workbench import Workbench
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark
@@ -61,7 +61,7 @@ class Graphs(Layer):
     def _written(self, total: float | None) -> list[str]:
         if total is None:
             return [""] * 3
-        return [format_number(value, 3) for value in self.rows(np.array([total]))[0]]
+        return [on_screen(value, 3) for value in self.rows(np.array([total]))[0]]
 
 
 class ActivationView(View):

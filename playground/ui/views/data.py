@@ -14,6 +14,8 @@ from playground.data import editing
 from playground.data.sources import Tabular
 from playground.document.building import with_data
 from playground.document.document import Document
+from playground.document.locks import locks_of
+from playground.errors import PlaygroundError
 from playground.formats.data_export import table_row, table_rows
 from playground.live.workbench import Workbench
 from playground.ui.files import Files
@@ -22,7 +24,7 @@ from playground.ui.panel import View
 from playground.ui.tables import Table
 from playground.ui.widgets import STRETCH, button, column, label, row, tool_button
 
-HINT = "Type in a cell to change it, or in the last row to add one. Ctrl+V pastes a block."
+HINT = "Type in a cell to change it, or in the last row to add one. A block of cells can be pasted."
 
 
 class DataView(View):
@@ -36,11 +38,12 @@ class DataView(View):
         super().__init__(bench)
         self._shown: tuple[object, int] = (None, 0)
         self.grid = _Grid(self._paste, self._delete)
-        self.grid.cells.editable = lambda *_: True
+        self.grid.cells.editable = lambda *_: not self._locked
         self.grid.cells.edited = lambda row, place, text: self._put(row, place, [[text]])
         self.grid.cells.shade = self._shade
         self.grid.horizontalHeader().sectionDoubleClicked.connect(self._rename)
         self.grid.selectionModel().currentRowChanged.connect(self._probe)
+        self._tools = self._make_tools()
         self.setLayout(column(self.grid))
 
     @staticmethod
@@ -48,7 +51,11 @@ class DataView(View):
         return not document.data.schema.pictures
 
     def tools(self) -> QWidget:
-        files, tools = Files(self.bench, self), QWidget()
+        return self._tools
+
+    def _make_tools(self) -> QWidget:
+        files, tools = Files(self.bench, self), QWidget(self)
+        tools.hide()
         entries: list[tuple[str, str, Callable[[], object]]] = [
             ("table-row-remove", "Delete the selected rows", self._delete_rows),
             (
@@ -68,6 +75,7 @@ class DataView(View):
         return tools
 
     def draw(self, document: Document) -> None:
+        self._tools.setEnabled(not self._locked)
         if self._shown[0] is document.data and self._shown[1] == document.seed:
             return
         self._shown = (document.data, document.seed)
@@ -76,6 +84,10 @@ class DataView(View):
 
     def table(self) -> Iterable[Sequence[object]]:
         return table_rows(self._table)
+
+    @property
+    def _locked(self) -> bool:
+        return "data" in locks_of(self.bench.document)
 
     @property
     def _place(self) -> int:
@@ -96,23 +108,24 @@ class DataView(View):
 
     def _paste(self) -> None:
         text, corner = QApplication.clipboard().text(), self.grid.currentIndex()
-        if block := [line for line in csv.reader(io.StringIO(text, None), delimiter="\t") if line]:
+        try:
+            block = [line for line in csv.reader(io.StringIO(text, None), delimiter="\t") if line]
+        except csv.Error as error:
+            self.bench.failed.emit(PlaygroundError(f"The clipboard holds no table: {error}."))
+            return
+        if block:
             self._put(max(corner.row(), 0), max(corner.column(), 0), block)
 
     def _delete(self) -> None:
         """Whole rows go; a block of other cells becomes blank."""
-        if self.grid.selectionModel().selectedRows():
+        rows, places = self.grid.chosen()
+        if len(places) == len(self.grid.cells.columns):
             self._delete_rows()
-            return
-        chosen = [
-            each for each in self.grid.selectedIndexes() if each.row() < len(self._table.sheet)
-        ]
-        rows, places = {each.row() for each in chosen}, {each.column() for each in chosen}
-        if chosen:
-            self._put(min(rows), min(places), [[""] * len(places)] * len(rows))
+        elif rows := [row for row in rows if row < len(self._table.sheet)]:
+            self._put(rows[0], places[0], [[""] * len(places)] * len(rows))
 
     def _delete_rows(self) -> None:
-        if rows := {each.row() for each in self.grid.selectedIndexes()}:
+        if rows := self.grid.chosen()[0]:
             self._edit(lambda table: editing.without_rows(table, rows))
             self.grid.clearSelection()
 
@@ -142,6 +155,7 @@ def show_table_window(bench: Workbench, parent: QWidget) -> None:
     done.setAutoDefault(False)
     hint = label(HINT, "muted", wrap=True)
     window.setLayout(column(hint, view, row(view.tools(), STRETCH, done), spacing=8, margin=12))
+    view.tools().show()
     window.resize(460, 360)
     window.show()
     view.grid.setFocus()
@@ -171,10 +185,6 @@ class _Grid(Table):
     def show_table(self, table: Tabular) -> None:
         cells, names, rows = self.cells, [*table.sheet.names, "set"], _Rows(table)
         renamed, cursor = names != cells.columns, self.currentIndex()
-        if not renamed and len(rows) > len(cells.rows):  # a reset would close the typist's editor
-            cells.beginInsertRows(QModelIndex(), len(cells.rows), len(rows) - 1)
-            cells.rows = rows
-            cells.endInsertRows()
         self.show_rows(names, rows)
         if renamed:
             fit_to_names(self)
@@ -184,7 +194,7 @@ class _Grid(Table):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Paste):
             self._paste()
-        elif event.matches(QKeySequence.StandardKey.Delete):
+        elif event.key() in (Qt.Key.Key_Delete, Qt.Key.Key_Backspace):
             self._delete()
         else:
             super().keyPressEvent(event)

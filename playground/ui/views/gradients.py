@@ -15,7 +15,6 @@ from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.ui.chart.canvas import Chart, Layer
-from playground.ui.pacing import Pace
 from playground.ui.panel import View
 from playground.ui.theme import theme
 from playground.ui.widgets import column
@@ -61,7 +60,6 @@ class Gradients(View):
         self.bars = Bars(chart, bench)
         chart.layers, chart.grid, chart.logarithmic = [self.bars], True, (False, True)
         chart.home, chart.titles = Bounds(0, 1, 1e-3, 1), ("Layer", "Gradient (RMS)")
-        self._pace = Pace(self)
         self.setLayout(column(chart))
 
     @staticmethod
@@ -74,7 +72,7 @@ class Gradients(View):
 
     def draw(self, document: Document) -> None:
         layers = partial(_layers, document)
-        self._pace.evaluate((document,), layers, self._show)
+        self.evaluate_if_new((document,), layers, self._show)
 
     def _show(self, layers: list[LayerHealth]) -> None:
         chart, self.bars.layers = self.chart, layers

@@ -19,6 +19,7 @@ from playground.analysis.matrices import (
 )
 from playground.document.document import Document
 from playground.document.edits import with_weights
+from playground.document.locks import locks_of
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
 from playground.graph.model import WeightRef
@@ -60,9 +61,10 @@ class MatrixView(View):
         self.grid = Table("Weights", "Double-click a weight, or just type, to change it")
         cells = self.grid.cells
         cells.digits, cells.shade = 4, self._shade
-        cells.editable = lambda row, column: self._weight(row, column) is not None
+        cells.editable = self._editable
         cells.edited = self._edit
         self.grid.clicked.connect(self._select)
+        self.grid.activated.connect(self._select)
         self._sheet: _Sheet | None = None
         self._matrix: Array = np.empty((0, 0))
         top = row(self.choice, self.caption)
@@ -101,8 +103,10 @@ class MatrixView(View):
             self.choice.select(next(showing, self.choice.key))
 
     def _show(self, sheet: _Sheet, matrix: Array) -> None:
-        self._sheet, self._matrix = sheet, matrix
+        before, self._sheet, self._matrix = self._sheet, sheet, matrix
         self.grid.show_rows(sheet.columns, list(matrix), sheet.rows)
+        if sheet is before:
+            return
         self.caption.setText(sheet.caption)
         # Headings are numbered, so the longest stand at the ends: only the bias comes later.
         count, header = len(sheet.columns), self.grid.horizontalHeader()
@@ -116,6 +120,9 @@ class MatrixView(View):
         owner = self._sheet.owner if self._sheet else None
         current = owner is not None and owner.plan is self.bench.document.plan
         return owner.weight(row, column) if owner and current else None
+
+    def _editable(self, row: int, column: int) -> bool:
+        return bool(self._weight(row, column)) and "weights" not in locks_of(self.bench.document)
 
     def _shade(self, row: int, column: int) -> QColor | None:
         value = float(self._matrix[row, column])

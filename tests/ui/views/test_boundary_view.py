@@ -229,4 +229,4 @@ def test_a_lone_target_does_not_set_the_colour_scale(open_window):
     assert window.desk.panes["main"].current.name == "surface"
     view = window.desk.show_view("boundary")
     settle(window)
-    assert view.shading.legend()[0][:3] == ("y1", "-1", "1")
+    assert view.shading.legend()[0][:3] == ("y1", "−1", "1")

@@ -13,7 +13,7 @@ from playground.document.document import Document
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.decisions import (
     decisions_image,
@@ -44,7 +44,7 @@ class Shading(PlaneLayer):
     def show_unit(self, name: str, bounds: Bounds, outputs: Array) -> None:
         most = float(np.nanmax(np.abs(outputs), initial=1))
         image = ramp_image(outputs / most / 2 + 0.5, heat_stops())
-        scale = Scale(name, format_number(-most, 2), format_number(most, 2), heat_stops())
+        scale = Scale(name, on_screen(-most, 2), on_screen(most, 2), heat_stops())
         self.unit = bounds, image, scale
         self.chart.update()
 

@@ -13,6 +13,7 @@ from playground.analysis.wording import input_names
 from playground.data.dataset import SETS, Dataset, Schema
 from playground.document.document import Document
 from playground.document.features import Extra, node_of, usual_extras, with_extra_toggled
+from playground.document.locks import locks_of
 from playground.document.painting import can_paint, with_new_class, without_points
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
@@ -55,6 +56,7 @@ class BrushControls(QWidget):
 
     def follow(self, document: Document) -> None:
         brush, schema, possible = self._brush, document.data.schema, can_paint(document)
+        possible &= "data" not in locks_of(document)
         if not possible:
             brush.tool = "look"
         if schema.classes and brush.answer not in range(len(schema.classes)):
@@ -170,13 +172,9 @@ class PlaneControls(QWidget):
         schema = document.data.schema
         if schema != self._schema:
             self._offer(schema, document.dataset)
-        at_probe = self.held.key == "probe" and probe is not None
-        held = (
-            tuple(probe.tolist())
-            if probe is not None and at_probe
-            else mean_input(document.dataset)
-        )
-        return Plane(self._axes[: schema.size], held)
+        if self.held.key == "probe" and probe is not None:
+            return Plane(self._axes[: schema.size], tuple(probe.tolist()))
+        return Plane(self._axes[: schema.size], mean_input(document.dataset))
 
     def _offer(self, schema: Schema, dataset: Dataset) -> None:
         if self._schema is None or input_names(self._schema) != input_names(schema):

@@ -1,8 +1,8 @@
 """The chart that the boundary's layers draw on."""
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QPainter
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPaintEvent
 
 from playground.analysis.boundary import shown_rows
 from playground.analysis.plane import Plane
@@ -27,9 +27,9 @@ class PlaneChart(Chart):
     def is_map(self) -> bool:
         return len(self.plane.axes) == 2
 
-    def drawForeground(self, painter: QPainter, exposed: QRectF) -> None:
-        if self.plane.axes:  # a scene may ask to be painted before the view has drawn
-            super().drawForeground(painter, exposed)
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.plane.axes:  # the view may not have drawn yet
+            super().paintEvent(event)
 
     def inputs_at(self, at: QPointF) -> Array:
         inputs: Array = self.plane.inputs_at(self.axes.to_data(at)[None])[0]

@@ -15,7 +15,7 @@ from playground.graph.names import unit_name
 from playground.landmarks.prototypes import nodes_of, on_plane
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import nearest, ring, stroke
@@ -76,8 +76,8 @@ class Prototypes(PlaneLayer):
         for node, points, widths in self.placed:
             if (unit := nearest(chart.axes.to_pixels(points), at, 6)) is not None:
                 place = zip(names, chart.rulers, points[unit], strict=True)
-                facts = [f"{name} = {format_number(ruler.of(x), 3)}" for name, ruler, x in place]
-                facts += [] if widths is None else [f"σ = {format_number(widths[unit], 3)}"]
+                facts = [f"{name} = {on_screen(ruler.of(x), 3)}" for name, ruler, x in place]
+                facts += [] if widths is None else [f"σ = {on_screen(widths[unit], 3)}"]
                 return f"{unit_name(document.graph, node.id, (unit,))}\n{', '.join(facts)}"
         return ""
 

@@ -19,6 +19,7 @@ from playground.analysis.unit_lines import (
 )
 from playground.analysis.wording import input_names
 from playground.document.document import Document
+from playground.document.locks import locks_of
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
@@ -82,6 +83,7 @@ class LineHandles(PlaneLayer):
         is_the_curve = node in document.graph.outputs and node.activation == "identity"
         if not self._grip:
             movable = all(equation.weights) and (chart.is_map or is_the_curve)
+            movable &= "weights" not in locks_of(document)
             self.ends = self._ends_of(equation) if movable else None
 
     def paint(self, painter: QPainter) -> None:

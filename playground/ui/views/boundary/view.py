@@ -24,6 +24,7 @@ from playground.analysis.wording import held_text, input_names, output_names
 from playground.data.dataset import Dataset
 from playground.data.sources import Rows
 from playground.document.document import Document
+from playground.document.locks import locks_of
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
@@ -90,7 +91,8 @@ class Boundary(View):
         chart.output = int(self.planes.target.key or 0)
         self.brushes.follow(document)
         self.extras.follow(document, chart.plane)
-        self.extras.setVisible(self.brush.tool in ("look", "move"))
+        room = self.brush.tool in ("look", "move")
+        self.extras.setVisible(room and "network" not in locks_of(document))
         self.show_lines.setEnabled(chart.is_map)
         self.lines.show_all = self.show_lines.isChecked()
         self._frame(document)

@@ -15,7 +15,7 @@ from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Entry, Key
@@ -48,6 +48,11 @@ class CurveChart(Chart):
     ) -> None:
         stroke(painter, [envelope(self.axes.to_pixels(points))], colour, 1.5, dashed)
 
+    def written(self, value: float) -> str:
+        if math.isnan(value):
+            return "–"
+        return f"{value:.1f}%" if self.measure == "accuracy" else on_screen(value, 3)
+
     def follow(self, document: Document) -> None:
         super().follow(document)
         reaches = [each for layer in self.layers if (each := layer.reach()) is not None]
@@ -59,9 +64,8 @@ class CurveChart(Chart):
         """Round ends, so that the axis moves now and then rather than on every frame."""
         values = values[np.isfinite(values) & (values > (SMALLEST_SHOWN if logarithmic else -1))]
         if self.measure == "accuracy":
-            return min(math.floor(values.min(initial=90) / 10) * 10, 90) * bool(
-                len(values)
-            ) - 1, 101
+            lowest = values.min(initial=90) if len(values) else 0
+            return math.floor(lowest / 10) * 10 - 1, 101
         if not len(values) or not values.max():
             return (0.01 if logarithmic else 0), 1
         if logarithmic:
@@ -77,14 +81,16 @@ class CurveLayer(Layer):
 
 
 class SetCurves(CurveLayer):
-    """A curve for each set. The legend reads out the latest values, or those under the mouse."""
+    """A curve for each set. The legend reads out the present weights, or what the mouse is on."""
 
     def __init__(self, chart: CurveChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
         self.curves: dict[SetName, Array] = {}
+        self._kept: int | None = None  # by early stopping
 
     def follow(self, document: Document) -> None:
         rows = document.run.curves if document.run else np.empty((0, len(CURVE_COLUMNS)))
+        self._kept = document.run.kept if document.run else None
         curves = {name: self.chart.curve(rows, name) for name in SETS}
         self.curves = {name: line for name, line in curves.items() if np.isfinite(line[:, 1]).any()}
 
@@ -114,19 +120,18 @@ class SetCurves(CurveLayer):
             return ()
         epoch = next(iter(read.values()))[0]
         keys = [
-            Key(name, Mark(set_colour(name), "line"), self._written(value))
+            Key(name, Mark(set_colour(name), "line"), self.chart.written(value))
             for name, (_, value) in read.items()
         ]
-        return [Key("Epoch", value=f"{epoch:,.2f}".removesuffix(".00")), *keys]
+        kept = self._kept is not None and self.chart.mouse is None
+        return [
+            Key("Kept epoch" if kept else "Epoch", value=f"{epoch:,.2f}".removesuffix(".00")),
+            *keys,
+        ]
 
     def _read_out(self) -> dict[SetName, Array]:
-        row = -1
-        if self.curves and self.chart.mouse is not None:
-            epochs = next(iter(self.curves.values()))[:, 0]
-            row = int(np.abs(epochs - self.chart.axes.to_data(self.chart.mouse)[0]).argmin())
+        chart, row = self.chart, -1
+        epoch = self._kept if chart.mouse is None else chart.axes.to_data(chart.mouse)[0]
+        if self.curves and epoch is not None:
+            row = int(np.abs(next(iter(self.curves.values()))[:, 0] - epoch).argmin())
         return {name: points[row] for name, points in self.curves.items()}
-
-    def _written(self, value: float) -> str:
-        if math.isnan(value):
-            return "–"
-        return f"{value:.1f}%" if self.chart.measure == "accuracy" else format_number(value, 3)

@@ -12,7 +12,6 @@ from playground.document.document import Document
 from playground.live.experiments import Pin
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import Cached, nearest
@@ -60,7 +59,11 @@ class PinnedCurves(CurveLayer):
 
     def legend(self) -> Sequence[Entry]:
         return [
-            Key(f"{pin.letter} {self._set}", Mark(pin_colour(pin), "dashes"), self._text(line[-1]))
+            Key(
+                f"{pin.letter} {self._set}",
+                Mark(pin_colour(pin), "dashes"),
+                self.chart.written(line[-1, 1]),
+            )
             for pin, line in self.curves.items()
         ]
 
@@ -69,14 +72,10 @@ class PinnedCurves(CurveLayer):
             if (row := nearest(self.chart.axes.to_pixels(line), at)) is not None:
                 return (
                     f"{pin.letter}: {shape_name(pin.document)}, epoch {line[row, 0]:,.0f}\n"
-                    f"{self._set} {self.chart.measure} {self._text(line[row])}"
+                    f"{self._set} {self.chart.measure} {self.chart.written(line[row, 1])}"
                 )
         return ""
 
     def _draw(self, painter: QPainter) -> None:
         for pin, line in self.curves.items():
             self.chart.draw_curve(painter, line, pin_colour(pin), dashed=True)
-
-    def _text(self, point: Array) -> str:
-        value = float(point[1])
-        return f"{value:.1f}%" if self.chart.measure == "accuracy" else format_number(value, 3)

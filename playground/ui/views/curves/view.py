@@ -1,6 +1,7 @@
 """The curves view: one measure at a time or, where there is room, both."""
 
 from collections.abc import Iterable, Sequence
+from functools import partial
 
 from PySide6.QtCore import QEvent
 from PySide6.QtWidgets import QWidget
@@ -9,6 +10,7 @@ from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS
 from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
+from playground.training.timeline import updates_of
 from playground.ui.panel import View
 from playground.ui.views.curves.lines import CurveChart, SetCurves
 from playground.ui.views.curves.overlays import OVERLAYS
@@ -22,7 +24,7 @@ class Curves(View):
 
     name, title, pane = "curves", "Curves", "curves"
     needs_working_network = False
-    training_interval = 60
+    training_interval = 100
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -49,6 +51,8 @@ class Curves(View):
         return self._tools
 
     def draw(self, document: Document) -> None:
+        if self._unchanged(document):
+            return
         has_accuracy = document.data.schema.has_accuracy
         both = has_accuracy and self.height() >= ROOM_FOR_BOTH
         only_accuracy = has_accuracy and not both and self.measure.key == "accuracy"
@@ -57,16 +61,18 @@ class Curves(View):
         log_epochs = self.log_epochs.isChecked()
         self.loss.logarithmic = (log_epochs, self.log_loss.isChecked())
         self.accuracy.logarithmic = (log_epochs, False)
-        # Training has loaded the data, so looking at its size costs nothing.
-        sampled = document.run and max(map(len, document.dataset.rows.values())) > SAMPLE
-        across = f"Epoch (on a fixed sample of {SAMPLE:,} a set)" if sampled else "Epoch"
+        if document.run:
+            sampled = partial(_is_sampled, document)
+            self.evaluate_if_new((document.data, document.seed), sampled, self._name_epochs, "size")
+        else:
+            self.cancel("size")
+            self._name_epochs(False)
         for chart, shown in (
             (self.loss, not only_accuracy),
             (self.accuracy, both or only_accuracy),
         ):
             chart.setVisible(shown)
             if shown:
-                chart.titles = (across, chart.titles[1])
                 chart.follow(document)
 
     def table(self) -> Iterable[Sequence[object]]:
@@ -75,3 +81,23 @@ class Curves(View):
 
     def resizeEvent(self, event: QEvent) -> None:
         self.invalidate()
+
+    def _name_epochs(self, sampled: bool) -> None:
+        across = f"Epoch (on a fixed sample of {SAMPLE:,} a set)" if sampled else "Epoch"
+        for chart in (self.loss, self.accuracy):
+            chart.titles = (across, chart.titles[1])
+            chart.update()
+
+    def _unchanged(self, document: Document) -> bool:
+        """Slow training makes many snapshots between one measurement and the next."""
+        bench, order = self.bench, self.bench.runner.order
+        measured = tuple(document.run.curves[-1:, 0]) if document.run else ()
+        controls = (self.measure.key, self.log_loss.isChecked(), self.log_epochs.isChecked())
+        new = self.is_new((order, measured, bench.experiments.pins, controls, self.height()))
+        rewound = updates_of(document) < bench.timeline.last.updates
+        return order is not None and not (new or rewound)
+
+
+def _is_sampled(document: Document) -> bool:
+    """This may have to load the pictures."""
+    return max(map(len, document.dataset.rows.values())) > SAMPLE

@@ -15,7 +15,6 @@ from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
 from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
-from playground.ui.pacing import Pace
 from playground.ui.panel import Panel
 from playground.ui.tables import Table
 from playground.ui.theme import theme
@@ -53,7 +52,9 @@ class PinnedPage(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.pin = button("Pin this run", "Keep this run to compare others with", self._pin, "pin")
-        self.unpin_all = button("Unpin all", "Let go of every pinned run", self._unpin_all)
+        self.unpin_all = button(
+            "Unpin all", "Let go of every pinned run", bench.experiments.unpin_all
+        )
         self.buttons = QWidget()
         self.buttons.setLayout(row(self.unpin_all, self.pin))
         self.cards: list[Card] = []
@@ -70,9 +71,7 @@ class PinnedPage(Panel):
         self._grid.setSpacing(GAP)
         self._grid.setAlignment(Qt.AlignmentFlag.AlignHCenter)
         self._pins: tuple[Pin, ...] | None = None
-        self._shown: list[Request] = []
         self._differing = 0
-        self._pace = Pace(self)
         # Only the open network changes from draw to draw.
         self._summary_of = lru_cache(2 * MOST_PINS)(_summary)
         self.setLayout(column(self.hint, self._grid, self.table))
@@ -90,9 +89,8 @@ class PinnedPage(Panel):
         # Scoring many pictures would take the processor away from training.
         scored = [MOST_SCORED] * len(pins) + [SAMPLE if self.bench.training else MOST_SCORED]
         wanted = [Request(each, side, most) for each, most in zip(documents, scored, strict=True)]
-        if wanted != self._shown:
-            show = partial(self._show, pins, wanted)
-            self._pace.evaluate([wanted], partial(self._compare, wanted), show)
+        show = partial(self._show, pins, wanted)
+        self.evaluate_if_new((pins, *wanted), partial(self._compare, wanted), show)
 
     def rows(self) -> list[Sequence[object]]:
         cells = self.table.cells
@@ -105,15 +103,12 @@ class PinnedPage(Panel):
     def _pin(self) -> None:
         self.bench.experiments.pin(self.bench.document)
 
-    def _unpin_all(self) -> None:
-        self.bench.experiments.unpin(*self.bench.experiments.pins)
-
     def _make_cards(self, pins: tuple[Pin, ...]) -> None:
         for card in self.cards:
             self._grid.removeWidget(card)
             card.hide()
             card.deleteLater()
-        self._pins, self._shown = pins, []
+        self._pins = pins
         self.cards = [Card(self.bench, pin) for pin in (*pins, None)]
         for number, card in enumerate(self.cards):
             self._grid.addWidget(card, *divmod(number, self._across))
@@ -138,7 +133,7 @@ class PinnedPage(Panel):
     def _show(self, pins: tuple[Pin, ...], wanted: list[Request], found: Comparison) -> None:
         if pins is not self._pins:
             return
-        self._shown, self._differing = wanted, len(found.differences)
+        self._differing = len(found.differences)
         documents = [each.document for each in wanted]
         captions = next(iter(found.differences.values()), map(shape_name, documents))
         runs = zip(self.cards, documents, captions, found.summaries, strict=True)

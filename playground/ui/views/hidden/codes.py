@@ -11,7 +11,7 @@ from playground.analysis.encoding import Codes, as_bits
 from playground.analysis.plane import Bounds
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.decisions import heat_stops
@@ -60,8 +60,8 @@ class CodeTable(QWidget):
             return
         rows = list(code_rows(self.codes, MOST_UNITS))
         widths = np.array([2, *[1] * (len(rows[0]) - 3), 1.3, 1.3])
-        edges = np.cumsum([0, *widths]) * self.width() / widths.sum()
-        height = self.height() / len(rows)
+        edges = (np.cumsum([0, *widths]) * self.width() / widths.sum()).tolist()
+        height, stops = self.height() / len(rows), heat_stops()
         with QPainter(self) as painter:
             painter.setFont(font(int(np.clip(0.65 * height, 8, 18))))
             for row, place in np.ndindex(len(rows), len(widths)):
@@ -70,10 +70,9 @@ class CodeTable(QWidget):
                     edges[place], row * height, edges[place + 1] - edges[place] - 1, height - 1
                 )
                 if not isinstance(value, str):
-                    share = np.nan_to_num(np.clip(value, -1, 1)) / 2 + 0.5
-                    painter.fillRect(cell, ramp_colour(share, heat_stops()))
+                    painter.fillRect(cell, ramp_colour(min(max(value, -1), 1) / 2 + 0.5, stops))
                 painter.setPen(theme().text if row else theme().muted)
-                text = value if isinstance(value, str) else f"{value:.2f}"
+                text = value if isinstance(value, str) else f"{value:.2f}".replace("-", "−")
                 painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
 
 
@@ -85,15 +84,16 @@ class OutputErrors(Layer):
         self.values: Array = np.zeros((1, 0))  # (epochs, outputs)
 
     def paint(self, painter: QPainter) -> None:
+        row = self._row()
         for number, errors in enumerate(self.values.T):
             pixels = self.chart.axes.to_pixels(np.column_stack([self.epochs, errors]))
             stroke(painter, [pixels], class_colour(number), 1.3)
-            draw_marks(painter, Mark(class_colour(number).name(), radius=3), pixels[[self._row()]])
+            draw_marks(painter, Mark(class_colour(number).name(), radius=3), pixels[[row]])
 
     def legend(self) -> Sequence[Entry]:
         row = self._row()
         keys = (
-            Key(name, Mark(class_colour(number).name(), "line"), format_number(error, 2))
+            Key(name, Mark(class_colour(number).name(), "line"), on_screen(error, 2))
             for number, (name, error) in enumerate(zip(self.names, self.values[row], strict=True))
         )
         return [Key("Epoch", value=f"{self.epochs[row]:,.0f}"), *keys]

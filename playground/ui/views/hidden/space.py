@@ -11,7 +11,7 @@ from playground.analysis.unit_lines import UnitLine
 from playground.analysis.wording import answer_text, example_text
 from playground.data.dataset import as_numbers
 from playground.live.workbench import Workbench
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.decisions import (
     decisions_image,
@@ -83,7 +83,7 @@ class SpacePicture(Layer):
         if self.space is None or (index := self._index_at(at)) is None:
             return ""
         document, row = self.space.document, self.space.rows[index]
-        place = ", ".join(format_number(each, 3) for each in self.space.points[index])
+        place = ", ".join(on_screen(each, 3) for each in self.space.points[index])
         answer = answer_text(document, document.dataset.inputs[row])
         return f"{example_text(document.dataset, row)}\nSeen at ({place})\n{answer}"
 

@@ -27,7 +27,6 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.training.timeline import Timeline
 from playground.ui.chart.canvas import Chart
-from playground.ui.pacing import Pace
 from playground.ui.panel import View
 from playground.ui.views.hidden.codes import CodeSheet, code_rows
 from playground.ui.views.hidden.space import SpacePicture
@@ -44,6 +43,7 @@ class Hidden(View):
     """The data as a hidden layer sees it, bent until the next layer can divide it."""
 
     name, title = "hidden", "Hidden"
+    training_interval = 50
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -63,7 +63,6 @@ class Hidden(View):
         self._fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
         bar = row(label("Layer", "muted"), self.layer, self.as_codes, STRETCH, self._fit)
         self.setLayout(column(bar, self._pages, spacing=2))
-        self._pace = Pace(self)
         self._chosen = ""  # a node of the layer; the last layer is shown until one is chosen
         self._selected: tuple[str, ...] = ()
         self.listen(bench.opened, self._start_afresh)
@@ -98,11 +97,11 @@ class Hidden(View):
         asked = (document, layer, as_codes, self.chart.chosen, self.bench.training)
         if as_codes:
             compute = partial(_codes, document, layer, self.bench.timeline)
-            self._pace.evaluate(asked, compute, lambda found: self.sheet.show_codes(*found))
+            self.evaluate_if_new(asked, compute, lambda found: self.sheet.show_codes(*found))
         else:
             side = LIVE_SIDE if self.bench.training else FINE_SIDE
             before = (self.picture.space, self.chart.home, self.chart.chosen)
-            self._pace.evaluate(asked, partial(_space, document, layer, *before, side), self._show)
+            self.evaluate_if_new(asked, partial(_space, document, layer, *before, side), self._show)
 
     def _layer_of(self, document: Document) -> Layer:
         """The chosen one. Selecting a node in the editor chooses its layer too."""

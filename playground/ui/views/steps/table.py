@@ -1,13 +1,20 @@
 """The textbook's table, growing a row at a time."""
 
 from collections.abc import Iterable, Sequence
-from functools import partial
+from functools import lru_cache, partial
+from operator import itemgetter
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QHeaderView, QWidget
 
-from playground.analysis.answer_key import AnswerKey, Column, answer_key, recent_key
+from playground.analysis.answer_key import (
+    MOST_RECENT_ROWS,
+    AnswerKey,
+    Column,
+    answer_key,
+    recent_key,
+)
 from playground.analysis.single_unit import is_single_unit
 from playground.document.document import Document
 from playground.formats.spreadsheet import as_csv
@@ -15,12 +22,14 @@ from playground.live.evaluations import checkpoint
 from playground.live.pace import is_exercise
 from playground.live.workbench import Workbench
 from playground.numerals import format_number
+from playground.ui.colours import sign_colour
 from playground.ui.panel import View
 from playground.ui.tables import Table
-from playground.ui.theme import font, theme
+from playground.ui.theme import font, zoomed
 from playground.ui.widgets import column, label, row, tool_button
 
 MOST_WEIGHTS = 300
+ROW_HEIGHT = 20
 MEASURED_ROWS = 16  # for the widths of the columns
 SHOWN_DIGITS = {"float64": 9, "float32": 4}
 _LETTERS = {"target": "T", "sum": "in", "output": "O", "delta": "Δ", "change": "Δw", "weight": "w"}
@@ -31,12 +40,6 @@ class KeyTable(Table):
     """Copied whole, it has every column under its full name."""
 
     key = AnswerKey((), ())
-
-    def copy(self) -> None:
-        if len(self.selectedIndexes()) > 1:
-            super().copy()
-        else:
-            self.copy_whole()
 
     def copy_whole(self) -> None:
         QApplication.clipboard().setText(as_csv(self.key.as_table(), "\t"))
@@ -50,10 +53,10 @@ class TableView(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.grid = KeyTable("Answer key", "Rows are numbered epoch · example. Ctrl+C copies.")
+        self.grid = KeyTable("Answer key", "Rows are numbered epoch · example")
         self.grid.cells.shade = self._shade
         self.grid.setFont(font(12))
-        self.grid.verticalHeader().setDefaultSectionSize(20)
+        self.grid.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
         self.grid.horizontalHeader().setMinimumSectionSize(24)
         self.grid.setHorizontalScrollMode(QHeaderView.ScrollMode.ScrollPerPixel)
         self.grid.setStyleSheet("QHeaderView::section { padding: 1px 2px; font-size: 11px; }")
@@ -93,8 +96,11 @@ class TableView(View):
             self.cancel()
             self._show(answer_key(document.plan, ()))
             return
-        compute = partial(recent_key, document, self.bench.timeline, checkpoint)
-        self.evaluate_if_new((document.run, document.graph), compute, self._show)
+        # Rows that have scrolled out of sight are not worth taking time from training for.
+        in_sight = self.height() // ROW_HEIGHT + document.settings.batch_size
+        rows = min(in_sight, MOST_RECENT_ROWS) if self.bench.runner.order else MOST_RECENT_ROWS
+        compute = partial(recent_key, document, self.bench.timeline, checkpoint, rows)
+        self.evaluate_if_new((document.run, document.graph, rows), compute, self._show)
 
     def _show(self, key: AnswerKey) -> None:
         if key != self.grid.key:
@@ -107,38 +113,55 @@ class TableView(View):
         brief = single and not self.everything.isChecked()
         self.everything.setVisible(single)
         self.empty.setVisible(not rows)
-        shown = [
-            number
-            for number, each in enumerate(columns)
-            if (each.kind in OF_PERCEPTRON if brief else each.kind != "place")
-        ]
+        shown = _shown(columns, brief)
         self._columns = [columns[number] for number in shown]
         grid.cells.digits = SHOWN_DIGITS[document.settings.precision]
-        across = grid.horizontalScrollBar().value()
-        headings = [column_heading(each, single, columns) for each in self._columns]
-        cells = [[entries[number] for number in shown] for entries in rows]
+        across, headings = grid.horizontalScrollBar().value(), _headings(columns, brief, single)
+        settled = headings is grid.cells.columns and self.bench.runner.order and grid.cells.rows
+        cells = [*map(itemgetter(*shown), rows)]
         grid.show_rows(headings, cells, [f"{entries[0]} · {entries[1]}" for entries in rows])
-        telling = cells[:: len(cells) // MEASURED_ROWS + 1] + cells[-1:]
-        for number, heading in enumerate(headings):
-            texts = [format_number(entries[number] or 0, grid.cells.digits) for entries in telling]
-            letters = max(map(len, [*heading.split("\n"), *texts]))
-            spare = letters > grid.cells.digits  # a row that was not measured may be longer
-            grid.setColumnWidth(number, max(7 * (letters + 2 * spare) + 12, 30))
+        if not settled:
+            self._fit_columns()
         grid.scrollToBottom()
         grid.horizontalScrollBar().setValue(across)
+
+    def _fit_columns(self) -> None:
+        cells = self.grid.cells
+        telling = [*cells.rows[:: len(cells.rows) // MEASURED_ROWS + 1], *cells.rows[-1:]]
+        for number, heading in enumerate(cells.columns):
+            letters = _letters((entries[number] for entries in telling), cells.digits)
+            letters = max(letters, *map(len, heading.split("\n")))
+            self.grid.setColumnWidth(number, max(zoomed(7 * letters + 12), 30))
 
     def _shade(self, row_number: int, column_number: int) -> QColor | None:
         """Changes of a weight stand out, in the colour of their sign."""
         value = self.grid.cells.rows[row_number][column_number]
-        if (
-            self._columns[column_number].kind != "change"
-            or not isinstance(value, float)
-            or not value
-        ):
+        changed = self._columns[column_number].kind == "change" and value
+        if not (changed and isinstance(value, float)):
             return None
-        colour = QColor(theme().negative if value < 0 else theme().positive)
+        colour = sign_colour(value)
         colour.setAlpha(46)
         return colour
+
+
+def _shown(columns: Sequence[Column], brief: bool) -> list[int]:
+    kinds = enumerate(each.kind for each in columns)
+    return [n for n, kind in kinds if (kind in OF_PERCEPTRON if brief else kind != "place")]
+
+
+@lru_cache(maxsize=1)
+def _headings(columns: tuple[Column, ...], brief: bool, single: bool) -> list[str]:
+    return [column_heading(columns[number], single, columns) for number in _shown(columns, brief)]
+
+
+def _letters(values: Iterable[object], digits: int) -> int:
+    """How wide a column must be. One that uses all its digits gets room for any number."""
+    longest = 1
+    for value in (each for each in values if isinstance(each, float)):
+        longest = max(longest, len(format_number(value, digits)))
+        if longest > digits:
+            return digits + len("−0.000")
+    return longest
 
 
 def column_heading(column: Column, single: bool, columns: Sequence[Column]) -> str:

@@ -17,6 +17,7 @@ from playground.analysis.worked.story import Story, Subject, story_of
 from playground.analysis.worked.terms import Unit, as_plain_text
 from playground.document.classics import CLASSICS, as_classic, classic_of
 from playground.document.document import Document
+from playground.document.locks import locks_of
 from playground.errors import PlaygroundError
 from playground.live.evaluations import checkpoint
 from playground.live.pace import is_by_hand, is_exercise
@@ -115,7 +116,7 @@ class Steps(View):
             self._precision = document.settings.precision
             self.digits = SHOWN_DIGITS[self._precision]
         single = bool(document.data.schema.classes) and is_single_unit(document.plan)
-        self.classic.setVisible(single)
+        self.classic.setVisible(single and not locks_of(document) & {"network", "loss"})
         self.classic.select(classic_of(document) if single else None)
         focus, moment = self.bench.selection.focus, self.bench.stepper.moment
         subject = Subject(focus.nodes, focus.unit, focus.weights)

@@ -24,7 +24,9 @@ FEW_WEIGHTS = 3  # a network this small is best seen over its own weights
 
 
 class SurfaceControls(QWidget):
-    def __init__(self, changed: Callable[[], object], refit: Callable[[], object]) -> None:
+    def __init__(
+        self, changed: Callable[[], object], refit: Callable[[], object], progress: QWidget
+    ) -> None:
         super().__init__()
         self._changed = changed
         self.mode = Choice(
@@ -49,7 +51,15 @@ class SurfaceControls(QWidget):
         self._weights = QWidget()
         self._weights.setLayout(row(self.up, label("against", "muted"), self.across, STRETCH))
         bar = row(
-            self.mode, self.contest, self.redraw, STRETCH, self.solid, self.log, fit, spacing=3
+            self.mode,
+            self.contest,
+            self.redraw,
+            STRETCH,
+            progress,
+            self.solid,
+            self.log,
+            fit,
+            spacing=3,
         )
         self.setLayout(column(bar, self._weights, spacing=2))
         self._listed: list[WeightRef] = []

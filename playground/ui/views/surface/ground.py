@@ -11,7 +11,7 @@ from playground.analysis.relief import TALL, Camera, facets_of
 from playground.analysis.survey import Survey
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Scale
 from playground.ui.chart.strokes import Cached, on_pixels, polygon, stroke
 from playground.ui.colours import LOSS_STOPS, ramp, ramp_image
@@ -43,15 +43,15 @@ class GroundPicture(SurfaceLayer):
     def legend(self) -> Sequence[Entry]:
         low, high, logarithmic = self.chart.heights
         title = "Loss, log scale" if logarithmic else "Loss"
-        scale = Scale(title, format_number(low, 2), format_number(high, 2), LOSS_STOPS)
+        scale = Scale(title, on_screen(low, 2), on_screen(high, 2), LOSS_STOPS)
         return [scale] if self.chart.survey else []
 
     def tip(self, at: QPointF) -> str:
         if (point := self.chart.point_at(at)) is None:
             return ""
         pairs = zip(self.chart.titles, point, strict=True)
-        lines = [f"{title} = {format_number(value, 3)}" for title, value in pairs]
-        return "\n".join([f"Loss ≈ {format_number(self.chart.loss_at(point), 3)}", *lines])
+        lines = [f"{title} = {on_screen(value, 3)}" for title, value in pairs]
+        return "\n".join([f"Loss ≈ {on_screen(self.chart.loss_at(point), 3)}", *lines])
 
     @property
     def _hurried(self) -> bool:
@@ -119,7 +119,7 @@ def _label_edge(
     painter.save()
     painter.translate(*edge[0])
     painter.rotate(np.degrees(np.arctan2(down, across)))
-    painter.drawText(strip, Qt.AlignmentFlag.AlignLeft, format_number(ends[0], 2))
-    painter.drawText(strip, Qt.AlignmentFlag.AlignRight, format_number(ends[1], 2))
+    painter.drawText(strip, Qt.AlignmentFlag.AlignLeft, on_screen(ends[0], 2))
+    painter.drawText(strip, Qt.AlignmentFlag.AlignRight, on_screen(ends[1], 2))
     painter.drawText(strip.adjusted(-60, drop, 60, drop), Qt.AlignmentFlag.AlignHCenter, title)
     painter.restore()

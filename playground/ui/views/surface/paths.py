@@ -8,13 +8,15 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QPainter
 
 from playground.analysis.race import Racer
+from playground.analysis.survey import Trail
 from playground.document.edits import with_vector
+from playground.document.locks import locks_of
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.chart.strokes import arrow, nearest, stroke
+from playground.ui.chart.strokes import Cached, arrow, nearest, stroke
 from playground.ui.colours import LOSS_STOPS, ramp_colour
 from playground.ui.theme import LIGHT
 from playground.ui.views.surface.terrain import SurfaceChart, SurfaceLayer
@@ -31,10 +33,19 @@ TURN_PER_PIXEL = 0.01
 class TrailPicture(SurfaceLayer):
     """Beads on the path take the colour of its true loss. On the solid, it hangs at that height."""
 
+    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
+        super().__init__(chart, bench)
+        self._picture = Cached()
+
     def paint(self, painter: QPainter) -> None:
         chart = self.chart
-        if chart.survey is None or len((trail := chart.survey.trail).points) < 2:
-            return
+        if chart.survey and len((trail := chart.survey.trail).points) > 1:
+            look = (chart.axes, chart.heights, chart.camera, chart.version)
+            draw = partial(self._draw, trail)
+            self._picture.paint(painter, chart.axes.area.toRect(), look, draw)
+
+    def _draw(self, trail: Trail, painter: QPainter) -> None:
+        chart = self.chart
         pixels = chart.pixels(trail.points, trail.losses)
         jumps = np.flatnonzero(trail.edited[1:]) + 1
         beads = _evenly_along(pixels)
@@ -59,8 +70,8 @@ class TrailPicture(SurfaceLayer):
         trail = self.chart.survey.trail
         if (state := nearest(self.chart.pixels(trail.points, trail.losses), at, 6)) is None:
             return ""
-        true, shown = (format_number(each[state], 4) for each in (trail.losses, trail.on_slice))
-        epoch = format_number(trail.epochs[state], 4)
+        true, shown = (on_screen(each[state], 4) for each in (trail.losses, trail.on_slice))
+        epoch = on_screen(trail.epochs[state], 4)
         return f"Epoch {epoch}\nTrue loss {true}\nOn the slice {shown}"
 
 
@@ -91,15 +102,15 @@ class Walker(SurfaceLayer):
     def legend(self) -> Sequence[Entry]:
         if self.chart.survey is None:
             return ()
-        loss = format_number(self.chart.survey.trail.losses[-1], 3)
-        slope = format_number(float(np.hypot(*self.chart.survey.downhill)), 2)
+        loss = on_screen(self.chart.survey.trail.losses[-1], 3)
+        slope = on_screen(float(np.hypot(*self.chart.survey.downhill)), 2)
         now, down = Mark(DOWNHILL, radius=5), Mark(DOWNHILL, "arrow")
         return [Key("Now"), Key("loss", now, loss), Key("slope", down, slope)]
 
     def press(self, at: QPointF) -> bool:
-        if (point := self.point) is None:
+        if (point := self.point) is None or (self._locked and not self.chart.camera):
             return False
-        on_the_point = nearest(self._pixel(point)[None], at, 10) is not None
+        on_the_point = nearest(self._pixel(point)[None], at, 10) is not None and not self._locked
         if self.chart.camera and not on_the_point:
             self._turning = (at, at)
         elif not on_the_point:
@@ -120,13 +131,18 @@ class Walker(SurfaceLayer):
         self._turning = None
         self.bench.end_gesture()
 
+    @property
+    def _locked(self) -> bool:
+        return "weights" in locks_of(self.bench.document)
+
     def _pixel(self, point: Array) -> Array:
-        pixel: Array = self.chart.pixels(point[None], np.array([self.chart.loss_at(point)]))[0]
+        loss = self.chart.loss_at(point) if self.chart.camera else 0
+        pixel: Array = self.chart.pixels(point[None], np.array([loss]))[0]
         return pixel
 
     def _go_to(self, at: QPointF) -> None:
         point, survey = self.chart.point_at(at), self.chart.survey
-        if point is not None and survey is not None and self.point is not None:
+        if point is not None and survey is not None and self.point is not None and not self._locked:
             vector = survey.slice.projection.inputs_at(point)
             self.bench.apply("Move on the surface", partial(with_vector, vector=vector), self)
 
@@ -161,7 +177,7 @@ class RacePicture(SurfaceLayer):
         keys = [Key("Race, step", value=str(self.step))] if self.racers else []
         for racer, colour in zip(self.racers, RACERS, strict=False):
             lost = self.step >= len(racer.losses)
-            loss = "diverged" if lost else format_number(racer.losses[self.step], 3)
+            loss = "diverged" if lost else on_screen(racer.losses[self.step], 3)
             keys.append(Key(racer.name, Mark(colour, "line"), loss))
         return keys
 

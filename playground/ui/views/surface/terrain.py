@@ -2,23 +2,23 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
-from PySide6.QtGui import QKeyEvent
 
 from playground.analysis.relief import Camera, Heights, facets_of, places_of, value_at
 from playground.analysis.survey import Survey
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.ui.chart.canvas import ARROWS, Chart, Layer
+from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.strokes import polygon
 
 LEGEND_WIDTH, RACE_LEGEND_WIDTH = 108, 132
-KEY_TURN = 0.12  # radians
+KEY_TURN = 1.2  # radians, for a shift by the whole range
 
 
 class SurfaceChart(Chart):
     def __init__(self) -> None:
         super().__init__("The error surface", legend_width=LEGEND_WIDTH)
         self.survey: Survey | None = None
+        self.version = 0  # of the survey, for the layers that keep their pictures
         self.heights = Heights(0, 1, False)
         self.camera: Camera | None = None  # None for the flat map
 
@@ -58,6 +58,10 @@ class SurfaceChart(Chart):
                 return floor * (bounds.width, bounds.height) + (bounds.left, bounds.bottom)
         return None
 
+    def show_survey(self, survey: Survey | None) -> None:
+        self.version += survey is not self.survey
+        self.survey = survey
+
     def show_solid(self, solid: bool) -> None:
         self.camera, self.framed = (self.camera or Camera()) if solid else None, not solid
 
@@ -66,11 +70,11 @@ class SurfaceChart(Chart):
             self.camera = self.camera.moved(across, down)
             self.update()
 
-    def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.camera and (arrow := ARROWS.get(Qt.Key(event.key()))):
-            self.turn(KEY_TURN * arrow[0], KEY_TURN * arrow[1])
+    def shift(self, right: float, down: float) -> None:
+        if self.camera:
+            self.turn(KEY_TURN * right, KEY_TURN * down)
         else:
-            super().keyPressEvent(event)
+            super().shift(right, down)
 
 
 class SurfaceLayer(Layer):

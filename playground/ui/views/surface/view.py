@@ -1,7 +1,8 @@
 """The surface view: surveys the loss coarsely at once, and then more and more finely."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
@@ -14,16 +15,18 @@ from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
-from playground.ui.pacing import Pace
 from playground.ui.panel import View
 from playground.ui.theme import zoomed
 from playground.ui.views.surface.controls import SurfaceControls
 from playground.ui.views.surface.ground import GroundPicture
 from playground.ui.views.surface.paths import RacePicture, TrailPicture, Walker
+from playground.ui.views.surface.progress import Progress
 from playground.ui.views.surface.terrain import LEGEND_WIDTH, RACE_LEGEND_WIDTH, SurfaceChart
 from playground.ui.widgets import column
 
 MOST_WORK, MOST_WEIGHTS = 10_000_000, 1_000_000
+Result = TypeVar("Result")
+STOPPED_NOTE = "Stopped: the whole-view button starts it again."
 RACE_NOTE = "Racers stay on the slice, and each step sees all its examples."
 
 
@@ -31,6 +34,7 @@ class Surface(View):
     """The loss over a plane of weights, with the path that training takes down it."""
 
     name, title = "surface", "Surface"
+    training_interval = 50
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -39,12 +43,14 @@ class Surface(View):
         chart.layers = [GroundPicture(chart, bench), TrailPicture(chart, bench)]
         chart.layers += [self.walker, self.race]
         chart.moved.connect(self.invalidate)
-        self.controls = SurfaceControls(self.invalidate, partial(chart.look_at, None))
+        self.progress = Progress(bench.evaluations, self._stop)
+        self.controls = SurfaceControls(self.invalidate, self._refit, self.progress)
         layout = column(self.controls, chart, spacing=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-        self._pace = Pace(self)
         self._request: Request | None = None
+        self._asked_for: object = None
+        self._stopped = False  # by the user, who would not wait for what was last asked for
         self.listen(bench.opened, self._start_afresh)
         self._start_afresh()
 
@@ -87,57 +93,69 @@ class Surface(View):
             chart.chosen = None
         self._request = request
         if not len(document.dataset.rows["train"]):
-            for task in ("", "fine", "race"):
-                self.cancel(task)
+            self._cancel_all()
             self._show(None)
             return
-        # While training, a finer ground would come too late: go straight to the best that can.
-        budget = LIVE if bench.training and chart.survey else INSTANT
-        compute = partial(
-            survey,
-            document,
-            bench.timeline,
-            request,
-            chart.survey,
-            chart.chosen,
-            budget,
-            checkpoint,
-        )
         asked = (document, request, chart.chosen, bench.training, self.controls.race)
-        self._pace.evaluate(asked, compute, self._surveyed)
+        self._stopped &= asked == self._asked_for
+        self._asked_for = asked
+        if not self._stopped:
+            # While training, a finer ground would come too late: go straight to the best that can.
+            budget = LIVE if bench.training and chart.survey else INSTANT
+            where = (request, chart.survey, chart.chosen, budget)
+            compute = partial(survey, document, bench.timeline, *where)
+            self.evaluate_if_new(asked, self._followed(compute), self._surveyed)
         self._show(chart.survey)
+
+    def _followed(self, compute: Callable[..., Result]) -> Callable[[], Result]:
+        """With its progress on show, unless it is one of the many that follow training."""
+        if self.bench.training and self.chart.survey:
+            return partial(compute, checkpoint)
+        return self.progress.following(partial(compute, checkpoint))
 
     def _surveyed(self, found: Survey) -> None:
         self._refine(found)
         self.cancel("race")
         self.race.show([])
         if (contest := self.controls.race) and not self.bench.training:
-            run = partial(race, found.document, found.slice.projection, contest, checkpoint)
-            self.evaluate(run, self.race.show, "race")
+            run = partial(race, found.document, found.slice.projection, contest)
+            self.evaluate(self._followed(run), self.race.show, "race")
 
     def _refine(self, found: Survey) -> None:
         self.cancel("fine")
         self._show(found)
-        if self._refining(found):
-            self.evaluate(partial(refined, found, checkpoint), self._refine, "fine")
+        if found.ground.side < found.finest and not self.bench.training:
+            self.evaluate(self._followed(partial(refined, found)), self._refine, "fine")
 
-    def _refining(self, found: Survey) -> bool:
-        return found.ground.side < found.finest and not self.bench.training
+    def _stop(self) -> None:
+        self._stopped = True
+        self._cancel_all()
+        self._show(self.chart.survey)
+
+    def _cancel_all(self) -> None:
+        for task in ("", "fine", "race"):
+            self.cancel(task)
+
+    def _refit(self) -> None:
+        self._stopped = False
+        self.chart.look_at(None)
 
     def _show(self, found: Survey | None) -> None:
         chart = self.chart
-        chart.survey = found
-        if found is None:
-            chart.caption = "There are no training examples, and so no loss."
-        else:
+        chart.show_survey(found)
+        notes = [STOPPED_NOTE] * self._stopped
+        if found:
             chart.home, chart.titles = found.home, found.slice.titles
             chart.heights = Heights.of(found.ground.losses, self.controls.log.isChecked())
             racing = "Pause to see the race." if self.bench.training else RACE_NOTE
-            chart.caption = " ".join(found.notes() + [racing] * bool(self.controls.race))
-        chart.busy = "Refining…" if found and self._refining(found) else ""
+            notes += found.notes() + [racing] * bool(self.controls.race)
+        elif not len(self.bench.document.dataset.rows["train"]):
+            notes = ["There are no training examples, and so no loss."]
+        chart.caption = " ".join(notes)
         chart.update()
 
     def _start_afresh(self) -> None:
         self.controls.start_afresh(self.bench.document)
-        self.chart.survey = self.chart.chosen = None
+        self.chart.show_survey(None)
+        self.chart.chosen = None
         self.race.show([])

@@ -1,0 +1,82 @@
+"""All that the mouse does on a chart, by keyboard: a pointer takes its place."""
+
+from typing import TYPE_CHECKING
+
+import numpy as np
+from PySide6.QtCore import QPointF, Qt
+from PySide6.QtGui import QKeyEvent, QPainter
+
+from playground.ui.chart.strokes import ring, stroke
+from playground.ui.theme import theme
+
+if TYPE_CHECKING:
+    from playground.ui.chart.canvas import Chart
+
+PAN, ZOOM = 0.1, 1.25  # of the range
+STRIDE = 8  # pixels: no further than the mouse may be from what it picks
+ARROWS = {
+    Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
+    Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
+}  # fmt: skip
+HINT = "Shift+arrows move a pointer. Enter clicks.\nShift+Enter takes hold, and Enter lets go."
+
+
+class Keys:
+    def __init__(self, chart: "Chart") -> None:
+        self._chart = chart
+        self.pointing = False  # the chart's `mouse` is the keyboard's pointer
+
+    def handle(self, event: QKeyEvent) -> bool:
+        """Whether the key meant anything here."""
+        chart, key = self._chart, Qt.Key(event.key())
+        shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        if key in ARROWS and (shifted or not chart.movable):
+            self._point(QPointF(*ARROWS[key]) * STRIDE)
+        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self._click(hold=shifted)
+        elif not chart.movable:
+            return False
+        elif key in ARROWS:
+            chart.shift(PAN * ARROWS[key][0], PAN * ARROWS[key][1])
+        elif event.text() in ("+", "=", "-"):
+            chart.frame.box.scaleBy([ZOOM if event.text() == "-" else 1 / ZOOM] * 2)
+            chart.look_at(chart.frame.bounds)
+        elif key in (Qt.Key.Key_Home, Qt.Key.Key_0):
+            chart.look_at(None)
+        else:
+            return False
+        return True
+
+    def leave(self) -> None:
+        if self.pointing:
+            self.pointing = False
+            self._chart.let_go()
+            self._chart.point_to(None)
+
+    def paint(self, painter: QPainter) -> None:
+        if self.pointing and (at := self._chart.mouse) is not None:
+            centre = np.array([at.x(), at.y()])
+            arms = centre + np.array([*ARROWS.values()])[:, None] * [[6], [14]]
+            stroke(painter, arms, theme().card, 4)
+            stroke(painter, arms, theme().accent, 2)
+            ring(painter, centre, 3 if self._chart.dragging else 6, theme().accent)
+
+    def _point(self, step: QPointF) -> QPointF:
+        chart, area = self._chart, self._chart.axes.area
+        at = area.center() if chart.mouse is None else chart.mouse + step
+        at.setX(min(max(at.x(), area.left()), area.right()))
+        at.setY(min(max(at.y(), area.top()), area.bottom()))
+        self.pointing = True
+        chart.point_to(at)
+        return at
+
+    def _click(self, hold: bool) -> None:
+        chart = self._chart
+        if chart.mouse is None:  # show where a click would land before making one
+            self._point(QPointF())
+        elif chart.dragging:
+            chart.let_go()
+        elif not chart.take_hold(at := self._point(QPointF())):
+            chart.clicked.emit(at)
+        elif not hold:
+            chart.let_go()
