@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.engine.forward import Call, ForwardPass
+from playground.engine.forward import ForwardPass
 from playground.engine.stages import Place, Stage
-from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array, as_maps
+from playground.nn.calls import Call
 from playground.nn.operation import Gradients
 
 
@@ -112,9 +112,10 @@ class BackwardPass:
             return
         at_sums = self._at_sums[number] = self._rows(stage.size)
         if written:
-            chain_rule = ACTIVATIONS[stage.activation].backward
             self.calls.append(
-                partial(chain_rule, signals.sums, signals.activations, gradient, at_sums)
+                signals.activation.backward_call(
+                    signals.sums, signals.activations, gradient, at_sums
+                )
             )
         for origin in entering_at_sums:
             out = self._rows(stage.size) if written else at_sums
@@ -143,7 +144,7 @@ class BackwardPass:
         if self._learns[number]:
             at_weights = [slot.view(self.gradient) for slot in self.plan.operands[number]]
         gradients = Gradients(at_inputs, at_weights, at_sums)
-        self.calls += [partial(self.forward.operations[number].backward, gradients), *afterwards]
+        self.calls += [*self.forward.operations[number].backward_calls(gradients), *afterwards]
 
     def _inlet(self, places: Sequence[Place]) -> tuple[Array, list[Call]]:
         """An array to write the gradient at some places into, and the calls that deliver it."""

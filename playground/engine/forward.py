@@ -1,6 +1,5 @@
 """The forward pass: arrays made once, and the list of calls that fills them."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import Literal
 
@@ -8,12 +7,13 @@ import numpy as np
 
 from playground.engine.plan import Plan
 from playground.engine.stages import Place, Stage
+from playground.graph.kinds import Pooling
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array, as_maps, examples_first
+from playground.nn.calls import Call
 from playground.nn.dense import Dense
 from playground.nn.operation import Operation, Ports
 
-Call = Callable[[], object]
 Quantity = Literal["sums", "activations", "outputs"]
 
 
@@ -24,13 +24,13 @@ class Signals:
     switched-off units. Where a step does nothing, the arrays on both sides of it are one.
     """
 
-    def __init__(self, with_ones: Array, stage: Stage, gate: Array | None) -> None:
+    def __init__(self, with_ones: Array, activation: str, gate: Array | None) -> None:
         with_ones[..., -1, :] = 1
         self.with_ones = with_ones  # the outputs, and the constant that the biases weigh
         self.outputs = with_ones[..., :-1, :]
-        self.gate = gate
+        self.activation, self.gate = ACTIVATIONS[activation], gate
         self.activations = self.outputs if gate is None else np.zeros_like(self.outputs)
-        linear = stage.activation == "identity"
+        linear = activation == "identity"
         self.sums = self.activations if linear else np.zeros_like(self.outputs)
 
 
@@ -38,25 +38,29 @@ class ForwardPass:
     """Runs batches of one size through a plan, with whatever `weights` holds at the time.
 
     `weights` is the flat vector. If every stage is dense it may be a stack of them, (K, size),
-    and all results then gain that leading axis.
+    and all results then gain that leading axis. Unless the `inner` values are wanted, a ReLU may
+    wait until after pooling.
     """
 
-    def __init__(self, plan: Plan, weights: Array, batch: int, *, training: bool = False) -> None:
+    def __init__(
+        self, plan: Plan, weights: Array, batch: int, *, training: bool = False, inner: bool = True
+    ) -> None:
         self.plan, self.weights, self.batch, self.training = plan, weights, batch, training
         self.calls: list[Call] = []
         self.ends: list[int] = []  # for each stage, how many calls it takes to finish it
         self.signals: list[Signals] = []
         self.operations: dict[int, Operation] = {}
         self._dropouts: list[tuple[float, Array, Array]] = []  # keep, value if kept, gate
+        activations = [stage.activation for stage in plan.stages] if inner else _relus_last(plan)
         for number, stage in enumerate(plan.stages):
-            self._add(number, stage)
+            self._add(number, stage, activations[number])
             self.ends.append(len(self.calls))
         self.examples = self.signals[0].sums.T  # (N, inputs): write a batch here
 
     def run(self, examples: Array | None = None, calls: list[Call] | None = None) -> None:
         """Compute everything for (N, ...) examples, or for those already in place."""
         if examples is not None:
-            self.examples[...] = examples.reshape(self.batch, -1)[:, self.plan.input_columns]
+            self.examples[...] = self.plan.laid_out(examples)
         with np.errstate(all="ignore"):  # exp overflows harmlessly inside a saturated sigmoid
             for call in calls or self.calls:
                 call()
@@ -89,19 +93,18 @@ class ForwardPass:
     def is_whole(self, place: Place) -> bool:
         return place.size == self.plan.stages[place.stage].size
 
-    def _add(self, number: int, stage: Stage) -> None:
+    def _add(self, number: int, stage: Stage, activation: str) -> None:
         if number == 0:  # stored example by example, as the data are, so loading is a plain copy
             with_ones = np.zeros((self.batch, stage.size + 1), self.weights.dtype).T
         else:
             with_ones = self._rows(stage.size + 1)
-        signals = Signals(with_ones, stage, self._gate(stage))
+        signals = Signals(with_ones, activation, self._gate(stage))
         self.signals.append(signals)
         if number > 0:
             self.operations[number] = self._operation(number, stage, signals.sums)
-            self.calls.append(self.operations[number].forward)
+            self.calls += self.operations[number].forward_calls()
         if signals.sums is not signals.activations:
-            activate = ACTIVATIONS[stage.activation].forward
-            self.calls.append(partial(activate, signals.sums, signals.activations))
+            self.calls.append(signals.activation.forward_call(signals.sums, signals.activations))
         if signals.gate is not None:
             self.calls.append(
                 partial(np.multiply, signals.activations, signals.gate, signals.outputs)
@@ -150,3 +153,22 @@ class ForwardPass:
 
     def _rows(self, count: int) -> Array:
         return np.zeros((*self.weights.shape[:-1], count, self.batch), self.weights.dtype)
+
+
+def _relus_last(plan: Plan) -> list[str]:
+    """The activation of each stage, with a ReLU moved behind the pooling that alone hears it.
+
+    The largest of some rectified values is their largest value, rectified. So the answers and
+    the weights' gradients stay exactly the same, for a quarter of the work.
+    """
+    activations = [stage.activation for stage in plan.stages]
+    for number, stage in enumerate(plan.stages):
+        if not stage.nodes or not isinstance(kind := stage.nodes[0].kind, Pooling):
+            continue
+        before = stage.sources[0].stage
+        node = plan.stages[before].nodes[0]
+        heard_alone = len(plan.graph.links_from[node.id]) == 1 and node not in plan.outputs
+        ungated = node.keep == 1 and not node.off
+        if kind.method == "max" and node.activation == "relu" and heard_alone and ungated:
+            activations[before], activations[number] = "identity", "relu"
+    return activations

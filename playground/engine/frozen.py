@@ -6,9 +6,10 @@ That is what makes a new last layer on a published network quick to train.
 import hashlib
 from functools import cached_property
 
-from playground.engine.forward import Call, ForwardPass
+from playground.engine.forward import ForwardPass
 from playground.engine.plan import Plan
 from playground.nn.arrays import Array
+from playground.nn.calls import Call
 
 FEWEST_WEIGHTS = 1_000_000  # a smaller front is quicker to run than to look up
 MOST_VALUES = 4_096  # that it may send on, for one example

@@ -1,6 +1,6 @@
 """A network in use: answers, inner values and losses for any number of examples."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 from math import prod
 from typing import NamedTuple
@@ -13,6 +13,7 @@ from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
 from playground.engine.plan import Plan
 from playground.nn.arrays import Array
+from playground.nn.cores import Call, together
 
 PIECE_VALUES = 500_000  # examples go through in pieces whose activations fit the processor's cache
 
@@ -31,31 +32,41 @@ class Model:
 
     def __init__(self, plan: Plan, weights: Array, loss: str = "auto") -> None:
         self.plan, self.weights, self.loss = plan, weights, loss
-        self._passes: dict[int, ForwardPass] = {}
+        # Told of each so many examples that went through. It may raise, to call the work off.
+        self.watch: Callable[[int], object] = lambda examples: None
+        self._passes: dict[tuple[int, bool, int], ForwardPass] = {}
 
     @cached_property
     def objective(self) -> Objective:
         return Objective(self.plan, self.loss)
 
-    @cached_property
-    def _front(self) -> FrozenFront:
-        return FrozenFront(self.plan, self.weights)
+    def reporting(self, progress: Callable[[float], object], total: int) -> None:
+        """From now on, tell what share of so many examples has gone through."""
+        done = 0
+
+        def watch(examples: int) -> None:
+            nonlocal done
+            progress((done := done + examples) / total)
+
+        self.watch = watch
 
     def passes(self, inputs: Array, inner: bool = True) -> Iterator[tuple[slice, ForwardPass]]:
         """Run the inputs piece by piece; gives each piece's rows and its finished pass.
 
-        Unless the `inner` values are wanted, a large frozen front may be skipped.
+        Unless the `inner` values are wanted, the passes take short cuts to the outputs.
         """
         stack = prod(self.weights.shape[:-1])
-        piece = max(PIECE_VALUES // (max(self.plan.activations, 1) * stack), 1)
-        for start in range(0, len(inputs), piece):
-            examples = as_numbers(inputs[start : start + piece], self.weights.dtype)
-            size = len(examples)
-            if size not in self._passes:
-                self._passes[size] = ForwardPass(self.plan, self.weights, size)
-            forward = self._passes[size]
-            forward.run(examples, None if inner else self._front.calls(forward))
-            yield slice(start, start + size), forward
+        size = max(PIECE_VALUES // (max(self.plan.activations, 1) * stack), 1)
+        pieces = [
+            slice(first, min(first + size, len(inputs))) for first in range(0, len(inputs), size)
+        ]
+        for number in range(0, len(pieces), 2):
+            pair = pieces[number : number + 2]  # one for each of two cores
+            prepared = [self._prepared(inputs[rows], inner, core) for core, rows in enumerate(pair)]
+            together(*(run for _, run in prepared))
+            for rows, (forward, _) in zip(pair, prepared, strict=True):
+                yield rows, forward
+                self.watch(forward.batch)
 
     def predict(self, inputs: Array) -> Prediction:
         outputs = np.empty((len(inputs), self.plan.output_size), self.weights.dtype)
@@ -98,3 +109,15 @@ class Model:
                     else self.objective.classes(forward)
                 )
         return losses, classes
+
+    def _prepared(self, inputs: Array, inner: bool, core: int) -> tuple[ForwardPass, Call]:
+        key = (len(inputs), inner, core)
+        if key not in self._passes:
+            self._passes[key] = ForwardPass(self.plan, self.weights, len(inputs), inner=inner)
+        forward = self._passes[key]
+        calls = None if inner else self._fronts[core].calls(forward)
+        return forward, lambda: forward.run(as_numbers(inputs, self.weights.dtype), calls)
+
+    @cached_property
+    def _fronts(self) -> tuple[FrozenFront, FrozenFront]:
+        return FrozenFront(self.plan, self.weights), FrozenFront(self.plan, self.weights)

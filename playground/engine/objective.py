@@ -50,7 +50,8 @@ class Objective:
     def target_rows(self, answers: Array, dtype: np.dtype[np.floating]) -> Array:
         """The targets as a pass lays them out: (outputs, N), in the order of its stages."""
         rows = np.empty((len(self.lows), len(answers)), dtype)
-        rows[self.plan.output_rows] = self.targets(answers).T
+        with np.errstate(over="ignore"):  # an infinite target is noticed in the loss
+            rows[self.plan.output_rows] = self.targets(answers).T
         return rows
 
     def losses(self, forward: ForwardPass, target_rows: Array) -> Array:

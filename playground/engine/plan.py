@@ -166,6 +166,17 @@ class Plan:
             columns[rows] = node.kind.column - 1 + np.arange(len(rows))
         return _as_slice_if_in_order(columns)
 
+    def laid_out(self, examples: Array) -> Array:
+        """(N, ...) examples as (N, inputs), in the order of stage 0."""
+        flat, columns = examples.reshape(len(examples), -1), self.input_columns
+        if isinstance(columns, slice):
+            return flat[:, columns]
+        shape = self.shapes[self.stages[0].nodes[0].id]
+        if len(shape) == 3 and prod(shape) == len(columns) == flat.shape[1]:
+            # One colour picture: moving whole lines is quicker than looking up each value.
+            return flat.reshape(-1, *shape).swapaxes(1, 2).reshape(flat.shape)
+        return flat.take(columns, axis=1)
+
     @cached_property
     def output_rows(self) -> Array | slice:
         """For each of the network's outputs, its row in the output stages laid end to end."""

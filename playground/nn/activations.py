@@ -6,12 +6,15 @@ given the gradient of the loss at the outputs, it writes gradient × g'(sums) in
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from playground.nn.arrays import PAPER_ZERO, Array
+from playground.nn.calls import Call, row_by_row
 
 LEAK = 0.01
+ONE = np.ones((), np.float32)  # NumPy takes this twice as fast as the number 1
 
 
 def step(sums: Array, out: Array) -> None:
@@ -39,7 +42,7 @@ def identity_backward(sums: Array, outputs: Array, gradient: Array, out: Array) 
 def sigmoid(sums: Array, out: Array) -> None:
     np.negative(sums, out)
     np.exp(out, out)
-    out += 1
+    out += ONE
     np.reciprocal(out, out)
 
 
@@ -129,6 +132,12 @@ class Activation:
         slopes = np.empty_like(sums)
         self.backward(sums, self(sums), np.ones_like(sums), slopes)
         return slopes
+
+    def forward_call(self, sums: Array, out: Array) -> Call:
+        return (partial if self.joint else row_by_row)(self.forward, sums, out)
+
+    def backward_call(self, sums: Array, outputs: Array, gradient: Array, out: Array) -> Call:
+        return (partial if self.joint else row_by_row)(self.backward, sums, outputs, gradient, out)
 
 
 ACTIVATIONS = {

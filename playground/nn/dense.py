@@ -1,8 +1,9 @@
 """Weighted sums: a whole layer of units as one matrix product."""
 
-import numpy as np
+from collections.abc import Iterator
 
-from playground.nn.operation import Gradients, Operation, Ports
+from playground.nn.calls import Call, product
+from playground.nn.operation import Gradients, Operation
 
 
 class Dense(Operation):
@@ -12,22 +13,16 @@ class Dense(Operation):
     weights and sums may have a leading axis, to try many weight vectors at once.
     """
 
-    def __init__(self, ports: Ports) -> None:
-        super().__init__(ports)
-        (self.activations,), (matrix,) = ports.inputs, ports.weights
-        self.by_unit = matrix.mT
-        self.without_biases = matrix[..., :-1, :]
-        # `dot` is the quicker call, but only `matmul` knows about a leading axis.
-        self.product = np.ndarray.dot if matrix.ndim == 2 else np.matmul
+    def forward_calls(self) -> Iterator[Call]:
+        (activations,), (matrix,) = self.inputs, self.weights
+        yield product(matrix.mT, activations, out=self.sums)
 
-    def forward(self) -> None:
-        self.product(self.by_unit, self.activations, self.sums)
-
-    def backward(self, gradients: Gradients) -> None:
+    def backward_calls(self, gradients: Gradients) -> Iterator[Call]:
+        (activations,), (matrix,) = self.inputs, self.weights
         (at_inputs,), at_weights, at_sums = gradients
         if at_weights is not None:
             # ∂L/∂w_ij = Σ over the batch of a_i ∂L/∂sum_j
-            self.activations.dot(at_sums.T, at_weights[0])
+            yield product(activations, at_sums.T, out=at_weights[0])
         if at_inputs is not None:
-            # ∂L/∂a_i = Σ_j w_ij ∂L/∂sum_j
-            self.without_biases.dot(at_sums, at_inputs)
+            # ∂L/∂a_i = Σ_j w_ij ∂L/∂sum_j, for all but the constant
+            yield product(matrix[:-1], at_sums, out=at_inputs)

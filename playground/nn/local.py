@@ -4,7 +4,7 @@ import numpy as np
 
 from playground.nn.arrays import Array
 from playground.nn.operation import Gradients, Operation, Ports
-from playground.nn.windows import Window
+from playground.nn.windows import Window, taps
 
 
 class ConnectLocally(Operation):
@@ -16,16 +16,15 @@ class ConnectLocally(Operation):
     def __init__(self, ports: Ports, window: Window) -> None:
         super().__init__(ports)
         self.window = window
-        self.padded, self.inside = window.frame(ports.inputs[0])
+        padded, self.inside = window.frame(ports.inputs[0])
+        self.cells = window.cells(padded).transpose(0, 2, 4, 5, 1, 3)  # (H, W, k, k, C, N)
+        self.copied = self.cells.copy()
         height, _, width, batch = self.sums.shape
-        shape = (height, width, window.size**2, self.padded.shape[1], batch)
-        self.by_tap = np.empty(shape, self.sums.dtype)
-        self.patches = self.by_tap.reshape(height, width, -1, batch)
+        self.patches = self.copied.reshape(height, width, -1, batch)
 
     def forward(self) -> None:
         self.inside[...] = self.inputs[0]
-        for number, tap in enumerate(self.window.taps(self.padded, self.sums)):
-            self.by_tap[:, :, number] = tap.swapaxes(1, 2)
+        self.copied[...] = self.cells
         np.matmul(_as_matrices(self.weights[0]), self.patches, out=self.sums.swapaxes(1, 2))
         self.sums += self.weights[1].swapaxes(0, 1)[..., None]
 
@@ -36,10 +35,11 @@ class ConnectLocally(Operation):
             np.matmul(by_place, self.patches.mT, out=_as_matrices(at_weights[0]))
             at_sums.sum(axis=-1, out=at_weights[1].swapaxes(0, 1))
         if at_inputs is not None:
-            at_taps = (_as_matrices(self.weights[0]).mT @ by_place).reshape(self.by_tap.shape)
+            at_copied = (_as_matrices(self.weights[0]).mT @ by_place).reshape(self.copied.shape)
             at_padded, at_inside = self.window.frame(at_inputs)
-            for number, at_tap in enumerate(self.window.taps(at_padded, at_sums)):
-                at_tap += at_taps[:, :, number].swapaxes(1, 2)
+            shares = taps(at_copied.transpose(0, 4, 1, 5, 2, 3))
+            for at_tap, share in zip(taps(self.window.cells(at_padded)), shares, strict=True):
+                at_tap += share
             at_inputs[...] = at_inside
 
 

@@ -1,9 +1,11 @@
 """What every layer's arithmetic looks like from outside."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from playground.nn.arrays import Array
+from playground.nn.calls import Call
 
 
 class Ports(NamedTuple):
@@ -24,7 +26,11 @@ class Gradients(NamedTuple):
 
 
 class Operation:
-    """Reads and writes its ports, and remembers nothing from one batch to the next."""
+    """Reads and writes its ports, and remembers nothing from one batch to the next.
+
+    Most operations define `forward` and `backward`. The busiest list their NumPy calls instead,
+    so that the views and work arrays are made once rather than for every batch.
+    """
 
     def __init__(self, ports: Ports) -> None:
         self.inputs, self.weights, self.sums, self.training = ports
@@ -36,3 +42,9 @@ class Operation:
     def backward(self, gradients: Gradients) -> None:
         """From the gradient at the sums, write those at the inputs and weights."""
         raise NotImplementedError
+
+    def forward_calls(self) -> Iterator[Call]:
+        yield self.forward
+
+    def backward_calls(self, gradients: Gradients) -> Iterator[Call]:
+        yield partial(self.backward, gradients)

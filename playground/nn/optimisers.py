@@ -22,7 +22,7 @@ class Optimiser:
         self.momentum = momentum
 
     def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        """Write the step for update `number` (from 1) into `out`."""
+        """Write the step for update `number` (from 1) into `out`, which may be the gradient."""
         raise NotImplementedError
 
     def flush(self) -> None:
@@ -60,8 +60,10 @@ class RmsProp(Optimiser):
 
     def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
         (mean_square,) = self.memory
-        _blend(mean_square, np.square(gradient, out), self.decay, out)
-        _divide_by_root(gradient, mean_square, EPSILON, out)
+        scratch = np.square(gradient)
+        scratch *= 1 - self.decay
+        _blend(mean_square, self.decay, scratch)
+        np.divide(gradient, _root(mean_square, EPSILON, scratch), out)
         out *= rate
 
 
@@ -78,25 +80,26 @@ class Adam(Optimiser):
     def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
         mean, mean_square = self.memory
         first, second = self.decays
-        _blend(mean, gradient, first, out)
-        _blend(mean_square, np.square(gradient, out), second, out)
+        _blend(mean, first, np.multiply(gradient, 1 - first, out))
+        np.square(out, out)
+        out *= (1 - second) / (1 - first) ** 2  # (0.1 g)² becomes 0.001 g²
+        _blend(mean_square, second, out)
         # The hats are applied to the scalars, which saves two passes over the vectors.
         root = (1 - second**number) ** 0.5
-        _divide_by_root(mean, mean_square, EPSILON * root, out)
+        np.divide(mean, _root(mean_square, EPSILON * root, out), out)
         out *= rate * root / (1 - first**number)
 
 
-def _blend(mean: Array, value: Array, decay: float, scratch: Array) -> None:
-    """mean ← decay × mean + (1 - decay) × value"""
+def _blend(mean: Array, decay: float, news: Array) -> None:
     mean *= decay
-    mean += np.multiply(value, 1 - decay, scratch)
+    mean += news
 
 
-def _divide_by_root(top: Array, bottom: Array, epsilon: float, out: Array) -> None:
-    """out ← top / (√bottom + ε)"""
-    np.sqrt(bottom, out)
+def _root(values: Array, epsilon: float, out: Array) -> Array:
+    """out ← √values + ε"""
+    np.sqrt(values, out)
     out += epsilon
-    np.divide(top, out, out)
+    return out
 
 
 OPTIMISERS: dict[str, type[Optimiser]] = {

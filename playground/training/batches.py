@@ -81,7 +81,7 @@ class Batches:
         if self._augmenting:
             random = stream(self._document.seed, "augment", epoch, start)
             inputs = augmented(inputs, self._dataset.answers[rows], schema, augmentation, random)
-        inputs = inputs.reshape(batches, size, -1)[..., self._document.plan.input_columns]
+        inputs = self._document.plan.laid_out(inputs).reshape(batches, size, -1)
         targets = self._objective.target_rows(self._dataset.answers[rows], self._dtype)
         targets = targets.reshape(-1, batches, size).swapaxes(0, 1)
         return Chunk(rows.reshape(batches, size), inputs, targets)

@@ -1,7 +1,5 @@
 """Tells when training is running away."""
 
-from functools import cached_property
-
 import numpy as np
 
 from playground.document.document import Document
@@ -33,13 +31,20 @@ class Divergence:
 
     def __init__(self, document: Document) -> None:
         self._document = document
+        self.first_loss: float | None = None  # measured when needed, unless somebody knows it
         # A margin loss grows with the scale of the weights, which changes no decision.
         self._scale_free = (
             LOSSES[loss_name(document.plan, document.settings.loss)].margin is not None
         )
 
     def is_good(self, loss: float) -> bool:
-        return loss <= highest_good_loss(0) or loss <= self._highest_good
+        if loss <= highest_good_loss(0):
+            return True
+        if self.first_loss is None:
+            dataset, model = self._document.dataset, reset(self._document).model()
+            first = score_rows(model, dataset, dataset.sample("train", SAMPLE))
+            self.first_loss = first.loss if first else 0
+        return loss <= highest_good_loss(self.first_loss)
 
     def has_exploded(self, loss: float, previous_loss: float) -> bool:
         """One huge loss may come from a weight set by hand. A second, higher one does not."""
@@ -47,9 +52,3 @@ class Divergence:
             return True
         rising = loss > previous_loss and not self._scale_free
         return rising and not self.is_good(previous_loss / EXPLOSION)
-
-    @cached_property
-    def _highest_good(self) -> float:
-        dataset = self._document.dataset
-        first = score_rows(reset(self._document).model(), dataset, dataset.sample("train", SAMPLE))
-        return highest_good_loss(first.loss if first else 0)

@@ -9,10 +9,11 @@ import numpy as np
 from playground.document.document import Document
 from playground.document.run import Run
 from playground.engine.backward import BackwardPass
-from playground.engine.forward import Call, ForwardPass
+from playground.engine.forward import ForwardPass
 from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
 from playground.nn.arrays import Array
+from playground.nn.calls import Call
 from playground.nn.optimisers import OPTIMISERS
 from playground.randomness import stream
 from playground.training.batches import Chunk
@@ -32,8 +33,8 @@ class Passes(NamedTuple):
 class Learner:
     """Owns a private copy of the weights, and changes it in place.
 
-    After an update, `passes` and `step` still hold every number that went into it. With
-    `explaining`, those include the Δs of frozen units and inputs, which learning has no use for.
+    With `explaining`, `passes` and `step` hold every number that went into the last update, and
+    the Δs of frozen units and inputs too. Without, the same update is made with less work.
     """
 
     def __init__(self, document: Document, *, explaining: bool = False) -> None:
@@ -42,7 +43,7 @@ class Learner:
         run = document.run or Run(weights=document.weights)
         self.objective = Objective(plan, settings.loss)
         self.weights = document.weights.vector.copy()
-        self.step = np.zeros_like(self.weights)  # what the last update subtracted
+        self.step = np.zeros(plan.size, self.weights.dtype)  # what the last update subtracted
         self.updates, self.remembered, self.averaged = run.updates, run.remembered, run.averaged
         self.average = document.answering_weights.vector.copy() if settings.average else None
         optimiser = OPTIMISERS[settings.optimizer]
@@ -61,7 +62,8 @@ class Learner:
         """Make one update for each batch of the chunk."""
         forward, backward, targets, calls = self.passes(chunk.rows.shape[1])
         examples, dropout, gradient = forward.examples, forward.has_dropout, backward.gradient
-        weights, step, optimiser = self.weights, self.step, self.optimiser
+        weights, optimiser = self.weights, self.optimiser
+        step = self.step if self._explaining else gradient
         with np.errstate(all="ignore"):  # the trainer looks for overflow afterwards
             for inputs, wanted, rate in zip(chunk.inputs, chunk.targets, rates, strict=False):
                 examples[...] = inputs
@@ -83,7 +85,7 @@ class Learner:
     def passes(self, batch: int) -> Passes:
         if batch not in self._passes:
             plan = self._document.plan
-            forward = ForwardPass(plan, self.weights, batch, training=True)
+            forward = ForwardPass(plan, self.weights, batch, training=True, inner=self._explaining)
             targets = np.zeros((plan.output_size, batch), self.weights.dtype)
             origins = self.objective.origins(forward, targets)
             backward = BackwardPass(forward, origins, to_inputs=self._explaining)
@@ -99,14 +101,13 @@ class Learner:
         """Add the penalties' gradients, then zero those of weights that may not change."""
         plan, settings = self._document.plan, self._document.settings
         calls: list[Call] = []
-        if settings.l1 or settings.l2:
-            # The backward pass never overwrites what leads to no output: penalties would pile up.
-            in_use = plan.graph.upstream(node.id for node in plan.outputs)
-            for stage, span in zip(plan.stages, plan.spans, strict=True):
-                if not any(node.id in in_use for node in stage.nodes):
-                    calls.append(partial(gradient[span].fill, 0))
-        for strength, slope in ((settings.l1, np.sign), (settings.l2, np.positive)):
-            if strength:  # |w| has the slope sign(w), and ½w² has the slope w
+        # The backward pass never overwrites what leads to no output, so old values would pile up.
+        in_use = plan.graph.upstream(node.id for node in plan.outputs)
+        for stage, span in zip(plan.stages[1:], plan.spans[1:], strict=True):
+            if not any(node.id in in_use for node in stage.nodes):
+                calls.append(partial(gradient[span].fill, 0))
+        for strength, slope in ((settings.l1, np.sign), (settings.l2, None)):
+            if strength:
                 strengths = (strength * plan.mask("weights")).astype(gradient.dtype)
                 calls.append(partial(self._penalise, slope, strengths, gradient))
         if not plan.trainable.all():
@@ -114,7 +115,8 @@ class Learner:
             calls.append(partial(np.multiply, gradient, mask, gradient))
         return calls
 
-    def _penalise(self, slope: np.ufunc, strengths: Array, gradient: Array) -> None:
-        slopes = slope(self.weights, self.step)  # `step` is free until the optimiser's turn
-        slopes *= strengths
-        gradient += slopes
+    def _penalise(self, slope: np.ufunc | None, strengths: Array, gradient: Array) -> None:
+        """|w| has the slope sign(w), and ½w² has the slope w itself."""
+        scratch = self.step  # free until the optimiser's turn
+        slopes = slope(self.weights, scratch) if slope else self.weights
+        gradient += np.multiply(slopes, strengths, scratch)

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import SETS, Dataset, SetName
+from playground.data.reading.found import Progress, unwatched
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.engine.model import Model
@@ -35,12 +36,11 @@ def score_rows(model: Model, dataset: Dataset, rows: Array) -> Score | None:
     return score_of(*model.judge(dataset.inputs.take(rows, axis=0), answers), answers)
 
 
-def scores(document: Document, most: int | None = None) -> Scores:
+def scores(document: Document, most: int | None = None, progress: Progress = unwatched) -> Scores:
     """The score of each whole set or, given `most`, of a fixed sample of a larger one."""
     require_working(document)
     model, dataset = document.model(), document.dataset
+    rows = {name: dataset.sample(name, most or len(dataset.answers)) for name in SETS}
+    model.reporting(progress, sum(map(len, rows.values())))
     with one_blas_thread:
-        return {
-            name: score_rows(model, dataset, dataset.sample(name, most or len(dataset.answers)))
-            for name in SETS
-        }
+        return {name: score_rows(model, dataset, rows[name]) for name in SETS}

@@ -1,6 +1,6 @@
 """The one trainer behind the window, the command line and the Python API."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cached_property
 from itertools import repeat
 
@@ -28,16 +28,22 @@ class Trainer:
     """Carries a document's run on. How the work is cut into calls never changes the result.
 
     With `epochs`, it stops after that many more and heeds no other rule but divergence.
-    Without, the document's own stop rules decide.
+    Without, the document's own stop rules decide. Measuring a large network takes long, so
+    `while_measuring` is called now and then, and may raise to give the trainer up.
     """
 
     def __init__(
-        self, document: Document, epochs: int | None = None, *, explaining: bool = False
+        self,
+        document: Document,
+        epochs: int | None = None,
+        *,
+        explaining: bool = False,
+        while_measuring: Callable[[], object] = lambda: None,
     ) -> None:
         require_working(document)
         self._document, self._settings = document, document.settings
         self.stopped: Stop | None = "epochs" if epochs == 0 else None
-        self.restored = False  # early stopping has put the best weights in place of the last
+        self._kept: int | None = None
         self.learner = Learner(document, explaining=explaining)
         self.batches = Batches(document, self.learner.objective)
         run = document.run or Run(weights=document.weights)
@@ -48,6 +54,7 @@ class Trainer:
         average = self.learner.average
         answering = self.learner.weights if average is None else average
         self._model = Model(document.plan, answering, document.settings.loss)
+        self._model.watch = lambda examples: while_measuring()
         self._rules = StopRules(document, epochs, self._model)
         self._divergence = Divergence(document)
         self._last_good = document.run
@@ -56,6 +63,8 @@ class Trainer:
             with one_blas_thread:
                 self._recorder.record(self.progress, self._recorder.measure())
             self.curves = self._recorder.rows
+        if document.run is None:
+            self._divergence.first_loss = self.curves[0, 1]
 
     @property
     def last_epoch(self) -> int:
@@ -119,8 +128,14 @@ class Trainer:
             average=None if learner.average is None else self._copied(learner.average),
             averaged=learner.averaged,
             best=self._rules.best,
+            kept=self._kept,
             curves=self.curves,
         )
+
+    @property
+    def restored(self) -> bool:
+        """Whether early stopping has put the best weights in place of the last."""
+        return self._kept is not None
 
     @cached_property
     def _recorder(self) -> Curves:
@@ -167,4 +182,4 @@ class Trainer:
         if best := self._rules.best:
             vector = self._document.fit(best.weights).vector
             self.learner.weights[...] = self._model.weights[...] = vector
-            self._rules.best, self.restored = None, True
+            self._rules.best, self._kept = None, best.epoch

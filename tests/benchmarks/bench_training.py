@@ -121,6 +121,30 @@ def unit_by_unit(document, sizes):
     return with_graph(document, Graph((*document.graph.inputs, *nodes), tuple(links[1:])))
 
 
+def other_networks():
+    strided = [Convolution(16, 3, 2, 1), Convolution(32, 3, 2, 1)]
+    pooled = [Convolution(16, 3, 1, 1), Pooling(), Convolution(32, 3, 1, 1), Pooling()]
+    wider = [
+        Convolution(32, 3, 1, 1),
+        Pooling(),
+        Convolution(64, 3, 1, 1),
+        Pooling(),
+        Neurons(128, "relu"),
+    ]
+    random = np.random.default_rng(0)
+    for pictures, shape in (("grey 28×28", (1, 28, 28)), ("colour 32×32", (3, 32, 32))):
+        inputs = random.integers(0, 256, (6_000, *shape), np.uint8)
+        for name, layers, batches in (
+            ("16, 32 filters at stride 2", strided, (16, 128)),
+            ("16, 32 filters, each pooled", pooled, (16, 128)),
+            ("32, 64 filters, each pooled, 128 units", wider, (64,)),
+        ):
+            for batch in batches:
+                network = playground.build(inputs, np.arange(len(inputs)) % 10, layers)
+                network.set(**PLAIN, batch_size=batch, optimizer="momentum", learning_rate=0.01)
+                yield f"3×3 on {pictures}: {name}, batch {batch}", network.document
+
+
 def rows():
     circle, deep_sizes = playground.load("circle").document, [8] * 6 + [1]
     deep = layered("circle", [Neurons(size) for size in deep_sizes])
@@ -143,6 +167,5 @@ def rows():
     short = {"train_size": 15_000, "learning_rate": 0.01}
     lenet = playground.load("lenet5", **PLAIN, **short).document
     yield beside_pytorch("`lenet5`, batch 32, 15,000 digits", lenet, 1, 2)
-    layers = [Convolution(16, 3, 2, 1), Convolution(32, 3, 2, 1), Neurons(10, "softmax")]
-    strided = layered("lenet5", layers, batch_size=64, **short)
-    yield beside_pytorch("3×3 filters, stride 2, batch 64, 15,000 digits", strided, 1, 1)
+    for name, document in other_networks():
+        yield beside_pytorch(name, document, 1, 1)

@@ -1,0 +1,58 @@
+"""NumPy calls that are prepared once and made for every batch. Long ones are cut in two."""
+
+from collections.abc import Callable
+from functools import partial
+
+import numpy as np
+
+from playground.nn.arrays import Array
+from playground.nn.cores import Call as Call
+from playground.nn.cores import together
+
+# Below these sizes, waking a second core costs more than it saves.
+MANY_MULTIPLICATIONS = 6_000_000
+MANY_BYTES = 1_000_000
+HEAD_START = 0.16  # the second core starts late, by this share of such a call, so it gets less
+
+
+def product(left: Array, right: Array, out: Array) -> Call:
+    """out ← left @ right. Axes before the last two make it a stack of products."""
+    work = out.size * left.shape[-1] / MANY_MULTIPLICATIONS
+    if work < 1:
+        if out.ndim == 2 and all(each.flags.forc for each in (left, right, out)):
+            return partial(left.dot, right, out)  # a quicker call than `matmul`
+        return partial(np.matmul, left, right, out)
+    if out.ndim > 2 and len(out) > 1:
+        stack = out.shape[:-2]
+        left, right = (np.broadcast_to(each, stack + each.shape[-2:]) for each in (left, right))
+        parts = [(left[part], right[part], out[part]) for part in _cut(len(out), work)]
+    elif out.shape[-2] >= out.shape[-1]:
+        parts = [
+            (left[..., part, :], right, out[..., part, :]) for part in _cut(out.shape[-2], work)
+        ]
+    else:
+        parts = [(left, right[..., part], out[..., part]) for part in _cut(out.shape[-1], work)]
+    return partial(together, *(partial(np.matmul, *part) for part in parts))
+
+
+def row_by_row(function: Callable[..., object], *arrays: Array) -> Call:
+    """function(*arrays), for a function under which no row affects another."""
+    work = max(each.nbytes for each in arrays) / MANY_BYTES
+    if work < 1 or len(arrays[0]) < 2:
+        return partial(function, *arrays)
+    parts = ([each[part] for each in arrays] for part in _cut(len(arrays[0]), work))
+    return partial(together, *(partial(function, *part) for part in parts))
+
+
+def copying(source: Array, out: Array) -> Call:
+    """out ← source, which has the same shape."""
+    if out.strides[-1] == source.strides[-1] == out.itemsize and out.shape[-1] > 1:
+        # Taking a whole batch as one item spares NumPy a short inner loop for every cell.
+        batch = np.dtype((np.void, out.shape[-1] * out.itemsize))
+        source, out = source.view(batch), out.view(batch)
+    return row_by_row(np.copyto, out, source)
+
+
+def _cut(length: int, work: float) -> tuple[slice, slice]:
+    middle = min(round(length * (1 + HEAD_START / work) / 2), length - 1)
+    return slice(middle), slice(middle, None)
