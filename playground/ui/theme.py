@@ -4,11 +4,11 @@ from dataclasses import asdict, dataclass
 from functools import cache
 from string import Template
 
-import qtawesome
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from playground.bundled import RESOURCES
+from playground.ui.icons import GlyphIcon
 
 
 @dataclass(frozen=True)
@@ -87,10 +87,7 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon by name, such as `play`."""
-    drawn: QIcon = qtawesome.icon(
-        f"mdi6.{name}", color=colour or _current.text, color_disabled=_current.line
-    )
-    return drawn
+    return QIcon(GlyphIcon(name, colour or _current.text, _current.line))
 
 
 @cache
