@@ -3,14 +3,14 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from playground.engine.published import file_of
 from playground.formats.hub import adopt, announcement, download, missing_from
-from playground.ui.importing.waiting import waited_for
+from playground.ui.dialogs import ask
+from playground.ui.waiting import waited_for
 
-Role = QMessageBox.ButtonRole
+FETCH, HAVE = "&Download", "I have the &file…"
 
 
 def has_weights_for(window: QWidget | None, source: str | Path) -> bool:
@@ -19,24 +19,15 @@ def has_weights_for(window: QWidget | None, source: str | Path) -> bool:
     needs = waited_for(parent, "Opening…", lambda _: [missing_from(source)])
     if needs is None or (published := needs[0]) is None:
         return needs is not None
-    question = QMessageBox(parent)
-    question.setWindowTitle("Published weights")
-    question.setTextFormat(Qt.TextFormat.PlainText)
-    question.setText(f"Download {announcement(published)}?")
-    question.setInformativeText(
+    answer = ask(
+        parent, f"Download {announcement(published)}?",
         "This network was trained by others. Its weights are fetched once and kept on this "
-        "computer. Your pictures are never sent anywhere."
-    )
-    fetch = question.addButton("&Download", Role.AcceptRole)
-    own = question.addButton("I have the &file…", Role.ActionRole)
-    question.addButton(QMessageBox.StandardButton.Cancel)
-    question.setDefaultButton(fetch)
-    question.exec()
-    answer = question.clickedButton()
-    question.deleteLater()
-    if answer is fetch:
+        "computer. Your pictures are never sent anywhere.",
+        FETCH, HAVE,
+    )  # fmt: skip
+    if answer == FETCH:
         waited_for(parent, f"Downloading {published.name}…", partial(download, published))
-    elif answer is own:
+    elif answer == HAVE:
         form = "Weights (*.safetensors);;All files (*)"
         if name := QFileDialog.getOpenFileName(parent, "Published weights", filter=form)[0]:
             waited_for(parent, "Checking the file…", lambda _: adopt(published, Path(name)))

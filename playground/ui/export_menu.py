@@ -12,7 +12,8 @@ from playground.formats.exporting import exported, write_together
 from playground.live.workbench import Workbench
 from playground.training.timeline import updates_of
 from playground.ui.desk import Desk
-from playground.ui.dialogs import Progress, ask_where_to_save, in_progress
+from playground.ui.dialogs import ask_where_to_save
+from playground.ui.waiting import Progress, in_progress
 from playground.ui.widgets import action, plain
 
 
@@ -43,8 +44,6 @@ class ExportMenu(QMenu):
         try:
             require_working(self._bench.document)
             if path := ask_where_to_save(self._desk, "Export", form.replace("&", ""), suggestion):
-                if path.suffix.lower() != suffix:
-                    raise PlaygroundError(f"“{path.name}” must end in {suffix}.")
                 with in_progress(self._desk, f"Exporting {path.name}…") as progress:
                     write(path, progress)
         except PlaygroundError as error:
@@ -61,12 +60,13 @@ class ExportMenu(QMenu):
         from playground.formats.animation import as_gif, replayed, retrained
         from playground.ui.filming import film
 
+        progress.show()  # filming lets events through, so edits must be shut out from the start
         document, timeline = self._bench.document, self._bench.timeline
         if timeline.first.updates < updates_of(document):
             moments = replayed(timeline, document, progress.checkpoint)
         else:
             moments = retrained(document, watch=progress.checkpoint)
         computed = iter(partial(progress.result_of, partial(next, moments, None)), None)
-        frames = film(document, view, computed, progress.show_share)
+        frames = film(document, view, computed, progress.hear)
         content = progress.result_of(partial(as_gif, frames))
         write_together({path: content})

@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QObject, Qt
-from PySide6.QtWidgets import QFileDialog, QMessageBox, QWidget
+from PySide6.QtCore import QObject
+from PySide6.QtWidgets import QFileDialog, QWidget
 
 from playground.data.reading.files import SUFFIXES
-from playground.data.reading.found import Progress
 from playground.data.sources import Tabular, dataset_of
 from playground.document.document import Document
 from playground.document.settings import Settings
@@ -16,13 +16,12 @@ from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
-from playground.ui.dialogs import ask_where_to_save
+from playground.ui.dialogs import Answer, ask, ask_where_to_save
 from playground.ui.downloading import has_weights_for
 from playground.ui.importing import flows
-from playground.ui.importing.waiting import waited_for
+from playground.ui.waiting import in_progress, waited_for
 
 DATA = " ".join(f"*{suffix}" for suffix in SUFFIXES)
-Answer = QMessageBox.StandardButton
 
 
 class Files(QObject):
@@ -85,13 +84,8 @@ class Files(QObject):
 
     def save_to(self, path: Path) -> bool:
         document = self._bench.document
-
-        def write(progress: Progress) -> Path:
-            nnpg.save(document, path, lambda: progress(0))
-            return path
-
         with self._reporting():
-            if waited_for(self._window, f"Saving {path.name}…", write):
+            if saved(self._window, document, path):
                 self._bench.mark_saved(document, path)
                 return True
         return False
@@ -101,16 +95,11 @@ class Files(QObject):
         if not self._bench.unsaved:
             return True
         self._bench.pause()
-        question = QMessageBox(
-            QMessageBox.Icon.Question,
-            "Unsaved work",
-            f"Save “{self._bench.document.title}”, with its weights, first?",
-            Answer.Save | Answer.Discard | Answer.Cancel,
-            self._window,
-        )
-        question.setTextFormat(Qt.TextFormat.PlainText)
-        answer = question.exec()
-        question.deleteLater()
+        answer = ask(
+            self._window, f"Save “{self._bench.document.title}” first?",
+            "Otherwise your changes, and what it has learned since it was saved, will be lost.",
+            Answer.Save, Answer.Discard,
+        )  # fmt: skip
         return self.save() if answer == Answer.Save else answer == Answer.Discard
 
     @property
@@ -146,6 +135,14 @@ class Files(QObject):
             yield
         except PlaygroundError as error:
             self._bench.failed.emit(error)
+
+
+def saved(parent: QWidget, document: Document, path: Path) -> bool:
+    """False if the user would not wait for it."""
+    with in_progress(parent, f"Saving {path.name}…") as progress:
+        progress.result_of(partial(nnpg.save, document, path, progress.checkpoint))
+        return True
+    return False
 
 
 def _loaded(source: str | Path) -> Document:

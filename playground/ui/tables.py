@@ -13,7 +13,7 @@ from PySide6.QtWidgets import QApplication, QTableView
 
 from playground.formats.spreadsheet import as_csv
 from playground.numerals import format_number, on_screen
-from playground.ui.dialogs import in_progress
+from playground.ui.waiting import in_progress
 from playground.ui.widgets import describe
 
 Index = QModelIndex | QPersistentModelIndex
@@ -152,7 +152,7 @@ class Table(QTableView):
             return
         with in_progress(self, "Copying the table") as progress:
             for start in range(0, len(numbers), step):
-                progress.show_share(start / len(numbers))
+                progress.hear(start / len(numbers))
                 pieces.append(progress.result_of(partial(text, numbers[start : start + step])))
             QApplication.clipboard().setText("".join(pieces))
 

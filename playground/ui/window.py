@@ -15,8 +15,8 @@ from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
 from playground.ui.clock import FrameClock
 from playground.ui.course.navigation import Course
-from playground.ui.course.showing import run_dialog
 from playground.ui.desk import Desk
+from playground.ui.dialogs import run_dialog
 from playground.ui.export_menu import ExportMenu
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences, saved_state

@@ -6,11 +6,11 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
-from playground.ui.dialogs import Progress
 from playground.ui.importing import flows
 from playground.ui.importing.columns import USE
 from playground.ui.importing.preview import Preview
 from playground.ui.views.data import DataView
+from playground.ui.waiting import Progress
 from tests.ui.driving import click, settle
 
 CELLS = "id\tsize\tcolour\tkind\n" + "".join(

@@ -10,9 +10,9 @@ from playground.document.edits import with_settings
 from playground.errors import PlaygroundError
 from playground.formats import animation
 from playground.ui import application, export_menu
-from playground.ui.dialogs import Progress
 from playground.ui.export_menu import ExportMenu
 from playground.ui.filming import film
+from playground.ui.waiting import Progress
 from playground.ui.window import MainWindow
 from tests.ui.driving import wait_for_training
 
@@ -52,13 +52,6 @@ def test_the_files_beside_a_script_are_mentioned(open_window, choose, tmp_path):
     choose(window := open_window(), "PyTorch", tmp_path / "mine.py")
     assert (tmp_path / "mine_data.npz").exists()
     assert "mine_data.npz" in window.desk.notice.message.text()
-
-
-def test_another_kind_of_file_is_not_overwritten(open_window, choose, tmp_path):
-    (path := tmp_path / "work.nnpg").write_text("mine")
-    choose(window := open_window(), "Boundary", path)
-    assert path.read_text() == "mine"
-    assert "must end in .gif" in window.desk.notice.message.text()
 
 
 def test_an_animation_replays_the_run_with_its_edits(open_window, choose, qtbot, tmp_path):

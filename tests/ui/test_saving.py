@@ -68,6 +68,15 @@ def test_save_quit_reopen_and_carry_on_exactly(qtbot, open_window, tmp_path):
     assert second.recent.actions()[0].text().startswith("work.nnpg")
 
 
+@pytest.mark.parametrize("name", ["rate 0.3", "data.csv"])
+def test_a_name_with_a_dot_still_gets_its_suffix(open_window, tmp_path, name):
+    window = open_window("xor")
+    type_path(tmp_path / name)
+    assert window.files.save_as()
+    assert window.bench.path == tmp_path / f"{name}.nnpg"
+    assert not (tmp_path / name).exists()
+
+
 def test_trained_weights_are_asked_about_before_closing(qtbot, open_window):
     window = open_window(playground.load("circle", epochs=1).document)
     train(qtbot, window)

@@ -14,7 +14,6 @@ from PySide6.QtWidgets import (
     QListWidget,
     QListWidgetItem,
     QMenu,
-    QMessageBox,
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
@@ -37,12 +36,11 @@ from playground.live.workbench import Workbench
 from playground.ui import widgets
 from playground.ui.course.goal_form import KINDS, GoalForm, new_goal
 from playground.ui.course.reading import Reader
-from playground.ui.course.showing import run_dialog
 from playground.ui.course.worksheet import Worksheet
-from playground.ui.dialogs import ask_where_to_save
-from playground.ui.files import Answer
-from playground.ui.importing.waiting import waited_for
+from playground.ui.dialogs import ask, ask_where_to_save, run_dialog
+from playground.ui.files import saved
 from playground.ui.views.catalogue import VIEWS
+from playground.ui.waiting import waited_for
 from playground.ui.widgets import STRETCH, action, button, check_box, column, label, row
 
 TEMPLATE = Lesson(
@@ -115,14 +113,14 @@ class LessonEditor(QDialog):
             self.accept()
 
     def reject(self) -> None:
-        question = "Close without applying your changes to the lesson?"
-        unchanged = self._entries == self._as_opened
-        if unchanged or QMessageBox.question(self, "Lesson", question) == Answer.Yes:
+        question = "Discard your changes to the lesson?", "They have not been applied."
+        if self._entries == self._as_opened or ask(self, *question, "&Discard", risky=True):
             super().reject()
 
     def hand_out_to(self, path: Path) -> None:
         document = handed_out(self.edited())
-        nnpg.save(document, path)
+        if not saved(self, document, path):
+            return
         found = waited_for(self, "Checking the goals…", lambda _: verdicts(document))
         solved = found and all(verdict.met for verdict in found)
         warning = " It meets its goals already, so students have nothing to do." if solved else ""

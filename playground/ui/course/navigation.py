@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtWidgets import QMessageBox, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.document.edits import reset
 from playground.document.lesson import Work
@@ -14,8 +14,8 @@ from playground.formats import nnpg
 from playground.live.guide import Guide
 from playground.live.workbench import Workbench
 from playground.ui.course.progress import CourseProgress
-from playground.ui.dialogs import ask_where_to_save
-from playground.ui.files import Answer, Files
+from playground.ui.dialogs import ask, ask_where_to_save
+from playground.ui.files import Files
 
 
 class Course(Files):
@@ -55,8 +55,8 @@ class Course(Files):
     def restart(self) -> None:
         """Undo brings the network back, but not what was typed, so that needs a yes."""
         bench, work = self._bench, self._bench.document.work
-        question = "Clear the numbers that you typed, and start again?"
-        if work.answers and QMessageBox.question(self._window, "Restart", question) != Answer.Yes:
+        question = "Start again?", "The numbers that you typed will be cleared."
+        if work.answers and not ask(self._window, *question, "&Restart", risky=True):
             return
         start = self._as_opened if (place := self.place) is None else self.progress.fresh(place)
         # Locks hold between documents that share a lesson, and the way back is never locked.

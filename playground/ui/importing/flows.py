@@ -21,7 +21,7 @@ from playground.formats.opening import title_of
 from playground.live.workbench import Workbench
 from playground.ui.dialogs import ask_where_to_save
 from playground.ui.importing.preview import Preview, Reader
-from playground.ui.importing.waiting import change_data, waited_for
+from playground.ui.waiting import change_data, waited_for
 
 KEEP, NEW = "Keep my network", "Make a network for it"
 

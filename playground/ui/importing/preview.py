@@ -25,8 +25,8 @@ from playground.data.summary import ColumnSummary, column_summaries, headline
 from playground.errors import PlaygroundError
 from playground.ui.colours import picture_image
 from playground.ui.importing.columns import ColumnList, fit_to_names, use_shade
-from playground.ui.importing.waiting import waited_for
 from playground.ui.tables import Table
+from playground.ui.waiting import waited_for
 from playground.ui.widgets import STRETCH, Choice, button, check_box, column, describe, label, row
 
 ROWS_SHOWN = 200

@@ -26,10 +26,10 @@ from playground.formats.opening import open_source
 from playground.live.workbench import Workbench
 from playground.ui.files import Files
 from playground.ui.forms import RecordForm
-from playground.ui.importing.waiting import change_data
 from playground.ui.panel import Menus, Panel
 from playground.ui.panels.thumbnails import function_icon, pattern_icon
 from playground.ui.views.data import show_table_window
+from playground.ui.waiting import change_data
 from playground.ui.widgets import STRETCH, action, button, column, describe, label
 
 # For each recipe, the setting that its tiles choose, and the names of the choices.

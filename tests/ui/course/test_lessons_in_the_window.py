@@ -153,7 +153,7 @@ def test_a_teacher_writes_an_exercise_and_hands_it_out(open_window, tmp_path, mo
     type_into(editor.form.controls["least"], "90")
     editor.form.controls["most_epochs"].setValue(40)
     editor.locked.entries["batch_size"].setCheckState(Qt.CheckState.Checked)
-    monkeypatch.setattr(QMessageBox, "question", lambda *_: QMessageBox.StandardButton.No)
+    monkeypatch.setattr(QMessageBox, "exec", QMessageBox.reject)
     editor.reject()
     assert editor.isVisible()
     editor.hand_out_to(path := tmp_path / "exercise.nnpg")

@@ -22,10 +22,10 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count
 from playground.ui.colours import rgb_image
-from playground.ui.importing.waiting import waited_for
 from playground.ui.panel import View
 from playground.ui.readout import Readout
 from playground.ui.views.faces.stage import Stage
+from playground.ui.waiting import waited_for
 from playground.ui.widgets import button, column, describe, label, row, tool_button
 
 if TYPE_CHECKING:

@@ -19,10 +19,10 @@ from playground.formats.opening import read_for
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.colours import ramp
-from playground.ui.importing.waiting import waited_for
 from playground.ui.views.pad.bars import Bars
 from playground.ui.views.photos.base import PhotoView
 from playground.ui.views.photos.prints import Print
+from playground.ui.waiting import waited_for
 from playground.ui.widgets import button, column, label, row
 
 TOP = 5
