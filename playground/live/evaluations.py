@@ -36,7 +36,7 @@ class _Request:
     compute: Callable[[], Any]
     deliver: Callable[[Any], object]
     cancelled: bool = False
-    seconds: float = 0.0  # of the processor
+    rested: float = 0.0  # when its task may run again during training
 
 
 class Evaluations:
@@ -87,8 +87,7 @@ class Evaluations:
             if request.cancelled:
                 continue
             if training:
-                rest = min(REST * request.seconds, MOST_REST_SECONDS)
-                self._resting[key] = time.perf_counter() + rest
+                self._resting[key] = request.rested
             if isinstance(error := future.exception(), Exception):
                 self.failed.emit(error)
             else:
@@ -133,5 +132,6 @@ class Evaluations:
         began = time.thread_time()
         with one_blas_thread:
             result = request.compute()
-        request.seconds = time.thread_time() - began
+        rest = min(REST * (time.thread_time() - began), MOST_REST_SECONDS)
+        request.rested = time.perf_counter() + rest
         return result

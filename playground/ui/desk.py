@@ -3,6 +3,7 @@
 from typing import get_args
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QTabBar, QWidget
 
 from playground.document.lesson import Lesson
@@ -23,6 +24,7 @@ from playground.ui.widgets import column, row
 
 GAP = 8
 LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
+LESSON_SHARE = 0.22
 
 
 class Desk(QWidget):
@@ -120,17 +122,26 @@ class Desk(QWidget):
         for name, pane in self.panes.items():
             pane.kinds = [k for k in VIEWS if k.pane == name and (not wanted or k.name in wanted)]
         self._lesson_card.setVisible(lesson is not None)
-        width = zoomed(LESSON_WIDTH if lesson else SIDEBAR_WIDTH)
-        if (usual := self._left.minimumWidth()) != width:
-            self._left.setMinimumWidth(width)
-            left, middle, right = self.splitters["whole"].sizes()
-            if left == usual > 0:  # the user did not choose this width
-                self.splitters["whole"].setSizes([width, middle + left - width, right])
+        self._widen_left()
         self.sidebar.dress(self._bench.document)
         transport, shown = self.transport, not (lesson and "transport" in lesson.hide)
         for control in transport.children():
             if isinstance(control, QWidget) and control is not transport.figures:
                 control.setVisible(shown)
+
+    def _widen_left(self) -> None:
+        """A lesson needs more room than the controls, and takes its share of a large screen."""
+        width = zoomed(SIDEBAR_WIDTH)
+        if self._dressed_for:
+            width = max(zoomed(LESSON_WIDTH), round(LESSON_SHARE * self.width()))
+        if (usual := self._left.minimumWidth()) != width:
+            left, middle, right = self.splitters["whole"].sizes()
+            self._left.setMinimumWidth(width)
+            if left == usual > 0:  # the user did not choose this width
+                self.splitters["whole"].setSizes([width, middle + left - width, right])
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._widen_left()
 
     def note_views(self) -> None:
         """For the goals that ask for views to be looked at."""

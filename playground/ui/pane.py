@@ -3,14 +3,17 @@
 from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
 from playground.ui.panel import View
 from playground.ui.save_button import SaveButton
-from playground.ui.theme import icon, theme
+from playground.ui.theme import font, icon, theme
 from playground.ui.widgets import column, label, plain, row, tool_button
+
+MARGIN = 6
 
 
 class Pane(QFrame):
@@ -43,7 +46,7 @@ class Pane(QFrame):
         self.header = row(self._tabs, self.save, self._maximise, spacing=0)
         self.header.insertStretch(1)
         layout = column(self.header, self._stack, spacing=2)
-        layout.setContentsMargins(6, 2, 6, 6)
+        layout.setContentsMargins(MARGIN, 2, MARGIN, MARGIN)
         self.setLayout(layout)
 
     @property
@@ -91,6 +94,18 @@ class Pane(QFrame):
             icon("arrow-collapse" if maximised else "arrow-expand", theme().muted)
         )
 
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_tabs()
+
+    def _fit_tabs(self) -> None:
+        """Enlarged titles shrink again, as far as the usual size, rather than go out of sight."""
+        tabs = self._tabs
+        for pixels in (13, 12, 11, 10) if theme().zoom > 1 else ():
+            tabs.setFont(font(pixels))
+            others = self.header.minimumSize().width() - tabs.minimumSizeHint().width()
+            if tabs.sizeHint().width() + others <= self.width() - 2 * MARGIN:
+                break
+
     def _show_current(self) -> None:
         if view := self.current:
             reason = obstacle(self._bench.document) if view.needs_working_network else None
@@ -100,3 +115,4 @@ class Pane(QFrame):
             for owner, tools in self._tools.items():
                 if tools.isHidden() == (wanted := owner is view and not reason):
                     tools.setVisible(wanted)
+            self._fit_tabs()

@@ -4,7 +4,7 @@ import html
 from collections.abc import Callable, Mapping
 
 from PySide6.QtCore import QObject, QSize, Qt
-from PySide6.QtGui import QAction, QKeySequence
+from PySide6.QtGui import QAction, QKeySequence, QPaintEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
     QCheckBox,
@@ -41,6 +41,19 @@ def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     widget.setProperty("role", role)
     widget.setWordWrap(wrap)
     return widget
+
+
+class Aside(QLabel):
+    """A remark that gives up its room when that is short, and is then left out, not cut off."""
+
+    def __init__(self) -> None:
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
+        self.setProperty("role", "caption")
+        self.setMinimumWidth(1)
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        if self.width() >= self.sizeHint().width():
+            super().paintEvent(event)
 
 
 def button(

@@ -35,20 +35,20 @@ def s_curves(starts: Array, ends: Array) -> Array:
 def around(controls: Array, boxes: Array) -> Array:
     """Bow the curves that would pass behind one of the (nodes, 4) boxes between their ends."""
     bowed, boxes = controls.copy(), boxes + _CLEARANCE
-    blocked = np.flatnonzero(_collides(controls, boxes))
+    blocked = np.flatnonzero(collides(controls, boxes))
     for bow in _BOWS:
         if not len(blocked):
             break
         trial = controls[blocked]
         trial[:, 1:3, 1] += bow
         trial[:, 1, 0], trial[:, 2, 0] = trial[:, 0, 0] + _LEAD, trial[:, 3, 0] - _LEAD
-        clear = ~_collides(trial, boxes)
+        clear = ~collides(trial, boxes)
         bowed[blocked[clear]] = trial[clear]
         blocked = blocked[~clear]
     return bowed
 
 
-def _collides(controls: Array, boxes: Array) -> Array:
+def collides(controls: Array, boxes: Array) -> Array:
     between = (boxes[:, 0] > controls[:, :1, 0]) & (boxes[:, 2] < controls[:, 3:, 0])
     wires, nodes = np.nonzero(between)
     points, box = _ALONG @ controls[wires], boxes[nodes, None]
@@ -80,8 +80,16 @@ def free_lane(source: Array, target: Array, boxes: Array) -> float:
     return float(bottoms[room.argmax() if room.max() > 2 * _LANE else -1] + _LANE)
 
 
+def lane_over(start: Array, end: Array, boxes: Array) -> float:
+    """A level for a wire that skips forward: over the nodes in its way, and over their names."""
+    low, high = sorted((start[1], end[1]))
+    between = (boxes[:, 0] > start[0]) & (boxes[:, 2] < end[0])
+    in_the_way = between & (boxes[:, 1] < high + _LANE) & (boxes[:, 3] > low - _LANE)
+    return float(boxes[in_the_way, 1].min(initial=low) - 1.5 * _LANE)
+
+
 def detour(start: Array, end: Array, lane: float) -> Array:
-    """The corners of a wire that runs back to the left, along the level `lane`."""
+    """The corners of a wire that goes round by the level `lane`."""
     right, left = start[0] + _LEAD, end[0] - _LEAD
     return np.array([start, (right, start[1]), (right, lane), (left, lane), (left, end[1]), end])
 

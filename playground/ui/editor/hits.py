@@ -54,11 +54,13 @@ def hit_at(frame: Frame, point: QPointF) -> Hit:
 def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
     scene, body = frame.scene, frame.scene.bodies[node]
     inside = point - QPointF(*scene.places[node])
-    reach = min(PORT_REACH / frame.zoom, body.side / 3)
+    reach = PORT_REACH / frame.zoom
+    if inside.x() < body.reach:  # most of a tile must remain for grabbing it
+        reach = min(reach, body.side / 3)
     bias = body.node.key("bias")
-    for unit in ports_of(scene, node):
-        if QLineF(scene.port(node, unit), point).length() <= reach:
-            return Hit("port", node, unit)
+    away = {unit: QLineF(scene.port(node, unit), point).length() for unit in ports_of(scene, node)}
+    if away[nearest := min(away, key=away.__getitem__)] <= reach:
+        return Hit("port", node, nearest)
     if frame.legible and bias in scene.plan.slots and not scene.bias_links:
         width = 10 if body.compact else 40 if frame.numbered else 22
         for unit in range(body.units):

@@ -18,11 +18,12 @@ def paint_handles(painter: QPainter, frame: Frame, hit: Hit) -> None:
     look, scene = theme(), frame.scene
     card, accent = QColor(look.card), QColor(look.accent)
     few = frame.legible and len(scene.bodies) <= MOST_PORTS
+    enlarged = min(max(1 / frame.zoom, 1), 1.6)
     for node in scene.bodies if few else {hit.node} & scene.bodies.keys():
         if not scene.graph[node].output:
             for unit in ports_of(scene, node):
                 aimed = hit == Hit("port", node, unit)
-                radius = 6 if aimed else 4.5 if node == hit.node else 3
+                radius = enlarged * (6 if aimed else 4.5 if node == hit.node else 3)
                 edge = ink.pen(look.accent if node == hit.node else look.muted, 1.3)
                 ink.disc(painter, scene.port(node, unit), radius, accent if aimed else card, edge)
     for button in buttons(frame):

@@ -17,7 +17,11 @@ def paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     pixels = frame.pixels(11 * scale, most=16 if body.units else 14)
     width = 130 * scale if body.units else 92
     above = QRectF(-width / 2, body.rect.top() - 11 - pixels, width, pixels + 4)
-    ink.write(painter, above, _title(frame, body), look.text, pixels, bold=True)
+    title = _title(frame, body)
+    ink.write(painter, above, title, look.text, ink.fitting(title, pixels, True, width), bold=True)
+    if node.keep < 1:
+        higher = above.translated(0, -pixels - 2)
+        ink.write(painter, higher, f"keep {node.keep:g}", look.muted, pixels - 1)
     pixels = round(12 * scale)
     if isinstance(node.kind, Input) and body.units > 1:
         width = INPUT_NAME_WIDTH * scale

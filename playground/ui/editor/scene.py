@@ -15,7 +15,7 @@ from playground.live.selection import UnitRef
 from playground.nn.arrays import Array
 from playground.ui.editor import curves
 from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
-from playground.ui.editor.wires import Wires
+from playground.ui.editor.wires import NO_WEIGHT, Wires
 
 MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
 MOST_SPREAD_BLOCKS = 4
@@ -179,9 +179,15 @@ class Scene:
 
     @cached_property
     def _detours(self) -> dict[int, Array]:
-        """The corners of the wires that run backward: between two rows, or else underneath."""
+        """The corners of the wires that run backward, and of skips that no curve gets past."""
         detours: dict[int, Array] = {}
-        backward = self.curved & (self.lines[:, 1, 0] < self.lines[:, 0, 0] - 20)
+        if not self.curved:
+            return detours
+        hidden = curves.collides(self._controls, self._boxes)
+        for wire in np.flatnonzero(hidden & (self.wires.positions == NO_WEIGHT)).tolist():
+            start, end = self.lines[wire]
+            detours[wire] = curves.detour(start, end, curves.lane_over(start, end, self._boxes))
+        backward = self.lines[:, 1, 0] < self.lines[:, 0, 0] - 20
         for wire in np.flatnonzero(backward & (self.wires.sources < len(self.bodies))).tolist():
             source, target = self._boxes[[self.wires.sources[wire], self.wires.targets[wire]]]
             lane = curves.free_lane(source, target, self._boxes)

@@ -22,7 +22,7 @@ from playground.numerals import count
 from playground.ui.editor.actions import Actions
 from playground.ui.editor.canvas import Canvas
 from playground.ui.panel import Menus, View
-from playground.ui.widgets import column, describe, label, row, tool_button
+from playground.ui.widgets import Aside, column, describe, label, row, tool_button
 
 
 class NetworkView(View):
@@ -35,8 +35,7 @@ class NetworkView(View):
         super().__init__(bench)
         self.canvas = Canvas(bench)
         self.keys = Actions(self.canvas)
-        self.total, self._rule = label(role="heading"), label(role="caption")
-        self._rule.setMinimumWidth(1)  # it gives way when the pane is narrow
+        self.total, self._rule = label(role="heading"), Aside()
         self.setLayout(column(self.canvas))
         self.keys.follow()
         self.listen(bench.selection.changed, self.keys.follow)
