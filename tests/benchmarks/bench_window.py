@@ -34,11 +34,12 @@ app.processEvents(); plot.repaint(); os._exit(0)
 """
 LAUNCH = """
 import os
-from playground.cli import main
+from playground import cli
+cli._imported("window")
 from playground.ui import application
 from tests.ui.driving import settle
 application.collect_garbage_on_this_thread = lambda w: (settle(w), w.repaint(), os._exit(0))
-main(["circle"])
+cli.main(["circle"])
 """
 MEMORY = """
 import sys
