@@ -46,10 +46,11 @@ def row_by_row(function: Callable[..., object], *arrays: Array) -> Call:
 
 def copying(source: Array, out: Array) -> Call:
     """out ← source, which has the same shape."""
-    if out.strides[-1] == source.strides[-1] == out.itemsize and out.shape[-1] > 1:
-        # Taking a whole batch as one item spares NumPy a short inner loop for every cell.
-        batch = np.dtype((np.void, out.shape[-1] * out.itemsize))
-        source, out = source.view(batch), out.view(batch)
+    source, out = np.atleast_2d(source.squeeze(), out.squeeze())
+    if out.strides[-1] == source.strides[-1] == out.itemsize:
+        # Taking the last axis as one item spares NumPy a great many short inner loops.
+        line = np.dtype((np.void, out.shape[-1] * out.itemsize))
+        source, out = source.view(line), out.view(line)
     return row_by_row(np.copyto, out, source)
 
 

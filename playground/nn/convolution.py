@@ -118,7 +118,10 @@ class Convolve(Operation):
         """(G, A, K) matrices × each row of patches, into (H, G, A, W × N)."""
         if not self.narrow:
             return product(matrices, _as_stack(patches), out)
-        return partial(_multiply_side_by_side, matrices, patches, out)
+        height, _, filters, columns = out.shape
+        if filters > height * columns:  # the cores had better share the filters than the rows
+            return partial(_multiply_side_by_side, matrices, patches, out)
+        return row_by_row(partial(_multiply_side_by_side, matrices), patches, out)
 
     def _banded(self) -> tuple[Array, list[Array]]:
         """A matrix that makes two rows, and the two places in it where the filters belong."""
@@ -167,7 +170,10 @@ def _as_stack(patches: Array) -> Array:
 def _side_by_side(patches: Array) -> Array:
     """Patches copied to one matrix for all rows: (G, K, H × W × N)."""
     height, groups, *_, width, batch = patches.shape
-    return np.moveaxis(patches, 0, -3).reshape(groups, -1, height * width * batch)
+    rows_last = np.moveaxis(patches, 0, -3)
+    matrix = np.empty(rows_last.shape, patches.dtype)
+    copying(rows_last, matrix)()
+    return matrix.reshape(groups, -1, height * width * batch)
 
 
 def _multiply_side_by_side(matrices: Array, patches: Array, out: Array) -> None:

@@ -24,37 +24,47 @@ class Normalise(Operation):
         )
         self.values_per_channel = self.sums.size // len(self.scale)
         self.from_batch = ports.training and self.values_per_channel > 1
-        self.standard = np.empty_like(self.sums)
-        self.deviation = np.empty_like(self.scale)
+        self.centre, self.deviation = np.empty_like(self.scale), np.empty_like(self.scale)
+
+    @property
+    def standard(self) -> Array:
+        """The inputs of the last batch, less their mean and over their deviation."""
+        standard: Array = self.inputs[0] - self._as_row(self.centre)
+        standard /= self._as_row(self.deviation)
+        return standard
 
     def forward(self) -> None:
         (maps,) = self.inputs
-        mean, variance = self.mean, self.variance
+        self.centre[:, 0, 0] = maps.mean(OVER_BATCH_AND_MAP) if self.from_batch else self.mean.flat
+        centred, variance = np.subtract(maps, self._as_row(self.centre), self.sums), self.variance
         if self.from_batch:
-            mean = maps.mean(axis=OVER_BATCH_AND_MAP)[:, None, None]
-            variance = maps.var(axis=OVER_BATCH_AND_MAP)[:, None, None]
-            unbiased = variance * self.values_per_channel / (self.values_per_channel - 1)
-            self.mean += RUNNING_SHARE * (mean - self.mean)
-            self.variance += RUNNING_SHARE * (unbiased - self.variance)
+            count = self.values_per_channel
+            variance = np.einsum("hcwn,hcwn->c", centred, centred)[:, None, None] / count
+            self.mean += RUNNING_SHARE * (self.centre - self.mean)
+            self.variance += RUNNING_SHARE * (variance * count / (count - 1) - self.variance)
         np.sqrt(variance + self.epsilon, self.deviation)
-        np.subtract(maps, mean, self.standard)
-        self.standard /= self.deviation
-        np.multiply(self.standard, self.scale, self.sums)
-        self.sums += self.shift
+        self.sums *= self._as_row(self.scale / self.deviation)
+        self.sums += self._as_row(self.shift)
 
     def backward(self, gradients: Gradients) -> None:
         (at_inputs,), at_weights, at_sums = gradients
-        at_scale = np.einsum("hcwn,hcwn->c", at_sums, self.standard)
-        at_shift = np.einsum("hcwn->c", at_sums)
+        if at_weights is not None or self.from_batch:
+            standard = self.standard
+            at_scale = np.einsum("hcwn,hcwn->c", at_sums, standard)
+            at_shift = np.einsum("hcwn->c", at_sums)
         if at_weights is not None:
             at_weights[0][...], at_weights[1][...] = at_scale, at_shift
         if at_inputs is None:
             return
-        at_inputs[...] = at_sums
         if self.from_batch:  # each input also moved the batch's mean and variance
-            at_inputs -= at_shift[:, None, None] / self.values_per_channel
-            at_inputs -= self.standard * (at_scale[:, None, None] / self.values_per_channel)
-        at_inputs *= self.scale / self.deviation
+            standard *= self._as_row(at_scale / self.values_per_channel)
+            standard += self._as_row(at_shift / self.values_per_channel)
+            at_sums = np.subtract(at_sums, standard, at_inputs)
+        np.multiply(at_sums, self._as_row(self.scale / self.deviation), at_inputs)
+
+    def _as_row(self, by_channel: Array) -> Array:
+        """A value for each channel, repeated to a whole row of the maps, which NumPy likes best."""
+        return by_channel.repeat(self.sums[0, 0].size).reshape(self.sums.shape[1:])
 
 
 class Inhibit(Operation):

@@ -3,6 +3,7 @@
 import subprocess
 import sys
 import time
+from itertools import product
 
 import numpy as np
 from PIL import Image, ImageOps
@@ -15,7 +16,7 @@ from playground.engine.published import file_of
 from playground.engine.threads import one_blas_thread
 from playground.landmarks.dreaming import USUAL_LAYER, dream
 from playground.landmarks.styling import STYLES, read_style, stylise
-from tests.benchmarks.measuring import Row, duration, interleaved, within
+from tests.benchmarks.measuring import Row, duration, interleaved, median_seconds, within
 from tests.stand_in import pytorch_logits
 
 ALEXNET_STEP = """
@@ -62,21 +63,32 @@ def beside_pytorch(document, photo):
     from safetensors.torch import load_file
 
     tensors, model = load_file(file_of(document.published)), document.model()
-    threads = torch.get_num_threads()
-    torch.set_num_threads(1)
+
+    def peer(threads, layout):
+        arranged = {
+            name: each.contiguous(memory_format=layout) if each.ndim == 4 else each
+            for name, each in tensors.items()
+        }
+        return lambda: (torch.set_num_threads(threads), pytorch_logits(arranged, photo[None]))
+
+    choices = product((1, 2), (torch.contiguous_format, torch.channels_last))
+    best = min((peer(*choice) for choice in choices), key=median_seconds)
     with one_blas_thread:
         ours, theirs = model.read(photo[None], ["fc"], "sums"), pytorch_logits(tensors, photo[None])
+        # Several in a row, because PyTorch's idle threads spin for a while on the second core.
         times = interleaved(
             {
-                "ours": lambda: model.predict(photo[None]),
-                "theirs": lambda: pytorch_logits(tensors, photo[None]),
+                "ours": lambda: [model.predict(photo[None]) for _ in range(10)],
+                "theirs": lambda: [best() for _ in range(10)],
             }
         )
-    torch.set_num_threads(threads)
     apart = np.abs(ours["fc"] - theirs).max()
     yield Row("ResNet-18, logits against PyTorch's", f"{apart:.1e} apart", "1e-3", apart < 1e-3)
-    measured = f"{duration(times['ours'])}; PyTorch {duration(times['theirs'])}"
-    yield Row("ResNet-18, one picture on one thread", measured)
+    ratio = times["theirs"] / times["ours"]
+    measured = (
+        f"{ratio:.1f}× ({duration(times['ours'] / 10)} against {duration(times['theirs'] / 10)})"
+    )
+    yield Row("ResNet-18 on one picture, beside PyTorch at its best", measured, "1×", ratio >= 1)
 
 
 def pictures_made(document, photo):

@@ -5,10 +5,14 @@ PyTorch gets its data as ready float tensors, and its best thread count and memo
 """
 
 from functools import partial
-from itertools import pairwise, product
+from itertools import groupby, pairwise, product
+from warnings import catch_warnings
 
 import numpy as np
 import torch
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.neural_network import MLPClassifier
+from threadpoolctl import threadpool_limits
 from torch import nn
 
 import playground
@@ -91,20 +95,41 @@ def train(document, epochs):
     return network.document
 
 
+def beside_scikit_learn(work, document, epochs):
+    """MLPClassifier measures nothing as it goes, so it is given less to do."""
+    settings, dataset = document.settings, document.dataset
+    rows, hidden = dataset.rows["train"], document.graph.hidden
+    inputs = as_numbers(dataset.inputs[rows], np.float32).reshape(len(rows), -1)
+    depths = groupby(hidden, key=lambda node: document.plan.places[node.id].stage)
+    peer = MLPClassifier(
+        [sum(node.kind.units for node in nodes) for _, nodes in depths],
+        hidden[0].activation.replace("sigmoid", "logistic"),
+        solver=settings.optimizer, batch_size=settings.batch_size, alpha=0, momentum=0,
+        learning_rate_init=settings.learning_rate, max_iter=epochs, n_iter_no_change=epochs,
+    )  # fmt: skip
+
+    def fit(threads):
+        with (
+            threadpool_limits(threads),
+            catch_warnings(action="ignore", category=ConvergenceWarning),
+        ):
+            peer.fit(inputs, dataset.answers[rows])
+
+    best = min((partial(fit, threads) for threads in (1, 2)), key=seconds)
+    return compared(f"{work}, beside scikit-learn", document, epochs, best)
+
+
+def compared(work, document, epochs, peer, target=None):
+    times = interleaved({"ours": partial(train, document, epochs), "peer": peer})
+    ratio = times["peer"] / times["ours"]
+    ours, theirs = (duration(times[side] / epochs) for side in ("ours", "peer"))
+    measured = f"{ratio:.1f}× ({ours} against {theirs} an epoch)"
+    return Row(work, measured, f"{target}×", ratio >= target) if target else Row(work, measured)
+
+
 def beside_pytorch(work, document, epochs, target):
     measurements = len(train(document, epochs).run.curves)
-    times = interleaved(
-        {
-            "ours": partial(train, document, epochs),
-            "peer": peer_trainer(document, epochs, measurements),
-        },
-        repeats=3,
-    )
-    ratio = times["peer"] / times["ours"]
-    ours, peer = (duration(times[side] / epochs) for side in ("ours", "peer"))
-    return Row(
-        work, f"{ratio:.1f}× ({ours} against {peer} an epoch)", f"{target}×", ratio >= target
-    )
+    return compared(work, document, epochs, peer_trainer(document, epochs, measurements), target)
 
 
 def layered(example, layers, **options):
@@ -145,6 +170,18 @@ def other_networks():
                 yield f"3×3 on {pictures}: {name}, batch {batch}", network.document
 
 
+def late_epochs(*documents):
+    """Memories that decay into denormal numbers, or curves that pile up, would slow a long run."""
+    for name, document in zip(("784-30-10", "784-128-10 with Adam"), documents, strict=True):
+        early = train(playground.Network(document).set(train_size=5_000).document, 1)
+        runs = {"early": early, "late": train(early, 198)}
+        times = interleaved({when: partial(train, run, 3) for when, run in runs.items()})
+        extra = times["late"] / times["early"] - 1
+        yield Row(
+            f"{name}: epoch 200 against epoch 2", f"{extra:+.0%} time", "within 10%", extra < 0.1
+        )
+
+
 def rows():
     circle, deep_sizes = playground.load("circle").document, [8] * 6 + [1]
     deep = layered("circle", [Neurons(size) for size in deep_sizes])
@@ -164,6 +201,10 @@ def rows():
             batch_size=64, optimizer=optimizer, learning_rate=rate,
         )  # fmt: skip
         yield beside_pytorch(f"784-128-10, batch 64, {optimizer}", wide, 1, 2)
+    yield beside_scikit_learn("`circle`", circle, 100)
+    yield beside_scikit_learn("`digits-mlp`", mlp, 1)
+    yield beside_scikit_learn("784-128-10, batch 64, adam", wide, 1)
+    yield from late_epochs(mlp, wide)
     short = {"train_size": 15_000, "learning_rate": 0.01}
     lenet = playground.load("lenet5", **PLAIN, **short).document
     yield beside_pytorch("`lenet5`, batch 32, 15,000 digits", lenet, 1, 2)
