@@ -6,10 +6,12 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import partial
 from typing import NamedTuple
 
 from playground.document.document import Document
 from playground.engine.threads import one_blas_thread
+from playground.live.evaluations import Abandoned
 from playground.training.stopping import Stop
 from playground.training.trainer import Trainer
 
@@ -106,7 +108,9 @@ class Runner:
 
     def _carry_out(self, order: Order) -> None:
         epochs = order.last_epoch and max(order.last_epoch - order.document.epoch, 0)
-        trainer = Trainer(order.document, epochs)
+        trainer = Trainer(
+            order.document, epochs, while_measuring=partial(self._still_wanted, order)
+        )
         learner, updates, quick, reported = trainer.learner, 1, True, 0.0
         milestone = learner.updates * MILESTONE_GROWTH
         milestones: list[Snapshot] = []
@@ -129,6 +133,10 @@ class Runner:
             seconds_each = (ended - began) / made
             quick = seconds_each < QUICK_UPDATE_SECONDS
             updates = max(int(SLICE_SECONDS / max(seconds_each, allowed / made / 8)), 1)
+
+    def _still_wanted(self, order: Order) -> None:
+        if self.order is not order:
+            raise Abandoned
 
     def _may_go_on(self, order: Order, quick: bool) -> bool:
         """Wait for the pace, and for the frame that is being drawn."""

@@ -4,14 +4,14 @@ import statistics
 from functools import partial
 from itertools import count, pairwise
 
-from PySide6.QtCore import QCoreApplication, QPointF
+from PySide6.QtCore import QPointF
 
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, Link, Node, WeightRef
 from tests.benchmarks.measuring import Row, frame_times, median_seconds, window_on, within
-from tests.ui.driving import settle
+from tests.ui.driving import settle, shown
 from tests.ui.editor.hands import Hands
 
 WIDTHS = (29, 29, 29, 28, 28, 28, 28, 1)
@@ -27,13 +27,6 @@ def large_network():
     skips = [Link(a.id, b.id) for a in inputs for column in columns[2:] for b in column]
     nodes = tuple(node for column in columns for node in column)
     return Document(graph=Graph(nodes, tuple(links + skips)[:5_000]))
-
-
-def shown(work):
-    """Do something, and let the window draw and paint the result."""
-    work()
-    for _ in range(3):
-        QCoreApplication.sendPostedEvents()
 
 
 def rate(work, seconds_each, least):

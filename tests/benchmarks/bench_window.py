@@ -7,13 +7,18 @@ import subprocess
 import sys
 import time
 from functools import partial
+from itertools import zip_longest
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication
 
 import playground
+from playground.document.checks import obstacle
 from playground.document.edits import with_settings
-from playground.live.pace import FLAT_OUT
+from playground.document.locks import training_lock
+from playground.formats.examples import examples
+from playground.formats.hub import missing_from
+from playground.formats.opening import open_source
+from playground.training.timeline import updates_of
 from tests.benchmarks.measuring import (
     Row,
     duration,
@@ -24,7 +29,7 @@ from tests.benchmarks.measuring import (
     window_on,
     within,
 )
-from tests.ui.driving import settle
+from tests.ui.driving import settle, shown
 
 OFFSCREEN = {} if os.environ.get("DISPLAY") else {"QT_QPA_PLATFORM": "offscreen"}
 BARE = """
@@ -41,17 +46,17 @@ from tests.ui.driving import settle
 application.collect_garbage_on_this_thread = lambda w: (settle(w), w.repaint(), os._exit(0))
 cli.main(["circle"])
 """
-MEMORY = """
+LONG_RUN = """
 import sys
-from tests.benchmarks.bench_window import train_on
-from tests.benchmarks.measuring import frame_times, window_on
+from tests.benchmarks.bench_window import train_on, updates_a_second
+from tests.benchmarks.measuring import window_on
 with window_on(sys.argv[1]) as window:
     train_on(window)
     for _ in range(2):
-        frame_times(window, 12)
-        print(next(int(l.split()[1]) for l in open("/proc/self/status") if "VmHWM" in l) // 1024)
+        rate, _ = updates_a_second(window, 12)
+        peak = next(int(line.split()[1]) for line in open("/proc/self/status") if "VmHWM" in line)
+        print(peak // 1024, rate)
 """
-EXAMPLES = ("circle", "or-learning", "encoder-838", "penguins", "digits-mlp", "lenet5")
 
 
 def python(*words):
@@ -62,30 +67,14 @@ def python(*words):
 
 
 def train_on(window):
-    endless = partial(with_settings, epochs=10**9, patience=0, stop_loss=0, stop_accuracy=0)
-    window.bench.apply("Epochs", endless)
-    window.bench.set_speed(FLAT_OUT)
-    window.bench.train()
+    """Flat out, and past every stop rule."""
+    window.bench.train(10**9)
 
 
 def updates_a_second(window, length):
-    def updates():
-        return window.bench.document.run.updates if window.bench.document.run else 0
-
-    before = updates()
+    before = updates_of(window.bench.document)
     frames = frame_times(window, length)
-    return (updates() - before) / length, frames
-
-
-def shown(act):
-    """Seconds from an action until the window has painted its result."""
-
-    def act_and_paint():
-        act()
-        for _ in range(3):
-            QCoreApplication.sendPostedEvents()
-
-    return seconds(act_and_paint)
+    return (updates_of(window.bench.document) - before) / length, frames
 
 
 def starting():
@@ -116,52 +105,108 @@ def on_circle():
         yield Row("`circle` flat out", measured, "60 and 600", fps >= 59.5 and epochs >= 600)
         window.bench.pause()
         window.bench.mark_saved(window.bench.document, None)
-        yield within("Opening `digits-mlp`", shown(partial(window.files.open, "digits-mlp")), 0.5)
+        took = seconds(partial(shown, partial(window.files.open, "digits-mlp")))
+        yield within("Opening `digits-mlp`", took, 0.5)
 
 
-def while_training(example):
-    with window_on(example) as window:
-        transport, rates, shares = window.desk.transport, [], {}
-        for name in [kind.name for pane in window.desk.panes.values() for kind in pane.offered]:
-            window.desk.follow(afresh=True)
-            window.desk.show_view(name)
-            train_on(window)
-            frame_times(window, 0.4)
-            rate, frames = updates_a_second(window, 1.6)
-            rates.append(rate)
-            shares[name] = np.mean(np.array(frames or [0]) <= 0.033)
-        worst, share = min(shares, key=shares.get), statistics.mean(shares.values())
-        measured = f"{share:.1%} (worst: {worst}, {shares[worst]:.0%})"
-        yield Row(f"`{example}`, each view: frames within 33 ms", measured, "99%", share >= 0.99)
+def opened(window, document):
+    window.bench.open(document)
+    settle(window)
+
+
+def every_view(window):
+    """Train while each pane brings its views to the front in turn; gives each turn's frames."""
+    offered = [[kind.name for kind in pane.offered] for pane in window.desk.panes.values()]
+    for turn in zip_longest(*offered):
         window.desk.follow(afresh=True)
-        faster = partial(with_settings, learning_rate=0.011)
-        slowest = 0
-        for act in (
-            transport.train.click,
-            transport.reset.click,
-            partial(window.bench.apply, "", faster),
-        ):
+        names = [name for name in turn if name]
+        for name in names:
+            window.desk.show_view(name)
+        train_on(window)
+        frame_times(window, 0.3)
+        frames = frame_times(window, 1.0)
+        if window.bench.training:  # a few lessons diverge on purpose
+            yield " + ".join(names), frames or [1.0]
+
+
+def smoothness(work, turns):
+    shares = {name: np.mean(np.array(frames) <= 0.033) for name, frames in turns.items()}
+    share = np.mean(np.concatenate([*turns.values()]) <= 0.033)
+    worst = min(shares, key=shares.get)
+    measured = f"{share:.1%}" + f" (worst: {worst}, {shares[worst]:.0%})" * int(share < 0.99)
+    return Row(f"{work}, each view: frames within 33 ms", measured, "99%", share >= 0.99)
+
+
+def slowest_response(window):
+    transport, slowest = window.desk.transport, 0
+    window.desk.follow(afresh=True)
+    faster = partial(window.bench.apply, "", partial(with_settings, learning_rate=0.011))
+    for act in (transport.train.click, faster, transport.reset.click):
+        train_on(window)
+        frame_times(window, 0.15)
+        slowest = max(slowest, seconds(partial(shown, act)))
+    return slowest
+
+
+def trainable_examples():
+    """Some lessons lock training or begin half built, and published weights may be missing."""
+    for example in examples():
+        if not missing_from(example.name):
+            document = open_source(example.name)
+            if not (obstacle(document) or training_lock(document)):
+                yield example, document
+
+
+def on_every_example():
+    lessons, responses = {}, {}
+    with window_on("circle") as window:
+        for example, document in trainable_examples():
+            opened(window, document)
+            turns = dict(every_view(window))
+            if example.lesson:
+                lessons |= {f"{example.name}, {name}": turns[name] for name in turns}
+            else:
+                yield smoothness(f"`{example.name}`", turns)
+                responses[example.name] = slowest_response(window)
+    yield smoothness("All lessons that train", lessons)
+    work, worst = "Slowest of Pause, an edit and Reset", max(responses, key=responses.get)
+    yield within(f"{work}: the median example", statistics.median(responses.values()), 0.05)
+    yield within(f"{work}: the worst, `{worst}`", responses[worst], 0.05)
+
+
+def speed_kept(example):
+    """With the views that the example opens on. The two take turns, to meet the same conditions."""
+    shares, alone = [], playground.load(example)
+    with window_on(example) as window:
+        for _ in range(3):
+            before = updates_of(alone.document)
+            headless = alone.train(1).seconds / (updates_of(alone.document) - before)
             train_on(window)
             frame_times(window, 0.3)
-            slowest = max(slowest, shown(act))
-        yield within(f"`{example}`: slowest of Pause, Reset and an edit", slowest, 0.05)
-        window.bench.pause()
-        settle(window)
-    if window.bench.document.data.schema.pictures:
-        alone = playground.load(example)
-        kept = statistics.median(rates) * alone.train(1).seconds / alone.document.run.updates
-        yield Row(
-            f"`{example}`: speed in the window", f"{kept:.0%} of headless", "50%", kept >= 0.5
-        )
+            shares.append(updates_a_second(window, 2.5)[0] * headless)
+            window.bench.pause()
+            settle(window)
+    kept = statistics.median(shares)
+    return Row(f"`{example}`: speed in the window", f"{kept:.0%} of headless", "50%", kept >= 0.5)
+
+
+def long_run(example, limit):
+    (early, first_rate), (late, last_rate) = np.loadtxt(
+        python("-c", LONG_RUN, example).stdout.splitlines()
+    )
+    measured = f"{early:.0f} MB after 12 s, {late:.0f} MB after 24 s"
+    yield Row(f"Peak memory, training `{example}`", measured, f"{limit} MB", late < limit)
+    kept = last_rate / first_rate
+    yield Row(
+        f"`{example}`: speed in the second 12 s", f"{kept:.0%} of the first", "90%", kept > 0.9
+    )
 
 
 def rows():
     yield from starting()
     yield from on_circle()
-    for example in EXAMPLES:
-        yield from while_training(example)
+    yield from map(speed_kept, ("digits-mlp", "lenet5"))
+    yield from on_every_example()
     if sys.platform == "linux":
-        for example, limit in (("circle", 250), ("lenet5", 600)):
-            early, late = map(int, python("-c", MEMORY, example).stdout.split())
-            measured = f"{early} MB after 12 s, {late} MB after 24 s"
-            yield Row(f"Peak memory, training `{example}`", measured, f"{limit} MB", late < limit)
+        yield from long_run("circle", 250)
+        yield from long_run("lenet5", 600)

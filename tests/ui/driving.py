@@ -14,6 +14,13 @@ def settle(window):
         window.bench.evaluations.finish()
 
 
+def shown(act):
+    """Do something, and let the window draw and paint the result."""
+    act()
+    for _ in range(3):
+        QCoreApplication.sendPostedEvents()
+
+
 def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
 
