@@ -4,6 +4,7 @@ The parts are fixed beforehand, and each writes cells of its own. So the numbers
 whichever core ends up doing what.
 """
 
+import os
 import threading
 from collections.abc import Callable
 from functools import cache
@@ -36,7 +37,8 @@ class _Offer:
 
 
 @cache
-def _offers() -> SimpleQueue[_Offer]:
+def _offers(process: int) -> SimpleQueue[_Offer]:
+    """One for each process, because a forked one inherits no threads."""
     offers: SimpleQueue[_Offer] = SimpleQueue()
 
     def serve() -> None:
@@ -54,7 +56,7 @@ def together(first: Call, second: Call | None = None) -> None:
         first()
         return
     offer = _Offer(second)
-    _offers().put(offer)
+    _offers(os.getpid()).put(offer)
     try:
         first()
     finally:
