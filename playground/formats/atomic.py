@@ -3,6 +3,8 @@
 import os
 import secrets
 import shutil
+import time
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -10,15 +12,20 @@ from typing import BinaryIO
 
 from playground.errors import PlaygroundError
 
+PREFIX = ".playground-"
+ABANDONED_SECONDS = 3_600
+
 
 @contextmanager
 def replacing(path: Path) -> Iterator[BinaryIO]:
     """A new file beside `path`, which takes its place only once it is complete and on disk."""
     target = path.resolve()  # write through a symbolic link, not over it
-    draft = target.parent / f".{secrets.token_hex(6)}.part"
+    stem = f"{PREFIX}{zlib.crc32(os.fsencode(target.name)):08x}"
+    draft = target.parent / f"{stem}-{secrets.token_hex(6)}.part"
     try:
         if target.exists() and not os.access(target, os.W_OK):
             raise PlaygroundError(f"Cannot save {path}: the file is read-only.")
+        _remove_leftovers(target.parent, stem)
         with draft.open("xb") as file:
             try:
                 yield file
@@ -34,3 +41,12 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise PlaygroundError(f"Cannot save {path}: {error.strerror or error}.") from error
+
+
+def _remove_leftovers(folder: Path, stem: str) -> None:
+    """The drafts of saves that were killed: all of this file's, and the old ones of others."""
+    for draft in folder.glob(f"{PREFIX}*.part"):
+        with suppress(OSError):  # it may be another user's
+            old = time.time() - draft.stat().st_mtime > ABANDONED_SECONDS
+            if old or draft.name.startswith(stem):
+                draft.unlink()

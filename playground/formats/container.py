@@ -13,7 +13,8 @@ from playground.errors import PlaygroundError
 FORMAT, VERSION = "nn-playground", 1
 TEXT_ENTRY = "network.json"
 MOST_TEXT_BYTES = 64 * 2**20
-MOST_BYTES = 8 * 2**30  # unpacked
+MOST_BYTES = 32 * 2**30  # twice the largest network, in 16 digits and with all that training keeps
+MOST_GROWTH = 2 * 2**30  # bytes by which unpacking may enlarge a file
 LINE_WIDTH = 100
 
 
@@ -30,8 +31,13 @@ def opened(path: Path) -> Iterator[tuple[dict[str, Any], zipfile.ZipFile | None]
             with zipfile.ZipFile(file) as archive:
                 if TEXT_ENTRY not in archive.namelist():
                     raise PlaygroundError(f"{path} is a ZIP archive, but not a network file.")
-                if sum(entry.file_size for entry in archive.infolist()) > MOST_BYTES:
-                    raise PlaygroundError(f"{path} unpacks to more than {MOST_BYTES >> 30} GB.")
+                unpacked = sum(entry.file_size for entry in archive.infolist())
+                if unpacked > MOST_BYTES:
+                    raise PlaygroundError(f"{path} holds more than {MOST_BYTES >> 30} GB.")
+                if unpacked > path.stat().st_size + MOST_GROWTH:
+                    raise PlaygroundError(
+                        f"{path} would grow by more than {MOST_GROWTH >> 30} GB when unpacked."
+                    )
                 with archive.open(TEXT_ENTRY) as entry:
                     yield _record(path, entry.read(MOST_TEXT_BYTES + 1)), archive
     except OSError as error:

@@ -24,4 +24,6 @@ def write_together(files: Mapping[Path, bytes]) -> None:
     """No old file is replaced before all the new ones are written."""
     with ExitStack() as drafts:
         for path, content in files.items():
-            drafts.enter_context(replacing(path)).write(content)
+            draft = drafts.enter_context(replacing(path))
+            draft.write(content)
+            draft.flush()  # a full disk must show now, before any other draft takes its place

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import zipfile
@@ -111,6 +112,53 @@ def test_an_array_that_claims_to_be_huge_is_refused(zipped, opened, tmp_path):
             )
     with pytest.raises(PlaygroundError, match="claims more values than it holds"):
         opened((tmp_path / "out.zip").read_bytes())
+
+
+def test_an_optimiser_whose_memory_has_overflowed_opens_again(tmp_path):
+    settings = {"activation": "relu", "initialisation": "uniform", "weight_range": 1000}
+    network = playground.load("sine", hidden="8x8", optimizer="adam", extent=1e4, **settings)
+    network.train(3)
+    assert np.isinf(memory := network.document.run.memory[-1].vector).any()
+    network.save(path := tmp_path / "wild.nnpg")
+    assert np.array_equal(nnpg.load(path).run.memory[-1].vector, memory)
+
+
+def test_a_long_table_comes_back_exactly_from_fewer_bytes(tmp_path):
+    random, rows = np.random.default_rng(0), 12_000
+    columns = [random.normal(50, 20, rows).round(digits) for digits in (0, 1, 3, 3, 15)]
+    columns += [np.resize(values, rows) for values in ([-128, 127], [2**31, 1e99], [np.nan])]
+    columns[2][::7], columns[3][1] = np.nan, 1 / 3
+    network = playground.build(np.column_stack(columns), np.arange(rows) % 2)
+    network.save(path := tmp_path / "long.nnpg")
+    cells = network.document.data.sheet.cells
+    assert np.array_equal(nnpg.load(path).data.sheet.cells, cells, equal_nan=True)
+    assert path.stat().st_size < 0.4 * cells.nbytes
+
+
+def test_saving_packs_no_more_than_opening_will_unpack(tmp_path, monkeypatch):
+    network = playground.load("circle", hidden="200x200x200", initialisation="zeros")
+    network.weights["bias->y"] = 1
+    network.save(tmp_path / "packed.nnpg")
+    for module in ("container", "stored"):
+        monkeypatch.setattr(f"playground.formats.{module}.MOST_GROWTH", 200_000)
+    with pytest.raises(PlaygroundError, match="would grow"):
+        nnpg.load(tmp_path / "packed.nnpg")
+    network.save(tmp_path / "plain.nnpg")
+    assert playground.load(tmp_path / "plain.nnpg").weights["bias->y"] == 1
+    monkeypatch.setattr("playground.formats.stored.MOST_BYTES", 200_000)
+    with pytest.raises(PlaygroundError, match="could not be opened again"):
+        network.save(tmp_path / "plain.nnpg")
+
+
+def test_a_file_cannot_ask_for_one_entry_again_and_again(zipped, opened):
+    with (
+        zipfile.ZipFile(io.BytesIO(zipped)) as old,
+        zipfile.ZipFile(out := io.BytesIO(), "w") as new,
+    ):
+        for name in old.namelist():
+            new.writestr(name, old.read(name).replace(b'"0.npy"', b'"0.npy", "more": "0.npy"'))
+    with pytest.raises(PlaygroundError, match="nor an array"):
+        opened(out.getvalue())
 
 
 def test_random_damage_gives_a_message_or_a_usable_document(small, zipped, opened):

@@ -1,14 +1,19 @@
 """What a reader hands back, and how it reports on the way."""
 
+from __future__ import annotations
+
 import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from lzma import LZMAError
-from zipfile import BadZipFile
+from typing import TYPE_CHECKING
+from zipfile import BadZipFile, ZipFile
 
-from playground.data.sheet import Sheet
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
+
+if TYPE_CHECKING:  # `playground examples` would wait for NumPy
+    from playground.data.sheet import Sheet
+    from playground.nn.arrays import Array
 
 Progress = Callable[[float], object]  # hears the share done, and cancels by raising
 
@@ -49,6 +54,10 @@ def check_size(rows: int, columns: int) -> None:
 def check_bytes(size: int) -> None:
     if size > MOST_BYTES:
         raise PlaygroundError(f"It holds more than {MOST_BYTES >> 30} GB, which is the limit.")
+
+
+def check_unpacked(archive: ZipFile) -> None:
+    check_bytes(sum(entry.file_size for entry in archive.infolist()))
 
 
 def listed(items: Sequence[object] | Array, most: int = 6) -> str:
