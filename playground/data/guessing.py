@@ -26,6 +26,10 @@ IDENTIFIER_NAME = (
     r"(.* )?(id|uuid|index|idx)|id .*|(sample code |row |serial |sl? )?(no|nr|number)|unnamed 0"
 )
 CONSTANT = "every row has the same value"
+DATES = "it holds dates or times"
+# “Order date”, but not “sales to date”.
+DATE_NAME = r"(?!.*\b(to|per|since)\b).*\b(date|datetime|timestamp|datum|fecha|dob)\b.*"
+SERIAL_DAYS = (32_874, 51_501)  # a spreadsheet's numbers for 1990 to 2040
 TIMES = ("year", "month", "day", "date")  # these say when, and are hardly ever what is asked
 DATE = re.compile(r"\d{1,4}[-/.]\w{1,3}[-/.]\d{1,4}\b.*|\d{1,2}:\d\d.*|\w{3,9}\.? \d\d?, \d{4}")
 
@@ -136,6 +140,8 @@ def _reason_to_leave(sheet: Sheet, place: int, named: bool, step: int) -> str:
         return "it is empty"
     if len(cells) > 3 and len(values) == len(cells) and values.min() == values.max():
         return CONSTANT
+    if named and _holds_serial_dates(column, values):
+        return DATES
     values = values[:: step if len(values) > SAMPLE_ROWS else 1]
     counts = np.unique(values, return_counts=True)[1]
     if len(column.words):
@@ -148,10 +154,23 @@ def _reason_to_leave(sheet: Sheet, place: int, named: bool, step: int) -> str:
     return "it numbers the rows" if counting else "it is an identifier" if by_name or serial else ""
 
 
+def might_be_dates(values: Array) -> bool:
+    """Whole numbers that all lie where a spreadsheet's recent days do. So may wages or prices."""
+    days = _filled(values[:: len(values) // SAMPLE_ROWS + 1])
+    recent = (days >= SERIAL_DAYS[0]) & (days < SERIAL_DAYS[1]) & (days == days.round())
+    return len(days) >= 10 and bool(recent.all())
+
+
+def _holds_serial_dates(column: Column, values: Array) -> bool:
+    """A date may be written as 45292, 20240101 or 1704067200. Days since another are far fewer."""
+    dated = re.fullmatch(DATE_NAME, plain_name(column.name))
+    return bool(dated and not len(column.words) and values.min() >= 10_000)
+
+
 def _reason_to_leave_words(column: Column, counts: Array) -> str:
     rows, words = counts.sum(), column.words[:200].tolist()
     if len(counts) > FEW_CLASSES and all(map(DATE.fullmatch, words)):
-        return "it holds dates or times"
+        return DATES
     if len(counts) == rows >= 8 or len(counts) > max(rows / 2, FEW_CLASSES / 2):
         sentences = np.mean([word.count(" ") for word in words]) > 3
         return (

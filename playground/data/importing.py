@@ -7,7 +7,13 @@ import numpy as np
 from msgspec import structs
 
 from playground.data.dataset import TRAIN, TUNING
-from playground.data.guessing import find_column, guessed, holds_classes, pixel_layout
+from playground.data.guessing import (
+    find_column,
+    guessed,
+    holds_classes,
+    might_be_dates,
+    pixel_layout,
+)
 from playground.data.preprocessing import task_of
 from playground.data.reading.arrays import pictures_of
 from playground.data.reading.found import FoundTable, quoted, rows_named
@@ -87,7 +93,9 @@ def source_of(found: FoundTable) -> Tabular | Pictures:
         )
     if pictures := _as_pictures(found):
         return pictures
-    return table_of(replace(found, notes=(*found.notes, *_target_notes(found))))
+    return table_of(
+        replace(found, notes=(*found.notes, *_date_notes(sheet), *_target_notes(found)))
+    )
 
 
 def table_of(found: FoundTable) -> Tabular:
@@ -129,6 +137,15 @@ def rows_as_pictures(rows: Array, shape: Sequence[int]) -> Array:
         rows.reshape(-1, height, width, channels).transpose(0, 3, 1, 2),
     ]
     return min(readings, key=lambda pictures: np.abs(np.diff(pictures[:100])).mean())
+
+
+def _date_notes(sheet: Sheet) -> list[str]:
+    return [
+        f"{quoted(column.name)} is an input, but its numbers may be a spreadsheet's dates "
+        "(45292 is 1 January 2024). If they are, leave it out."
+        for column, cells in zip(sheet.columns, sheet.cells.T, strict=True)
+        if column.use == "input" and not column.categorical and might_be_dates(cells)
+    ]
 
 
 def _target_notes(found: FoundTable) -> list[str]:

@@ -28,6 +28,9 @@ class Column(Struct, frozen=True, eq=False, omit_defaults=True, forbid_unknown_f
     reason: str = ""  # why it is unused
     words: np.ndarray = NO_WORDS  # as in a column of numbers
 
+    def value(self, cell: float) -> str | float:
+        return str(self.words[int(cell)]) if self.words.size and not math.isnan(cell) else cell
+
 
 class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     columns: tuple[Column, ...]
@@ -54,11 +57,10 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
         return [place for place, column in enumerate(self.columns) if column.use == use]
 
     def value(self, row: int, place: int) -> str | float:
-        cell, words = float(self.cells[row, place]), self.columns[place].words
-        return str(words[int(cell)]) if len(words) and not math.isnan(cell) else cell
+        return self.columns[place].value(float(self.cells[row, place]))
 
     def row(self, row: int) -> list[str | float]:
-        return [self.value(row, place) for place in range(len(self.columns))]
+        return list(map(Column.value, self.columns, self.cells[row].tolist()))
 
     def numbers(self, place: int) -> Array:
         """A column as numbers. A word that is no number counts as a blank."""

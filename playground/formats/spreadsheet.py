@@ -2,12 +2,14 @@
 
 import csv
 import io
-import math
 from collections.abc import Iterable, Sequence
+from typing import Any
 
 import numpy as np
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+# 15 digits are what a spreadsheet keeps, and they turn 0.30000000000000004 into 0.3.
+_FORMS = {float: "%.15g", np.float64: "%.15g", np.float32: "%.7g"}
 
 
 def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -18,11 +20,9 @@ def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
-def _cell(value: object) -> object:
-    if isinstance(value, float | np.floating):
-        # 15 digits are what a spreadsheet keeps, and they turn 0.30000000000000004 into 0.3.
-        digits = 7 if isinstance(value, np.float32) else 15
-        return "" if math.isnan(value) else f"{value + 0:.{digits}g}"
+def _cell(value: Any) -> object:
+    if form := _FORMS.get(type(value)):
+        return "" if value != value else form % (value + 0)  # NaN is a blank, and -0 + 0 is 0
     if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
         try:
             float(value)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from playground.data.importing import Choices, with_uses
+from playground.data.importing import Choices, imported, with_uses
 from playground.data.reading.files import read_text
 from playground.errors import SettingError
 
@@ -21,14 +21,19 @@ KINDS = {
     "name": [f"Person {n}" for n in range(N)],
     "remark": [f"It was day {n} and all was well" for n in range(N)],
     "date": [f"2024-03-{n % 28 + 1:02}" for n in range(N)],
+    "day number": RANDOM.integers(45_000, 45_400, N),
     "constant": np.ones(N),
 }
 
 
-def sheet_of(kinds, header="", **choices):
+def found_in(kinds, header):
     rows = zip(*(KINDS[kind] for kind in kinds.split(", ")), strict=True)
     text = "\n".join([header, *(",".join(map(str, row)) for row in rows)])
-    return with_uses(read_text(text), Choices(**choices)).sheet
+    return read_text(text)
+
+
+def sheet_of(kinds, header="", **choices):
+    return with_uses(found_in(kinds, header), Choices(**choices)).sheet
 
 
 @pytest.mark.parametrize(
@@ -60,6 +65,17 @@ def test_columns_that_teach_nothing_are_left_out_with_the_reason():
     expected = ["numbers the rows", "identifier", "a name", "free text", "dates", "same value"]
     assert all(why in c.reason for why, c in zip(expected, sheet.columns, strict=False))
     assert sheet.places("input") == [6]
+
+
+@pytest.mark.parametrize(
+    ("name", "use"), [("OrderDate", "unused"), ("sales to date", "input"), ("caught", "input")]
+)
+def test_a_spreadsheets_numbers_for_days_are_left_out_or_pointed_out(name, use):
+    table = imported(found_in("day number, amount, word", f"{name},paid,kind"))
+    assert [column.use for column in table.sheet.columns] == [use, "input", "target"]
+    assert ["may be a spreadsheet's dates" in note for note in table.notes] == [True] * (
+        use == "input"
+    )
 
 
 def test_choices_overrule_guesses():

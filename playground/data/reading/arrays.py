@@ -19,6 +19,7 @@ from playground.data.reading.found import (
     Progress,
     check_bytes,
     check_size,
+    check_unpacked,
     listed,
     quoted,
 )
@@ -66,7 +67,7 @@ def read_npy(path: Path) -> Array:
 def read_npz(path: Path) -> FoundTable | Pictures:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
-        check_bytes(sum(entry.file_size for entry in archive.infolist()))
+        check_unpacked(archive)
         for entry in archive.infolist():
             with archive.open(entry) as file:
                 name = entry.filename.removesuffix(".npy")

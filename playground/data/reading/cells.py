@@ -1,6 +1,6 @@
 """Telling numbers, in all the ways that people write them, from words and blanks."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import polars as pl
@@ -15,6 +15,7 @@ NUMBER_SHARE = 0.9  # of a column's values, for the rest to count as slips
 FEW_VALUES = 12
 MOST_COMPARED = 1_000  # more different words than this are not categories
 SAMPLE_ROWS = 2_000
+BATCH_CELLS = 100_000
 
 UNIT = r"^([-+−]?[\d.,]*\d)( [\p{L}°][\p{L}°/]{0,7}|[\p{L}°][\p{L}/]{1,7})$"
 EITHER_WAY = r"^[-+]?[1-9]\d{0,2}[.,]\d{3}$"  # 1,234 may be a thousand or one and a bit
@@ -26,29 +27,34 @@ def typed_columns(
     texts: Sequence[pl.Series], names: Sequence[str], row_numbers: Array, progress: Progress
 ) -> tuple[Sheet, list[str]]:
     """A sheet from columns of text, and remarks on all that could have been read otherwise."""
-    commas = False
-    if any(text.head(SAMPLE_ROWS).str.contains(",", literal=True).any() for text in texts):
-        commas = _comma_votes(_bare(pl.concat([text.head(SAMPLE_ROWS) for text in texts]))) > 0
+    samples = pl.concat([text.head(SAMPLE_ROWS) for text in texts], rechunk=True)
+    commas = samples.str.contains(",", literal=True).any() and _comma_votes(_bare(samples)) > 0
     cells = np.empty((len(row_numbers), len(texts)), order="F")
-    columns, remarks = [], list[str]()
-    for place, (text, name) in enumerate(zip(texts, names, strict=True)):
-        progress(place / len(texts))
-        if (numbers := _plain_numbers(text, commas)) is not None:
-            column, cells[:, place] = Column(name), numbers
-        else:
-            column, cells[:, place] = _typed(text, name, commas, row_numbers, remarks)
-        columns.append(column)
+    columns, remarks = [*map(Column, names)], list[str]()
+    for places in batches(*cells.shape):
+        progress(places.start / len(texts))
+        numbers, odd = _plain_numbers(pl.concat([texts[at] for at in places], rechunk=True), commas)
+        cells[:, places.start : places.stop] = numbers.reshape(len(places), -1).T
+        for at in np.compress(odd.reshape(len(places), -1).any(axis=1), places):
+            columns[at], cells[:, at] = _typed(texts[at], names[at], commas, row_numbers, remarks)
     return Sheet(tuple(columns), cells), remarks
 
 
-def _plain_numbers(text: pl.Series, commas: bool) -> Array | None:
-    """The quick way, for the usual column that holds nothing but bare numbers and blanks."""
-    if commas and text.str.contains(".", literal=True).any():
-        return None
+def batches(rows: int, columns: int) -> Iterator[range]:
+    """Runs of columns to lay end to end, because in a wide table the calls cost the most."""
+    step = BATCH_CELLS // (rows + 1) + 1
+    return (range(start, min(start + step, columns)) for start in range(0, columns, step))
+
+
+def _plain_numbers(text: pl.Series, commas: bool) -> tuple[Array, Array]:
+    """The quick way, for bare numbers and blanks. It also gives which cells are neither."""
     pointed = text.str.replace(",", ".", literal=True) if commas else text
-    numbers = pointed.cast(pl.Float64, strict=False)
-    others = text.filter(~(numbers.abs() <= LARGEST).fill_null(False)).drop_nulls().unique()
-    return numbers.to_numpy() if others.str.to_lowercase().is_in(BLANKS).all() else None
+    numbers = pointed.cast(pl.Float64, strict=False).to_numpy()
+    odd = ~(np.abs(numbers) <= LARGEST)
+    odd[odd] = ~text.filter(odd).fill_null("").str.to_lowercase().is_in(BLANKS).to_numpy()
+    if commas:
+        odd |= text.str.contains(".", literal=True).fill_null(False).to_numpy()
+    return numbers, odd
 
 
 def _typed(

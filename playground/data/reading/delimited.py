@@ -25,17 +25,14 @@ SAMPLE_CHARACTERS = 2_000_000
 
 
 def decoded(data: bytes) -> str:
-    encoding = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)[
-        "encoding"
-    ]
-    if encoding is None:
+    detected = chardet.detect(data, include_encodings=ENCODINGS, max_bytes=len(data) + 1)
+    if (encoding := detected["encoding"]) is None:
         raise PlaygroundError("It is not text. Save it as CSV or as an Excel workbook.")
     return data.decode(encoding, "replace")
 
 
 def split_text(text: str, progress: Progress) -> Grid:
-    if "\r" in text:
-        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     sample = text[:SAMPLE_CHARACTERS].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
     separator = _separator(sample)
     widest = max(_lengths(sample, separator), default=1)

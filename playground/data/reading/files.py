@@ -18,7 +18,9 @@ from playground.data.reading.found import (
     Progress,
     after,
     check_bytes,
+    check_unpacked,
     listed,
+    quoted,
     unwatched,
 )
 from playground.data.sources import Pictures
@@ -101,9 +103,12 @@ def _read(path: Path, hints: Hints, progress: Progress) -> Found:
 
 def _read_zip(path: Path, hints: Hints, progress: Progress) -> Found:
     with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
-        check_bytes(sum(entry.file_size for entry in archive.infolist()))
+        check_unpacked(archive)
+        _check_count(len(archive.infolist()))
         for entry in archive.infolist():
             progress(0)
+            if entry.filename.lower().endswith(".zip"):  # archives may nest without end
+                raise PlaygroundError(f"Unpack it first: it holds {quoted(entry.filename)}.")
             try:
                 archive.extract(entry, folder)
             except RuntimeError as error:
@@ -139,9 +144,13 @@ def _files_in(folder: Path, progress: Progress) -> list[Path]:
         progress(0)
         folders[:] = [name for name in folders if not name.startswith((".", "__MACOSX"))]
         files += [Path(parent, name) for name in names if not name.startswith(".")]
-        if len(files) > MOST_FILES:
-            raise PlaygroundError(f"It holds more than {MOST_FILES:,} files, which is the limit.")
+        _check_count(len(files))
     return sorted(files)
+
+
+def _check_count(files: int) -> None:
+    if files > MOST_FILES:
+        raise PlaygroundError(f"It holds more than {MOST_FILES:,} files, which is the limit.")
 
 
 def _with_given_sets(found: FoundTable) -> FoundTable:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from playground.data.reading.cells import BLANKS, NO_NUMBER, typed_columns
+from playground.data.reading.cells import BLANKS, NO_NUMBER, batches, typed_columns
 from playground.data.reading.found import FoundTable, Progress, after, quoted, rows_named
 from playground.data.sheet import distinct_names
 from playground.errors import PlaygroundError
@@ -17,7 +17,7 @@ from playground.nn.arrays import Array
 
 SAMPLE_CELLS = 40_000
 NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%€)]?")
-SPACES = " \t\n\0\xa0\u200b\u3000\ufeff\x1a"
+SPACES = " \t\n\0\xa0\u200b\u3000\ufeff"
 TRIMMING = 0.4  # the share of the time that it takes
 TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
@@ -37,13 +37,7 @@ def frame_of(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
 
 def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
     """`header` says whether a row names the columns; None leaves that to be seen."""
-    cells, filled = grid.cells, np.zeros(len(grid.cells), int)
-    for place in range(cells.width):  # in place, as a second copy of a large table is gigabytes
-        progress(TRIMMING * place / cells.width)
-        column = cells.to_series(place).str.strip_chars(SPACES)
-        given = (column.str.len_bytes() > 0).fill_null(False)
-        cells.replace_column(place, column if given.all() else column.set(~given, None))
-        filled += given.to_numpy()
+    cells, filled = grid.cells, _trim(grid.cells, progress)
     rows = np.flatnonzero(filled)
     if not len(rows):
         raise PlaygroundError("It is empty.")
@@ -70,6 +64,21 @@ def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
         columns, distinct_names(names), rows + 1, after(TRIMMING, progress)
     )
     return FoundTable(sheet, rows + 1, names_at is not None, (*notes, *remarks))
+
+
+def _trim(cells: pl.DataFrame, progress: Progress) -> Array:
+    """In place, as a copy of a large table is gigabytes. Gives how many cells each row fills."""
+    rows, filled = len(cells), np.zeros(len(cells), int)
+    for places in batches(*cells.shape):
+        progress(TRIMMING * places.start / cells.width)
+        columns = [cells.to_series(place) for place in places]
+        text = pl.concat(columns, rechunk=True).str.strip_chars(SPACES)
+        given = (text.str.len_bytes() > 0).fill_null(False)
+        text = text if given.all() else text.set(~given, None)
+        for number, (place, old) in enumerate(zip(places, columns, strict=True)):
+            cells.replace_column(place, text.slice(number * rows, rows).alias(old.name))
+        filled += given.to_numpy().reshape(len(places), rows).sum(axis=0)
+    return filled
 
 
 def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int]:

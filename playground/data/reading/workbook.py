@@ -2,10 +2,18 @@
 
 from dataclasses import replace
 from pathlib import Path
+from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook
 
-from playground.data.reading.found import FoundTable, Progress, check_size, listed, quoted
+from playground.data.reading.found import (
+    FoundTable,
+    Progress,
+    check_size,
+    check_unpacked,
+    listed,
+    quoted,
+)
 from playground.data.reading.grid import Grid, frame_of, table_in
 from playground.data.sheet import label_of
 from playground.errors import PlaygroundError
@@ -13,6 +21,9 @@ from playground.errors import PlaygroundError
 
 def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progress) -> FoundTable:
     """The worksheet that is wanted or, if none is, the largest."""
+    if path.suffix.lower() != ".xls" and is_zipfile(path):
+        with ZipFile(path) as archive:
+            check_unpacked(archive)
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
             sheets = {
@@ -20,7 +31,10 @@ def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progre
                 for name in book.sheet_names
             }
     except CalamineError as error:
-        raise PlaygroundError(f"It is damaged, locked or not a workbook ({error}).") from error
+        raise PlaygroundError(
+            f"It is damaged, locked, too large or not a workbook ({error}). "
+            "If it is really text, give it the suffix .csv."
+        ) from error
     sizes = {name: sheet.height * sheet.width for name, sheet in sheets.items() if sheet.height}
     if not sizes:
         raise PlaygroundError("It is empty.")

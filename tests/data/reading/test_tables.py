@@ -177,6 +177,23 @@ def test_packed_tables(tmp_path):
         assert rows_of(read_data(tmp_path / name)) == ROWS
 
 
+def test_columns_are_read_alike_in_any_batches(monkeypatch):
+    monkeypatch.setattr("playground.data.reading.cells.BATCH_CELLS", 7)
+    assert rows_of(read_text(SAME["stray spaces"])) == rows_of(read_text(EUROPEAN)) == ROWS
+
+
+@pytest.mark.parametrize(
+    ("name", "entry", "cause"),
+    [("bomb.xlsx", "sheet.xml", "the limit"), ("nest.zip", "nest.zip", "Unpack it first")],
+)
+def test_an_archive_cannot_unpack_without_end(name, entry, cause, tmp_path, monkeypatch):
+    monkeypatch.setattr(found, "MOST_BYTES", 10_000)
+    with zipfile.ZipFile(tmp_path / name, "w", zipfile.ZIP_DEFLATED) as archive:
+        archive.writestr(entry, bytes(20_000 if cause == "the limit" else 10))
+    with pytest.raises(PlaygroundError, match=cause):
+        read_data(tmp_path / name)
+
+
 def test_a_workbook_gives_its_largest_worksheet_or_the_one_asked_for(tmp_path):
     book = pytest.importorskip("openpyxl").Workbook()
     book.active.append(["a", "b"])
