@@ -20,6 +20,8 @@ def problems(document: Document) -> list[Problem]:
         found += _output_problems(document)
     if document.lesson and "training" in document.lesson.lock:
         return [problem for problem in found if problem.fatal]  # warnings are about learning
+    if document.hand_set and document.run is None:
+        return [problem for problem in found if not problem.of_training]
     return found
 
 

@@ -17,6 +17,7 @@ class Problem(NamedTuple):
     node: str | None  # an id; None for the network as a whole
     message: str
     fatal: bool = True  # the network cannot train or answer until it is mended
+    of_training: bool = False  # it does no harm to a network that is only wired by hand
 
 
 def check_integrity(graph: Graph) -> None:
@@ -78,7 +79,7 @@ def _fault(graph: Graph, node: Node, outputs: set[str], in_use: set[str]) -> Pro
             f"has a flat {node.activation} function, which back-propagation cannot pass: "
             "the weights before it will not learn."
         )
-        return Problem(node.id, message, False)
+        return Problem(node.id, message, False, of_training=True)
     weighing = (isinstance(each.kind, Neurons | Convolution) for each in (node, *followers))
     if followers and node.activation == "identity" and all(weighing):
         message = (

@@ -3,7 +3,9 @@ from itertools import permutations
 
 import pytest
 
+import playground
 from playground.document.checks import problems
+from playground.document.edits import redrawn
 from playground.document.nodes import with_node_settings
 from playground.document.wiring import with_links, without_weights
 from playground.formats.opening import open_source
@@ -20,7 +22,7 @@ from playground.graph.shapes import flow_of
         ("circle", lambda d: without_weights(d, [WeightRef("x1->h1")]), "x1", "no output", False),
         ("lenet5", lambda d: with_node_settings(d, ["conv2"], size=15), "conv2", "larger", True),
         ("circle", lambda d: with_node_settings(d, ["y"], units=3), "y", "has 2 classes", True),
-        ("xor-by-hand", lambda d: d, "or", "back-propagation cannot pass", False),
+        ("xor-by-hand", redrawn, "or", "back-propagation cannot pass", False),
         (
             "circle",
             lambda d: with_node_settings(d, ["h1"], activation="identity"),
@@ -34,6 +36,13 @@ def test_a_mistake_is_explained_at_its_node(name, edit, node, words, fatal):
     first = problems(edit(open_source(name)))[0]
     assert (first.node, first.fatal) == (node, fatal)
     assert words in first.message
+
+
+def test_hidden_steps_that_were_set_by_hand_are_no_mistake_until_they_are_trained():
+    network = playground.load("xor-by-hand")
+    assert problems(network.document) == []
+    network.train(1)
+    assert [problem.node for problem in problems(network.document)] == ["or", "and"]
 
 
 def test_whatever_keeps_an_output_from_computing_is_fatal_and_has_words():

@@ -21,38 +21,47 @@ from playground.nn.operation import Operation, Ports
 from playground.nn.pooling import AverageMaps, AveragePool, MaxPool
 from playground.nn.windows import Window
 
+FilterSize = Annotated[int, setting("Filter size", "The side of each square filter.", 1, 64)]
 Stride = Annotated[int, setting("Stride", "How many cells the window moves at a time.", 1, 64)]
 Padding = Annotated[int, setting("Padding", "Cells of border added on every side.", 0, 64)]
 
 
-class Convolution(BaseKind, frozen=True, tag="convolution"):
-    """Slides small filters over a picture; each makes a map of where its pattern occurs."""
-
-    label, prefix = "Convolution", "conv"
+class Filtering(BaseKind, frozen=True):
+    """What the layers that weigh a window at every place have in common."""
 
     filters: Annotated[int, setting("Filters", "How many maps it makes.", 1, 65_536)] = 6
-    size: Annotated[int, setting("Filter size", "The side of each square filter.", 1, 64)] = 5
+    size: FilterSize = 5
     stride: Stride = 1
     padding: Padding = 0
     activation: UnitActivation = "relu"
-    bias: HasBias = True
-    groups: Annotated[
-        int, setting("Groups", "Each filter sees one of this many equal shares of the channels.",
-                     1, advanced=True)
-    ] = 1  # fmt: skip
 
     @property
     def window(self) -> Window:
         return Window(self.size, self.stride, self.padding)
 
     def output_shape(self, sources: Sequence[Shape]) -> Shape:
-        sides = _slide(self.window, sources[0], "filter")
+        return (self.filters, *_slide(self.window, sources[0], "filter"))
+
+
+class Convolution(Filtering, frozen=True, tag="convolution"):
+    """Slides small filters over a picture; each makes a map of where its pattern occurs."""
+
+    label, prefix = "Convolution", "conv"
+
+    bias: HasBias = True
+    groups: Annotated[
+        int, setting("Groups", "Each filter sees one of this many equal shares of the channels.",
+                     1, advanced=True)
+    ] = 1  # fmt: skip
+
+    def output_shape(self, sources: Sequence[Shape]) -> Shape:
+        shape = super().output_shape(sources)
         if sources[0][0] % self.groups or self.filters % self.groups:
             raise ShapeError(
                 f"cannot share {sources[0][0]} channels and {self.filters} filters "
                 f"equally among {self.groups} groups."
             )
-        return (self.filters, *sides)
+        return shape
 
     def blocks(self, sources: Sequence[Shape]) -> list[Block]:
         channels, area = sources[0][0] // self.groups, self.size**2
@@ -69,23 +78,13 @@ class Convolution(BaseKind, frozen=True, tag="convolution"):
         return Convolve(ports, self.window, self.groups)
 
 
-class LocallyConnected(BaseKind, frozen=True, tag="locally_connected"):
+class LocallyConnected(Filtering, frozen=True, tag="locally_connected"):
     """Like a convolution, but without shared weights: every place learns filters of its own."""
 
     label, prefix = "Local layer", "local"
 
     filters: Annotated[int, setting("Filters", "How many units each place has.", 1, 65_536)] = 4
-    size: Annotated[int, setting("Filter size", "The side of each square filter.", 1, 64)] = 3
-    stride: Stride = 1
-    padding: Padding = 0
-    activation: UnitActivation = "relu"
-
-    @property
-    def window(self) -> Window:
-        return Window(self.size, self.stride, self.padding)
-
-    def output_shape(self, sources: Sequence[Shape]) -> Shape:
-        return (self.filters, *_slide(self.window, sources[0], "filter"))
+    size: FilterSize = 3
 
     def blocks(self, sources: Sequence[Shape]) -> list[Block]:
         units, patch = self.output_shape(sources), (sources[0][0], self.size, self.size)
