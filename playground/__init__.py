@@ -18,6 +18,8 @@ if TYPE_CHECKING:
         Pooling,
     )
 
+__version__ = "0.1.0"
+
 _LAYERS = ("BatchNorm", "Convolution", "Dropout", "GlobalPooling", "Neurons", "Pooling")
 
 __all__ = [

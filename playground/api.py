@@ -13,6 +13,7 @@ from numpy.typing import ArrayLike
 from playground.data.given import Task, as_examples, examples_of, numbers_in, source_for
 from playground.data.importing import Choices
 from playground.data.numbers import number_in
+from playground.data.reading.found import Progress, unwatched
 from playground.document.adopting import with_found_data
 from playground.document.building import chain, input_nodes, output_layer, with_data
 from playground.document.checks import require_working
@@ -25,7 +26,7 @@ from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.fields import checked
 from playground.formats import nnpg
-from playground.formats.destination import check_destination
+from playground.formats.destination import check_destination, check_sources_spared
 from playground.formats.exporting import exported, write_together
 from playground.formats.hub import provide
 from playground.formats.opening import open_source
@@ -100,8 +101,9 @@ class NamedWeights(Mapping[str, Array | float]):
 class Network:
     """A document that changes as it is trained and set."""
 
-    def __init__(self, document: Document) -> None:
+    def __init__(self, document: Document, sources: Iterable[Path] = ()) -> None:
         self.document = document
+        self._sources = [path.absolute() for path in sources]  # which no export may replace
 
     def __repr__(self) -> str:
         title, weights = self.document.title, count(self.parameters, "parameter")
@@ -196,14 +198,17 @@ class Network:
         self.document = afresh(self.document, found.best)
         return self
 
-    def predict(self, inputs: ArrayLike) -> Answers:
+    def predict(self, inputs: ArrayLike, progress: Progress = unwatched) -> Answers:
         """Answer for (N, features) numbers or (N, C, H, W) pictures from 0 to 1.
 
-        A table's numbers are in its own units, both ways, and NaN is a blank.
+        A table's numbers are in its own units, both ways, and NaN is a blank. `progress` hears
+        what share is done.
         """
         require_working(self.document)
         schema = self.document.data.schema
-        outputs, classes = self.document.model().predict(as_examples(inputs, schema))
+        examples, model = as_examples(inputs, schema), self.document.model()
+        model.reporting(progress, len(examples))
+        outputs, classes = model.predict(examples)
         if (lost := np.isnan(outputs).any(axis=1)).any():
             raise PlaygroundError(
                 f"Example {lost.argmax() + 1:,} has no answer: its inputs or the weights are so "
@@ -235,7 +240,9 @@ class Network:
 
     def export(self, path: str | Path) -> list[Path]:
         """Write an ONNX model (`.onnx`) or a PyTorch script (`.py`); gives the files written."""
-        write_together(files := exported(self.document, Path(path)))
+        files = exported(self.document, Path(path))
+        check_sources_spared(files, self._sources)
+        write_together(files)
         return list(files)
 
 
@@ -258,7 +265,7 @@ def load(
     document = open_source(source, data, Choices(None if target is None else str(target)))
     if seed is not None and document.pristine:
         options["seed"] = seed
-    return Network(document).set(**options)
+    return Network(document, [Path(each) for each in (source, data) if each]).set(**options)
 
 
 def build(

@@ -1,13 +1,16 @@
 """The `playground` command. Each subcommand is a module with `add_arguments` and `run`."""
 
-import argparse
 import difflib
+import gc
 import io
 import os
 import sys
-from collections.abc import Sequence
+from argparse import ArgumentParser, Namespace
+from collections.abc import Callable, Sequence
 from importlib import import_module
+from types import ModuleType
 
+from playground import __version__
 from playground.errors import PlaygroundError, SettingError
 
 COMMANDS = {
@@ -32,6 +35,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
     if words[:1] in (["-h"], ["--help"]):
         print(_overview())
         return 0
+    if words[:1] == ["--version"]:
+        print(f"playground {__version__}")
+        return 0
     if meant := _mistyped_command(words):
         print(
             f"playground: there is no command “{words[0]}”. Did you mean {meant}?", file=sys.stderr
@@ -39,12 +45,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return 2
     if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow code page must not end the job
         sys.stdout.reconfigure(errors="replace")
-    name = words.pop(0) if words and words[0] in COMMANDS else "window"
-    command = import_module(f"playground.cli.{name}")  # only now, so that each starts quickly
-    parser = argparse.ArgumentParser(f"playground {name}", description=COMMANDS[name])
-    command.add_arguments(parser)
     try:
-        return int(command.run(parser.parse_intermixed_args(words)) or 0)
+        run, given = parsed(words)
+        return run(given) or 0
     except PlaygroundError as error:
         print(f"playground: {error}", file=sys.stderr)
         return 2 if isinstance(error, SettingError) else 1
@@ -63,6 +66,25 @@ def main(arguments: Sequence[str] | None = None) -> int:
     return 1
 
 
+def parsed(words: Sequence[str]) -> tuple[Callable[[Namespace], int | None], Namespace]:
+    """The function that runs a call, and its arguments."""
+    name, *rest = words if words and words[0] in COMMANDS else ("window", *words)
+    command = _imported(name)
+    parser = ArgumentParser(f"playground {name}", description=COMMANDS[name])
+    command.add_arguments(parser)
+    return command.run, parser.parse_intermixed_args(rest)
+
+
+def _imported(name: str) -> ModuleType:
+    """Only when it runs, so that each command starts quickly."""
+    gc.disable()  # modules stay for good: searching them for garbage would take a tenth of the time
+    try:
+        return import_module(f"playground.cli.{name}")
+    finally:
+        gc.freeze()
+        gc.enable()
+
+
 def _mistyped_command(words: Sequence[str]) -> str | None:
     """The window takes one SOURCE, so a second word shows that the first was meant as a command."""
     if len(words) < 2 or words[0] in COMMANDS or any(word.startswith("-") for word in words[:2]):
@@ -77,5 +99,5 @@ def _overview() -> str:
         "Build, train and look inside neural networks.\n"
         "SOURCE is an example's name or a file.\n\n"
         f"commands:\n{commands}\n\n"
-        "`playground COMMAND --help` lists a command's options."
+        "`playground COMMAND --help` lists a command's options, and `--version` gives the release."
     )

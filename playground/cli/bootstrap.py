@@ -3,10 +3,10 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from tqdm import trange
-
 from playground.cli.evaluate import print_evaluation
+from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from
+from playground.cli.train import trained
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.formats.destination import check_destination
@@ -33,13 +33,13 @@ def run(arguments: Namespace) -> None:
     faces_of(network.document)
     if arguments.restart:
         network.document = afresh(network.document)
-    for number in (bar := trange(1, arguments.rounds + 1, disable=None, leave=False)):
+    for number in range(1, arguments.rounds + 1):
         if network.document.run:  # an untrained network's mistakes would teach nothing
-            with one_blas_thread:
+            with showing(f"round {number}: scanning"), one_blas_thread:
                 alarms, looked = false_alarms(network.document)
             network.document = with_false_alarms(network.document, alarms)
-            bar.write(f"Round {number}: {len(alarms):,} false alarms in {looked:,} windows.")
-        if network.train(network.document.settings.epochs).stopped == "diverged":
+            print(f"Round {number}: {len(alarms):,} false alarms in {looked:,} windows.")
+        if trained(network, network.document.settings.epochs).stopped == "diverged":
             raise PlaygroundError("Training diverged. Try a lower learning rate.")
         network.save(arguments.out)
     print_evaluation(network.document)

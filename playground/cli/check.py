@@ -2,9 +2,8 @@
 
 from argparse import ArgumentParser, Namespace
 
-from tqdm import tqdm
-
 from playground.cli.output import add_json, print_json
+from playground.cli.progress import showing
 from playground.course.marking import hand_ins, mark_file
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
@@ -30,8 +29,11 @@ def run(arguments: Namespace) -> int:
     if exercise and not (exercise.lesson and exercise.lesson.goals):
         raise PlaygroundError(f"{arguments.against} has no goal to mark against.")
     sources = list(hand_ins(arguments.paths, path))
-    progress = tqdm(sources, unit="file", leave=False, disable=None, delay=1)
-    marks = [mark_file(source, exercise) for source in progress]
+    marks = []
+    with showing("marking") as progress:
+        for source in sources:
+            marks.append(mark_file(source, exercise))
+            progress(len(marks) / len(sources))
     if arguments.json:
         print_json([mark._asdict() for mark in marks])
     else:

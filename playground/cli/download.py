@@ -3,7 +3,7 @@
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
-from playground.cli.source import reading_bar
+from playground.cli.progress import showing
 from playground.formats.hub import adopt, missing_from, provide
 
 
@@ -20,6 +20,6 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.file and (published := missing_from(arguments.source)):
         adopt(published, arguments.file)
-    with reading_bar() as progress:
+    with showing("downloading") as progress:
         provide(arguments.source, progress)
     print(f"This computer has all the weights that {arguments.source} needs.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from playground.analysis.yardsticks import baseline, r_squared
 from playground.cli.output import add_json, print_json, print_table
+from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from
 from playground.document.document import Document
 from playground.errors import PlaygroundError
@@ -23,7 +24,9 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     document = network_from(arguments, scoring=True).document
-    if not (document.data.has_sets and len(document.dataset.answers)):
+    with showing("reading"):
+        examples = document.data.has_sets and len(document.dataset.answers)
+    if not examples:
         raise PlaygroundError("There are no examples to score. Give some with --data.")
     if arguments.json:
         print_json(evaluation(document))
@@ -33,12 +36,13 @@ def run(arguments: Namespace) -> None:
 
 def evaluation(document: Document) -> dict[str, dict[str, Any] | None]:
     """Each set's score, with the baseline of its accuracy or, in regression, its R²."""
-    return {
-        name: score
-        and score._asdict()
-        | {"baseline": baseline(document.dataset, name), "r2": r_squared(document, name)}
-        for name, score in scores(document).items()
-    }
+    with showing("scoring") as progress:
+        return {
+            name: score
+            and score._asdict()
+            | {"baseline": baseline(document.dataset, name), "r2": r_squared(document, name)}
+            for name, score in scores(document, progress=progress).items()
+        }
 
 
 def print_evaluation(document: Document) -> None:

@@ -1,18 +1,19 @@
 """`playground export`"""
 
+import os
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable
 from pathlib import Path
 
-from tqdm import tqdm
-
 from playground.api import Network
-from playground.cli.source import add_source, network_from
+from playground.cli.progress import on_interrupt, showing
+from playground.cli.source import add_source, network_from, print_notes, sources_of
+from playground.data.reading.found import Progress
 from playground.errors import SettingError
-from playground.formats.data_export import write_npz
+from playground.formats.data_export import write_csv, write_npz
 from playground.formats.destination import check_sources_spared
-from playground.formats.exporting import exported, write_together
+from playground.formats.exporting import write_together
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -38,50 +39,55 @@ def run(arguments: Namespace) -> None:
         raise SettingError("--epochs is for a .gif. To export a trained network, train it first.")
     if arguments.view and export not in (_view, _animation):
         raise SettingError(f"--view makes no sense for {out.name}.")
-    check_sources_spared([out], _sources(arguments))
-    export(network_from(arguments), arguments)
+    check_sources_spared([out], sources_of(arguments))
+    network = network_from(arguments)
+    if export is _view and (arguments.view, out.suffix.lower()) == ("data", ".csv"):
+        export = _table
+    with showing("exporting") as progress:
+        beside = export(network, arguments, progress)
+    print_notes(f"Also wrote {path}, which the script reads." for path in beside or ())
 
 
-def _sources(arguments: Namespace) -> list[Path]:
-    return [Path(each) for each in (arguments.source, arguments.data) if each]
+def _network(network: Network, arguments: Namespace, progress: Progress) -> list[Path]:
+    return network.export(arguments.out)[1:]
 
 
-def _view(network: Network, arguments: Namespace) -> None:
-    # Qt is loaded only for the formats that need it.
-    from playground.ui.offscreen import offscreen_view
-    from playground.ui.saving import save_view
-
-    with offscreen_view(network.document, arguments.view or "network") as view:
-        save_view(view, arguments.out)
+def _table(network: Network, arguments: Namespace, progress: Progress) -> None:
+    write_csv(network.document, arguments.out, progress)
 
 
-def _network(network: Network, arguments: Namespace) -> None:
-    files = exported(network.document, arguments.out)
-    check_sources_spared(files, _sources(arguments))
-    write_together(files)
-    for path in list(files)[1:]:
-        print(f"Also wrote {path}, which the script reads.", file=sys.stderr)
-
-
-def _examples(network: Network, arguments: Namespace) -> None:
+def _examples(network: Network, arguments: Namespace, progress: Progress) -> None:
     write_npz(network.document, arguments.out)
 
 
-def _animation(network: Network, arguments: Namespace) -> None:
-    from playground.formats.animation import as_gif, retrained
-    from playground.ui.filming import film, liveliest_view
+def _view(network: Network, arguments: Namespace, progress: Progress) -> None:
+    with on_interrupt(_end_at_once):
+        # Qt is loaded only for the formats that need it.
+        from playground.ui.offscreen import offscreen_view
+        from playground.ui.saving import save_view
 
-    document = network.document
-    view, moments = (
-        arguments.view or liveliest_view(document),
-        retrained(document, arguments.epochs),
-    )
-    with tqdm(total=1, disable=None, leave=False, bar_format="{l_bar}{bar}|") as bar:
-        frames = film(document, view, moments, lambda done: bar.update(done - bar.n))
+        with offscreen_view(network.document, arguments.view or "network") as view:
+            save_view(view, arguments.out)
+
+
+def _animation(network: Network, arguments: Namespace, progress: Progress) -> None:
+    with on_interrupt(_end_at_once):
+        from playground.formats.animation import as_gif, retrained
+        from playground.ui.filming import film, liveliest_view
+
+        document = network.document
+        view = arguments.view or liveliest_view(document)
+        frames = film(document, view, retrained(document, arguments.epochs), progress)
     write_together({arguments.out: as_gif(frames)})
 
 
-EXPORTS: dict[str, Callable[[Network, Namespace], None]] = {
+def _end_at_once() -> None:
+    """Qt would print an exception from the methods that it calls, and carry on."""
+    os.write(sys.stderr.fileno(), b"\nplayground: interrupted\n")
+    os._exit(1)
+
+
+EXPORTS: dict[str, Callable[[Network, Namespace, Progress], list[Path] | None]] = {
     ".onnx": _network,
     ".py": _network,
     ".gif": _animation,

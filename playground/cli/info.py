@@ -23,11 +23,15 @@ def run(arguments: Namespace) -> None:
         layers = [layer._asdict() for layer in network.layers]
         print_json({"parameters": network.parameters, "layers": layers, "problems": messages})
         return
-    state = f"trained for {count(document.epoch, 'epoch')}"
+    state = (
+        f"trained for {count(document.epoch, 'epoch') if document.epoch else 'less than an epoch'}"
+    )
     if published := document.draw.published:
         state = f"with the published weights {published.name}" + f", {state}" * bool(document.run)
     elif document.pristine:
         state = "untrained: its weights are random"
+    elif document.run is None:
+        state = "untrained, with weights that were set by hand or imported"
     print(f"{document.title}, {state}\n")
     rows = [
         (name, kind, shape_text(shape) if shape else "?", f"{parameters:,}")

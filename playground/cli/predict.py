@@ -1,27 +1,31 @@
 """`playground predict`"""
 
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import count, groupby
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from playground.api import Network
+from playground.api import Answers, Network
 from playground.cli.output import add_json, print_json, print_table
-from playground.cli.source import add_source, network_from, print_notes, reading_bar
+from playground.cli.progress import showing
+from playground.cli.source import add_source, network_from, print_notes
 from playground.data import pictures
+from playground.data.dataset import Schema
 from playground.data.given import numbers_in
 from playground.data.matching import raw_examples
 from playground.data.reading.arrays import read_npy
 from playground.data.reading.files import read_data
-from playground.data.reading.found import FoundTable
+from playground.data.reading.found import FoundTable, Progress
 from playground.data.sources import Faces
 from playground.landmarks.face_scan import find_faces
 from playground.nn.arrays import Array
 from playground.numerals import format_number
 
 MOST_OUTPUTS_SHOWN = 10
+PIECE_VALUES = 100_000  # pictures go through together until they hold this many
 
 Result = dict[str, Any]
 
@@ -40,42 +44,78 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     network = network_from(arguments, predicting=True)
-    target = arguments.target
-    results = [result for path in arguments.inputs for result in _answers(network, path, target)]
+    results: list[Result] = []
+    for of_pictures, paths in groupby(_unfolded(arguments.inputs), _is_picture):
+        if of_pictures:
+            results += _for_pictures(network, list(paths))
+        else:
+            results += (row for path in paths for row in _for_data(network, path, arguments.target))
     if arguments.json:
         print_json(results)
-    else:
-        print_table([("input", "label", "outputs"), *map(_row, results)], text_columns=3)
+        return
+    with showing("writing"):
+        rows = [("input", "label", "outputs"), *map(_row, results)]
+    print_table(rows, text_columns=3)
 
 
-def _answers(network: Network, path: Path, target: str | None) -> list[Result]:
-    if _is_picture(path):
-        return [_for_picture(network, path)]
-    if path.is_dir() and (files := sorted(filter(_is_picture, path.rglob("[!.]*")))):
-        return [_for_picture(network, file) for file in files]
-    if path.suffix.lower() == ".npy":
-        return _for_rows(network, path, _array(path, network.document.data.schema.pictures))
-    with reading_bar() as progress:
-        found = read_data(path, progress=progress)
-    if not isinstance(found, FoundTable):
-        return _for_rows(network, path, found.inputs)
-    inputs, notes = raw_examples(found, network.document.data.schema, target)
-    print_notes([*found.notes, *notes])
-    return _for_rows(network, path, inputs)
+def _unfolded(paths: Iterable[Path]) -> Iterator[Path]:
+    """A folder that holds pictures stands for them."""
+    for path in paths:
+        yield from (path.is_dir() and sorted(filter(_is_picture, path.rglob("[!.]*")))) or [path]
 
 
 def _is_picture(path: Path) -> bool:
     return path.suffix.lower() in pictures.SUFFIXES
 
 
-def _for_picture(network: Network, path: Path) -> Result:
-    if isinstance(network.document.data, Faces):
-        return _for_photo(network, path)
-    picture = pictures.as_input(pictures.read_picture(path), network.document.data)
-    if picture is None:
-        print_notes([f"{path} is blank, so there is nothing to read."])
-        return {"input": str(path), "label": None, "outputs": []}
-    return _for_rows(network, path, picture[None])[0] | {"input": str(path)}
+def _for_data(network: Network, path: Path, target: str | None) -> list[Result]:
+    with showing("reading") as progress:
+        inputs, notes = _inputs_in(path, network.document.data.schema, target, progress)
+    print_notes(notes)
+    with showing("predicting") as progress:
+        names = (f"{path}:{number + 1}" for number in count())
+        return _results(names, network.predict(inputs, progress))
+
+
+def _inputs_in(
+    path: Path, schema: Schema, target: str | None, progress: Progress
+) -> tuple[Array, list[str]]:
+    """The raw inputs, and remarks on them."""
+    if path.suffix.lower() == ".npy":
+        return _array(path, schema.pictures)
+    found = read_data(path, progress=progress)
+    if not isinstance(found, FoundTable):
+        return found.inputs, []
+    inputs, notes = raw_examples(found, schema, target)
+    return inputs, [*found.notes, *notes]
+
+
+def _for_pictures(network: Network, paths: list[Path]) -> list[Result]:
+    data, results = network.document.data, list[Result]()
+    step = 1 if isinstance(data, Faces) else PIECE_VALUES // data.schema.size + 1
+    with showing("predicting") as progress:
+        for start in range(0, len(paths), step):
+            progress(start / len(paths))
+            if isinstance(data, Faces):
+                results.append(_for_photo(network, paths[start]))
+            else:
+                results += _for_piece(network, paths[start : start + step])
+    blank = (each["input"] for each in results if each["label"] is None)
+    print_notes(f"{name} is blank, so there is nothing to read." for name in blank)
+    return results
+
+
+def _for_piece(network: Network, paths: list[Path]) -> list[Result]:
+    inputs = {}
+    for path in paths:
+        picture = pictures.as_input(pictures.read_picture(path), network.document.data)
+        if picture is not None:
+            inputs[str(path)] = picture
+    answered = _results(inputs, network.predict([*inputs.values()])) if inputs else []
+    by_name = dict(zip(inputs, answered, strict=True))
+    return [
+        by_name.get(name, {"input": name, "label": None, "outputs": []}) for name in map(str, paths)
+    ]
 
 
 def _for_photo(network: Network, path: Path) -> Result:
@@ -91,25 +131,20 @@ def _for_photo(network: Network, path: Path) -> Result:
     }
 
 
-def _for_rows(network: Network, path: Path, inputs: Array) -> list[Result]:
-    labels, outputs = network.predict(inputs)
-    rows: Iterable[tuple[object, list[float]]] = zip(labels, outputs.tolist(), strict=True)
-    return [
-        {"input": f"{path}:{number}", "label": label, "outputs": values}
-        for number, (label, values) in enumerate(rows, 1)
-    ]
+def _results(names: Iterable[str], answers: Answers) -> list[Result]:
+    rows = zip(names, answers.labels, answers.outputs.tolist(), strict=False)
+    return [{"input": name, "label": label, "outputs": outputs} for name, label, outputs in rows]
 
 
-def _array(path: Path, of_pictures: bool) -> Array:
+def _array(path: Path, of_pictures: bool) -> tuple[Array, list[str]]:
     """Pictures run from 0 to 1, except for bytes that go higher."""
     array = numbers_in(read_npy(path), str(path))
     if not (of_pictures and array.size):
-        return array
+        return array, []
     if array.dtype == np.uint8:
-        return array if array.max() > 1 else array.astype(bool)
-    if array.max() > 1:
-        print_notes([f"The pixels in {path} go up to {array.max():g}, although white is 1."])
-    return array
+        return array if array.max() > 1 else array.astype(bool), []
+    too_bright = f"The pixels in {path} go up to {array.max():g}, although white is 1."
+    return array, [too_bright] if array.max() > 1 else []
 
 
 def _row(result: Result) -> tuple[str, str, str]:

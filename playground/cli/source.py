@@ -2,16 +2,14 @@
 
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, redirect_stdout
+from collections.abc import Iterable
+from contextlib import redirect_stdout
 from pathlib import Path
-
-from tqdm import tqdm
 
 from playground.api import Network
 from playground.cli.output import print_table
+from playground.cli.progress import showing
 from playground.data.importing import NO_CHOICES, TASKS, Choices
-from playground.data.reading.found import Progress
 from playground.data.sources import Tabular
 from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
 from playground.document.adopting import check_choices, with_test_data
@@ -69,31 +67,36 @@ def network_from(
     data = None if testing else arguments.data
     new_data = data is not None or holds_data(path_of(arguments.source))
     as_it_is = (testing or predicting) and not new_data
-    with reading_bar() as progress:
+    with showing("opening") as progress:
         if download:
             provide(arguments.source, progress)
         opened = open_source(arguments.source, data, NO_CHOICES if as_it_is else choices, progress)
     if as_it_is:
         check_choices(opened.data.schema, choices)
-    network = Network(opened)
+    network = Network(opened, sources_of(arguments))
     options = dict(arguments.set)
     if arguments.seed is not None and network.document.pristine:
         options["seed"] = arguments.seed
     elif arguments.seed not in (None, network.document.seed):
         print_notes(["--seed is ignored: the weights are trained or set by hand."])
-    document = network.set(**options).document
+    with showing("setting up"):
+        document = network.set(**options).document
     if not opened.pristine and _has_new_weights(opened, document):
         print_notes(["--set has changed the layers, so some of the weights are new and random."])
     if testing:
-        with reading_bar() as progress:
+        with showing("reading") as progress:
             found = read_for(document, arguments.data, progress)
-        network.document, notes = with_test_data(document, found, arguments.target)
+            network.document, notes = with_test_data(document, found, arguments.target)
         print_notes(notes)
     elif new_data and not quiet:
         with redirect_stdout(sys.stderr):
             print_data(document)
             print()
     return network
+
+
+def sources_of(arguments: Namespace) -> list[Path]:
+    return [Path(each) for each in (arguments.source, arguments.data) if each]
 
 
 def _has_new_weights(before: Document, after: Document) -> bool:
@@ -107,7 +110,7 @@ def print_data(document: Document) -> None:
     print(headline(document.dataset))
     if isinstance(data, Tabular):
         columns = column_summaries(data.sheet, data.schema)
-        hidden = [each for each in columns if each.use == "input"][MOST_INPUTS_LISTED:]
+        hidden = set([each for each in columns if each.use == "input"][MOST_INPUTS_LISTED:])
         print()
         print_table([ColumnSummary._fields, *(c for c in columns if c not in hidden)], 4)
         if hidden:
@@ -119,14 +122,6 @@ def print_data(document: Document) -> None:
 def print_notes(notes: Iterable[str]) -> None:
     for note in notes:
         print(note, file=sys.stderr)
-
-
-@contextmanager
-def reading_bar() -> Iterator[Progress]:
-    """A bar on the terminal, once reading has taken a second."""
-    look = "reading {percentage:3.0f}%|{bar}|"
-    with tqdm(total=1, disable=None, leave=False, delay=1, bar_format=look) as bar:
-        yield lambda share: bar.update(share - bar.n)
 
 
 def key_and_value(text: str) -> tuple[str, str]:

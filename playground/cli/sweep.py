@@ -3,15 +3,12 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from tqdm import tqdm
-
 from playground.analysis.comparison import sweep_table
 from playground.cli.output import add_json, print_json, print_table
+from playground.cli.progress import showing
 from playground.cli.source import add_source, key_and_value, network_from
 from playground.errors import SettingError
 from playground.training.sweeps import Candidate, Folds, Part, sweep
-
-BAR = "{percentage:3.0f}%|{bar}| [{elapsed}<{remaining}]"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -42,14 +39,14 @@ def run(arguments: Namespace) -> int:
     if len(vary := dict(arguments.vary)) < len(arguments.vary):
         raise SettingError("Give all the values of a setting in one --vary.")
     document = network_from(arguments).document
-    with tqdm(total=1, disable=None, leave=False, bar_format=BAR) as bar:
+    with showing("sweeping") as progress:
         found = sweep(
             document,
             vary,
             folds=arguments.folds,
             repeats=arguments.repeats,
             epochs=arguments.epochs,
-            watch=lambda share: bar.update(share - bar.n),
+            watch=progress,
         )
     if arguments.json:
         print_json({"runs": [_as_json(each) for each in found.candidates], "best": found.best})

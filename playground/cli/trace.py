@@ -2,15 +2,15 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
+from collections.abc import Generator
+from contextlib import closing
 from itertools import islice
-
-from tqdm import tqdm
 
 from playground.analysis.answer_key import Record, cleaned, names_in
 from playground.analysis.diagnosis import why_diverged
 from playground.analysis.update import updates_from
 from playground.cli.output import add_json, print_json
+from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from
 from playground.document.checks import require_working
 from playground.document.document import Document
@@ -33,11 +33,12 @@ def run(arguments: Namespace) -> None:
     document = network_from(arguments).document
     require_working(document)
     columns = names_in(document.plan).columns
-    records = _records(document, arguments.steps, quiet=sys.stdout.isatty())
+    records = _records(document, arguments.steps, quiet=sys.stdout.isatty() and not arguments.json)
     if not arguments.json:
         sys.stdout.write(as_csv([[column.name for column in columns]]))
-        for record, _ in records:
-            sys.stdout.write(as_csv(record.rows()))
+        with closing(records):  # which clears the bar before any message
+            for record, _ in records:
+                sys.stdout.write(as_csv(record.rows()))
         return
     if len(columns) * arguments.steps > MOST_JSON_VALUES:
         raise SettingError(
@@ -48,17 +49,21 @@ def run(arguments: Namespace) -> None:
     try:
         traced.extend(_as_json(*each) for each in records)
     finally:  # the updates before a divergence are worth seeing
+        records.close()
         if traced or not arguments.steps:
             print_json(traced)
 
 
-def _records(document: Document, steps: int, quiet: bool) -> Iterator[tuple[Record, bool]]:
-    updates = islice(updates_from(document), steps)
-    for update in tqdm(updates, total=steps, disable=quiet or None, leave=False, delay=1):
-        if update.stopped == "diverged":
-            cause = why_diverged(update.after).text
-            raise PlaygroundError(f"Training diverged in update {update.number:,}. {cause}")
-        yield Record.of(update), update.batched
+def _records(
+    document: Document, steps: int, quiet: bool
+) -> Generator[tuple[Record, bool], None, None]:
+    with showing("tracing", quiet) as progress:
+        for done, update in enumerate(islice(updates_from(document), steps)):
+            if update.stopped == "diverged":
+                cause = why_diverged(update.after).text
+                raise PlaygroundError(f"Training diverged in update {update.number:,}. {cause}")
+            progress(done / steps)
+            yield Record.of(update), update.batched
 
 
 def _as_json(record: Record, batched: bool) -> dict[str, object]:

@@ -1,11 +1,9 @@
 """`playground train`"""
 
-import signal
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from pathlib import Path
 
 from tqdm import tqdm
@@ -14,6 +12,7 @@ from playground.analysis.diagnosis import STUCK, Diagnosis, why_diverged, why_st
 from playground.api import Network, Training
 from playground.cli.evaluate import evaluation, print_evaluation
 from playground.cli.output import add_json, print_json
+from playground.cli.progress import on_interrupt, showing
 from playground.cli.source import add_source, network_from
 from playground.document.edits import reset
 from playground.formats.destination import check_destination
@@ -38,14 +37,17 @@ def run(arguments: Namespace) -> int:
     network = network_from(arguments)
     if arguments.restart:
         network.document = reset(network.document)
-    with _noting_interrupts() as interrupted:
-        training = _train(network, arguments.epochs, interrupted)
+    interrupted = threading.Event()
+    with on_interrupt(interrupted.set):  # it then lands between updates, and never inside a save
+        training = trained(network, arguments.epochs, interrupted.is_set)
         if arguments.out:
-            network.save(arguments.out)
+            with showing("saving"):
+                network.save(arguments.out)
     document, diverged = network.document, training.stopped == "diverged"
     why_stopped, diagnosis = ending(document, training.stopped), None
     if diverged or (training.epochs and training.stopped != "interrupted"):
-        diagnosis = why_diverged(document) if diverged else why_stuck(document)
+        with showing("examining"):
+            diagnosis = why_diverged(document) if diverged else why_stuck(document)
     if arguments.json:
         cause = {"cause": diagnosis and diagnosis.cause}
         print_json(training._asdict() | cause | evaluation(document))
@@ -70,7 +72,10 @@ def _advice(opening: str, diagnosis: Diagnosis) -> str:
     return text
 
 
-def _train(network: Network, epochs: int | None, interrupted: threading.Event) -> Training:
+def trained(
+    network: Network, epochs: int | None, interrupted: Callable[[], bool] = lambda: False
+) -> Training:
+    """Train, with a bar on the terminal."""
     first = network.document.epoch
     with tqdm(total=1, disable=None, leave=False, bar_format=BAR) as bar:
 
@@ -79,17 +84,6 @@ def _train(network: Network, epochs: int | None, interrupted: threading.Event) -
                 bar.total = trainer.last_epoch - first
                 bar.set_postfix_str(f"loss {format_number(trainer.curves[-1, 1], 3)}", False)
                 bar.update(trainer.progress - first - bar.n)
-            return interrupted.is_set()
+            return interrupted()
 
         return network.train(epochs, watch)
-
-
-@contextmanager
-def _noting_interrupts() -> Iterator[threading.Event]:
-    """Turn Ctrl-C into a flag, so that it lands between updates and never inside a save."""
-    interrupted = threading.Event()
-    previous = signal.signal(signal.SIGINT, lambda *_: interrupted.set())
-    try:
-        yield interrupted
-    finally:
-        signal.signal(signal.SIGINT, previous)

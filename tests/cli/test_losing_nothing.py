@@ -1,3 +1,4 @@
+import os
 import signal
 import subprocess
 import sys
@@ -8,6 +9,7 @@ from msgspec.structs import replace
 
 import playground
 from playground.errors import PlaygroundError
+from playground.formats.exporting import write_together
 from playground.training.trainer import Trainer
 
 STALLED_SAVE = """
@@ -49,6 +51,39 @@ def test_a_kill_during_a_save_leaves_the_old_file_whole(folder):
         saver.kill()
     assert path.read_bytes() == old
     assert list(folder.glob("*.nnpg")) == [path]
+    (draft,) = folder.glob(".*.part")
+    playground.load("and").save("other.nnpg")
+    assert draft.exists()  # for all that this save can tell, it is still being written
+    playground.load("and").save(path)
+    assert not draft.exists()
+
+
+def test_any_save_clears_away_drafts_that_were_left_long_ago(folder):
+    for name in (".playground-0-0.part", ".film.part"):
+        (folder / name).touch()
+        os.utime(folder / name, (0, 0))
+    playground.load("and").save("work.nnpg")
+    assert [path.name for path in folder.glob(".*")] == [".film.part"]
+
+
+def test_a_full_disk_replaces_none_of_the_files_of_an_export(folder):
+    resource = pytest.importorskip("resource")
+    old = {folder / "a": b"old", folder / "b": b"old"}
+    write_together(old)
+    limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+    resource.setrlimit(resource.RLIMIT_FSIZE, (100, limits[1]))
+    try:
+        with pytest.raises(PlaygroundError, match="too large"):
+            write_together({folder / "a": bytes(200), folder / "b": b"new"})
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert {path: path.read_bytes() for path in folder.glob("[.ab]*")} == old
+
+
+def test_a_program_cannot_export_onto_the_model_that_it_loaded(folder):
+    playground.load("circle").export("model.onnx")
+    with pytest.raises(PlaygroundError, match="overwrite the source"):
+        playground.load("model.onnx").export(folder / "model.onnx")
 
 
 @pytest.mark.parametrize(
