@@ -72,10 +72,10 @@ def sample_note(dataset: Dataset, rows: Array) -> str:
     return f"Showing {len(rows):,} of {in_use:,} examples." if len(rows) < in_use else ""
 
 
-def mistakes(document: Document) -> Array:
-    """Which of the shown rows are given the wrong class."""
+def mistakes(document: Document, rows: Array | None = None) -> Array:
+    """Which of some rows, or else of those that are shown, are given the wrong class."""
     dataset = document.dataset
-    rows = shown_rows(dataset)
+    rows = shown_rows(dataset) if rows is None else rows
     if not dataset.schema.classes:
         return rows[:0]
     wrong: Array = rows[

@@ -32,6 +32,15 @@ def differences(documents: Sequence[Document]) -> dict[str, list[str]]:
     return {label: values for label, values in table.items() if len(set(values)) > 1}
 
 
+def captions(documents: Sequence[Document], differing: dict[str, list[str]]) -> list[str]:
+    """A name for each run, from the first setting that differs. A bare number says too little."""
+    if not differing:
+        return [*map(shape_name, documents)]
+    label, values = next(iter(differing.items()))
+    telling = label == "Layers" or any(value[:1].isalpha() for value in values)
+    return values if telling else [f"{label.lower()} {value}" for value in values]
+
+
 def aligned(columns: Sequence[dict[str, str]]) -> dict[str, list[str]]:
     labels = dict.fromkeys(label for column in columns for label in column)
     return {label: [column.get(label, ABSENT) for column in columns] for label in labels}

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from playground.analysis.boundary import Decisions, affordable_side, decisions, shown_rows
+from playground.analysis.boundary import Decisions, affordable_side, decisions, mistakes, shown_rows
 from playground.analysis.plane import Bounds, data_bounds
 from playground.analysis.projection import Projection, facing, main_directions
 from playground.analysis.unit_lines import UnitLine, first_units, unit_lines
@@ -38,11 +38,10 @@ class HiddenSpace(NamedTuple):
     projection: Projection
     share_kept: float  # of the variance of what the layer sends on
     points: Array  # (rows, 2)
+    wrong: Array  # (rows,): whether the network gets the example wrong
     grid: Array  # (lines, steps, 2); no lines unless there are one or two inputs
     rest: Document | None  # what follows the layer, as a network whose inputs are its outputs
-    decisive: (
-        int  # how many of the axes were chosen so that they hold all that the next layer weighs
-    )
+    decisive: int  # how many axes were chosen to hold all that the next layer weighs
 
     @property
     def width(self) -> int:
@@ -104,6 +103,7 @@ def hidden_space(
         points[:, 1], bent = np.linspace(0, 1, len(rows)), bent[:0]
     return HiddenSpace(
         document, layer, rows, projection, projection.share_kept(values), points,
+        np.isin(rows, mistakes(document, rows)),
         bent.reshape(-1, GRID_STEPS, 2), rest, 0 if weighed is None else len(weighed),
     )  # fmt: skip
 

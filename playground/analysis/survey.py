@@ -146,10 +146,10 @@ def _home(mode: Mode, points: Array, before: Survey | None) -> Bounds:
         return before.home
     if mode == "random":
         return bounds_around(points[-1] + np.array([[-0.625], [0.625]]))  # ±1, with the margin
+    if mode == "weights":  # either sign of each weight must be within reach
+        points = np.vstack([points, -0.5 * points[-1], (-1.5, -1.5), (1.5, 1.5)])
     middle = (points.min(axis=0) + points.max(axis=0)) / 2
     reach = 0.5 * np.ptp(points, axis=0).max()
-    if mode == "weights":
-        reach = max(reach, 1.5, 0.6 * np.abs(middle).max())
     return bounds_around(middle + np.array([[-reach], [reach]]))
 
 

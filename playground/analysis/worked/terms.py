@@ -4,7 +4,6 @@ A term computes nothing. Its numbers, and the result beside it, all come from th
 """
 
 import html
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import reduce
@@ -136,7 +135,8 @@ def total(symbols: str, values: Array, term: Callable[[int], Term], spelled: boo
 
 def written(value: float, digits: int) -> str:
     """`−0.3` or `1.5e−7`. Unlike `format_number`, it never takes a tiny value for zero."""
-    return re.sub(r"e\+?(-?)0*", r"e\1", f"{value + 0:.{digits}g}").replace("-", "−")
+    number, _, power = f"{value + 0:.{digits}g}".partition("e")
+    return (f"{number}e{int(power)}" if power else number).replace("-", "−")
 
 
 def as_plain_text(markup: str) -> str:

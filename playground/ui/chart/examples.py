@@ -1,7 +1,7 @@
 """Examples as points: the class gives shape and colour, and the set gives the style."""
 
 import numpy as np
-from PySide6.QtGui import QPainter
+from PySide6.QtGui import QColor, QPainter
 
 from playground.analysis.boundary import target_range
 from playground.data.dataset import SETS, Dataset
@@ -13,6 +13,7 @@ from playground.ui.theme import theme
 
 MOST_CLASS_KEYS = 10
 VALUE_STEPS = 16
+LOUD_MISTAKES = 40
 
 
 def draw_examples(
@@ -39,6 +40,15 @@ def draw_examples(
         draw_marks(painter, mark, pixels[kinds == kind])
 
 
+def draw_mistakes(painter: QPainter, pixels: Array, among: int) -> None:
+    """Rings to go around those of so many examples that the network gets wrong."""
+    colour = QColor(theme().danger)
+    # A last few mistakes should catch the eye, but hundreds must not hide the picture.
+    colour.setAlphaF(round(min(max(LOUD_MISTAKES / max(len(pixels), 1), 0.3), 1), 1))
+    radius = point_radius(among) * 1.3 + 1.4
+    draw_marks(painter, Mark(colour.name(QColor.NameFormat.HexArgb), "ring", radius=radius), pixels)
+
+
 def value_stops() -> tuple[str, ...]:
     """As the signed colours, but a point whose value is zero must not vanish."""
     negative, _, positive = signed_stops()
@@ -56,9 +66,12 @@ def example_keys(dataset: Dataset) -> list[Key]:
         keys.append(Key(name, Mark(class_colour(number).name(), shape=number)))
     if len(classes) > MOST_CLASS_KEYS:
         keys.append(Key(f"and {len(classes) - MOST_CLASS_KEYS} more"))
+    keys += [Key("wrong", Mark(theme().danger, "ring", radius=5))] * bool(classes)
     sets = [
         Key(name, Mark(theme().muted, style))
         for name, style in zip(SETS, SET_STYLES, strict=True)
         if len(dataset.rows[name])
     ]
-    return [*keys, Key("Set"), *sets] if len(sets) > 1 else keys
+    if len(sets) > 1:
+        return [*keys, Key("Set"), *sets]
+    return keys or [Key("example", Mark(theme().positive))]

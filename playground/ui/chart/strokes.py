@@ -22,7 +22,8 @@ def on_pixels(painter: QPainter) -> bool:
 
 def polygon(points: Array) -> QPolygonF:
     made: QPolygonF = pg.functions.create_qpolygonf(len(points))
-    pg.functions.ndarray_from_qpolygonf(made)[:] = points.clip(-FAR, FAR)
+    if len(points):  # an empty polygon has no memory to write to
+        pg.functions.ndarray_from_qpolygonf(made)[:] = points.clip(-FAR, FAR)
     return made
 
 

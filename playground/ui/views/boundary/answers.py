@@ -96,7 +96,8 @@ class AnswerCurve(PlaneLayer):
             stroke(painter, [self.chart.axes.to_pixels(points)], colour, 2)
 
     def legend(self) -> Sequence[Entry]:
-        return [Key(name, Mark(colour, "line")) for name, colour, _ in self.curves]
+        keys = [Key(name, Mark(colour, "line")) for name, colour, _ in self.curves]
+        return [Key("Output"), *keys] if keys else ()
 
 
 def boundary_picture(document: Document, side: int) -> QImage:

@@ -4,21 +4,18 @@ from collections.abc import Sequence
 
 import numpy as np
 from PySide6.QtCore import QPointF
-from PySide6.QtGui import QColor, QPainter
+from PySide6.QtGui import QPainter
 
 from playground.analysis.boundary import shown_rows
 from playground.analysis.wording import example_text
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.ui.chart.examples import draw_examples, example_keys, point_radius
+from playground.ui.chart.examples import draw_examples, draw_mistakes, example_keys
 from playground.ui.chart.legend import Entry, Key
-from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import Cached, stroke
 from playground.ui.theme import theme
 from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
-
-LOUD_MISTAKES = 40
 
 
 class Points(PlaneLayer):
@@ -48,12 +45,8 @@ class Points(PlaneLayer):
     def paint(self, painter: QPainter) -> None:
         chart, document = self.chart, self._document
         if len(self.wrong):
-            radius = point_radius(len(shown_rows(document.dataset))) * 1.3 + 1.4
-            colour = QColor(theme().danger)
-            # A last few mistakes should catch the eye, but hundreds must not hide the picture.
-            colour.setAlphaF(round(min(max(LOUD_MISTAKES / len(self.wrong), 0.3), 1), 1))
-            ring = Mark(colour.name(QColor.NameFormat.HexArgb), "ring", radius=radius)
-            draw_marks(painter, ring, chart.example_pixels(document, self.wrong))
+            pixels = chart.example_pixels(document, self.wrong)
+            draw_mistakes(painter, pixels, len(shown_rows(document.dataset)))
         heights = None if chart.is_map else document.plan  # on a curve, targets follow the outputs
         look = (document.dataset, heights, chart.axes, chart.plane.axes, chart.output)
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
@@ -62,9 +55,7 @@ class Points(PlaneLayer):
             stroke(painter, centre + arms, theme().text, 2)
 
     def legend(self) -> Sequence[Entry]:
-        if not self._document.data.schema.classes:
-            return self._keys
-        return [*self._keys, Key("wrong", Mark(theme().danger, "ring", radius=5))]
+        return self._keys
 
     def tip(self, at: QPointF) -> str:
         if (row := self.chart.row_at(self._document, at)) is None:

@@ -4,7 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from functools import partial
 
-from PySide6.QtCore import QPointF
+from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -145,15 +145,17 @@ class Boundary(View):
         now = time.monotonic()
         unhurried = not training or now - self._sampled_at > SLOW_STEP
         self._sampled, self._sampled_at = (weights, wanted), now
-        compute, show = (
-            partial(_sampled, document, chart.plane, bounds),
-            partial(self._show, document),
-        )
+        compute = partial(_sampled, document, chart.plane, bounds)
+        show = partial(self._show, document)
         self.cancel("fine")
 
         def refine(coarse: tuple[Decisions | None, Array]) -> None:
             show(coarse)
-            if unhurried and self._sampled_at == now and chart.is_map:
+            if unhurried and chart.is_map:  # after the paint, which it would otherwise delay
+                QTimer.singleShot(0, self, finely)
+
+        def finely() -> None:
+            if self._sampled_at == now and self.isVisible():
                 self.evaluate(partial(compute, FINE_SIDE), show, "fine")
 
         if document.plan.size <= QUICK_WEIGHTS:

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
-from playground.analysis.comparison import aligned, differences, results, shape_name
+from playground.analysis.comparison import aligned, captions, differences, results
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
@@ -44,6 +44,7 @@ class Summary(NamedTuple):
 class Comparison(NamedTuple):
     summaries: Sequence[Summary]
     differences: dict[str, list[str]]
+    captions: list[str]
 
 
 class PinnedPage(Panel):
@@ -128,15 +129,16 @@ class PinnedPage(Panel):
 
     def _compare(self, wanted: list[Request]) -> Comparison:
         summaries = list(map(self._summary_of, wanted))
-        return Comparison(summaries, differences([each.document for each in wanted]))
+        documents = [each.document for each in wanted]
+        differing = differences(documents)
+        return Comparison(summaries, differing, captions(documents, differing))
 
     def _show(self, pins: tuple[Pin, ...], wanted: list[Request], found: Comparison) -> None:
         if pins is not self._pins:
             return
         self._differing = len(found.differences)
         documents = [each.document for each in wanted]
-        captions = next(iter(found.differences.values()), map(shape_name, documents))
-        runs = zip(self.cards, documents, captions, found.summaries, strict=True)
+        runs = zip(self.cards, documents, found.captions, found.summaries, strict=True)
         for card, document, caption, summary in runs:
             card.show_run(document, caption, summary.picture)
         rows = found.differences | aligned([summary.results for summary in found.summaries])

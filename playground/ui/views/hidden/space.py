@@ -20,7 +20,7 @@ from playground.ui.chart.decisions import (
     draw_unit_lines,
     unit_line_keys,
 )
-from playground.ui.chart.examples import draw_examples, example_keys
+from playground.ui.chart.examples import draw_examples, draw_mistakes, example_keys
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import Cached, nearest, ring, stroke
@@ -103,7 +103,9 @@ class SpacePicture(Layer):
             draw_decisions(painter, axes, self.decisions, self._image)
         stroke(painter, axes.to_pixels(space.grid), _grid_colour(), 0.8)
         draw_unit_lines(painter, axes, self.lines)
-        draw_examples(painter, space.document.dataset, space.rows, axes.to_pixels(space.points))
+        pixels = axes.to_pixels(space.points)
+        draw_mistakes(painter, pixels[space.wrong], len(pixels))
+        draw_examples(painter, space.document.dataset, space.rows, pixels)
 
 
 def _grid_colour() -> str:

@@ -20,7 +20,7 @@ class Invitation(QWidget):
         )
         for text in (title, words):
             text.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.begin = button("Take one step", "Step by one phase (Ctrl+1)", self._begin, "skip-next")
+        self.begin = button("Take one step", "Step by one phase", self._begin, "skip-next")
         layout = column(STRETCH, title, words, row(STRETCH, self.begin, STRETCH), STRETCH)
         layout.setContentsMargins(40, 0, 40, 0)
         self.setLayout(layout)

@@ -12,11 +12,11 @@ from playground.nn.arrays import Array
 from playground.training.timeline import updates_of
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.colours import set_colour
-from playground.ui.theme import theme
+from playground.ui.theme import theme, zoomed
 from playground.ui.views.curves.lines import CurveChart, CurveLayer
 
 WHOLE_EPOCHS_FROM = 12  # a shorter run is scrubbed through batch by batch
-REACH = 4  # pixels
+REACH, GAP = 4, 7  # pixels
 
 
 class Scrubber(CurveLayer):
@@ -87,14 +87,20 @@ class Scrubber(CurveLayer):
         return x if math.isfinite(x) else axes.area.left()
 
     def _paint_marks(self, painter: QPainter, area: QRectF) -> None:
-        """Each is named if there is room before the next."""
+        """Each is named on the side that has room for it."""
         marks = self.bench.timeline.marks
         places = [self._x(mark.epoch) for mark in marks]
+        free = area.left()  # the names so far end here
         for mark, x, following in zip(marks, places, [*places[1:], area.right()], strict=False):
             line = np.array([(x, area.top()), (x, area.bottom())])
             stroke(painter, [line], theme().muted, 1, dashed=True)
-            if (room := int(following - x) - 10) > 30:
-                text = painter.fontMetrics().elidedText(
-                    mark.label, Qt.TextElideMode.ElideRight, room
-                )
-                painter.drawText(QPointF(x + 7, area.top() + 12), text)
+            metrics = painter.fontMetrics()
+            before, after = x - free - 2 * GAP, following - x - 2 * GAP
+            on_the_left = after < min(metrics.horizontalAdvance(mark.label), before)
+            free, room = x, int(before if on_the_left else after)
+            if room > 30:
+                text = metrics.elidedText(mark.label, Qt.TextElideMode.ElideRight, room)
+                width = metrics.horizontalAdvance(text)
+                left = x - GAP - width if on_the_left else x + GAP
+                painter.drawText(QPointF(left, area.top() + zoomed(12)), text)
+                free = max(x, left + width)

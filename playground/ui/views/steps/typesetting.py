@@ -39,6 +39,7 @@ def lines_html(lines: Sequence[Line], moment: Moment | None, digits: int, all_nu
                 sides.append(numbers)
             sides.append(f'<span style="color:{colour}; font-weight:600">{value}</span>')
         note = html.escape(line.term.note) if done or "→" not in line.term.note else ""
+        note = note.replace(" → ", "&nbsp;→&nbsp;")
         rows.append(
             f'<tr><td align="right" style="white-space:nowrap">{name} =&nbsp;</td>'
             f'<td width="100%">{" =&nbsp;".join(map(_unbroken, sides))}{_small(note)}</td></tr>'

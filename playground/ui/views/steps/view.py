@@ -41,6 +41,7 @@ class Shown(NamedTuple):
     moment: Moment | None  # None for a look ahead at an update that has not begun
     story: Story
     selected: bool
+    page: str  # as HTML
 
 
 class Steps(View):
@@ -57,6 +58,12 @@ class Steps(View):
         describe(self.page, "Arithmetic", "Click a name to select that unit or weight")
         self.page.anchorClicked.connect(self._select)
         self.page.document().setDocumentMargin(2)
+        # A bar that came and went would have each page laid out twice.
+        self.page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
+        bar = self.page.verticalScrollBar()
+        bar.setStyleSheet("QScrollBar::handle:disabled { background: transparent; }")
+        bar.setEnabled(False)
+        bar.rangeChanged.connect(self._enable_bar)
         self.phases = QLabel(textFormat=Qt.TextFormat.RichText)
         self.phases.setFont(font(11))
         self.digits = DIGITS[0]
@@ -140,6 +147,9 @@ class Steps(View):
     def resizeEvent(self, event: QEvent) -> None:
         self.page.setFont(font(20 if self.height() >= ROOMY else 14))
 
+    def _enable_bar(self, _: int, most: int) -> None:
+        self.page.verticalScrollBar().setEnabled(most > 0)
+
     def _invite(self, inviting: bool) -> None:
         """Bare formulas help with an exercise on paper, but would daunt anyone else."""
         self.invitation.setVisible(inviting)
@@ -151,17 +161,12 @@ class Steps(View):
             self.shown = None
             self._write("", "", footnote_html(shown))
             return
-        self.shown = moment, story, selected = shown
-        body = lines_html(story.lines, moment, self.digits, all_numbers=selected)
-        if moment or selected:
-            body += footnote_html(story.omitted)
-        else:
-            body = footnote_html(_HINT) + body
+        self.shown = moment, story, selected, page = shown
         heading = f"{story.place}:  {story.given}"
         if not moment:
             running = self.bench.runner.order is not None and not selected
             heading = "Each update follows these rules." if running else f"Next · {heading}"
-        self._write(heading, phases_html(moment), body)
+        self._write(heading, phases_html(moment), page)
 
     def _write(self, heading: str, phases: str, body: str) -> None:
         self.heading.setText(heading)
@@ -219,4 +224,9 @@ def _work_out(
         return str(error)
     if not told.update.finite:
         return "The next update overflows, so it has no numbers to show. Step to hear why."
-    return Shown(moment, story_of(told, subject, digits, check), subject != Subject())
+    story, selected = story_of(told, subject, digits, check), subject != Subject()
+    page = lines_html(story.lines, moment, digits, all_numbers=selected)
+    page = (
+        page + footnote_html(story.omitted) if moment or selected else footnote_html(_HINT) + page
+    )
+    return Shown(moment, story, selected, page)

@@ -100,7 +100,7 @@ class SurfaceControls(QWidget):
         self._listed = list(dict.fromkeys([*single_weights(plan, MOST_LISTED), *surviving]))
         self._pair = list(dict.fromkeys([*surviving, *self._listed]))[:2]
         self._shown = (plan, self._pair)
-        names = (weight_name(plan.graph, weight) for weight in self._listed)
+        names = (weight_name(plan.graph, weight).replace("->", "→") for weight in self._listed)
         choices = {str(number): name for number, name in enumerate(names)}
         for choice, weight in zip((self.across, self.up), self._pair, strict=True):
             choice.offer(choices)

@@ -145,7 +145,8 @@ class Surface(View):
         chart.show_survey(found)
         notes = [STOPPED_NOTE] * self._stopped
         if found:
-            chart.home, chart.titles = found.home, found.slice.titles
+            across, up = (title.replace("->", "→") for title in found.slice.titles)
+            chart.home, chart.titles = found.home, (across, up)
             chart.heights = Heights.of(found.ground.losses, self.controls.log.isChecked())
             racing = "Pause to see the race." if self.bench.training else RACE_NOTE
             notes += found.notes() + [racing] * bool(self.controls.race)
