@@ -3,22 +3,27 @@
 import math
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
 from typing import Any
 
 import numpy as np
-from PySide6.QtCore import QAbstractTableModel, QModelIndex, QPersistentModelIndex, Qt
+from PySide6.QtCore import (
+    QAbstractTableModel,
+    QItemSelectionModel,
+    QModelIndex,
+    QPersistentModelIndex,
+    Qt,
+)
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QTableView
 
 from playground.formats.spreadsheet import as_csv
 from playground.numerals import format_number, on_screen
-from playground.ui.waiting import in_progress
+from playground.ui.theme import zoomed
+from playground.ui.waiting import waited_for
 from playground.ui.widgets import describe
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
-MOST_COPIED_AT_ONCE = 50_000  # cells; more take long enough to need a progress bar
 _ROOT = QModelIndex()
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
 _SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
@@ -100,8 +105,11 @@ class Table(QTableView):
         self.cells = Cells(self)
         self.setModel(self.cells)
         self.setTabKeyNavigation(False)
-        self.verticalHeader().setDefaultSectionSize(22)
-        self.horizontalHeader().setDefaultSectionSize(76)
+        # A header that follows the selection asks about each selected cell on every paint.
+        for header in (self.horizontalHeader(), self.verticalHeader()):
+            header.setSelectionModel(QItemSelectionModel(self.cells, header))
+        self.verticalHeader().setDefaultSectionSize(zoomed(22))
+        self.horizontalHeader().setDefaultSectionSize(zoomed(76))
 
     def show_rows(
         self, columns: Sequence[str], rows: Sequence[Sequence[object]], names: Sequence[str] = ()
@@ -141,20 +149,15 @@ class Table(QTableView):
     ) -> None:
         rows = self.cells.rows
 
-        def text(part: Sequence[int]) -> str:
-            return as_csv(
-                ([row[place] for place in places] for row in map(rows.__getitem__, part)), "\t"
-            )
+        def picked(hear: Callable[[float], None]) -> Iterator[Sequence[object]]:
+            yield from headings
+            for done, row in enumerate(map(rows.__getitem__, numbers)):
+                hear(done / len(numbers))
+                yield [row[place] for place in places]
 
-        pieces, step = [as_csv(headings, "\t")], max(MOST_COPIED_AT_ONCE // max(len(places), 1), 1)
-        if len(numbers) <= step:
-            QApplication.clipboard().setText(pieces[0] + text(numbers))
-            return
-        with in_progress(self, "Copying the table") as progress:
-            for start in range(0, len(numbers), step):
-                progress.hear(start / len(numbers))
-                pieces.append(progress.result_of(partial(text, numbers[start : start + step])))
-            QApplication.clipboard().setText("".join(pieces))
+        text = waited_for(self, "Copying the table…", lambda hear: as_csv(picked(hear), "\t"))
+        if text is not None:
+            QApplication.clipboard().setText(text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Copy):

@@ -1,10 +1,12 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from playground.analysis.convergence import verdict_on
 from playground.analysis.diagnosis import why_diverged, why_stuck
 from playground.analysis.health import health_of
-from playground.data.sources import Curve
+from playground.data.sources import Curve, Rows
+from playground.document.building import with_data
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.document.options import with_options
@@ -105,3 +107,11 @@ def test_a_perceptron_converges_on_or_and_cycles_on_xor(convention):
     assert verdict_after(example("or-learning", gate="xor", **convention), 20).text.startswith(
         "Cyc"
     )
+
+
+@pytest.mark.parametrize("rate", [0.03, 3])
+def test_inputs_that_never_vary_are_named_whatever_the_rate(rate):
+    document = example("circle", learning_rate=rate)
+    rows = Rows.of(document.dataset)
+    _, diagnosis = outcome(with_data(document, replace(rows, inputs=np.ones_like(rows.inputs))))
+    assert (diagnosis.cause, diagnosis.remedy) == ("constant inputs", None)

@@ -29,9 +29,10 @@ from playground.numerals import parse_number
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.panel import View
 from playground.ui.tables import Table
+from playground.ui.theme import zoomed
 from playground.ui.widgets import Choice, column, label, row
 
-MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 92
+MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 80
 
 
 class _Sheet(NamedTuple):
@@ -111,7 +112,7 @@ class MatrixView(View):
         # Headings are numbered, so the longest stand at the ends: only the bias comes later.
         count, header = len(sheet.columns), self.grid.horizontalHeader()
         ends = {*range(count)[:MEASURED_HEADINGS], *range(count)[-2:]}
-        widest = max([LEAST_COLUMN_WIDTH, *map(header.sectionSizeHint, ends)])
+        widest = max([zoomed(LEAST_COLUMN_WIDTH), *map(header.sectionSizeHint, ends)])
         if widest != header.defaultSectionSize():
             header.setDefaultSectionSize(widest)
 

@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
@@ -9,6 +10,8 @@ from playground.data.dataset import TEST, Schema
 from playground.data.sources import Rows
 from playground.document.building import with_data
 from playground.document.edits import with_weights
+from playground.document.lesson import Lesson
+from playground.formats.opening import open_source
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.ui.colours import class_colour
@@ -230,3 +233,16 @@ def test_a_lone_target_does_not_set_the_colour_scale(open_window):
     view = window.desk.show_view("boundary")
     settle(window)
     assert view.shading.legend()[0][:3] == ("y1", "−1", "1")
+
+
+@pytest.mark.parametrize("lock", ["data", "network", "weights"])
+def test_what_a_lesson_locks_is_not_offered(open_window, lock):
+    document = open_source("and")
+    window = open_window(replace(document, lesson=Lesson(lock=(lock,))))
+    view = shown(window, "boundary")
+    offered = {
+        "data": view.brushes.isVisible(),
+        "network": view.extras.isVisible(),
+        "weights": view.handles.ends is not None,
+    }
+    assert offered == {name: name != lock for name in offered}

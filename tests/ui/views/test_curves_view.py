@@ -1,10 +1,13 @@
 import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
+from PySide6.QtGui import QImage, QPainter
 
+from playground import load
 from playground.analysis.plane import Ruler
 from playground.analysis.thinning import envelope
 from playground.ui.chart.frame import RuledAxis
+from playground.ui.chart.strokes import stroke
 from tests.ui.driving import click, settle
 from tests.ui.views.pointing import choose, pixel, shown, trained
 
@@ -57,3 +60,24 @@ def test_ticks_are_round_in_the_users_units(low, high, ruler, logarithmic, label
     axis.dress("", ruler, logarithmic)
     ((spacing, values),) = axis.tickValues(low, high, 60)
     assert " ".join(axis.tickStrings(values, 1, spacing)) == labels
+
+
+def test_after_early_stopping_the_legend_reads_out_the_epoch_that_was_kept(open_window):
+    network = load("circle", patience=3, learning_rate=1, noise=0.5)
+    network.train()
+    curves = network.document.run.curves
+    kept = curves[1:, 2].argmin() + 1
+    assert kept < network.document.epoch
+    epoch, _, tuning, _ = shown(open_window(network.document), "curves").loss.layers[0].legend()
+    assert (epoch.text, epoch.value) == ("Kept epoch", str(kept))
+    assert float(tuning.value) == pytest.approx(network.evaluate()["tuning"].loss, rel=0.01)
+
+
+@pytest.mark.parametrize("points", [np.empty((0, 2)), np.full((3, 2), np.nan), np.ones((1, 2))])
+@pytest.mark.parametrize("dashed", [False, True])
+def test_a_line_without_two_points_draws_nothing(points, dashed):
+    image = QImage(4, 4, QImage.Format.Format_RGB32)
+    image.fill("white")
+    with QPainter(image) as painter:
+        stroke(painter, [envelope(points)], "black", dashed=dashed)
+    assert image.pixelColor(3, 3).name() == "#ffffff"

@@ -1,3 +1,5 @@
+import time
+
 import numpy as np
 import pytest
 from PySide6.QtCore import QPoint
@@ -17,7 +19,7 @@ def test_weights_picked_in_the_editor_become_the_axes_and_follow_a_click(open_wi
     view, bench = shown(window, "surface"), window.bench
     bench.selection.update(weights=PAIR)
     settle(window)
-    assert view.chart.titles == ("x1->h1[3]", "h2[2]->y")
+    assert view.chart.titles == ("x1→h1[3]", "h2[2]→y")
     ground, before = view.chart.survey.ground, bench.document.weights.vector
     drag(window, view.chart, (1, 1), (1, -0.5))
     weights = bench.document.weights
@@ -73,3 +75,26 @@ def test_the_path_grows_while_training(qtbot, open_window):
     window.bench.train()
     qtbot.waitUntil(lambda: len(chart.survey.trail.points) > 3, timeout=20_000)
     assert chart.survey.mode == "path"
+
+
+def test_a_slow_surface_shows_its_progress_and_can_be_stopped(qtbot, open_window, monkeypatch):
+    def endless(found, watch, note):
+        while True:
+            note(0.25)
+            watch()
+            time.sleep(0.005)
+
+    window = open_window("circle")
+    monkeypatch.setattr("playground.ui.views.surface.progress.PATIENCE", 0)
+    with monkeypatch.context() as slow:
+        slow.setattr("playground.ui.views.surface.view.refined", endless)
+        view = window.desk.show_view("surface")
+        qtbot.waitUntil(lambda: view.progress.isVisible() and view.progress.bar.value() == 250)
+        view.progress.stop.click()
+        view.invalidate()
+        settle(window)
+    assert view.chart.survey.ground.side < 64 and "Stopped" in view.chart.caption
+    qtbot.waitUntil(view.progress.isHidden)
+    view.controls.fit.click()
+    settle(window)
+    assert view.chart.survey.ground.side == 64 and "Stopped" not in view.chart.caption

@@ -56,10 +56,12 @@ class TableView(View):
         self.grid = KeyTable("Answer key", "Rows are numbered epoch · example")
         self.grid.cells.shade = self._shade
         self.grid.setFont(font(12))
-        self.grid.verticalHeader().setDefaultSectionSize(ROW_HEIGHT)
+        self.grid.verticalHeader().setDefaultSectionSize(zoomed(ROW_HEIGHT))
         self.grid.horizontalHeader().setMinimumSectionSize(24)
         self.grid.setHorizontalScrollMode(QHeaderView.ScrollMode.ScrollPerPixel)
-        self.grid.setStyleSheet("QHeaderView::section { padding: 1px 2px; font-size: 11px; }")
+        self.grid.setStyleSheet(
+            f"QHeaderView::section {{ padding: 1px 2px; font-size: {zoomed(11)}px; }}"
+        )
         self.empty = label("Step or train, and the table grows a row at a time.", "muted")
         self.empty.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.everything = tool_button(

@@ -42,7 +42,7 @@ class SurfaceControls(QWidget):
         self.solid = tool_button("rotate-3d", "Show it in 3-D; drag to turn it", changed, True)
         self.log = tool_button("math-log", "Log scale for the loss", changed, True)
         self.log.setChecked(True)
-        fit = tool_button("fit-to-screen-outline", "Go back to the whole view (Home)", refit)
+        self.fit = tool_button("fit-to-screen-outline", "Go back to the whole view (Home)", refit)
         tip = "The weight that runs {}. Selecting links in the network picks them too."
         self.across = Choice("Across", tip.format("across"), {}, self._choose_weights)
         self.up = Choice("Up", tip.format("upward"), {}, self._choose_weights)
@@ -58,7 +58,7 @@ class SurfaceControls(QWidget):
             progress,
             self.solid,
             self.log,
-            fit,
+            self.fit,
             spacing=3,
         )
         self.setLayout(column(bar, self._weights, spacing=2))
