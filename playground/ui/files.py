@@ -58,7 +58,7 @@ class Files(QObject):
             if not has_weights_for(self._window, source):
                 return
             own_file = isinstance(source, Path) and source.suffix.lower() == nnpg.SUFFIX
-            document = waited_for(self._window, f"Opening {path.name}…", lambda _: _loaded(source))
+            document = waited_for(self._window, f"Opening {path.name}…", lambda _: loaded(source))
             if document and self.may_discard():
                 self._bench.open(document, path if own_file else None)
 
@@ -145,7 +145,7 @@ def saved(parent: QWidget, document: Document, path: Path) -> bool:
     return False
 
 
-def _loaded(source: str | Path) -> Document:
+def loaded(source: str | Path) -> Document:
     """With its table prepared, which the views would otherwise do on the thread that draws."""
     document = open_source(source)
     if isinstance(document.data, Tabular):

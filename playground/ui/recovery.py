@@ -19,11 +19,19 @@ from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.container import opened
+from playground.live.evaluations import Abandoned
 from playground.live.workbench import Workbench
+from playground.numerals import count
+from playground.training.timeline import large_arrays
+from playground.ui.dialogs import ask
+from playground.ui.files import loaded
 from playground.ui.preferences import own_folder
+from playground.ui.waiting import waited_for
 from playground.ui.widgets import action
 
 AUTOSAVE_MILLISECONDS = 10_000
+MOST_BYTES_A_SECOND = 1_000_000  # on average, so a large draft is rewritten seldom
+ABANDONED_SECONDS = 600  # a half-written file of this age was left by a crash
 
 
 class Draft(NamedTuple):
@@ -34,13 +42,15 @@ class Draft(NamedTuple):
 class Recovery(QObject):
     def __init__(self, bench: Workbench, may_discard: Callable[[], bool], window: QWidget) -> None:
         super().__init__(window)
-        self._bench, self._may_discard = bench, may_discard
+        self._bench, self._may_discard, self._window = bench, may_discard, window
         self._path = own_folder("recovery") / f"{secrets.token_hex(8)}{nnpg.SUFFIX}"
         self._lock = _lock_for(self._path)
         self._kept: Document | None = None
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="autosave")
         self._writing: Future[None] | None = None
-        self._complained = False
+        self._complained = self._closing = False
+        self._resting_until = 0.0
+        bench.opened.connect(self._stop_resting)
         self.menu = QMenu("Reco&ver", window)
         self.menu.aboutToShow.connect(self._list)
         self.timer = QTimer(self, interval=AUTOSAVE_MILLISECONDS)
@@ -56,7 +66,7 @@ class Recovery(QObject):
             self._complained = True
             self._bench.failed.emit(PlaygroundError(f"Autosave is not working. {error}"))
         wanted = self._bench.document if self._bench.unsaved else None
-        if error or wanted is not self._kept:
+        if (error or wanted is not self._kept) and (wanted is None or self._may_write(wanted)):
             self._kept, self._writing = wanted, self._writer.submit(self._write, wanted)
 
     def orphans(self) -> list[Draft]:
@@ -74,28 +84,50 @@ class Recovery(QObject):
     def restore(self, draft: Draft) -> None:
         """Open a draft as unsaved work, and adopt its file as this window's own draft."""
         try:
-            document = nnpg.load(draft.path)
+            document = waited_for(self._window, "Recovering…", lambda _: loaded(draft.path))
         except PlaygroundError as error:
             self._bench.failed.emit(error)
             return
-        if self._may_discard():
+        if document and self._may_discard():
             self._bench.open(document)
             self._bench.mark_unsaved()
             self._kept, self._writing = document, self._writer.submit(self._adopt, draft.path)
 
     def close(self) -> None:
         self.timer.stop()
+        self._closing = True
         self._writer.shutdown()
         with suppress(OSError):
             self._write(None)
         self._lock.unlock()
+
+    def _may_write(self, document: Document) -> bool:
+        """If so, the next draft must wait the longer, the larger this one is."""
+        if (now := time.monotonic()) < self._resting_until:
+            return False
+        self._resting_until = now + sum(large_arrays([document]).values()) / MOST_BYTES_A_SECOND
+        return True
+
+    def _stop_resting(self) -> None:
+        self._resting_until = 0.0
+
+    def _checkpoint(self) -> None:
+        if self._closing:
+            raise Abandoned
 
     def _write(self, document: Document | None) -> None:
         if document is None:
             self._path.unlink(missing_ok=True)
         else:
             self._claim()
-            nnpg.save(document, self._path)
+            self._sweep()
+            nnpg.save(document, self._path, self._checkpoint)
+
+    def _sweep(self) -> None:
+        for path in self._path.parent.glob(".*.part"):
+            with suppress(OSError):  # another window may finish it, or sweep it first
+                if path.stat().st_mtime < time.time() - ABANDONED_SECONDS:
+                    path.unlink()
 
     def _adopt(self, path: Path) -> None:
         self._claim()
@@ -114,14 +146,16 @@ class Recovery(QObject):
             self.menu.addAction(action(self.menu, text, partial(self.restore, draft)))
         if drafts:
             self.menu.addSeparator()
-            self.menu.addAction(action(self.menu, "Delete these drafts", partial(_delete, drafts)))
+            delete = partial(self._delete, drafts)
+            self.menu.addAction(action(self.menu, "Delete these drafts…", delete))
         else:
             self.menu.addAction("Nothing was lost").setEnabled(False)
 
-
-def _delete(drafts: list[Draft]) -> None:
-    for draft in drafts:
-        draft.path.unlink(missing_ok=True)
+    def _delete(self, drafts: list[Draft]) -> None:
+        question = f"Delete {count(len(drafts), 'draft')}?", "This cannot be undone."
+        if ask(self._window, *question, "&Delete", risky=True):
+            for draft in drafts:
+                draft.path.unlink(missing_ok=True)
 
 
 def _lock_for(path: Path) -> QLockFile:

@@ -1,13 +1,17 @@
 import os
+import time
 
 import pytest
-from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtCore import QMimeData, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 
 import playground
 from playground.errors import PlaygroundError
+from playground.formats import nnpg
 from playground.training.trainer import Trainer
+from playground.ui import recovery
 from playground.ui.preferences import own_folder
+from playground.ui.waiting import waited_for
 from tests.ui.driving import click, wait_for_training
 
 
@@ -60,6 +64,38 @@ def test_autosave_complains_of_a_full_disk_and_tries_again(qtbot, trained, monke
         patch.setattr(os, "fsync", full_disk)
         after_autosave(lambda: "Autosave is not working" in trained.desk.notice.message.text())
     after_autosave(lambda: any(own_folder("recovery").glob("*.nnpg")))
+
+
+def test_a_large_draft_is_rewritten_seldom_but_goes_once_saved(qtbot, open_window, monkeypatch):
+    monkeypatch.setattr(recovery, "MOST_BYTES_A_SECOND", 0.001)
+    window, folder = (
+        open_window(playground.load("circle", epochs=1).document),
+        own_folder("recovery"),
+    )
+    folder.mkdir(parents=True)
+    (left_by_a_crash := folder / ".0.part").touch()
+    os.utime(left_by_a_crash, (0, 0))
+    written, save = [], nnpg.save
+    monkeypatch.setattr(nnpg, "save", lambda *given: written.append(save(*given)))
+    for _ in range(3):
+        window.bench.train(1)
+        wait_for_training(qtbot, window)
+        qtbot.waitUntil(lambda: window.recovery.autosave() or bool(written))
+    window.bench.mark_saved(window.bench.document, None)
+    qtbot.waitUntil(lambda: window.recovery.autosave() or not any(folder.glob("*.nnpg")))
+    assert len(written) == 1
+    assert not left_by_a_crash.exists()
+
+
+def test_closing_the_window_ends_the_job_that_it_waits_for(open_window):
+    def endless(hear):
+        while True:
+            hear(0.5)
+            time.sleep(0.01)
+
+    window = open_window("xor")
+    QTimer.singleShot(0, window.close)
+    assert waited_for(window, "Waiting…", endless) is None
 
 
 def test_an_error_in_training_is_shown_and_training_can_go_on(qtbot, trained, monkeypatch):
