@@ -1,6 +1,6 @@
 """Hand calculations: the step table with some cells left for the student."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from playground.analysis.answer_key import AnswerKey, upcoming_key
@@ -45,13 +45,18 @@ def key_of(document: Document, goal: Calculation) -> AnswerKey:
     return first_rows(document, max(blank.row for blank in goal.blanks))
 
 
-def questions(key: AnswerKey, goal: Calculation) -> list[Question]:
-    """In the order in which they are worked out: along each row, but the Δs from the last."""
+def in_working_order(key: AnswerKey, blanks: Iterable[Blank]) -> list[Blank]:
+    """Along each row, but the Δs from the last."""
     places = {column.name: place for place, column in enumerate(key.columns)}
     deltas = [column.name for column in key.columns if column.kind == "delta"]
     turns = places | {name: places[other] for name, other in zip(deltas, deltas[::-1], strict=True)}
+    return sorted(blanks, key=lambda each: (each.row, turns.get(each.column, 0)))
+
+
+def questions(key: AnswerKey, goal: Calculation) -> list[Question]:
+    places = {column.name: place for place, column in enumerate(key.columns)}
     found = []
-    for blank in sorted(goal.blanks, key=lambda each: (each.row, turns.get(each.column, 0))):
+    for blank in in_working_order(key, goal.blanks):
         exists = blank.column in places and blank.row <= len(key.rows)
         if not exists or (answer := key.rows[blank.row - 1][places[blank.column]]) is None:
             raise PlaygroundError(f"The step table has no number for {blank_name(blank)}.")

@@ -35,7 +35,7 @@ from playground.formats import nnpg
 from playground.live.workbench import Workbench
 from playground.ui import widgets
 from playground.ui.course.goal_form import KINDS, GoalForm, new_goal
-from playground.ui.course.reading import Reader
+from playground.ui.course.reading import Reader, unbroken
 from playground.ui.course.worksheet import Worksheet
 from playground.ui.dialogs import ask, ask_where_to_save, run_dialog
 from playground.ui.files import saved
@@ -198,7 +198,7 @@ class LessonEditor(QDialog):
     def _show_preview(self) -> None:
         page, bar = page_of(self.markdown.toPlainText()), self.preview.verticalScrollBar()
         scrolled = bar.value()
-        self.preview.setHtml(page.html)
+        self.preview.setHtml(unbroken(page.html))
         bar.setValue(scrolled)
         self._say(page.mistakes[0] if page.mistakes else "")
 

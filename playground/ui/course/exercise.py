@@ -3,10 +3,11 @@
 from collections.abc import Iterable, Sequence
 
 from msgspec.structs import replace
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView
+from PySide6.QtWidgets import QAbstractItemDelegate, QHeaderView, QWidget
 
-from playground.course.calculations import Question, first_rows
+from playground.course.calculations import Question, first_rows, in_working_order
 from playground.document.document import Document
 from playground.document.lesson import Blank, Lesson
 from playground.errors import PlaygroundError
@@ -21,6 +22,7 @@ HINT = "Type into the cells marked ?, as in 0.25 or 1/4."
 
 
 class SheetTable(Table):
+    confirmed = Signal()  # Enter has ended the typing in a cell
     sheet = Sheet([], [], [])
 
     def __init__(self, name: str, tip: str) -> None:
@@ -34,13 +36,19 @@ class SheetTable(Table):
     def cell(self, row: int, number: int) -> Cell:
         return self.sheet.cells[row][number]
 
+    def closeEditor(self, editor: QWidget, hint: QAbstractItemDelegate.EndEditHint) -> None:
+        super().closeEditor(editor, hint)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache:
+            self.confirmed.emit()
+
     def show_sheet(self, sheet: Sheet, texts: Sequence[Sequence[str]]) -> None:
         self.sheet = sheet
         self.show_rows(sheet.across, texts, sheet.down)
         few = len(sheet.across) <= 3
         mode = QHeaderView.ResizeMode.Stretch if few else QHeaderView.ResizeMode.ResizeToContents
         self.horizontalHeader().setSectionResizeMode(mode)
-        self.resizeColumnsToContents()
+        if not few:
+            self.resizeColumnsToContents()
 
 
 class ExerciseView(View):
@@ -58,6 +66,7 @@ class ExerciseView(View):
         cells.shade, cells.edited = self._shade, self._answer
         cells.editable = lambda row, number: self.grid.cell(row, number).place in self._tolerances
         self.grid.setEditTriggers(Table.EditTrigger.AllEditTriggers)
+        self.grid.confirmed.connect(self._go_on)
         self.hint = label(HINT, "caption", wrap=True)
         self.setLayout(column(self.grid, self.hint, margin=4))
 
@@ -71,10 +80,10 @@ class ExerciseView(View):
         return self.grid
 
     def table(self) -> Iterable[Sequence[object]]:
-        cells = self.grid.cells
-        named = zip(cells.row_names, cells.rows, strict=True)
-        across = [heading.replace("\n", " ") for heading in cells.columns]
-        return [["", *across], *([name, *line] for name, line in named)]
+        sheet = self.grid.sheet
+        yield ["", *(heading.replace("\n", " ") for heading in sheet.across)]
+        for name, line in zip(sheet.down, sheet.cells, strict=True):
+            yield [name, *(self._text(c) if c.place in self._tolerances else c.value for c in line)]
 
     def draw(self, document: Document) -> None:
         lesson, sheet = document.lesson, self.grid.sheet
@@ -84,11 +93,11 @@ class ExerciseView(View):
         if lesson is not self._lesson:
             self.grid.reset()  # lets go of the last lesson's cell
             self.grid.scrollToTop()
-            self._tolerances = {
-                b: goal.tolerance for goal in lesson.calculations for b in goal.blanks
-            }
+            asked = {b: goal.tolerance for goal in lesson.calculations for b in goal.blanks}
+            self._tolerances = {}
             try:
-                key = first_rows(document, max(blank.row for blank in self._tolerances))
+                key = first_rows(document, max(blank.row for blank in asked))
+                self._tolerances = {blank: asked[blank] for blank in in_working_order(key, asked)}
                 sheet = sheet_of(document, key, self._tolerances)
                 self.hint.setText(HINT)
             except PlaygroundError as error:
@@ -118,6 +127,19 @@ class ExerciseView(View):
         colour = QColor(marked if self._typed.get(cell.place.key) else look.accent)
         colour.setAlpha(44)
         return colour
+
+    def _go_on(self) -> None:
+        """Enter on a right answer goes to the next to work out, which may be out of sight."""
+        grid, now = self.grid, self.grid.currentIndex()
+        self.draw(self.bench.document)
+        places = {
+            cell.place: grid.cells.index(row, number)
+            for row, line in enumerate(grid.sheet.cells)
+            for number, cell in enumerate(line)
+            if cell.place in self._tolerances and not self._is_right(cell)
+        }
+        if places and now not in places.values():
+            grid.setCurrentIndex(next(places[each] for each in self._tolerances if each in places))
 
     def _answer(self, row: int, number: int, text: str) -> None:
         work, key = self.bench.document.work, self.grid.cell(row, number).place.key

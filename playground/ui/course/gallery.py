@@ -82,7 +82,7 @@ class Gallery(QDialog):
         super().__init__(window)
         self.setWindowTitle("Gallery")
         self._chosen, done = chosen, progress.done
-        self._across = max(min((window.width() - 60) // (PICTURE_WIDTH + 2 * PADDING + GAP), 5), 2)
+        self._across = max(min((window.width() - 60) // (PICTURE_WIDTH + 2 * PADDING + GAP), 6), 2)
         numbers = {lesson.name: number for number, lesson in enumerate(progress.lessons, 1)}
         self.tiles = [Tile(each, numbers.get(each.name), each.name in done) for each in examples()]
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)

@@ -13,6 +13,7 @@ from playground.ui.widgets import column, describe, row
 
 Entry = tuple[str, str, str]  # a section, a key or a term, and what it does or means
 PAGES = ("Shortcuts", "Glossary")
+NATIVE = QKeySequence.SequenceFormat.NativeText
 
 
 class Help(QDialog):
@@ -51,12 +52,15 @@ def _menu_keys(window: QMainWindow) -> Iterator[Entry]:
     for title in window.menuBar().actions():
         menu = title.menu()
         for entry in menu.actions() if isinstance(menu, QMenu) else ():
-            if keys := entry.shortcut().toString(QKeySequence.SequenceFormat.NativeText):
+            if keys := entry.shortcut().toString(NATIVE):
                 yield title.iconText(), keys, entry.iconText()
 
 
 def _entries(name: str) -> list[Entry]:
     sections = tomllib.loads((RESOURCES / "help" / f"{name}.toml").read_text(encoding="utf-8"))
+    control = QKeySequence("Ctrl+C").toString(NATIVE).removesuffix("C")  # ⌘ on a Mac
     return [
-        (title, term, text) for title, terms in sections.items() for term, text in terms.items()
+        (title, term.replace("Ctrl+", control), text)
+        for title, terms in sections.items()
+        for term, text in terms.items()
     ]

@@ -12,7 +12,7 @@ from playground.document.lesson import Goal, Lesson
 from playground.live.workbench import Workbench
 from playground.ui import widgets
 from playground.ui.course.navigation import Course
-from playground.ui.course.reading import Reader
+from playground.ui.course.reading import Reader, unbroken
 from playground.ui.panel import Panel
 from playground.ui.theme import font, icon, theme, zoomed
 from playground.ui.widgets import STRETCH, button, column, label, plain, row, tool_button
@@ -32,7 +32,7 @@ class GoalRow(QWidget):
         self.setLayout(layout)
 
     def show_verdict(self, verdict: Verdict, explained: bool) -> None:
-        self.reason.setText(verdict.reason)
+        self.reason.setText(unbroken(verdict.reason))
         self.reason.setVisible(explained)
         self.setToolTip(plain(verdict.reason))
         if verdict.met != self.met:
@@ -104,7 +104,7 @@ class LessonPanel(Panel):
 
         self._lesson, page = lesson, page_of(lesson.markdown)
         self._links = page.links
-        self.text.setHtml(page.html)
+        self.text.setHtml(unbroken(page.html))
         for old in self.goals:
             old.hide()
             old.deleteLater()

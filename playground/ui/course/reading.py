@@ -1,9 +1,18 @@
 """Shows the HTML of a lesson or a page of Help."""
 
+import re
+
 from PySide6.QtCore import QUrl
 from PySide6.QtWidgets import QTextBrowser
 
 from playground.ui.theme import theme
+
+_INSEPARABLE = re.compile(r"\([^()<>]{1,10}\)|(?<=\d) × (?=\d)")
+
+
+def unbroken(text: str) -> str:
+    """So that a line never ends inside (0, 1) or 2 × 2."""
+    return _INSEPARABLE.sub(lambda found: found[0].replace(" ", "\N{NBSP}"), text)
 
 
 class Reader(QTextBrowser):

@@ -17,7 +17,7 @@ from playground.graph.names import weight_name
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.views.steps.table import OF_PERCEPTRON, column_heading
 
 GIVEN = ("input", "target")
@@ -31,7 +31,7 @@ class Cell(NamedTuple):
 
     @property
     def text(self) -> str:
-        return "" if self.value is None else format_number(self.value)
+        return "" if self.value is None else on_screen(self.value)
 
 
 class Sheet(NamedTuple):
@@ -97,7 +97,7 @@ def _givens(document: Document) -> list[str]:
     start, settings, plan = reset(document), document.settings, document.plan
     weights = [
         f"{weight_name(plan.graph, ref).replace('->', '→')}\N{NBSP}=\N{NBSP}"
-        + format_number(float(start.weights[key][cell]))
+        + on_screen(float(start.weights[key][cell]))
         + ("" if plan.trainable[plan.position(ref)] else " (frozen)")
         for key, slot in plan.slots.items()
         for cell in np.ndindex(slot.shape)
@@ -108,7 +108,7 @@ def _givens(document: Document) -> list[str]:
         for node in (*plan.graph.hidden, *plan.outputs)
     ]
     rule = [
-        f"Learning rate α = {format_number(settings.learning_rate)}",
+        f"Learning rate α = {on_screen(settings.learning_rate)}",
         f"loss: {LOSSES[loss_name(plan, settings.loss)].label}",
         f"optimiser: {OPTIMISERS[settings.optimizer].label}",
         f"batch size: {settings.batch_size or 'the whole set'}",

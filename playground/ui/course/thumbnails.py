@@ -30,17 +30,8 @@ TRAINING_SECONDS = 2
 MOST_TRAINED_WEIGHTS = 1_000_000
 # Too much text for a thumbnail, or empty until it is used.
 DULL = {
-    "network",
-    "curves",
-    "steps",
-    "table",
-    "data",
-    "truth",
-    "exercise",
-    "matrix",
-    "compare",
-    "pad",
-}
+    "network", "curves", "steps", "table", "data", "truth", "exercise", "matrix", "compare", "pad",
+}  # fmt: skip
 
 
 def draw_thumbnails(name: str) -> None:

@@ -12,7 +12,7 @@ from playground.document.document import Document
 from playground.document.lesson import MOST_ROWS
 from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
-from playground.ui.course.sheet import as_html, sheet_of
+from playground.ui.course.sheet import MOST_ACROSS, as_html, sheet_of
 from playground.ui.dialogs import ask_where_to_save
 from playground.ui.theme import font
 from playground.ui.widgets import STRETCH, button, check_box, column, describe, label, row
@@ -65,7 +65,7 @@ class Worksheet(QDialog):
     def _fill(self) -> None:
         key = first_rows(self._document, self.rows.value())
         sheet = sheet_of(self._document, key, self._blanks)
-        self._wide = len(sheet.across) > 12
+        self._wide = len(sheet.across) > MOST_ACROSS
         self._html = as_html(self._document, sheet, self._blanks, self.solved.isChecked())
         self.paper.setHtml(self._html)
 

@@ -41,14 +41,8 @@ RECIPES: dict[type[Points | Curve | Gate], tuple[str, dict[str, str]]] = {
 TABLES = {
     "iris": ("Iris", "150 flowers of three species, with four measurements each"),
     "wine": ("Wine", "178 wines of three cultivars, with 13 chemical measurements each"),
-    "penguins": (
-        "Penguins",
-        "344 penguins of three species, with words and blanks too",
-    ),
-    "breast-cancer": (
-        "Cancer",
-        "569 breast tumours, benign or malignant, with 30 measurements each",
-    ),
+    "penguins": ("Penguins", "344 penguins of three species, with words and blanks too"),
+    "breast-cancer": ("Cancer", "569 tumours, benign or malignant, with 30 measurements each"),
 }
 
 
@@ -114,10 +108,8 @@ class DataPanel(Panel):
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)
-        for (recipe, name), tile in self.tiles.items():
-            if (
-                recipe is not Gate and tile.icon().isNull()
-            ):  # not at start-up, when the tab is hidden
+        for (recipe, name), tile in self.tiles.items():  # not at start-up, when the tab is hidden
+            if recipe is not Gate and tile.icon().isNull():
                 tile.setIcon(pattern_icon(name) if recipe is Points else function_icon(name))
 
     def draw(self, document: Document) -> None:

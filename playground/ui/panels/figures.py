@@ -19,11 +19,11 @@ from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
-from playground.numerals import count, format_number
+from playground.numerals import count, on_screen
 from playground.training.curves import SAMPLE
 from playground.ui.panel import Panel
 from playground.ui.theme import zoomed
-from playground.ui.widgets import column, describe, label, plain, row
+from playground.ui.widgets import STRETCH, column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
@@ -43,7 +43,7 @@ class Figure(QWidget):
         describe(self, name)
         self.setFixedWidth(zoomed(width))
         self.setLayout(
-            column(self.caption, row(self.value, self.remark, None, spacing=5), spacing=0)
+            column(self.caption, row(self.value, self.remark, STRETCH, spacing=5), spacing=0)
         )
 
     def write(self, caption: str, value: str, tip: str) -> None:
@@ -78,7 +78,7 @@ class FiguresPanel(Panel):
         whole = racing or epoch == document.epoch
         # Cut off rather than rounded, so that an epoch never looks finished before it is.
         text = f"{document.epoch:,}" if whole else f"{math.floor(epoch * 100 + 1e-9) / 100:,.2f}"
-        self.epoch.value.setText(text)
+        self.epoch.value.setText("<0.01" if text == "0.00" else text)
         state = (self.bench.training, *document.substance)
         if self._scored and all(map(operator.is_, state, self._scored)):
             return
@@ -137,7 +137,7 @@ def _written(figures: Figures | None, classes: bool) -> tuple[str, str, str]:
     if fit is None or not math.isfinite(fit):
         fit_text = _BLANK
     else:
-        fit_text = about + (f"{fit:.1%}" if classes else format_number(fit, 3).replace("-", "−"))
+        fit_text = about + (f"{fit:.1%}" if classes else on_screen(fit, 3))
     digits = 2 if loss < 0.01 else 3  # the zeros take the room
-    loss_text = about + format_number(loss, digits) if math.isfinite(loss) else "too large"
+    loss_text = about + on_screen(loss, digits) if math.isfinite(loss) else "too large"
     return loss_text, fit_text, f"{tip} {count(of, 'example')}."

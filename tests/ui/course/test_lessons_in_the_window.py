@@ -185,9 +185,9 @@ def test_the_worksheet_is_blank_or_solved(open_window, tmp_path):
     window = open_window(replace(or_by_hand(), title="<b>OR</b>"))
     sheet = Worksheet(window.bench.document, window, solvable=True)
     assert "<b>OR</b>" in sheet.paper.toPlainText()
-    assert "-0.3" not in sheet.paper.toPlainText()
+    assert "−0.3" not in sheet.paper.toPlainText()
     sheet.solved.click()
-    assert "-0.3" in sheet.paper.toPlainText()
+    assert "−0.3" in sheet.paper.toPlainText()
     sheet.save_to(tmp_path / "sheet.pdf")
     assert (tmp_path / "sheet.pdf").read_bytes().startswith(b"%PDF")
 

@@ -4,7 +4,8 @@ from msgspec.structs import replace
 
 from playground.document.checks import problems
 from playground.formats.opening import open_source
-from tests.ui.driving import settle, wait_for_training
+from playground.ui.course.reading import unbroken
+from tests.ui.driving import settle, type_into, wait_for_training
 
 
 def test_a_failure_is_diagnosed_only_outside_lessons(open_window, qtbot):
@@ -17,6 +18,27 @@ def test_a_failure_is_diagnosed_only_outside_lessons(open_window, qtbot):
     window.bench.train(1)  # however training starts, the last diagnosis goes
     assert window.desk.notice.isHidden()
     settle(window)
+
+
+def test_a_right_answer_leads_to_the_next_blank_and_the_table_stays_put(open_window):
+    window = open_window("lesson-backprop")
+    grid = window.desk.show_view("exercise").grid
+    grid.setCurrentIndex(grid.cells.index(grid.sheet.down.index("in y1"), 0))
+    width, visited = grid.columnWidth(0), []
+    for typed in ("1.1059", "0.7", "0.7514", "-0.1385", "-0.0088"):
+        grid.setFocus()
+        grid.edit(grid.currentIndex(), grid.EditTrigger.AllEditTriggers, None)
+        type_into(grid.indexWidget(grid.currentIndex()), typed)
+        settle(window)
+        visited.append(grid.sheet.down[grid.currentIndex().row()])
+    assert visited == ["O y1", "O y1", "Δ y1", "Δ h1", "w h1→y1"]
+    assert grid.viewport().rect().intersects(grid.visualRect(grid.currentIndex()))
+    assert grid.columnWidth(0) == width
+
+
+def test_a_line_never_ends_inside_a_pair_or_a_size():
+    kept = unbroken("Feed (0, 1) to 2 × 2 windows (which are small)").split(" ")
+    assert len(kept) == 8
 
 
 def test_the_figures_show_the_set_that_the_goal_is_judged_on(open_window):
