@@ -162,6 +162,7 @@ class LessonEditor(QDialog):
 
     def _goals_page(self) -> QWidget:
         self.listed, self._holder = QListWidget(), QScrollArea(widgetResizable=True)
+        self._holder.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.listed.setAccessibleName("Goals")
         self.listed.setFixedWidth(240)
         self.listed.setSpacing(3)
