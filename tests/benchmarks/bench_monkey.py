@@ -1,42 +1,61 @@
-"""20,000 random actions in the real window: no exception, Qt warning, leaked thread or growth."""
+"""20,000 random actions in the real window: no exception, Qt warning, leaked thread or growth.
 
+What the window holds depends on what is open, so it is put back on `circle` before each count.
+"""
+
+import ctypes
 import gc
+import platform
 import sys
-import tempfile
 import threading
 from pathlib import Path
 
-from PySide6.QtCore import QSettings
+from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
-from tests.benchmarks.measuring import Row, window_on
-from tests.ui.monkey import Monkey
+from playground.document.document import Document
+from tests.benchmarks.measuring import Row
+from tests.ui.monkey import let_loose
 
 ROUNDS, ACTIONS = 5, 4_000
+# Caches fill during the first two rounds. A steady leak would add 150% of that over the others.
+MOST_GROWTH, SLACK = 1.15, 5
 
 
-def megabytes():
-    status = Path("/proc/self/status").read_text().splitlines()
-    return next(int(line.split()[1]) for line in status if line.startswith("VmRSS")) // 1024
+def census(window):
+    gc.collect()
+    objects = gc.get_objects()
+    counts = {
+        "Widgets": len(QApplication.allWidgets()),
+        "Qt objects of the window": len(window.findChildren(QObject)),
+        "Python objects": len(objects),
+        "Documents": sum(type(each) is Document for each in objects),
+        "Threads": threading.active_count(),
+    }
+    if platform.libc_ver()[0] == "glibc":
+        ctypes.CDLL(None).malloc_trim(0)  # or what was freed would count too
+        status = dict(
+            line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines()
+        )
+        counts["Megabytes"] = int(status["RssAnon"].split()[0]) // 1024
+    return counts
 
 
-def rows():
-    memory, widgets = [], []
-    with tempfile.TemporaryDirectory() as folder:
-        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
-        with window_on("circle") as window:
-            monkey = Monkey(window, seed=1, folder=Path(folder))
-            for _ in range(ROUNDS):
-                monkey.play(ACTIONS)
-                gc.collect()
-                memory.append(megabytes() if sys.platform == "linux" else 0)
-                widgets.append(len(QApplication.allWidgets()))
-                print(*monkey.faults.values(), sep="\n", file=sys.stderr)
+def rows(seed=1, actions=ACTIONS):
+    counts = []
+    with let_loose(seed) as monkey:
+        for _ in range(ROUNDS):
+            monkey.play(actions)
+            monkey.tidy_up()
+            counts.append(census(monkey.window))
+    faults = monkey.faults
+    print(*faults.values(), sep="\n", file=sys.stderr)
     left = [thread.name for thread in threading.enumerate()[1:] if not thread.daemon]
-    yield Row(
-        f"Faults in {ROUNDS * ACTIONS:,} actions", str(len(monkey.faults)), "0", not monkey.faults
-    )
+    yield Row(f"Faults in {ROUNDS * actions:,} actions", str(len(faults)), "0", not faults)
     yield Row("Threads left after closing", ", ".join(left) or "0", "0", not left)
-    steady = memory[-1] < 1.25 * max(memory[:2])
-    yield Row(f"Memory after each {ACTIONS:,}", f"{', '.join(map(str, memory))} MB", "flat", steady)
-    yield Row(f"Widgets after each {ACTIONS:,}", ", ".join(map(str, widgets)))
+    for name in counts[0]:
+        series = [each[name] for each in counts]
+        flat = series[-1] <= MOST_GROWTH * max(series[:2]) + SLACK
+        yield Row(
+            f"{name} after each {actions:,}", "; ".join(f"{n:,}" for n in series), "flat", flat
+        )

@@ -3,11 +3,15 @@
 `python -m tests.ui.monkey SEED ACTIONS` runs it alone and prints each distinct fault.
 """
 
+import os
 import random
 import sys
+import tempfile
 import traceback
+import warnings
 from collections import deque
 from contextlib import contextmanager
+from pathlib import Path
 
 from PySide6.QtCore import (
     QCoreApplication,
@@ -15,6 +19,7 @@ from PySide6.QtCore import (
     QEventLoop,
     QPoint,
     QPointF,
+    QSettings,
     Qt,
     QTimer,
     qInstallMessageHandler,
@@ -33,34 +38,22 @@ from PySide6.QtWidgets import (
     QTabBar,
 )
 
+from playground.course.text import page_of
 from playground.document.adding import PARTS
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.examples import example_paths
 from playground.formats.opening import open_source
 from playground.ui.panel import View
+from playground.ui.theme import LIGHT, theme
+from tests.benchmarks.measuring import window_on
 from tests.ui.driving import settle, type_into
 from tests.ui.editor.hands import Hands
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 TEXTS = ["0", "1", "2", "3", "7", "-1", "0,5", "1/3", "0.01", "40", "1e30", "", "abc", "<b>x", "=1"]
-KEYS = [
-    getattr(Qt.Key, f"Key_{name}")
-    for name in [
-        "Delete",
-        "Left",
-        "Right",
-        "Up",
-        "Down",
-        "Return",
-        "Escape",
-        "Space",
-        "Plus",
-        "Minus",
-        "Home",
-        "F2",
-    ]
-]
+KEY_NAMES = "Delete Left Right Up Down Return Escape Space Plus Minus Home F2"
+KEYS = [getattr(Qt.Key, f"Key_{name}") for name in KEY_NAMES.split()]
 MOST_PARAMETERS = 200_000  # of the examples that it opens
 
 
@@ -82,7 +75,7 @@ class Monkey:
             self.press_button: 18, self.use_mouse: 26, self.switch_tab: 12, self.type_text: 9,
             self.choose: 7, self.use_menu: 9, self.press_key: 5, self.drop_node: 3,
             self.slide: 2, self.train: 4, self.undo_or_redo: 4, self.open_example: 2,
-            self.save_and_load: 1,
+            self.save_and_load: 1, self.follow_link: 3,
         }  # fmt: skip
         window.bench.failed.connect(self.note)
         window.bench.evaluations.failed.connect(self.note)
@@ -97,8 +90,27 @@ class Monkey:
                 except Exception as error:
                     self.note(error)
 
+    def tidy_up(self):
+        """Leave the window as it was found, so that whatever is left over is a leak."""
+        window = self.window
+        with self._watching():
+            window.bench.pause()
+            self.wait(200)
+            for other in window.findChildren(QDialog):
+                other.close()
+            if theme().zoom != 1:
+                window.switch_presenting()
+            if theme().name != LIGHT.name:
+                window.switch_theme()
+            window.bench.experiments.unpin(*window.bench.experiments.pins)
+            window.bench.open(open_source("circle"))
+            window.recovery.autosave()
+            settle(window)
+            self.wait(200)
+
     def _catch_up(self):
         bench = self.window.bench
+        self.window.files.guide.stop()
         if bench.training:
             bench.pause()
             bench.step("batch")
@@ -196,6 +208,13 @@ class Monkey:
         self.trail.append(name := self.random.choice(self.examples))
         self.window.files.open(name)
 
+    def follow_link(self):
+        if lesson := self.window.bench.document.lesson:
+            links = [link for link in page_of(lesson.markdown).links if "open:" not in link]
+            if links:
+                self.trail.append(link := self.random.choice(links))
+                self.window.files.guide.follow(link)
+
     def save_and_load(self):
         self.trail.append("save and load")
         path = self.folder / "monkey.nnpg"
@@ -267,15 +286,17 @@ class Monkey:
                 timer.stop()
 
 
+@contextmanager
+def let_loose(seed):
+    """A monkey in a window of its own, away from the user's preferences and from the network."""
+    os.environ["HF_HUB_OFFLINE"] = "1"
+    with tempfile.TemporaryDirectory() as folder, warnings.catch_warnings(action="error"):
+        QSettings.setPath(QSettings.Format.IniFormat, QSettings.Scope.UserScope, folder)
+        with window_on("circle") as window:
+            yield Monkey(window, seed, Path(folder))
+
+
 if __name__ == "__main__":
-    import tempfile
-    import warnings
-    from pathlib import Path
-
-    from tests.benchmarks.measuring import window_on
-
-    warnings.simplefilter("error")
-    with window_on("circle") as window, tempfile.TemporaryDirectory() as folder:
-        monkey = Monkey(window, int(sys.argv[1]), Path(folder))
+    with let_loose(int(sys.argv[1])) as monkey:
         monkey.play(int(sys.argv[2]))
     print(*monkey.faults.values(), f"{len(monkey.faults)} faults", sep="\n")
