@@ -1,16 +1,16 @@
 """Which classes a network takes for which, and the examples behind each count."""
 
-from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 
 import numpy as np
 
+from playground.analysis.examples import affordable
 from playground.data.dataset import Dataset, SetName
+from playground.data.reading.found import Progress
 from playground.document.document import Document
 from playground.nn.arrays import Array
 
-PIECES = 10  # the work can be cancelled between them
+PIECE_SECONDS = 0.02  # between two reports of progress
 
 
 @dataclass(frozen=True, eq=False)
@@ -21,13 +21,19 @@ class Confusion:
     answers: Array
     guesses: Array
     losses: Array
+    counts: Array  # (true class, predicted class)
 
-    @cached_property
-    def counts(self) -> Array:
-        """(true class, predicted class)."""
-        classes = len(self.dataset.schema.classes)
-        pairs = self.answers.astype(int) * classes + self.guesses
-        return np.bincount(pairs, minlength=classes**2).reshape(classes, classes)
+    def most_confused(self, most: int) -> Array:
+        """The classes that take part in the most mistakes, in their own order."""
+        wrong = self.mistakes()
+        parties = np.concatenate([self.answers[wrong].astype(int), self.guesses[wrong]])
+        mistakes = np.bincount(parties, minlength=len(self.counts))
+        return np.sort(np.argsort(-mistakes, kind="stable")[:most])
+
+    def names(self, place: int) -> tuple[str, str]:
+        """The true class and the answer of one of `rows`."""
+        classes = self.dataset.schema.classes
+        return classes[self.answers[place]], classes[self.guesses[place]]
 
     def in_cell(self, answer: int, guess: int) -> Array:
         """Where in `rows` the examples of one cell are, the worst first."""
@@ -38,17 +44,20 @@ class Confusion:
         return np.flatnonzero(self.answers != self.guesses)
 
 
-def confusion_of(
-    document: Document, set_name: SetName, most: int, checkpoint: Callable[[], object]
-) -> Confusion:
+def confusion_of(document: Document, set_name: SetName, most: int, progress: Progress) -> Confusion:
     """Judge a set or, if it has more than `most` examples, a fixed sample of it."""
     dataset, model = document.dataset, document.model()
     rows = dataset.sample(set_name, most)
     answers = dataset.answers[rows]
     losses, guesses = np.empty(len(rows)), np.empty(len(rows), int)
-    for piece in np.array_split(np.arange(len(rows)), PIECES if len(rows) > 1000 else 1):
-        checkpoint()
+    size = affordable(document.plan, PIECE_SECONDS)
+    for start in range(0, len(rows), size):
+        progress(start / len(rows))
+        piece = slice(start, start + size)
         inputs = dataset.inputs.take(rows[piece], axis=0)
         losses[piece], guesses[piece] = model.judge(inputs, answers[piece])
+    classes = len(dataset.schema.classes)
+    counts = np.bincount(answers.astype(int) * classes + guesses, minlength=classes**2)
     order = np.argsort(-losses, kind="stable")
-    return Confusion(dataset, set_name, rows[order], answers[order], guesses[order], losses[order])
+    ranked = rows[order], answers[order], guesses[order], losses[order]
+    return Confusion(dataset, set_name, *ranked, counts.reshape(classes, classes))

@@ -9,6 +9,7 @@ from msgspec.structs import replace
 
 from playground.analysis.examples import affordable, held_out
 from playground.data.dataset import SetName, as_numbers
+from playground.data.reading.found import Progress
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.engine.model import Model
@@ -27,7 +28,6 @@ MOST_EXAMPLES = 1_000
 TWIN_KEEP = 0.5
 
 Random = np.random.Generator
-Progress = Callable[[float], object]  # hears the share that is done
 
 
 class Harm(NamedTuple):
@@ -107,13 +107,13 @@ def _cover(document: Document, inputs: Array, share: float, random: Random) -> t
 HARMS = {
     "units": Harm(
         "Remove hidden units",
-        "Hidden units removed",
+        "Units removed",
         partial(_switch_off, _hidden_layers),
         _hidden_layers,
     ),
     "maps": Harm("Remove maps", "Maps removed", partial(_switch_off, _convolutions), _convolutions),
     "links": Harm("Cut links", "Links cut", _cut_links),
-    "noise": Harm("Add noise to inputs", "Noise, standard deviation", _add_noise),
+    "noise": Harm("Add noise to inputs", "Noise deviation", _add_noise),
     "cover": Harm(
         "Cover part of the picture",
         "Picture covered",

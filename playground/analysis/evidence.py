@@ -19,6 +19,7 @@ class Reading(NamedTuple):
     winner: int
     probabilities: bool  # the values add up to 1
     number: str = ""  # the whole number that they spell, if they do
+    spelling: tuple[int, ...] = ()  # the outputs that give its length and its digits
 
 
 def reading_of(document: Document, picture: Array) -> Reading:
@@ -26,7 +27,10 @@ def reading_of(document: Document, picture: Array) -> Reading:
     (values,), (winner,) = model.predict(picture[None])
     activation = outputs[0].activation if len(outputs) == 1 else ""
     if longest := document.data.schema.longest_number:
-        return Reading(values, int(values.argmax()), True, number_in(values, longest))
+        number = number_in(values, longest)
+        digits = (longest + 10 * place + int(digit) for place, digit in enumerate(number))
+        spelling = (len(number) - 1, *digits)
+        return Reading(values, spelling[1], True, number, spelling)
     if not document.data.schema.classes:
         return Reading(values, int(values.argmax()), False)
     if len(values) == 1:  # it speaks for class 1, and what it falls short by speaks for class 0

@@ -36,5 +36,5 @@ def heat_of(document: Document, picture: Array, chosen: int) -> Array:
 def warmth(heat: Array, height: int, width: int) -> Array:
     """Spread over a picture, from 0 where nothing speaks for the class to 1 where most does."""
     spread = resized(heat, height, width).clip(0)
-    shares: Array = spread / (spread.max() or 1)
+    shares: Array = spread / (float(heat.max(initial=0)) or 1)
     return shares

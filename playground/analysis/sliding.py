@@ -16,7 +16,7 @@ from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 from playground.nn.windows import Window
-from playground.numerals import format_number
+from playground.numerals import on_screen
 
 MOST_TERMS = 25  # that are written out
 FEW_TERMS = 9
@@ -45,7 +45,7 @@ def sweeps_of(graph: Graph) -> dict[Sweep, str]:
 
 def size_formula(window: Window, side: int) -> str:
     padded = f"{side} + 2×{window.padding}" + f" + {window.overhang}" * bool(window.overhang)
-    return f"⌊({padded} − {window.size}) / {window.stride}⌋ + 1 = {window.places(side)}"
+    return f"floor(({padded} − {window.size}) / {window.stride}) + 1 = {window.places(side)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -73,9 +73,8 @@ class Slide:
 
     def under(self, row: int, column: int) -> tuple[range, range]:
         """The rows and columns of the input that the window covers at a place."""
-        return covered(self.window, range(row, row + 1)), covered(
-            self.window, range(column, column + 1)
-        )
+        rows, columns = range(row, row + 1), range(column, column + 1)
+        return covered(self.window, rows), covered(self.window, columns)
 
     def patch(self, colour: int, row: int, column: int) -> Array:
         """What lies under the window, (channels, k, k)."""
@@ -106,12 +105,8 @@ class Slide:
         more = [f"other channels {_text(sums.sum() - sums[channel])}"] * (len(sums) > 1)
         if self.bias is not None:
             more.append(f"bias {_text(self.bias)}")
-        return (
-            terms,
-            f"= {_text(sums[channel])}; with {' and '.join(more)}: {result}"
-            if more
-            else f"= {result}",
-        )
+        parts = f"{_text(sums[channel])}; with {' and '.join(more)}: " * bool(more)
+        return terms, f"= {parts}{result}"
 
 
 def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> Slide:
@@ -144,7 +139,7 @@ def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> S
 
 def _text(value: float, places: int = PLACES) -> str:
     exact = abs(value - round(float(value), 4)) < 1e-7  # as 1/16 is
-    return format_number(round(float(value), 4 if exact else places)).replace("-", "−")
+    return on_screen(round(float(value), 4 if exact else places))
 
 
 def _factor(value: float, places: int) -> str:

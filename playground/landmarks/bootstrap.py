@@ -1,12 +1,11 @@
 """Nobody can list all that is not a face, so the detector collects its own mistakes to learn."""
 
-from collections.abc import Callable
-
 import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import TRAIN
 from playground.data.faces import VARIANTS, scene_pyramid, varied
+from playground.data.reading.found import Progress, unwatched
 from playground.data.scenery import SCENES
 from playground.document.checks import require_working
 from playground.document.document import Document
@@ -20,9 +19,7 @@ MOST_WINDOWS = 2_000_000  # looked at in a round
 ALARM = -0.3  # near misses are worth learning from too
 
 
-def false_alarms(
-    document: Document, progress: Callable[[float], object] = lambda done: None
-) -> tuple[Array, int]:
+def false_alarms(document: Document, progress: Progress = unwatched) -> tuple[Array, int]:
     """Scan faceless scenes. Gives the windows that looked like faces, and how many were tried."""
     require_working(document)
     random = stream(document.seed, "bootstrap", len(faces_of(document).false_alarms))

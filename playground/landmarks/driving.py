@@ -6,10 +6,12 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from playground.analysis.detectors import picture_link
 from playground.data.roads import HALF_WIDTH, MOST_FRAMES, Pose, road_of, steering_of
 from playground.data.sources import Roads
 from playground.document.document import Document
 from playground.engine.model import Model
+from playground.graph.kinds import Neurons
 from playground.nn.arrays import Array
 
 LANE = HALF_WIDTH - 0.75  # further from the middle than this, a wheel is on the verge
@@ -84,15 +86,6 @@ class Car:
         return float((self.road.direction(self.pose.distance) + self.pose.heading)[0])
 
 
-def drive(car: Car, driver: Model | float, metres: int) -> Array:
-    """The offset after each metre, up to the first that is out of lane. A number steers fixedly."""
-    offsets: list[float] = []
-    while len(offsets) < metres and abs(car.offset) <= LANE:
-        car.advance(car.glance(driver).steering if isinstance(driver, Model) else driver, 1)
-        offsets.append(car.offset)
-    return np.array(offsets)
-
-
 def turned_wheel(steering: float, direction: int, seconds: float) -> float:
     """Keys are all or nothing, so the wheel eases towards where they point: −1, 0 or +1."""
     return steering + (direction * KEY_TURN - steering) * min(seconds / WHEEL_SECONDS, 1)
@@ -100,11 +93,8 @@ def turned_wheel(steering: float, direction: int, seconds: float) -> float:
 
 def watchers(document: Document) -> str | None:
     """The first layer of hidden units that look straight at the retina, if there is one."""
-    for node in document.graph.hidden:
-        slots = [document.plan.slots.get(link.key) for link in document.graph.links_into[node.id]]
-        if slots and slots[0] and slots[0].shape[:-1] == document.data.schema.shape:
-            return node.id
-    return None
+    hidden = (node for node in document.graph.hidden if isinstance(node.kind, Neurons))
+    return next((node.id for node in hidden if picture_link(document.plan, node)), None)
 
 
 def with_frames(document: Document, frames: list[Array]) -> Document:

@@ -14,6 +14,7 @@ from playground.data.face_windows import (
     unlit,
     windows_of,
 )
+from playground.data.reading.found import Progress, unwatched
 from playground.data.sources import Faces
 from playground.document.checks import require_working
 from playground.document.document import Document
@@ -30,6 +31,7 @@ PROMISING = -0.9
 LEAST_CONTRAST = 4  # grey levels; equalising a flatter window would only magnify its noise
 LONGEST_SIDE = 1_024  # a larger photo is shrunk first
 MOST_HITS = 5_000  # an untrained network sees faces everywhere; its strongest hits are kept
+BETWEEN_REPORTS = 16 * PIECE  # windows
 _AROUND = np.indices((STRIDE, STRIDE)).reshape(2, -1).T - STRIDE // 2
 
 
@@ -96,14 +98,20 @@ def first_places(picture: Array) -> Array:
     return np.mgrid[:tops:STRIDE, :lefts:STRIDE].reshape(2, -1).T
 
 
-def scan(document: Document, photo: "Image") -> Iterator[Level]:
+def scan(document: Document, photo: "Image", progress: Progress = unwatched) -> Iterator[Level]:
     """Each level in turn, from the smallest faces to the largest."""
     require_working(document)
     model, shrunk = document.model(), photo.copy()
     shrunk.thumbnail((LONGEST_SIDE, LONGEST_SIDE))
-    for picture in pyramid(shrunk):
-        first = first_places(picture)
-        promising = _strongest(first, outputs_at(model, picture, first), MOST_HITS // 10)[0]
+    pictures = pyramid(shrunk)
+    done, work = 0, sum(picture.size for picture in pictures)
+    for picture in pictures:
+        first, answers = first_places(picture), []
+        for start in range(0, len(first), BETWEEN_REPORTS):
+            progress((done + picture.size * start / len(first)) / work)
+            answers.append(outputs_at(model, picture, first[start : start + BETWEEN_REPORTS]))
+        done += picture.size
+        promising = _strongest(first, np.concatenate(answers), MOST_HITS // 10)[0]
         near = (promising[:, None] + _AROUND).reshape(-1, 2)
         near = near[((near >= 0) & (near < windows_of(picture).shape[:2])).all(axis=1)]
         places, outputs = _strongest(near, both_ways(model, picture, near), MOST_HITS)

@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from itertools import product
+from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFontMetrics,
     QHelpEvent,
     QInputEvent,
     QKeyEvent,
@@ -18,11 +20,11 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.colours import rgb_image
 from playground.ui.forms import NumberField
-from playground.ui.pixels import ARROWS, largest_size, pixels_of, rgb
-from playground.ui.theme import font, theme
+from playground.ui.pixels import ARROWS, elided, fitted_font, largest_size, pixels_of, rgb
+from playground.ui.theme import theme
 from playground.ui.widgets import describe, plain
 
 MARGIN = 2
@@ -31,6 +33,7 @@ LARGEST_CELL = 64
 READABLE = 12  # the least height of a cell that shows its number
 MOST_NUMBERS = 1_100
 CENTRED = Qt.AlignmentFlag.AlignCenter
+BESIDE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class CellGrid(QWidget):
@@ -54,9 +57,10 @@ class CellGrid(QWidget):
         # to the number that the stroke paints.
         self.brush: Callable[[float, bool], float] | None = None
         self._ink = 0.0
-        self.names: Sequence[str] = ()  # of the rows, and of the columns too
+        self.names: Sequence[str] = ()
+        self._names_width = 0
         self.explain: Callable[[int, int], str] = lambda row, column: (
-            f"Row {row + 1}, column {column + 1}: {format_number(self.values[row, column])}"
+            f"Row {row + 1}, column {column + 1}: {on_screen(self.values[row, column])}"
         )
         self.cursor_at: tuple[int, int] | None = None
         self._window: tuple[range, range] | None = None
@@ -79,6 +83,11 @@ class CellGrid(QWidget):
         """A (C, H, W) picture, with the numbers of one channel."""
         self._show(picture[channel], pixels_of(picture, None))
 
+    def name(self, names: Sequence[str]) -> None:
+        """Label the rows, and the columns alike."""
+        widths = map(QFontMetrics(fitted_font(11)).horizontalAdvance, names)
+        self.names, self._names_width = names, min(max(widths, default=-8) + 8, 90)
+
     def outline(
         self, rows: range = range(0), columns: range = range(0), *, hide_rest: bool = False
     ) -> None:
@@ -89,9 +98,7 @@ class CellGrid(QWidget):
 
     def rectangle(self, row: float, column: float, rows: float = 1, columns: float = 1) -> QRectF:
         """Where a cell, or a block of them, lies on screen."""
-        high, wide = self.values.shape
-        metrics = self.fontMetrics()
-        left = min(max(map(metrics.horizontalAdvance, self.names[:50]), default=-8) + 8, 90)
+        (high, wide), left = self.values.shape, self._names_width
         top = NAMES if self.names else 0
         room = QRectF(self.rect()).adjusted(left + MARGIN, top + MARGIN, -MARGIN, -MARGIN)
         height = max(min(room.height() / high, room.width() / wide, LARGEST_CELL), 0.001)
@@ -113,9 +120,9 @@ class CellGrid(QWidget):
             ys = whole.top() + cell.height() * np.arange(1, high)
             painter.drawLines([QLineF(x, whole.top(), x, whole.bottom()) for x in xs])
             painter.drawLines([QLineF(whole.left(), y, whole.right(), y) for y in ys])
-            self._paint_names(painter, cell)
             if self.values.size <= MOST_NUMBERS:
                 self._paint_numbers(painter, cell)
+        self._paint_names(painter, cell)
         if self._hide_after:
             (row, column), veil = self._hide_after, QColor(look.card)
             veil.setAlpha(215)
@@ -188,31 +195,31 @@ class CellGrid(QWidget):
         self.update()
 
     def _paint_names(self, painter: QPainter, cell: QRectF) -> None:
-        painter.setFont(font(11))
+        """Where cells are small, only every few get theirs."""
+        painter.setFont(fitted_font(11))
         painter.setPen(QColor(theme().muted))
-        beside = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+        down = ceil(READABLE / cell.height())
+        across = ceil(min(self._names_width, 36) / cell.width()) if down > 1 else 1
         for number, name in enumerate(self.names):
-            above = QRectF(
-                cell.left() + number * cell.width(), cell.top() - NAMES, cell.width(), NAMES
-            )
-            before = QRectF(0, cell.top() + number * cell.height(), cell.left() - 5, cell.height())
-            for place, alignment in ((above, CENTRED), (before, beside)):
-                text = painter.fontMetrics().elidedText(
-                    name, Qt.TextElideMode.ElideRight, int(place.width())
-                )
-                painter.drawText(place, alignment, text)
+            middle = cell.center() + QPointF(number * cell.width(), number * cell.height())
+            if number % across == 0:
+                width = across * cell.width()
+                above = QRectF(middle.x() - width / 2, cell.top() - NAMES, width, NAMES)
+                painter.drawText(above, CENTRED, elided(painter, name, width))
+            if number % down == 0:
+                before = QRectF(0, middle.y() - NAMES / 2, cell.left() - 5, NAMES)
+                painter.drawText(before, BESIDE, elided(painter, name, before.width()))
 
     def _paint_numbers(self, painter: QPainter, cell: QRectF) -> None:
         """All with as many decimal places as fit, or none at all."""
-        painter.setFont(font(int(max(min(cell.height() - 3, cell.width() / 3.8, 17), 9))))
+        painter.setFont(fitted_font(max(min(cell.height() - 3, cell.width() / 3.8, 17), 9)))
         cells = [
             (place, value) for place, value in np.ndenumerate(self.values) if np.isfinite(value)
         ]
-        exact = np.allclose(
-            self.values, self.values.round(4), 0, 1e-7, equal_nan=True
-        )  # as 1/16 is
+        # A number such as 1/16 is worth its fourth place.
+        exact = np.allclose(self.values, self.values.round(4), 0, 1e-7, equal_nan=True)
         for places in range(3 + exact, 0, -1):
-            texts = [format_number(round(float(value), places)) for _, value in cells]
+            texts = [on_screen(round(float(value), places)) for _, value in cells]
             longest = max(texts, key=len, default="")
             if painter.fontMetrics().horizontalAdvance(longest) <= cell.width() - 3:
                 break

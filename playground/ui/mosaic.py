@@ -23,8 +23,16 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 from playground.analysis.receptive import Box
 from playground.nn.arrays import Array, Shape
 from playground.ui.colours import rgb_image
-from playground.ui.pixels import ARROWS, largest_size, pixels_of, rgb, weight_scale
-from playground.ui.theme import font, theme
+from playground.ui.pixels import (
+    ARROWS,
+    elided,
+    fitted_font,
+    largest_size,
+    pixels_of,
+    rgb,
+    weight_scale,
+)
+from playground.ui.theme import theme, zoomed
 from playground.ui.widgets import describe
 
 MARGIN = 2  # room for the ring around the selected tile
@@ -56,7 +64,7 @@ class Tiling(NamedTuple):
 class Mosaic(QWidget):
     """Tiles are (N, C, H, W): signed numbers, whose channels lie side by side, or pictures.
 
-    The arrow keys choose a tile, and with Shift they point at its cells.
+    The arrow keys choose a tile, and with Shift they point at its cells; Enter clicks there.
     """
 
     chosen = Signal(int)
@@ -68,12 +76,13 @@ class Mosaic(QWidget):
         self.setMouseTracking(True)
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
-        self.smallest, self._largest = smallest, largest  # pixels along a tile's longer side
+        self._smallest, self._largest = smallest, largest  # pixels along a tile's longer side
         self.tiles: Array = np.zeros((0, 1, 1, 1))
         self.scale: float | None = None  # the number that has full colour; None for pictures
         self.captions: Sequence[str] = ()
         self.selected: int | None = None
         self.spot: Spot | None = None
+        self.key_step = (1, 1)  # the rows and columns of cells that an arrow key passes
         self._boxes: Callable[[int], Box | None] = lambda _: None
         self._bar = QScrollBar(self)
         self._bar.hide()
@@ -96,6 +105,11 @@ class Mosaic(QWidget):
             self.show_pictures(0.5 + tiles / (2 * scale), captions)
         else:
             self.show_numbers(tiles, captions, scale)
+
+    def set_smallest(self, pixels: int) -> None:
+        if (pixels := min(pixels, self._largest)) != self._smallest:
+            self._smallest = pixels
+            self._arrange()
 
     def select(self, tile: int | None) -> None:
         if tile != self.selected:
@@ -135,14 +149,12 @@ class Mosaic(QWidget):
             self._image = self._rendered(tiles)
         painter, look = QPainter(self), theme()
         painter.drawImage(self._tiling.left - 1, MARGIN - 1, self._image)
-        painter.setFont(font(10))
+        painter.setFont(fitted_font(min(max(self._tiling.width / 9, 10), zoomed(11))))
         painter.setPen(QColor(look.muted))
         for tile in tiles if self.captions else ():
             place = self.rectangle(tile)
-            place = QRectF(place.left() - 2, place.bottom() + 1, place.width() + 4, CAPTION)
-            text = painter.fontMetrics().elidedText(
-                self.captions[tile], Qt.TextElideMode.ElideRight, int(place.width())
-            )
+            place = QRectF(place.left() - 2, place.bottom() + 1, place.width() + 4, zoomed(CAPTION))
+            text = elided(painter, self.captions[tile], place.width())
             painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
         painter.setPen(QPen(QColor(look.good), 2, j=Qt.PenJoinStyle.MiterJoin))
         painter.drawRects(
@@ -174,6 +186,9 @@ class Mosaic(QWidget):
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.spot and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.chosen.emit(self.spot.tile)
+            return
         if event.key() not in ARROWS or not len(self.tiles):
             super().keyPressEvent(event)
             return
@@ -181,9 +196,8 @@ class Mosaic(QWidget):
         if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
             _, _, height, width = self.tiles.shape
             _, _, row, column = self.spot or (0, 0, height // 2, width // 2)
-            self._point_at(
-                Spot(self.selected or 0, 0, (row + down) % height, (column + right) % width)
-            )
+            row, column = row + down * self.key_step[0], column + right * self.key_step[1]
+            self._point_at(Spot(self.selected or 0, 0, row % height, column % width))
         elif self.selected is None:
             self.chosen.emit(0)
         elif 0 <= (tile := self.selected + down * self._tiling.columns + right) < len(self.tiles):
@@ -205,7 +219,7 @@ class Mosaic(QWidget):
     def _arrange(self) -> None:
         """Find the largest tiles that all fit. If those are too small, scroll."""
         count, (_, high, wide) = max(len(self.tiles), 1), self._cells.shape
-        caption = CAPTION if self.captions else 0
+        caption = zoomed(CAPTION) if self.captions else 0
         gap = 3 if high * wide == 1 else 5
         room_across, room_down = self.width() - 2 * MARGIN + gap, self.height() - 2 * MARGIN + gap
         columns = np.arange(1, min(count, 256) + 1)
@@ -214,9 +228,13 @@ class Mosaic(QWidget):
             (room_down // -(-count // columns) - gap - caption) / high,
         )
         longer = max(high, wide)
-        zoom = min(float(zooms.max()), self._largest / longer)
-        if count > 1 and zoom * longer < self.smallest:
-            zoom, room_across = self.smallest / longer, room_across - SCROLL_BAR
+        zooms = zooms.clip(max=self._largest / longer)
+        fullness = count / (columns * -(-count // columns))  # 5 + 5 looks better than 4 + 4 + 2
+        zoom = float(zooms[(zooms * fullness).argmax()])
+        if zoom * longer < self._smallest:
+            zoom = float(zooms.max())
+        if count > 1 and zoom * longer < self._smallest:
+            zoom, room_across = self._smallest / longer, room_across - SCROLL_BAR
         width, height = max(int(wide * zoom + 1e-6), 1), max(int(high * zoom + 1e-6), 1)
         across, down = width + gap, height + gap + caption
         fitting = min(max(room_across // across, 1), count)

@@ -1,11 +1,14 @@
-"""What mosaics and grids of cells share: their colours, and their arrow keys."""
+"""What mosaics and grids of cells share: their colours, their lettering and their arrow keys."""
+
+from functools import cache
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QFont, QPainter
 
 from playground.nn.arrays import Array
 from playground.ui.colours import signed_table
+from playground.ui.theme import font
 
 ARROWS: dict[int, tuple[int, int]] = {  # down, right
     Qt.Key.Key_Left: (0, -1),
@@ -17,8 +20,20 @@ MOST_LOOKED_AT = 200_000
 MANY_WEIGHTS = 1_000
 
 
+@cache
 def rgb(colour: str) -> Array:
     return np.array(QColor(colour).toTuple(), np.uint8)[:3]
+
+
+def fitted_font(pixels: float, bold: bool = False) -> QFont:
+    """For text that has to fit a picture, and so cannot grow in presentation mode."""
+    face = font(bold=bold)
+    face.setPixelSize(int(pixels))
+    return face
+
+
+def elided(painter: QPainter, text: str, width: float) -> str:
+    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
 
 
 def largest_size(values: Array) -> float:
@@ -39,8 +54,9 @@ def pixels_of(values: Array, scale: float | None) -> Array:
     With a scale, the one channel is signed numbers. Without, it is a picture in grey or colour.
     """
     if scale is not None:
-        levels = np.nan_to_num(values[..., 0, :, :] / scale).clip(-1, 1) * 127.5 + 128
-        coloured: Array = signed_table().take(levels.astype(np.uint8), axis=0)
+        levels = values[..., 0, :, :] / scale * 127.5 + 128
+        levels[np.isnan(levels)] = 128
+        coloured: Array = signed_table().take(levels.clip(0, 255).astype(np.uint8), axis=0)
         return coloured
     if values.dtype != np.uint8:
         values = (np.nan_to_num(values).clip(0, 1) * 255).astype(np.uint8)

@@ -127,7 +127,7 @@ def test_a_misread_picture_joins_one_template_and_leaves_another():
 
 def test_the_confusion_matrix_agrees_with_the_score_and_lists_the_worst_first():
     document = bands()
-    confusion = confusion_of(document, "tuning", 1000, carry_on)
+    confusion = confusion_of(document, "tuning", 1000, lambda done: None)
     assert confusion.counts.sum(axis=1).tolist() == [10, 10, 10]
     assert confusion.counts.trace() / 30 == scores(document)["tuning"].accuracy < 1
     assert (np.diff(confusion.losses[confusion.mistakes()]) <= 0).all()

@@ -8,6 +8,7 @@ from playground.data.pictures import as_input
 from playground.data.sources import Mnist, Pictures
 from playground.document.building import chain
 from playground.document.document import Document
+from playground.formats.opening import open_source
 from playground.graph.kinds import Neurons
 from tests.handwriting import BARRED_SEVEN, CONTINENTAL_ONE, ZERO, photographed, written
 
@@ -52,3 +53,11 @@ def test_the_digit_reader_reads_picture_files(command, tmp_path):
         picture.save(tmp_path / name)
     results = command("predict", "digit-reader", *(tmp_path / name for name in pictures))
     assert [result["label"] for result in results] == ["1", "0", "7", None]
+
+
+def test_a_number_is_spelt_by_its_length_and_its_digits():
+    document = open_source("street-view-narrow")
+    reading = reading_of(document, np.ones(document.data.schema.shape))
+    names = [document.data.schema.target_names[each] for each in reading.spelling]
+    digits = (f"digit {place} is {digit}" for place, digit in enumerate(reading.number, 1))
+    assert names == [f"length {len(reading.number)}", *digits]

@@ -15,7 +15,7 @@ EDGE = np.array([[[1.0, 1, 0, 0]] * 4])
 
 
 def test_the_size_formula_is_filled_in():
-    assert size_formula(Window(5, 3, 0), 32) == "⌊(32 + 2×0 − 5) / 3⌋ + 1 = 10"
+    assert size_formula(Window(5, 3, 0), 32) == "floor((32 + 2×0 − 5) / 3) + 1 = 10"
 
 
 def test_sobel_on_an_edge_is_written_out():

@@ -8,8 +8,9 @@ from playground.data.sources import Roads
 from playground.document.options import with_options
 from playground.errors import PlaygroundError
 from playground.formats.opening import open_source
-from playground.landmarks.driving import PUSH, Car, drive
+from playground.landmarks.driving import PUSH, Car
 from playground.training.trainer import Trainer
+from tests.landmarks.laps import drive
 
 ROADS = range(FIRST_UNSEEN_ROAD, FIRST_UNSEEN_ROAD + 4)
 

@@ -156,7 +156,7 @@ def test_a_labelled_drawing_is_learned(qtbot, open_window):
     QTest.keyClick(pad.bars, Qt.Key.Key_Down)
     settle(window)
     wanted = evidence(window.bench.document, probe_of(window), 4)
-    assert np.array_equal(pad.evidence.values[0], wanted)
+    assert np.array_equal(pad.evidence.picture[0], wanted)
     click(pad.add)
     settle(window)
     assert not pad.add.isEnabled()

@@ -5,6 +5,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from playground.analysis.confusion import Confusion, confusion_of
@@ -12,48 +13,52 @@ from playground.analysis.examples import affordable, example, held_out
 from playground.data.dataset import SETS, SetName
 from playground.data.sources import Gate, Rows
 from playground.document.document import Document
-from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import count
+from playground.numerals import count, on_screen
 from playground.ui.cell_grid import CellGrid
-from playground.ui.mosaic import Mosaic
+from playground.ui.job import Job
+from playground.ui.line import Line
+from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
-from playground.ui.readout import Readout
+from playground.ui.pixels import fitted_font
 from playground.ui.tables import Table
-from playground.ui.widgets import Choice, column, label, row, tool_button
+from playground.ui.widgets import Choice, column, row, tool_button
 
 BY_HAND = 16  # so few examples are taken in at a glance
-MOST_WHILE_TRAINING = 3_000
+MOST_WHILE_TRAINING = 1_000
+MOST_CLASSES = 100
 MOST_LISTED = 200
 MOST_COLUMNS = 50
+SMALLEST_PICTURE = 32
 
 
 class ConfusionView(View):
     """Which classes are taken for which. Click a cell to see its examples."""
 
     name, title, pane = "confusion", "Confusion", "below"
-    training_interval = 700
+    training_interval = 1_000
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         sets = {"train": "Training set", "tuning": "Tuning set", "test": "Test set"}
         self.set = Choice("Set", "The examples that are counted", sets, self._choose_set)
-        self.summary = Readout()
+        self.summary = Line()
         self.matrix = CellGrid("Confusion matrix", "Click to see these examples.", widest=2.4)
-        self.matrix.explain = self._cell_text
-        self.matrix.moved.connect(lambda answer, guess: self._open((answer, guess)))
-        key = Readout()
-        key.say("Rows are true classes, and columns the answers.")
+        self.matrix.explain = lambda *cell: self._cell_text(*self._pair(*cell))
+        self.matrix.moved.connect(lambda *cell: self._open(self._pair(*cell)))
+        self._key = Line()
         self._figure = QWidget()
-        self._figure.setLayout(column(self.matrix, key, spacing=1))
-        self.heading = label(role="heading")
-        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self._figure.setLayout(column(self.matrix, self._key, spacing=1))
+        self.heading = Line("heading")
+        self.job = Job(self, "Counting")
+        self.job.stopped.connect(self._forget)
         self.worst = tool_button(
             "close", "Go back to the worst mistakes", partial(self._open, None)
         )
-        self.pictures = Mosaic("Examples", "Click one to show it to the network.", 32, 72)
+        self.pictures = Mosaic("Examples", "Click one to show it to the network.", largest=72)
         self.pictures.chosen.connect(self._try)
+        self.pictures.pointed.connect(self._sum_up)
         self.rows = Table("Examples", "Click one to show it to the network.")
         self.rows.cells.digits = 4
         self.rows.selectionModel().currentRowChanged.connect(self._try_row)
@@ -63,7 +68,9 @@ class ConfusionView(View):
         self._examples.addWidget(self.rows)
         top = row(self.heading, self.worst)
         top.setStretch(0, 1)
-        beside = column(top, self._examples, self.summary, spacing=1)
+        bottom = row(self.summary, self.job)
+        bottom.setStretch(0, 1)
+        beside = column(top, self._examples, bottom, spacing=1)
         beside.setStretch(1, 1)
         layout = row(self._figure, beside, spacing=12)
         layout.setStretch(0, 1)
@@ -71,9 +78,11 @@ class ConfusionView(View):
         self.setLayout(layout)
         self.confusion: Confusion | None = None
         self._set_name: SetName | None = None  # until the user chooses, the held-out one
-        self._cell: tuple[int, int] | None = None
-        self._listed: Array = np.zeros(0, int)  # rows of the data set
+        self._cell: tuple[int, int] | None = None  # a true class and an answer
+        self._classes: list[int] = []  # those that the matrix shows
+        self._listed: Array = np.zeros(0, int)  # places in the confusion's rows
         self.listen(bench.opened, self._start_afresh)
+        self._forget()
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -93,9 +102,9 @@ class ConfusionView(View):
         name, most = self._set_name, affordable(document.plan, seconds=10)
         if self.bench.training:
             most = min(affordable(document.plan, seconds=0.2), MOST_WHILE_TRAINING)
-        self.evaluate_if_new(
+        self.job.run(
             (*document.substance, name, most),
-            lambda: confusion_of(document, name or held_out(document.dataset), most, checkpoint),
+            lambda report: confusion_of(document, name or held_out(document.dataset), most, report),
             self._show,
         )
 
@@ -108,27 +117,42 @@ class ConfusionView(View):
 
     def _start_afresh(self) -> None:
         self._set_name = self._cell = None
+        self._forget()
 
     def _choose_set(self, key: str) -> None:
         self._set_name = next(name for name in SETS if name == key)
-        self.cancel()
-        self.summary.say("Counting…")
-        self.invalidate()
+        self._forget()
+        self.job.restart()
+
+    def _forget(self) -> None:
+        """Counts of another network, or another set, must not pass for this one's."""
+        self.confusion, self._classes = None, []
+        self.matrix.name(())
+        self.matrix.outline()
+        self.matrix.show_numbers(np.full((1, 1), np.nan))
+        self.pictures.show_pictures(self.pictures.tiles[:0])
+        self._examples.setCurrentWidget(self.pictures)
+        self.worst.hide()
+        self.heading.setText("Not counted yet")
+        self.summary.clear()
 
     def _show(self, confusion: Confusion) -> None:
-        self.confusion, counts = confusion, confusion.counts
+        self.confusion, names = confusion, confusion.dataset.schema.classes
+        self._classes = shown = confusion.most_confused(MOST_CLASSES).tolist()
         self.set.select(confusion.set_name)
-        judged, right = len(confusion.rows), int(counts.trace())
-        text = (
-            f"{right:,} of {judged:,} right: {right / judged:.2%}"
-            if judged
-            else "This set is empty."
+        self._key.setText(
+            "Rows: true class. Columns: answer."
+            if len(shown) == len(names)
+            else f"The {len(shown)} most confused classes. Rows: true class."
         )
-        sampled = judged < len(confusion.dataset.rows[confusion.set_name])
-        self.summary.say(f"{text} (a sample)" if sampled else text)
-        self.matrix.names = confusion.dataset.schema.classes
+        counts = confusion.counts[np.ix_(shown, shown)]
+        self.matrix.name([names[number] for number in shown])
         self.matrix.show_numbers(np.where(counts, counts, np.nan), 1, _shades(counts))
-        self._open(self._cell if self._cell and max(self._cell) < len(counts) else None)
+        self._open(self._cell if self._cell and set(self._cell) <= set(shown) else None)
+
+    def _pair(self, row: int, column: int) -> tuple[int, int]:
+        """The true class and the answer that a cell of the matrix stands for."""
+        return (self._classes[row], self._classes[column]) if self._classes else (0, 0)
 
     def _open(self, cell: tuple[int, int] | None) -> None:
         """List the examples of a cell or, given None, the worst mistakes."""
@@ -136,32 +160,56 @@ class ConfusionView(View):
             return
         if cell != self._cell:
             self.pictures.select(None)
-        self._cell, schema = cell, confusion.dataset.schema
+        self._cell, classes = cell, confusion.dataset.schema.classes
         found = confusion.in_cell(*cell) if cell else confusion.mistakes()
-        worst = "Worst mistakes: true → answer" if len(found) else "No mistakes"
-        self.heading.setText(self._cell_text(*cell) if cell else worst)
+        if cell:
+            among = confusion.counts[cell[0]].sum()
+            heading = f"{len(found):,} of {among:,}: {classes[cell[0]]} → {classes[cell[1]]}"
+        else:
+            heading = "Worst mistakes: true → answer" if len(found) else "No mistakes"
+        self.heading.setText(heading)
         self.worst.setVisible(cell is not None)
-        self.rows.horizontalHeader().setVisible(len(found) > 0)
-        self.matrix.outline(*(range(index, index + 1) for index in cell) if cell else ())
-        found = found[:MOST_LISTED]
-        self._listed = confusion.rows[found]
-        inputs = confusion.dataset.inputs[self._listed]
-        pairs = [
-            (schema.classes[confusion.answers[each]], schema.classes[confusion.guesses[each]])
-            for each in found
-        ]
+        places = map(self._classes.index, cell or ())
+        self.matrix.outline(*(range(place, place + 1) for place in places))
+        self._listed = found[:MOST_LISTED]
+        self._list_examples(confusion)
+        self._sum_up(self.pictures.spot)
+
+    def _list_examples(self, confusion: Confusion) -> None:
+        schema, rows = confusion.dataset.schema, confusion.rows[self._listed]
+        inputs, pairs = confusion.dataset.inputs[rows], list(map(confusion.names, self._listed))
         self._examples.setCurrentWidget(self.pictures if schema.pictures else self.rows)
         if schema.pictures:
-            self.pictures.show_pictures(inputs, [] if cell else ["→".join(pair) for pair in pairs])
+            captions = [] if self._cell else ["→".join(pair) for pair in pairs]
+            longest = max(captions, key=len, default="")
+            width = QFontMetrics(fitted_font(10)).horizontalAdvance(longest)
+            self.pictures.set_smallest(max(width, SMALLEST_PICTURE))
+            self.pictures.show_pictures(inputs, captions)
             return
         if scaling := schema.input_scaling:
             inputs = inputs * scaling.deviations + scaling.means
-        parts = zip(pairs, confusion.losses[found], inputs[:, :MOST_COLUMNS], strict=True)
+        parts = zip(pairs, confusion.losses[self._listed], inputs[:, :MOST_COLUMNS], strict=True)
+        self.rows.horizontalHeader().setVisible(len(rows) > 0)
         self.rows.show_rows(
             ("true", "answer", "loss", *schema.input_names[:MOST_COLUMNS]),
             [(*pair, loss, *values) for pair, loss, values in parts],
-            [str(number + 1) for number in self._listed],
+            [str(number + 1) for number in rows],
         )
+
+    def _sum_up(self, spot: Spot | None) -> None:
+        """The accuracy, or else the example that is pointed at."""
+        if (confusion := self.confusion) is None:
+            return
+        judged, right = len(confusion.rows), int(confusion.counts.trace())
+        if spot:
+            answer, guess = confusion.names(place := self._listed[spot.tile])
+            text = f"“{answer}” read as “{guess}”, loss {on_screen(confusion.losses[place], 3)}"
+        elif judged:
+            sampled = judged < len(confusion.dataset.rows[confusion.set_name])
+            text = f"{right:,} of {judged:,} right: {right / judged:.2%}{' (a sample)' * sampled}"
+        else:
+            text = "This set is empty."
+        self.summary.setText(text)
 
     def _cell_text(self, answer: int, guess: int) -> str:
         if self.confusion is None:
@@ -177,19 +225,17 @@ class ConfusionView(View):
             self._try(index.row())
 
     def _try(self, number: int) -> None:
-        if (
-            self.confusion
-            and self.confusion.dataset.schema.shape == self.bench.document.data.schema.shape
-        ):
+        confusion, shape = self.confusion, self.bench.document.data.schema.shape
+        if confusion and confusion.dataset.schema.shape == shape:
             self.pictures.select(number)
-            self.bench.selection.update(
-                probe=example(self.confusion.dataset.inputs, self._listed[number])
-            )
+            probe = example(confusion.dataset.inputs, confusion.rows[self._listed[number]])
+            self.bench.selection.update(probe=probe)
 
 
 def _shades(counts: Array) -> Array:
     """From -1 to 1. Mistakes have a scale of their own, or a good network's would not show."""
     right = np.diag(np.diag(counts))
     wrong = counts - right
-    shades: Array = 0.6 * right / max(right.max(), 1) - 0.9 * wrong / max(wrong.max(), 1)
-    return shades
+    shades = 0.6 * right / max(right.max(), 1) - 0.9 * wrong / max(wrong.max(), 1)
+    visible: Array = 0.15 * np.sign(shades) + 0.85 * shades  # even a single example shows
+    return visible

@@ -5,24 +5,25 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QPointF, QTimer
-from PySide6.QtGui import QColor, QHideEvent, QPainter, QPolygonF
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QWidget
 
 from playground.analysis import damage
-from playground.analysis.damage import HARMS, LEVELS, TRIALS, Degradation
+from playground.analysis.damage import HARMS, LEVELS, TRIALS, Degradation, Harm
 from playground.analysis.plane import Bounds
+from playground.data.reading.found import Progress
 from playground.document.document import Document
 from playground.errors import PlaygroundError
-from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.chart.strokes import stroke
+from playground.ui.chart.strokes import polygon, stroke
+from playground.ui.job import Job, attempt
 from playground.ui.panel import View
-from playground.ui.theme import theme
-from playground.ui.widgets import STRETCH, Choice, button, column, describe, label, row
+from playground.ui.theme import theme, zoomed
+from playground.ui.widgets import STRETCH, Choice, button, column, label, row
 
 FEWEST_UNITS = 20  # a smaller network has no units to spare
 NAMES = {False: "no dropout", True: "dropout"}
@@ -46,7 +47,7 @@ class Accuracies(Layer):
             band.setAlpha(45)
             painter.setPen(QColor(0, 0, 0, 0))
             painter.setBrush(band)
-            painter.drawPolygon(QPolygonF([QPointF(*each) for each in (*low, *high[::-1])]))
+            painter.drawPolygon(polygon(np.vstack([low, high[::-1]])))
             stroke(painter, [mean], mark.colour, 1.5)
             draw_marks(painter, mark, mean)
 
@@ -78,16 +79,14 @@ class DamageView(View):
         self.compare = button(
             "",
             "Train a twin that differs only in dropout, from the same start and just as long",
-            self._train_or_cancel,
+            self._ask_for_twin,
         )
-        self.progress = QProgressBar(textVisible=False)
-        describe(self.progress, "Progress")
+        self.job = Job(self, "Measuring")
+        self.job.stopped.connect(self._stopped)
         self.note = label(role="caption", wrap=True)
         controls = QWidget()
-        controls.setFixedWidth(184)
-        controls.setLayout(
-            column(self.harm, self.compare, self.progress, self.note, STRETCH, spacing=5)
-        )
+        controls.setFixedWidth(zoomed(184))
+        controls.setLayout(column(self.harm, self.compare, self.job, self.note, STRETCH, spacing=5))
         self.chart = Chart("Accuracy against damage", movable=False, legend_width=88)
         self.chart.home, self.chart.grid = Bounds(-2, 102, 0, 104), True
         self.accuracies = Accuracies(self.chart, bench)
@@ -97,9 +96,6 @@ class DamageView(View):
         self.setLayout(layout)
         self.twin: Document | None = None
         self._original: Document | None = None  # whose twin is there, or is being trained
-        self._done = 1.0  # written by the thread that works
-        self._ticker = QTimer(self, interval=100)
-        self._ticker.timeout.connect(self._show_progress)
         self.listen(bench.opened, self._afresh)
 
     @staticmethod
@@ -117,21 +113,18 @@ class DamageView(View):
         if self._original and not all(
             map(operator.is_, self._original.substance, document.substance)
         ):
-            self._drop_twin()
+            self.twin = self._original = None
+            self.job.restart()
         self.harm.offer({key: harm.label for key, harm in HARMS.items() if harm.applies(document)})
         harm = HARMS[self.harm.key]
-        networks = [document, self.twin] if self.twin else [document]
-
-        def measure() -> dict[bool, Degradation]:
-            return {
-                damage.has_dropout(each.graph): damage.degradation(each, harm, self._report)
-                for each in networks
-            }
-
-        self.evaluate_if_new((*document.substance, self.harm.key, self.twin), measure, self._show)
+        if self._training_twin:
+            train = partial(attempt, damage.trained_twin, self._original)
+            self.job.run((self._original,), train, self._twin_trained)
+        else:
+            measure = partial(_measure, [document, self.twin] if self.twin else [document], harm)
+            self.job.run((*document.substance, self.harm.key, self.twin), measure, self._show)
         self.chart.titles = (f"{harm.measure}, %", "Accuracy, %")
         self._show_controls()
-        self._ticker.start()
 
     def table(self) -> Iterator[Sequence[object]]:
         results = self.accuracies.results
@@ -142,22 +135,25 @@ class DamageView(View):
             strict=True,
         )
 
-    def hideEvent(self, event: QHideEvent) -> None:
-        super().hideEvent(event)
-        if self._training_twin and not event.spontaneous():
-            self._drop_twin()
-
     @property
     def _training_twin(self) -> bool:
         return self._original is not None and self.twin is None
 
     def _afresh(self) -> None:
-        self.cancel()
         self._show({})
-        self.invalidate()
+        if not self._training_twin:
+            self.job.restart()
+
+    def _stopped(self) -> None:
+        """Without its twin, the network's own curve is still wanted."""
+        if self._training_twin:
+            self._original = None
+            self.job.restart()
+        else:
+            self._show({})
 
     def _show(self, results: dict[bool, Degradation]) -> None:
-        self.accuracies.results, self._done = results, 1.0
+        self.accuracies.results = results
         self.chart.update()
         self._show_controls()
 
@@ -165,8 +161,8 @@ class DamageView(View):
         document = self.bench.document
         obstacle = damage.twin_obstacle(document)
         other = "without" if damage.has_dropout(document.graph) else "with"
-        self.compare.setText("Cancel" if self._training_twin else f"Compare {other} dropout")
-        self.compare.setEnabled(not obstacle and not self.twin)
+        self.compare.setText(f"Compare {other} dropout")
+        self.compare.setEnabled(not obstacle and not self._original)
         notes = [
             f"{each.examples:,} {each.set_name} examples; the band spans {TRIALS} random trials."
             for each in list(self.accuracies.results.values())[:1]
@@ -177,43 +173,27 @@ class DamageView(View):
             notes.append(f"The twin keeps {damage.TWIN_KEEP:.0%} of its hidden units in each step.")
         self.note.setText(" ".join([*notes, obstacle or ""]))
 
-    def _train_or_cancel(self) -> None:
-        if self._training_twin:
-            self._drop_twin()
-        else:
-            self.bench.pause()
-            self._original = self.bench.document
-            self.evaluate(partial(self._train_twin, self._original), self._twin_trained, "twin")
-        self.invalidate()
-
-    def _train_twin(self, document: Document) -> Document | PlaygroundError:
-        try:
-            return damage.trained_twin(document, self._report)
-        except PlaygroundError as error:
-            return error
+    def _ask_for_twin(self) -> None:
+        self.bench.pause()
+        self._original = self.bench.document
+        self.job.restart()
 
     def _twin_trained(self, twin: Document | PlaygroundError) -> None:
         if isinstance(twin, PlaygroundError):
-            self._drop_twin()
+            self._original = None
             self.bench.failed.emit(twin)
         else:
             self.twin = twin
         self.invalidate()
 
-    def _drop_twin(self) -> None:
-        self.cancel("twin")
-        self.twin = self._original = None
 
-    def _report(self, done: float) -> None:
-        checkpoint()
-        self._done = done
-
-    def _show_progress(self) -> None:
-        busy = self.bench.evaluations.busy
-        self.progress.setValue(round(100 * self._done))
-        self.progress.setVisible(busy and (self._training_twin or self._done < 1))
-        if not busy:
-            self._ticker.stop()
+def _measure(networks: list[Document], harm: Harm, progress: Progress) -> dict[bool, Degradation]:
+    results: dict[bool, Degradation] = {}
+    for network in networks:
+        results[damage.has_dropout(network.graph)] = damage.degradation(
+            network, harm, lambda done: progress((len(results) + done) / len(networks))
+        )
+    return results
 
 
 def _mark(dropout: bool) -> Mark:

@@ -13,7 +13,7 @@ from playground.graph.names import weight_name
 from playground.graph.shapes import flow_of
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import count, format_number
+from playground.numerals import count, on_screen
 from playground.ui.mosaic import MOST_CHANNELS, Spot
 from playground.ui.panel import View
 from playground.ui.pixels import weight_scale
@@ -37,7 +37,7 @@ class FiltersView(View):
 
     name, title, pane = "filters", "Filters", "below"
     needs_working_network = False
-    training_interval = 80
+    training_interval = 150
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -87,7 +87,7 @@ class FiltersView(View):
             self.readout.show_scale(0)
             return
         name = weight_name(self._graph, WeightRef(self._graph[node_id].key("filters"), spot))
-        self.readout.say(f"{name} = {format_number(self._banks[node_id].filters[spot], 4)}")
+        self.readout.say(f"{name} = {on_screen(self._banks[node_id].filters[spot], 4)}")
         self.readout.show_scale(self.strip.mosaics[node_id].scale)
 
 

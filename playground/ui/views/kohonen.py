@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator, Sequence
 from functools import partial
+from typing import NamedTuple
 
+from playground.analysis.examples import held_out
 from playground.analysis.receptive import Box
 from playground.analysis.wording import input_names
-from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.graph.kinds import KohonenMap
 from playground.graph.model import Node
@@ -21,7 +22,7 @@ from playground.landmarks.prototypes import (
 )
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
 from playground.ui.readout import Readout
@@ -30,11 +31,33 @@ from playground.ui.widgets import column, describe, label
 MOST_JUDGED = 1_000
 
 
+class Sheet(NamedTuple):
+    """A plane of the grid for each feature, or one picture that holds every prototype."""
+
+    document: Document
+    node: Node
+    tiles: Array
+    features: list[str]  # the planes' names
+    cell: tuple[int, int]  # the height and width that a unit takes
+    winner: int | None
+
+    @property
+    def columns(self) -> int:
+        return int(self.tiles.shape[3]) // self.cell[1]
+
+    def unit_at(self, spot: Spot) -> int:
+        return spot.row // self.cell[0] * self.columns + spot.column // self.cell[1]
+
+    def box_of(self, unit: int) -> Box:
+        places = zip(divmod(unit, self.columns), self.cell, strict=True)
+        return Box(range(1), *(range(place * side, (place + 1) * side) for place, side in places))
+
+
 class MapView(View):
     """The prototypes of a Kohonen map, each at its unit's place on the grid."""
 
     name, title = "prototypes", "Prototypes"
-    training_interval = 60
+    training_interval = 100
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -53,18 +76,14 @@ class MapView(View):
         describe(self.scores, "Quality", "Topographic error is the share of examples whose two "
                  "nearest prototypes are not neighbours on the grid.")  # fmt: skip
         self.setLayout(column(self.scores, self.mosaic, self.readout, spacing=2))
+        self._shown: Sheet | None = None
 
     def draw(self, document: Document) -> None:
-        node, kind = self._map()
-        if (sheet := sheet_of(document, node)) is not None:
-            self.mosaic.show_pictures(sheet[None])
-        else:
-            planes = prototypes_of(document, node).T.reshape(-1, 1, kind.rows, kind.columns)
-            self.mosaic.show_numbers(planes, _feature_names(document, node))
-        self.readout.show_scale(self.mosaic.scale)
-        self._point(self.mosaic.spot)
-        self._outline(document, self.bench.selection.focus.probe)
-        self.evaluate_if_new((document,), partial(_verdict, document, node), self.scores.setText)
+        node, probe = self._map()[0], self.bench.selection.focus.probe
+        inputs = (*document.substance, node.id)
+        self.evaluate_if_new((*inputs, probe), partial(_sheet, document, node, probe), self._show)
+        verdict = partial(_verdict, document, node)
+        self.evaluate_if_new(inputs, verdict, self.scores.setText, "verdict")
 
     def table(self) -> Iterator[Sequence[object]]:
         document, (node, kind) = self.bench.document, self._map()
@@ -79,38 +98,41 @@ class MapView(View):
         assert isinstance(node.kind, KohonenMap)
         return node, node.kind
 
-    def _cell_size(self) -> tuple[int, int]:
-        _, kind = self._map()
-        return self.mosaic.tiles.shape[2] // kind.rows, self.mosaic.tiles.shape[3] // kind.columns
-
-    def _unit_at(self, spot: Spot) -> int:
-        high, wide = self._cell_size()
-        return spot.row // high * self._map()[1].columns + spot.column // wide
-
-    def _outline(self, document: Document, probe: Array | None) -> None:
-        (node, kind), (high, wide), box = self._map(), self._cell_size(), None
-        if probe is not None:
-            top, left = divmod(int(ranked(document, node, probe[None])[0][0, 0]), kind.columns)
-            rows, columns = (
-                range(top * high, (top + 1) * high),
-                range(left * wide, (left + 1) * wide),
-            )
-            box = Box(range(1), rows, columns)
+    def _show(self, sheet: Sheet) -> None:
+        self._shown = sheet
+        # Untrained prototypes are near 0, and would be a black square as pictures.
+        if sheet.features or (sheet.document.pristine and sheet.tiles.shape[1] == 1):
+            self.mosaic.show_numbers(sheet.tiles, sheet.features)
+        else:
+            self.mosaic.show_pictures(sheet.tiles)
+        self.mosaic.key_step = sheet.cell
+        box = None if sheet.winner is None else sheet.box_of(sheet.winner)
         self.mosaic.outline(lambda _: box)
+        self.readout.show_scale(self.mosaic.scale)
+        self._point(self.mosaic.spot)
 
     def _point(self, spot: Spot | None) -> None:
-        if not self.can_draw(self.bench.document):  # the pointer also leaves when the tab goes
-            return
-        document, (node, _) = self.bench.document, self._map()
-        if spot is None:
-            self.readout.say(f"Neighbourhood radius {radius_of(document, node):.2f}")
-        else:
-            name = unit_name(document.graph, node.id, (self._unit_at(spot),))
-            self.readout.say(f"{name}: {format_number(self.mosaic.tiles[spot], 3)}")
+        if (sheet := self._shown) and spot:
+            name = unit_name(sheet.document.graph, sheet.node.id, (sheet.unit_at(spot),))
+            self.readout.say(f"{name}: {on_screen(sheet.tiles[spot], 3)}")
+        elif sheet:
+            self.readout.say(f"Neighbourhood radius {radius_of(sheet.document, sheet.node):.2f}")
 
     def _select(self) -> None:
-        if spot := self.mosaic.spot:
-            self.bench.selection.select_unit(self._map()[0].id, self._unit_at(spot))
+        sheet, spot = self._shown, self.mosaic.spot
+        if sheet and spot and sheet.document.graph is self.bench.document.graph:
+            self.bench.selection.select_unit(sheet.node.id, sheet.unit_at(spot))
+
+
+def _sheet(document: Document, node: Node, probe: Array | None) -> Sheet:
+    kind = node.kind
+    assert isinstance(kind, KohonenMap)
+    winner = None if probe is None else int(ranked(document, node, probe[None])[0][0, 0])
+    if (picture := sheet_of(document, node)) is not None:
+        _, high, wide = document.data.schema.shape
+        return Sheet(document, node, picture[None], [], (high, wide), winner)
+    planes = prototypes_of(document, node).T.reshape(-1, 1, kind.rows, kind.columns)
+    return Sheet(document, node, planes, _feature_names(document, node), (1, 1), winner)
 
 
 def _feature_names(document: Document, node: Node) -> list[str]:
@@ -123,11 +145,10 @@ def _feature_names(document: Document, node: Node) -> list[str]:
 
 def _verdict(document: Document, node: Node) -> str:
     dataset = document.dataset
-    for name in reversed(SETS):
-        if len(rows := dataset.sample(name, MOST_JUDGED)):
-            distance, torn = quality(document, node, dataset.inputs[rows])
-            return (
-                f"On {len(rows):,} {name} examples: distance to the winner "
-                f"{format_number(distance, 3)}, topographic error {torn:.1%}"
-            )
-    return "There are no examples."
+    if not len(rows := dataset.sample(name := held_out(dataset), MOST_JUDGED)):
+        return "There are no examples."
+    distance, torn = quality(document, node, dataset.inputs[rows])
+    return (
+        f"On {len(rows):,} {name} examples: distance to the winner "
+        f"{on_screen(distance, 3)}, topographic error {torn:.1%}"
+    )

@@ -5,11 +5,12 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QScrollArea, QSizePolicy, QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from playground.live.selection import Selection
+from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic
-from playground.ui.widgets import column, label, plain, row
+from playground.ui.widgets import column, plain, row
 
 MOST_LAYERS = 200
 
@@ -33,25 +34,27 @@ class LayerStrip(QScrollArea):
         self._selection, self._tip = selection, tip
         self._headings: list[tuple[str, Heading]] = []
         self.mosaics: dict[str, Mosaic] = {}
+        self.names: dict[str, Line] = {}
 
     def offer(self, headings: Mapping[str, Heading]) -> None:
         """Have a mosaic for each of these nodes."""
         wanted = list(headings.items())[:MOST_LAYERS]
         if wanted == self._headings:
             return
-        self._headings, self.mosaics = wanted, {}
+        self._headings, self.mosaics, self.names = wanted, {}, {}
         layout = row(spacing=4)
         for node_id, heading in wanted:
             mosaic = self.mosaics[node_id] = Mosaic(heading.name, self._tip, heading.smallest_tile)
             mosaic.setToolTip("")  # it would cover what pointing shows, so the title has it
-            mosaic.setMinimumWidth(heading.width)
             mosaic.chosen.connect(partial(self._selection.select_unit, node_id))
             mosaic.pointed.connect(partial(self.pointed.emit, node_id))
-            title = label(f"{heading.name}\n{heading.detail}", "caption")
-            title.setToolTip(plain(f"{title.text()}\n{self._tip}"))
-            title.setAlignment(Qt.AlignmentFlag.AlignCenter)
-            title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            layout.addLayout(column(title, mosaic, spacing=0), heading.width)
+            name = self.names[node_id] = Line(centred=True)
+            detail = Line(centred=True)
+            for line, text in ((name, heading.name), (detail, heading.detail)):
+                line.setText(text)
+                line.setToolTip(plain(self._tip))
+            mosaic.setMinimumWidth(max(heading.width, detail.sizeHint().width() + 2))
+            layout.addLayout(column(name, detail, mosaic, spacing=0), heading.width)
         content = QWidget()
         content.setLayout(layout)
         self.setWidget(content)

@@ -17,7 +17,7 @@ from playground.graph.kinds import Input, shape_text
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array, Shape
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.mosaic import Spot
 from playground.ui.panel import View
 from playground.ui.pixels import largest_size
@@ -27,7 +27,8 @@ from playground.ui.views.shown_picture import ShownPicture, shift_buttons
 from playground.ui.widgets import column, row
 
 BOUNDED = ("step", "sign", "sigmoid", "tanh", "hard_tanh", "softmax")  # full colour is ±1
-HINT = "Point at a cell to see its number, and all that it can see of the layers before it."
+HINT = "Point at a cell for its number, and for all that it sees of the layers before it."
+EXAMPLE_HINT = "Nothing is drawn or picked, so this is an example from the data. Point at a cell."
 
 
 class Activity(NamedTuple):
@@ -41,7 +42,7 @@ class MapsView(View):
 
     name, title, pane = "maps", "Maps", "below"
     needs_working_network = False
-    training_interval = 80
+    training_interval = 200
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -54,8 +55,8 @@ class MapsView(View):
         self.setLayout(column(self.strip, self.readout, spacing=1))
         self.fields: dict[str, Box] = {}
         self._activity: Activity | None = None
-        self._drawn: tuple[Document, Array] | None = None
         self._pointed: tuple[str, Spot | None] = ("", None)
+        self.listen(bench.selection.changed, self.hurry)  # the maps keep up with the pen
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -77,12 +78,12 @@ class MapsView(View):
         elif not is_instant(document.plan):
             if self._activity and self._activity.document.graph is not document.graph:
                 self._show_nothing("Computing the maps…")  # a click must not pick a lost layer
+            self.cancel("instant")
             compute = partial(_activity, document, picture)
             self.evaluate_if_new((*document.substance, picture), compute, self._show)
-        elif not (self._drawn and self._drawn[0] is document and self._drawn[1] is picture):
+        elif self.is_new((*document.substance, picture), "instant"):
             self.cancel()
             self._show(_activity(document, picture))
-            self._drawn = (document, picture)
         self.strip.show_selection()
 
     def table(self) -> Iterator[Sequence[object]]:
@@ -93,21 +94,28 @@ class MapsView(View):
                 for cell, value in np.ndenumerate(maps):
                     yield (name, *(index + 1 for index in cell), value)
 
+    @property
+    def _shows_example(self) -> bool:
+        return self.bench.selection.focus.probe is None
+
     def _show_nothing(self, reason: str) -> None:
         self.cancel()
         self.strip.offer({})
-        self._activity = self._drawn = None
+        self.cancel("instant")
+        self._activity = None
         self.readout.say(reason)
         self.readout.show_scale(None)
 
     def _show(self, activity: Activity) -> None:
-        self._activity, self._drawn = activity, None
+        self._activity = activity
         plan, classes = activity.document.plan, activity.document.data.schema.classes
         self.strip.offer({node_id: _heading(plan, node_id) for node_id in activity.maps})
         for node_id, mosaic in self.strip.mosaics.items():
             maps = activity.maps[node_id]
             if _is_picture(plan, node_id):
                 mosaic.show_pictures(maps[None])
+                name = "an example" if self._shows_example else plan.graph[node_id].name
+                self.strip.names[node_id].setText(name)
             else:
                 named = plan.graph[node_id] in plan.outputs and len(maps) == len(classes) <= 12
                 captions = classes if named else ()
@@ -120,13 +128,13 @@ class MapsView(View):
         self._pointed, self.fields = (node_id, spot), {}
         mosaic, activity = self.strip.mosaics.get(node_id), self._activity
         if activity is None or mosaic is None or spot is None or spot != mosaic.spot:
-            self.readout.say(HINT)
+            self.readout.say(EXAMPLE_HINT if self._shows_example else HINT)
             self.readout.show_scale(0)
         else:
             plan, cell = activity.document.plan, (spot.tile, spot.row, spot.column)
             self.fields = receptive_fields(plan, node_id, Box.at(*cell))
             name = unit_name(plan.graph, node_id, cell[: len(plan.shapes[node_id])])
-            text = f"{name} = {format_number(activity.maps[node_id][cell], 4)}"
+            text = f"{name} = {on_screen(activity.maps[node_id][cell], 4)}"
             for node in plan.graph.inputs:
                 if (
                     node.id != node_id
@@ -166,7 +174,7 @@ def _heading(plan: Plan, node_id: str) -> Heading:
     shape: Shape = plan.shapes[node_id]
     name, detail = plan.graph[node_id].name, shape_text(shape)
     if len(shape) == 1:
-        return Heading(name, detail, 50 if shape[0] <= 128 else 110, smallest_tile=3)
+        return Heading(name, detail, 44 if shape[0] <= 128 else 110, smallest_tile=3)
     if shape[0] <= 16:
-        return Heading(name, detail, 66 if shape[0] <= 6 else 88)
+        return Heading(name, detail, 58 if shape[0] <= 6 else 80)
     return Heading(name, detail, 152, smallest_tile=30 if shape[1] > 16 else 16)

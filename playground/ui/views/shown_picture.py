@@ -52,7 +52,7 @@ class ShownPicture:
 
     def _loaded(self, example: Array) -> None:
         self._example = example
-        self._panel.invalidate()
+        self._panel.hurry()
 
 
 def shift_buttons(shift: Callable[[int, int], object]) -> list[QToolButton]:

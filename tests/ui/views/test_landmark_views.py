@@ -40,7 +40,7 @@ def test_a_car_that_leaves_the_road_stops_and_is_put_back(open_window):
     assert view.car.offset == 0
 
 
-def test_a_photo_is_scanned_and_the_threshold_decides(open_window, tmp_path):
+def test_a_photo_is_scanned_and_the_threshold_decides(open_window, qtbot, tmp_path):
     with Image.open(SAMPLE) as photo:
         photo.crop((140, 40, 320, 220)).save(tmp_path / "head.png")
     window = open_window("face-detector")
@@ -51,12 +51,23 @@ def test_a_photo_is_scanned_and_the_threshold_decides(open_window, tmp_path):
     assert "so far" in view.readout.text
     view.replay.setCurrentTime(view.replay.duration())
     assert len(view.stage.boxes) == 1 and view.stage.sight.output > 0.5
+    left = view.stage.sight.square[0]
+    qtbot.keyClick(view.stage, Qt.Key.Key_Right)
+    qtbot.keyClick(view.stage, Qt.Key.Key_Return)
+    assert view.stage.sight.square[0] > left
+    assert np.allclose(window.bench.selection.focus.probe[0] * 255, view.stage.sight.prepared)
     view.threshold.setValue(100)
     settle(window)
     assert window.bench.document.data.threshold == 1 and not view.stage.boxes
 
 
-def test_the_map_is_drawn_among_the_points_and_on_its_grid(open_window):
+def test_boxes_are_listed_in_the_pixels_of_a_photo_that_was_shrunk(open_window, monkeypatch):
+    monkeypatch.setattr("playground.data.pictures.LONGEST_SIDE", 256)
+    _, (x, y, width, height, *_) = shown(open_window("face-detector"), "scan").table()
+    assert x < 225 < x + width and y < 125 < y + height  # the astronaut's nose, of 512 pixels
+
+
+def test_the_map_is_drawn_among_the_points_and_on_its_grid(open_window, qtbot):
     window = open_window("kohonen")
     prototypes = window.bench.document.weights["map1.prototypes"]
     layers = shown(window, "boundary").chart.layers
@@ -65,3 +76,6 @@ def test_the_map_is_drawn_among_the_points_and_on_its_grid(open_window):
     view = shown(window, "prototypes")
     assert view.mosaic.tiles[1, 0, 2, 3] == prototypes[23, 1]
     assert "topographic error" in view.scores.text()
+    qtbot.keyClick(view.mosaic, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
+    qtbot.keyClick(view.mosaic, Qt.Key.Key_Return)
+    assert window.bench.selection.focus.unit == ("map1", 65)

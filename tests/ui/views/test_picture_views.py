@@ -1,3 +1,4 @@
+import time
 from functools import partial
 
 import numpy as np
@@ -6,11 +7,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
+from playground.analysis import damage
 from playground.data.sources import Rows
-from playground.document.edits import with_vector
+from playground.document.edits import with_vector, with_weights
 from playground.document.options import with_options
 from playground.formats.opening import open_source
 from playground.graph.kinds import Input, Neurons
+from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.training.trainer import Trainer
 from playground.ui.mosaic import Mosaic, Spot
@@ -88,10 +91,10 @@ def test_painting_a_ring_detector_and_testing_it(open_window):
     for cell in ((1, 1), (1, 2), (1, 3)):
         press(window, painting.weights, *cell)
         press(window, painting.pixels, *cell)
-    assert painting.working.text().endswith("the sum is 0.5;  step gives 1")
+    assert painting.working.text().endswith("the sum is 0.5;  the output is 1")
     press(window, painting.weights, 2, 2, button=RIGHT)
     press(window, painting.pixels, 2, 2)
-    assert painting.working.text().endswith("step gives 0")
+    assert painting.working.text().endswith("the output is 0")
     type_in_cell(window, painting.weights, 2, 2, "-1/4")
     assert bench.document.weights["picture->y"][0, 2, 2, 3] == -0.25
     bench.undo()
@@ -134,7 +137,7 @@ def test_choosing_and_typing_a_filter_edits_the_node(open_window, tmp_path):
     assert view.stage.slide.output[0, 2, 4] == 70 and view.classic.key == ""
     type_into(view.fields["stride"], "2")
     settle(window)
-    assert view.stage.formula.text.endswith("⌊(6 + 2×1 − 3) / 2⌋ + 1 = 3")
+    assert view.stage.formula.text.endswith("floor((6 + 2×1 − 3) / 2) + 1 = 3")
     type_into(view.fields["size"], "20")
     settle(window)
     assert "larger than" in view.stage.working.text()
@@ -171,7 +174,7 @@ def test_the_twin_can_be_cancelled_or_trained_and_the_document_stays(open_window
     window = open_window(document)
     view = shown(window, "damage")
     click(view.compare)
-    click(view.compare)
+    view.job.stop.click()
     settle(window)
     assert view.twin is None
     click(view.compare)
@@ -181,6 +184,72 @@ def test_the_twin_can_be_cancelled_or_trained_and_the_document_stays(open_window
     window.bench.apply("Edit", lambda each: with_options(each, {"h1.units": 5}))
     settle(window)
     assert list(view.accuracies.results) == [False]
+
+
+def test_a_long_measurement_shows_its_progress_and_can_be_stopped(open_window, qtbot, monkeypatch):
+    def endless(document, harm, progress):
+        while True:
+            progress(0.25)
+            time.sleep(0.005)
+
+    window = open_window(bands())
+    view = shown(window, "damage")
+    assert view.job.isHidden() and view.accuracies.results
+    with monkeypatch.context() as patch:
+        patch.setattr(damage, "degradation", endless)
+        window.bench.apply("Edit", lambda each: with_options(each, {"h1.units": 5}))
+        qtbot.waitUntil(view.job.stop.isVisible)
+        assert view.job.bar.value() == 25
+        click(view.job.stop)
+        window.bench.undo()
+        settle(window)
+    assert not view.accuracies.results
+    click(view.job.again)
+    settle(window)
+    assert view.job.isHidden() and view.accuracies.results
+
+
+def test_of_very_many_classes_the_most_confused_are_shown(open_window, monkeypatch):
+    monkeypatch.setattr("playground.ui.views.confusion.MOST_CLASSES", 2)
+    document = bands([Neurons(3, "softmax")])
+    bias = {WeightRef("y.bias", (2,)): 100}  # it always answers "bottom"
+    window = open_window(with_weights(document, bias))
+    view = shown(window, "confusion")
+    assert view.matrix.names == ["top", "bottom"]
+    press(window, view.matrix, 0, 1)
+    assert view.heading.text() == "10 of 10: top → bottom"
+    press(window, view.pictures, 0)
+    assert view.summary.text().startswith("“top” read as “bottom”, loss ")
+    assert len(list(view.table())) == 4
+
+
+def test_maps_say_when_their_picture_is_only_an_example(open_window):
+    window = open_window(bands())
+    view = shown(window, "maps")
+    name = view.strip.names["picture"]
+    assert name.text() == "an example"
+    view.picture.shift(1, 0)
+    settle(window)
+    assert name.text() == "picture"
+
+
+def test_the_pen_does_not_wait_for_the_rest_between_draws(open_window, qtbot, monkeypatch):
+    window = open_window(bands(epochs=100_000))
+    pad, maps = shown(window, "pad"), shown(window, "maps")
+    for view in (pad, maps):
+        monkeypatch.setattr(view, "training_interval", 10**6)
+    window.bench.train()
+    qtbot.waitUntil(lambda: window.bench.document.epoch > 0)
+    window.bench.selection.update(probe=(picture := np.full((1, 12, 12), 0.5)))
+    qtbot.waitUntil(lambda: (maps.strip.mosaics["picture"].tiles == picture).all().item())
+    assert pad.bars.reading and window.bench.training
+
+
+def test_a_unit_that_is_switched_off_says_so(open_window):
+    document = bands([Neurons(4), Neurons(3, "softmax")])
+    nodes = tuple(replace(n, off=(1,)) if n.id == "h1" else n for n in document.graph.nodes)
+    window = open_window(replace(document, graph=replace(document.graph, nodes=nodes)))
+    assert shown(window, "detectors").mosaic.captions == ["1", "off", "3", "4"]
 
 
 def test_simple_examples_stay_uncluttered():

@@ -47,6 +47,7 @@ class Learning(Detail):
         self.setLayout(layout)
         self.correction: Correction | None = None
         self._seen = bench.document
+        self._invite()
 
     @staticmethod
     def suits(document: Document, node: Node) -> bool:
@@ -67,9 +68,13 @@ class Learning(Detail):
             self.evaluate(compute, lambda result: self._show(result[0], before))
         elif self.correction:
             self.cancel()
-            self.correction = None
-            self.story.setText(HINT)
-            self.sums.show_numbers(self.sums.tiles[:0])
+            self._invite()
+
+    def _invite(self) -> None:
+        self.correction = None
+        self.story.setText(HINT)
+        captions = ("old right", "+ picture", "= new", "old wrong", "− picture", "= new")
+        self.sums.show_numbers(np.zeros((len(captions), 1, 2, 2)), captions)
 
     def _train(self) -> None:
         self.bench.pause()

@@ -1,6 +1,5 @@
 """The inputs that one unit responds to most."""
 
-from collections.abc import Iterator
 from functools import partial
 
 from playground.analysis.detectors import Favourite, Search, favourite_inputs, strongest_examples
@@ -8,8 +7,11 @@ from playground.analysis.examples import example
 from playground.analysis.receptive import Box
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
+from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
-from playground.numerals import count, format_number
+from playground.numerals import count, on_screen
+from playground.ui.job import Job, Report
+from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic
 from playground.ui.views.detectors.detail import Detail
 from playground.ui.widgets import column, label, row
@@ -33,10 +35,12 @@ class Likes(Detail):
         self.favourite.chosen.connect(lambda _: self._try_favourite())
         self.examples = Mosaic("Strongest examples", "Click one to show it to the network.")
         self.examples.chosen.connect(self._try_example)
-        self._heading = label(role="caption")
+        self._heading, self.job = Line(), Job(self, "Improving the favourite")
+        heading = row(self._heading, self.job)
+        heading.setStretch(0, 1)
         layout = row(spacing=10)
         layout.addLayout(column(label("Likes best", "caption"), self.favourite, spacing=1), 2)
-        layout.addLayout(column(self._heading, self.examples, spacing=1), 7)
+        layout.addLayout(column(heading, self.examples, spacing=1), 7)
         self.setLayout(layout)
         self.best: Favourite | None = None
         self._asked_of = self.unit
@@ -45,35 +49,24 @@ class Likes(Detail):
         if (unit := self.unit) != self._asked_of:
             self._asked_of, self.best = unit, None
             self._heading.setText("Searching the examples…")
-            for task in ("search", "ascent", "further"):
-                self.cancel(task)
+            self.cancel("search")
+            self.job.restart()
             for mosaic in (self.favourite, self.examples):
                 mosaic.show_pictures(mosaic.tiles[:0])
-        inputs, ascent = (*document.substance, unit), favourite_inputs(document, *unit)
+        inputs = (*document.substance, unit)
         search = partial(strongest_examples, document, *unit, SHOWN, checkpoint)
         self.evaluate_if_new(inputs, search, self._show_examples, "search")
-        self.evaluate_if_new(inputs, partial(next, ascent), partial(self._begun, ascent), "ascent")
+        self.job.run(inputs, partial(_ascend, document, unit), self._show_favourite)
 
-    def _begun(self, ascent: Iterator[Favourite], best: Favourite) -> None:
-        self.cancel("further")
-        self._show_favourite(ascent, best)
-
-    def _show_favourite(self, ascent: Iterator[Favourite], best: Favourite) -> None:
+    def _show_favourite(self, best: Favourite) -> None:
         """A large network's favourite is shown as it grows."""
         self.best, (_, rows, columns) = best, best.field
         seen = best.picture[:, rows.start : rows.stop, columns.start : columns.stop]
-        caption = f"sum {format_number(best.sum, 2)}" if best.done == 1 else f"{best.done:.0%}…"
-        self.favourite.show_pictures(seen[None], [caption])
-        if best.done < 1:
-            self.evaluate(partial(next, ascent), partial(self._show_favourite, ascent), "further")
+        self.favourite.show_pictures(seen[None], [f"sum {on_screen(best.sum, 2)}"])
 
     def _show_examples(self, search: Search) -> None:
-        self._heading.setText(
-            f"The largest sums among {count(search.searched, 'training example')}"
-        )
-        self.examples.show_pictures(
-            search.pictures, [format_number(each, 2) for each in search.sums]
-        )
+        self._heading.setText(f"Largest sums among {count(search.searched, 'training example')}")
+        self.examples.show_pictures(search.pictures, [on_screen(each, 2) for each in search.sums])
         whole = Box.whole(search.pictures.shape[1:])
         self.examples.outline(
             lambda tile: None if search.fields[tile] == whole else search.fields[tile]
@@ -87,3 +80,9 @@ class Likes(Detail):
     def _try_example(self, number: int) -> None:
         self.examples.select(number)
         self.bench.selection.update(probe=example(self.examples.tiles, number))
+
+
+def _ascend(document: Document, unit: UnitRef, report: Report) -> Favourite:
+    for best in favourite_inputs(document, *unit):
+        report(best.done, best)
+    return best

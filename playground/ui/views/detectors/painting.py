@@ -10,8 +10,7 @@ from playground.document.edits import with_weights
 from playground.graph.kinds import Neurons
 from playground.graph.model import Node, WeightRef
 from playground.live.workbench import Workbench
-from playground.nn.activations import ACTIVATIONS
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.cell_grid import CellGrid
 from playground.ui.forms import NumberField
 from playground.ui.views.detectors.detail import Detail
@@ -79,11 +78,11 @@ class Painting(Detail):
             float(forward.read(node.id, each)[0, number]) for each in ("sums", "activations")
         )
         weighed, constant, summed, answer = (
-            format_number(round(value, 3)) for value in (total - bias, bias, total, output)
+            on_screen(round(value, 3)) for value in (total - bias, bias, total, output)
         )
         self.working.setText(
-            f"Σ weight × pixel = {weighed};  with the bias {constant}, the sum is {summed};  "
-            f"{ACTIVATIONS[node.activation].label.lower()} gives {answer}"
+            f"Σ weight × pixel = {weighed};  with bias {constant}, the sum is {summed};  "
+            f"the output is {answer}"
         )
 
     def _set_weight(self, row: int, column: int, value: float) -> None:

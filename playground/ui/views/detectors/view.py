@@ -14,9 +14,10 @@ from playground.graph.names import unit_name, weight_name
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import count, format_number
+from playground.numerals import count, on_screen
 from playground.ui.mosaic import Mosaic
 from playground.ui.panel import View
+from playground.ui.pixels import weight_scale
 from playground.ui.readout import Readout
 from playground.ui.views.detectors.learning import Learning
 from playground.ui.views.detectors.likes import Likes
@@ -30,7 +31,7 @@ class DetectorsView(View):
     """Each unit's weights as a picture, and the inputs that it responds to."""
 
     name, title = "detectors", "Detectors"
-    training_interval = 50
+    training_interval = 100
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -131,11 +132,16 @@ class DetectorsView(View):
 
     def _show(self, document: Document, node: Node, weights: Array) -> None:
         self._shown = (document, node, weights)
-        numbers = [
-            str(number + 1) for number in range(len(weights) * (len(weights) <= MOST_CAPTIONS))
-        ]
+        numbers = [str(n + 1) for n in range(len(weights))] if len(weights) <= MOST_CAPTIONS else []
         on_picture = picture_link(document.plan, node) is not None
-        self.mosaic.show_weights(weights, on_picture, _class_names(document, node) or numbers)
+        captions = _class_names(document, node) or numbers
+        if node.off:  # what a unit that is switched off detects no longer counts, so it fades
+            off = np.isin(np.arange(len(weights)), node.off)
+            captions = ["off" if off[n] else text for n, text in enumerate(captions)]
+            faded = weights * np.where(off, 0.15, 1).reshape(-1, 1, 1, 1)
+            self.mosaic.show_weights(faded, on_picture, captions, weight_scale(weights))
+        else:
+            self.mosaic.show_weights(weights, on_picture, captions)
         self._read_out()
 
     def _read_out(self) -> None:
@@ -146,7 +152,7 @@ class DetectorsView(View):
         if spot := self.mosaic.spot:
             weight = weight_at(document.plan, node, spot.tile, spot[1:])
             self.readout.say(
-                f"{weight_name(document.graph, weight)} = {format_number(weights[spot], 4)}"
+                f"{weight_name(document.graph, weight)} = {on_screen(weights[spot], 4)}"
             )
         elif self.mosaic.scale is None:
             self.readout.say("Each unit's weights on red, green and blue. Grey is zero.")

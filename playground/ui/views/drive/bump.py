@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QWidget
 from playground.data.roads import DIRECTIONS, HARDEST_TURN
 from playground.nn.arrays import Array
 from playground.ui.chart.strokes import stroke
-from playground.ui.theme import font, theme
+from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import describe
 
 LABELS = 14
@@ -30,7 +30,7 @@ class Bump(QWidget):
         describe(self, "Steering outputs", f"{numbers}\n{TIP}")
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        look, wide, floor = theme(), self.width() / DIRECTIONS, self.height() - LABELS
+        look, wide, floor = theme(), self.width() / DIRECTIONS, self.height() - zoomed(LABELS)
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             for unit, high in enumerate(self.outputs.clip(0.02, 1) * (floor - 2)):

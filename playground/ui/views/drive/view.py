@@ -6,8 +6,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
+from playground.analysis.detectors import unit_weights
 from playground.data.roads import FIRST_UNSEEN_ROAD, bumps
 from playground.data.sources import Roads
 from playground.document.document import Document
@@ -18,7 +19,7 @@ from playground.fields import fields_of
 from playground.landmarks.driving import LANE, PUSH, Car, turned_wheel, watchers, with_frames
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import count
+from playground.numerals import count, on_screen
 from playground.ui.clock import FRAME_MILLISECONDS
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
@@ -38,6 +39,7 @@ class Drive(View):
     """Let the network steer on a road that it has never seen, or teach it with the arrow keys."""
 
     name, title = "drive", "Drive"
+    training_interval = 100  # the car is steered by the newest weights that were drawn
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -76,6 +78,7 @@ class Drive(View):
         if document is not self._driven:
             self._driven = document
             self._model, self._watchers = document.model(), watchers(document)
+            self._show_weights(document)
             self._look()
 
     def figure(self) -> QWidget:
@@ -118,6 +121,8 @@ class Drive(View):
         before = car.distance
         car.advance(self.steering, seconds * (LEARNER_SPEED if teaching else SPEED))
         self._look()
+        if int(car.distance) != int(before):  # a metre is about a pixel of the map
+            self.map.update()
         if car.distance // FRAME_GAP != before // FRAME_GAP:  # the other views follow, less often
             self.bench.selection.update(probe=car.road.retinas(car.pose)[0] / np.float32(255))
         if car.lost:
@@ -168,7 +173,9 @@ class Drive(View):
             grid.setRowStretch(place, share)
         grid.setColumnStretch(0, 4)
         grid.setColumnStretch(1, 1)
+        self.driver.setMinimumWidth(60)  # it gives way in a narrow pane
         bar = row(self.go, self.driver, *pushes, other, STRETCH, self.shifted, spacing=3)
+        self.shifted.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(column(bar, self._figure, spacing=4))
 
     def _look(self) -> None:
@@ -181,19 +188,21 @@ class Drive(View):
         self.bump.outputs, self.bump.steering = glance.outputs, glance.steering
         self.bump.wanted, self.windscreen.notice = bumps(good)[0], self._notice()
         self.retina.show_pictures(glance.retina[None], ["Retina"])
-        self._show_units(self._model, glance.retina)
+        if node := self._watchers:
+            outputs = enumerate(self._model.read(glance.retina[None], [node])[node][0], 1)
+            self.units.captions = [f"Unit {n}: {a:+.2f}".replace("-", "−") for n, a in outputs]
         if self.units.spot is None:
             self._point(None)
-        self._figure.update()
+        for part in (self.windscreen, self.bump, self.units):
+            part.update()
+        if not self.timer.isActive():
+            self.map.update()
 
-    def _show_units(self, model: Model, retina: Array) -> None:
-        if (node := self._watchers) is None:
-            self.units.show_numbers(np.zeros((0, *retina.shape)))
-            return
-        weights = model.plan.slots[model.plan.graph.links_into[node][0].key].view(model.weights)
-        outputs = model.read(retina[None], [node])[node][0]
-        captions = [f"Unit {n}: {a:+.2f}".replace("-", "−") for n, a in enumerate(outputs, 1)]
-        self.units.show_weights(np.moveaxis(weights, -1, 0), False, captions)
+    def _show_weights(self, document: Document) -> None:
+        weights = np.zeros((0, *document.data.schema.shape))
+        if self._watchers:
+            weights = unit_weights(document.answering_weights, document.graph[self._watchers])
+        self.units.show_weights(weights, False, [""] * len(weights))
         self.readout.show_scale(self.units.scale)
 
     def _notice(self) -> str:
@@ -214,7 +223,7 @@ class Drive(View):
         text = f"{car.distance:,.0f} m driven, {abs(car.offset):.2f} m {side} of the middle"
         if spot:
             place = f"row {spot.row + 1}, column {spot.column + 1}"
-            text = f"Unit {spot.tile + 1}, {place}: {self.units.tiles[spot]:.3f}"
+            text = f"Unit {spot.tile + 1}, {place}: {on_screen(self.units.tiles[spot], 3)}"
         self.readout.say(text)
 
     def _select(self, unit: int) -> None:

@@ -2,39 +2,40 @@
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
-from PySide6.QtGui import QColor, QImage, QMouseEvent, QPainter, QPaintEvent, QPen
+from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
 from playground.landmarks.face_replay import Sight
-from playground.landmarks.face_scan import Box, Level
+from playground.landmarks.face_scan import Box
 from playground.nn.arrays import Array
 from playground.ui.colours import picture_image
-from playground.ui.theme import font, theme
+from playground.ui.pixels import ARROWS, fitted_font
+from playground.ui.theme import theme
 from playground.ui.widgets import describe
 
 HIT, BOX, WINDOW = "#ffd23f", "#2fe0a2", "#ffffff"  # they lie on a photo, whatever the theme
 CAPTION, GAP = 15, 8
+KEY_STEP = 1 / 5  # of the window's side
 
 
 class Stage(QWidget):
     pointed = Signal(float, float)  # in the photo's pixels
+    stepped = Signal(float, float)  # the same, by the keys
     clicked = Signal()
 
     def __init__(self) -> None:
         super().__init__()
-        describe(self, "Photo", "Yellow: hits. Green: boxes. Point to move the window; click to "
-                 "show it in the other views.")  # fmt: skip
+        describe(self, "Photo", "Yellow: hits. Green: boxes. Point, or use the arrow keys, to move "
+                 "the window; a click or Enter shows it in the other views.")  # fmt: skip
         self.setMouseTracking(True)
+        self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.photo = QImage()
         self.hits: Array = np.empty((0, 4))
         self.boxes: list[Box] = []
         self.merging = 1.0  # how far the hits have moved into their boxes
         self.sight: Sight | None = None
-        self._levels: list[QImage] = []
+        self.levels: list[QImage] = []
         self._fitted = QImage()
-
-    def show_levels(self, levels: list[Level]) -> None:
-        self._levels = [picture_image(level.picture[None]) for level in levels]
 
     def show_photo(self, photo: QImage) -> None:
         self.photo, self._fitted = photo, QImage()
@@ -46,6 +47,17 @@ class Stage(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self.clicked.emit()
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if self.sight and event.key() in ARROWS:
+            (down, right), (left, top, side) = ARROWS[event.key()], self.sight.square
+            self.stepped.emit(
+                left + side * (0.5 + right * KEY_STEP), top + side * (0.5 + down * KEY_STEP)
+            )
+        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+            self.clicked.emit()
+        else:
+            super().keyPressEvent(event)
 
     def paintEvent(self, event: QPaintEvent) -> None:
         if self.photo.isNull():
@@ -85,15 +97,15 @@ class Stage(QWidget):
             squares(merged, BOX, 2.5, self.merging)
         if self.sight:
             squares(self.sight.square[None], "black", 3, 0.5)
-            squares(self.sight.square[None], WINDOW, 1.2)
+            squares(self.sight.square[None], WINDOW, 2 if self.hasFocus() else 1.2)
 
     def _paint_beside(self, painter: QPainter, left: float, sight: Sight) -> None:
         side, look = self._side_width(), theme()
         tile = QRectF(left, 0, side, side)
-        painter.setFont(font(10))
+        painter.setFont(fitted_font(min(max(side / 11, 10), 13)))
         self._paint_pyramid(painter, tile, sight)
         captions = (
-            f"Level {sight.level + 1} of {len(self._levels)}",
+            f"Level {sight.level + 1} of {len(self.levels)}",
             "The window",
             "Light evened out",
         )
@@ -101,18 +113,18 @@ class Stage(QWidget):
             if picture is not None:
                 painter.drawImage(tile, picture_image(picture[None]))
             painter.setPen(look.muted)
-            painter.drawText(QPointF(left, tile.bottom() + 11), caption)
+            painter.drawText(QPointF(left, tile.bottom() + 12), caption)
             tile.translate(0, side + CAPTION)
-        painter.setFont(font(11, bold=True))
+        painter.setFont(fitted_font(min(max(side / 10, 11), 14), bold=True))
         painter.setPen(look.positive if sight.output > 0 else look.negative)
         output = f"Output {sight.output:+.2f}".replace("-", "−")
-        painter.drawText(QPointF(left, tile.top() + 11), output)
+        painter.drawText(QPointF(left, tile.top() + 12), output)
 
     def _paint_pyramid(self, painter: QPainter, tile: QRectF, sight: Sight) -> None:
         """The level in hand, inside the outlines of the larger ones. The window never grows."""
-        scale = tile.width() / max(self._levels[0].width(), self._levels[0].height())
+        scale = tile.width() / max(self.levels[0].width(), self.levels[0].height())
         painter.setPen(theme().line)
-        for image in self._levels[: sight.level + 1]:
+        for image in self.levels[: sight.level + 1]:
             place = QRectF(tile.topLeft(), QSizeF(image.size()) * scale)
             painter.drawRect(place)
         painter.drawImage(place, image)

@@ -3,12 +3,12 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from PySide6.QtCore import Qt, QVariantAnimation
-from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent
-from PySide6.QtWidgets import QFileDialog, QSlider, QWidget
+from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QImage
+from PySide6.QtWidgets import QSlider, QWidget
 
 from playground.bundled import RESOURCES
 from playground.data.sources import Faces
@@ -17,12 +17,13 @@ from playground.document.options import with_options
 from playground.fields import fields_of
 from playground.landmarks.face_replay import hit_under, replayed, sight_at, sight_of_hit
 from playground.landmarks.face_scan import Box, Level, faces_of, hits_above, merged, scan
-from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count
-from playground.ui.colours import rgb_image
+from playground.ui.colours import picture_image, rgb_image
+from playground.ui.job import Job, Report
 from playground.ui.panel import View
+from playground.ui.picture_files import ask_for_picture, picture_file_in
 from playground.ui.readout import Readout
 from playground.ui.views.faces.stage import Stage
 from playground.ui.waiting import waited_for
@@ -33,6 +34,12 @@ if TYPE_CHECKING:
 
 SAMPLE = RESOURCES / "data" / "photos" / "astronaut.jpg"
 REPLAY_MILLISECONDS, SCANNING_SHARE = 6_000, 0.85  # the rest of the replay is the merging
+
+
+class Photo(NamedTuple):
+    picture: "Image"
+    image: QImage
+    scale: float  # the file's pixels to one of these; a large photo is shrunk as it is read
 
 
 class Scan(View):
@@ -50,13 +57,16 @@ class Scan(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.setAcceptDrops(True)
-        self._photo: Image | None = None
+        self._photo: Photo | None = None
         self._unwatched = False  # a photo of the user's, whose scan is yet to be replayed
         self._levels: list[Level] = []
         self._hits: Array = np.empty((0, 4))
         self._model = bench.document.model()
         self.stage, self.readout = Stage(), Readout()
         self.stage.pointed.connect(self._point)
+        self.stage.stepped.connect(self._move_window)
+        self.job = Job(self, "Scanning")
+        self.job.stopped.connect(lambda: self.readout.say(""))
         self.stage.clicked.connect(self._probe)
         self.replay = QVariantAnimation(self)
         self.replay.setDuration(REPLAY_MILLISECONDS)
@@ -76,38 +86,39 @@ class Scan(View):
             tool_button("image-plus-outline", "Bootstrap: scan faceless scenes, and add the false "
                         "alarms to the training set", self.bootstrap),
         )  # fmt: skip
-        layout = column(bar, self.stage, self.readout, spacing=4)
+        bottom = row(self.readout, self.job)
+        bottom.setStretch(0, 1)
+        layout = column(bar, self.stage, bottom, spacing=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
 
     def draw(self, document: Document) -> None:
-        data, photo, levels = faces_of(document), self._photo, self._levels
+        data, photo = faces_of(document), self._photo
         self.threshold.blockSignals(True)
         self.threshold.setValue(round(100 * data.threshold))
         self.threshold.blockSignals(False)
-        self._value.setText(f"{data.threshold:.2f}")
+        self._value.setText(f"{data.threshold:.2f}".replace("-", "−"))
         if photo is None:
             self.evaluate_if_new((), partial(_read, SAMPLE), self._show_photo, "sample")
             return
         inputs = (photo, document.answering_weights, document.graph)
-        show = partial(self._show_levels, document, photo)
-        self.evaluate_if_new(inputs, partial(_scanned, document, photo), show, "scan")
-        if levels:
-            merge = partial(_merged, levels, data)
-            inputs_of_merge = (levels, data.threshold, data.least_hits)
-            self.evaluate_if_new(inputs_of_merge, merge, self._show_boxes, "merge")
+        self.job.run(
+            inputs, partial(_scanned, document, photo), partial(self._show_levels, document)
+        )
+        if self._levels:
+            self._merge(data)
 
     def figure(self) -> QWidget:
         return self.stage
 
     def table(self) -> Iterator[Sequence[object]]:
         yield "x", "y", "width", "height", "hits", "mean output"
-        yield from ((*box.rectangle(), len(box.hits), box.output) for box in self.stage.boxes)
+        if self._photo:
+            for box in self.stage.boxes:
+                yield *box.rectangle(self._photo.scale), len(box.hits), box.output
 
     def open_photo(self, path: Path) -> None:
-        self._unwatched = True
-        self.cancel("sample")
-        self.evaluate(partial(_read, path), self._show_photo, "photo")
+        self.evaluate(partial(_read, path), partial(self._show_photo, unwatched=True), "photo")
 
     def bootstrap(self) -> None:
         from playground.landmarks.bootstrap import false_alarms, with_false_alarms
@@ -121,47 +132,50 @@ class Scan(View):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Other files are left to the window, which opens them."""
-        from playground.data.pictures import SUFFIXES
-
-        if any(url.toLocalFile().lower().endswith(SUFFIXES) for url in event.mimeData().urls()[:1]):
+        if picture_file_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
-        self.open_photo(Path(event.mimeData().urls()[0].toLocalFile()))
+        if path := picture_file_in(event.mimeData()):
+            self.open_photo(path)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
         self.replay.stop()
 
     def _choose(self) -> None:
-        from playground.data.pictures import SUFFIXES
-
-        pictures = f"Pictures (*{' *'.join(SUFFIXES)})"
-        if name := QFileDialog.getOpenFileName(self, "Open a photo", filter=pictures)[0]:
-            self.open_photo(Path(name))
+        if path := ask_for_picture(self, "Open a photo"):
+            self.open_photo(path)
 
     def _set_threshold(self, hundredths: int) -> None:
         edit = partial(with_options, options={"threshold": hundredths / 100})
         self.bench.apply("Change the threshold", edit, self.threshold)
-        self.invalidate()
+        self.hurry()
 
-    def _show_photo(self, photo: "Image") -> None:
+    def _show_photo(self, photo: Photo, unwatched: bool = False) -> None:
         self.replay.stop()
+        self.cancel("sample")
         self.cancel("merge")
-        self._photo, self._levels, self._hits = photo, [], np.empty((0, 4))
-        self.stage.show_photo(rgb_image(np.asarray(photo.convert("RGB"))))
+        self._photo, self._unwatched = photo, unwatched
+        self._levels, self._hits = [], np.empty((0, 4))
+        self.stage.show_photo(photo.image)
         self.stage.hits, self.stage.boxes, self.stage.sight = self._hits, [], None
         self.stage.update()
         self.readout.say("Scanning…")
+        self.job.restart()
+
+    def _show_levels(self, document: Document, found: tuple[list[Level], list[QImage]]) -> None:
+        (self._levels, self.stage.levels), self._model = found, document.model()
+        if self._levels:
+            self._merge(faces_of(document))
+        else:
+            self.readout.say("This picture is smaller than the 20×20 window.")
         self.invalidate()
 
-    def _show_levels(self, document: Document, photo: "Image", levels: list[Level]) -> None:
-        if photo is self._photo:
-            self._levels, self._model = levels, document.model()
-            self.stage.show_levels(levels)
-            if not levels:
-                self.readout.say("This picture is smaller than the 20×20 window.")
-            self.invalidate()
+    def _merge(self, data: Faces) -> None:
+        levels = self._levels
+        inputs = (levels, data.threshold, data.least_hits)
+        self.evaluate_if_new(inputs, partial(_merged, levels, data), self._show_boxes, "merge")
 
     def _show_boxes(self, found: tuple[Array, list[Box]]) -> None:
         self._hits, self.stage.boxes = found
@@ -195,11 +209,16 @@ class Scan(View):
         stage.update()
 
     def _point(self, x: float, y: float) -> None:
+        """The mouse finds the hits of every level."""
+        if (hit := hit_under(self._hits, x, y)) is None:
+            self._move_window(x, y)
+        elif not self._replaying:
+            self.stage.sight = sight_of_hit(self._model, self._levels, hit)
+            self.stage.update()
+
+    def _move_window(self, x: float, y: float) -> None:
         if self.stage.sight and not self._replaying:
-            if (hit := hit_under(self._hits, x, y)) is not None:
-                self.stage.sight = sight_of_hit(self._model, self._levels, hit)
-            else:
-                self.stage.sight = sight_at(self._model, self._levels, self.stage.sight.level, x, y)
+            self.stage.sight = sight_at(self._model, self._levels, self.stage.sight.level, x, y)
             self.stage.update()
 
     def _probe(self) -> None:
@@ -207,18 +226,17 @@ class Scan(View):
             self.bench.selection.update(probe=self.stage.sight.prepared[None] / np.float32(255))
 
 
-def _read(path: Path) -> "Image":
-    from playground.data.pictures import read_picture  # it brings Pillow, which start-up spares
+def _read(path: Path) -> Photo:
+    from playground.data.pictures import read_picture, stored_size  # start-up spares Pillow
 
-    return read_picture(path)
+    picture = read_picture(path)
+    image = rgb_image(np.asarray(picture.convert("RGB")))
+    return Photo(picture, image, max(stored_size(path)) / max(picture.size))
 
 
-def _scanned(document: Document, photo: "Image") -> list[Level]:
-    levels = []
-    for level in scan(document, photo):
-        checkpoint()
-        levels.append(level)
-    return levels
+def _scanned(document: Document, photo: Photo, report: Report) -> tuple[list[Level], list[QImage]]:
+    levels = list(scan(document, photo.picture, report))
+    return levels, [picture_image(level.picture[None]) for level in levels]
 
 
 def _merged(levels: list[Level], data: Faces) -> tuple[Array, list[Box]]:

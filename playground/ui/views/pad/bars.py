@@ -8,10 +8,10 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from playground.analysis.evidence import Reading
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.colours import sign_colour, tinted
-from playground.ui.pixels import ARROWS
-from playground.ui.theme import font, theme
+from playground.ui.pixels import ARROWS, elided, fitted_font
+from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import describe, plain
 
 MOST_BARS = 10  # of more classes, the strongest are shown
@@ -35,6 +35,8 @@ class Bars(QWidget):
 
     @property
     def listed(self) -> list[int]:
+        if self.reading and self.reading.spelling:
+            return list(self.reading.spelling)
         if self.reading is None or len(self.names) <= self._most:
             return list(range(len(self.names)))[: self._most]
         return list(np.argsort(-self.reading.values, kind="stable")[: self._most].tolist())
@@ -53,7 +55,7 @@ class Bars(QWidget):
                 painter.drawText(self.rect(), _LEFT | Qt.TextFlag.TextWordWrap, self.excuse)
                 return
             self._paint_header(painter)
-            painter.setFont(font(int(np.clip(self.row(0).height() * 0.6, 9, 16))))
+            painter.setFont(fitted_font(np.clip(self.row(0).height() * 0.6, zoomed(9), zoomed(16))))
             listed, metrics = self.listed, painter.fontMetrics()
             widest = max((metrics.horizontalAdvance(self.names[n]) for n in listed), default=0)
             for place, number in enumerate(listed):
@@ -65,7 +67,7 @@ class Bars(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if self.reading and (number := self._under(event)) is not None:
-            text = f"{self.names[number]}: {format_number(self.reading.values[number])}"
+            text = f"{self.names[number]}: {on_screen(self.reading.values[number])}"
             QToolTip.showText(event.globalPosition().toPoint(), plain(text), self)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -89,10 +91,10 @@ class Bars(QWidget):
         if reading:
             painter.drawText(line, _RIGHT, "Probability" if reading.probabilities else "Output")
         name = reading.number or self.names[reading.winner] if reading else "–"
-        painter.setFont(font(30 if len(name) < 4 else 17, bold=True))
+        painter.setFont(fitted_font(30 if len(name) < 4 else zoomed(17), bold=True))
         painter.setPen(look.text if reading else look.line)
         line = QRectF(4, 15, self.width() - 8, HEADER - 17)
-        painter.drawText(line, _LEFT, _elided(painter, name, line.width()))
+        painter.drawText(line, _LEFT, elided(painter, name, line.width()))
         if reading and len(name) < 4 and not reading.number:
             painter.setFont(font(17))
             painter.drawText(line, _RIGHT, _worded(reading, reading.winner))
@@ -107,9 +109,9 @@ class Bars(QWidget):
             indent + 7, gap, -painter.fontMetrics().horizontalAdvance("100.0%"), -gap
         )
         painter.fillRect(track, look.field)
-        wins = reading and number == reading.winner
+        wins = reading and number in (reading.winner, *reading.spelling)
         painter.setPen(look.text if wins else look.muted)
-        painter.drawText(row, _LEFT, _elided(painter, self.names[number], indent + 1))
+        painter.drawText(row, _LEFT, elided(painter, self.names[number], indent + 1))
         if reading and np.isfinite(reading.values).all():
             painter.drawText(row, _RIGHT, _worded(reading, number))
             value = float(reading.values[number])
@@ -125,8 +127,4 @@ def _worded(reading: Reading, number: int) -> str:
     value = reading.values[number]
     if reading.probabilities:
         return f"{value:.1%}" if value < 0.9995 else "100%"
-    return f"{value:.2f}" if abs(value) < 100 else format_number(value, 3)
-
-
-def _elided(painter: QPainter, text: str, width: float) -> str:
-    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+    return f"{value:.2f}".replace("-", "−") if abs(value) < 100 else on_screen(value, 3)

@@ -50,7 +50,7 @@ class Paper(QWidget):
         _, height, width = self._bench.sketch.shape
         room = QSizeF(self.width() - 2, self.height() - 2)
         size = QSizeF(width, height).scaled(room, Qt.AspectRatioMode.KeepAspectRatio)
-        return QRectF(QPointF((self.width() - size.width()) / 2, 1), size)
+        return QRectF(QPointF(self.width() - size.width(), self.height() - size.height()) / 2, size)
 
     def follow(self) -> None:
         if self._image is None or self._image[0] is not self._bench.sketch.page:

@@ -7,8 +7,8 @@ from random import choice
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QMimeData, Qt
-from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QApplication, QColorDialog, QFileDialog, QSlider, QWidget
+from PySide6.QtGui import QColor, QImage, QKeySequence
+from PySide6.QtWidgets import QApplication, QColorDialog, QSlider, QWidget
 
 from playground.analysis.examples import example
 from playground.data.dataset import SETS
@@ -16,11 +16,14 @@ from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 from playground.ui.panel import View
+from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.pad.paper import Paper
 from playground.ui.widgets import STRETCH, button, describe, row, tool_button
 
 if TYPE_CHECKING:
     from PIL.Image import Image
+
+Key = QKeySequence.StandardKey
 
 
 class Toolbar(QWidget):
@@ -41,10 +44,12 @@ class Toolbar(QWidget):
         self.pen_width.setMaximumWidth(70)
         describe(self.pen_width, "Pen width")
         self.pen_width.valueChanged.connect(self._set_width)
-        self.undo = tool_button("undo", "Take back a stroke (Ctrl+Z)", lambda: bench.sketch.undo())
+        self.undo = tool_button(
+            "undo", f"Take back a stroke ({_keys(Key.Undo)})", lambda: bench.sketch.undo()
+        )
         self.clear = button("Clear", "Empty the pad (Delete)", lambda: bench.sketch.clear())
         self.paste = tool_button(
-            "content-paste", "Paste a picture (Ctrl+V)",
+            "content-paste", f"Paste a picture ({_keys(Key.Paste)})",
             lambda: self.receive(QApplication.clipboard().mimeData()),
         )  # fmt: skip
         self.open = tool_button("image-outline", "Open a picture", self._choose_file)
@@ -78,11 +83,10 @@ class Toolbar(QWidget):
         self._view.evaluate(read, lambda picture: self._bench.sketch.paste(picture), "picture")
 
     def _choose_file(self) -> None:
-        from playground.data.pictures import SUFFIXES, read_picture
+        from playground.data.pictures import read_picture
 
-        pictures = f"Pictures (*{' *'.join(SUFFIXES)})"
-        if name := QFileDialog.getOpenFileName(self, "Open a picture", filter=pictures)[0]:
-            self._load(partial(read_picture, Path(name)))
+        if path := ask_for_picture(self, "Open a picture"):
+            self._load(partial(read_picture, path))
 
     def _pick(self) -> None:
         picking = partial(_any_example, self._bench.document)
@@ -101,6 +105,10 @@ class Toolbar(QWidget):
         colour = QColorDialog.getColor(QColor.fromRgbF(*sketch.colour), self, "Pen colour")
         if colour.isValid():
             sketch.colour = (colour.redF(), colour.greenF(), colour.blueF())
+
+
+def _keys(key: Key) -> str:
+    return QKeySequence(key).toString(QKeySequence.SequenceFormat.NativeText)
 
 
 def _any_example(document: Document) -> Array:

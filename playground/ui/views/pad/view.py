@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from PySide6.QtCore import QMimeData, Qt
+from PySide6.QtCore import Qt
 from PySide6.QtGui import (
     QDragEnterEvent,
     QDropEvent,
@@ -23,10 +23,12 @@ from playground.document.teaching import drawings_in, takes_drawings, with_drawi
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count
+from playground.ui.line import Line
 from playground.ui.panel import View
+from playground.ui.picture_files import picture_file_in
+from playground.ui.prints import Print
 from playground.ui.views.pad.bars import Bars
 from playground.ui.views.pad.paper import Paper
-from playground.ui.views.pad.swatches import LEGEND, Swatch
 from playground.ui.views.pad.toolbar import Toolbar
 from playground.ui.widgets import (
     STRETCH,
@@ -47,6 +49,7 @@ class Pad(View):
 
     name, title = "pad", "Draw"
     needs_working_network = False  # the maps of a half-built network follow the pen too
+    training_interval = 150
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -57,13 +60,12 @@ class Pad(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self._chosen: int | None = None  # the class whose evidence is shown; None for the winner
-        self._read: tuple[Document, Array | None] | None = None
         self._added: tuple[Array | None, object] = (None, None)  # a picture, and the data with it
         self.paper = Paper(bench)
         self.toolbar = Toolbar(self, self.paper)
         self.bars = Bars(self._choose)
-        self.received = Swatch("Input", "What the network receives")
-        self.evidence = Swatch(
+        self.received = Print("Input", "What the network receives")
+        self.evidence = Print(
             "Evidence", "What each pixel adds to this class's lead over the others", signed=True
         )
         self.normalise = check_box(
@@ -79,10 +81,10 @@ class Pad(View):
             "delete-outline", "Take your drawings out of the training set",
             lambda: bench.apply("Remove drawings", without_drawings),
         )  # fmt: skip
-        self.note = label(role="caption")
-        self.note.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        self.note = Line()
         self._arrange()
         self.setAcceptDrops(True)
+        self.listen(bench.selection.changed, self.hurry)  # the answer keeps up with the pen
 
     def draw(self, document: Document) -> None:
         sketch = self.bench.sketch
@@ -92,16 +94,15 @@ class Pad(View):
         self.toolbar.follow()
         self.normalise.setVisible(sketch.digits)
         self.normalise.setChecked(sketch.normalise)
-        self.received.show_values("Input", probe)
+        self.received.show_picture(probe)
         names, excuse = schema.classes or schema.target_names, obstacle(document) or ""
-        renamed = names != self.bars.names
-        if renamed:
+        if self.is_new((names, excuse, probe is None), "question"):
             self.answer.offer({str(number): name for number, name in enumerate(schema.classes)})
-        self.bars.names, self.bars.excuse = names, excuse
-        if renamed or probe is None or excuse:
+            self.bars.names, self.bars.excuse = names, excuse
             self._forget_reading()
-        if probe is not None and not excuse and not self._has_read(document, probe):
-            self._read = document, probe
+        # The evidence waits until the pen lifts.
+        inputs = (*document.substance, probe, self._chosen, self.paper.drawing)
+        if probe is not None and not excuse and self.is_new(inputs, "reading"):
             read = partial(reading_of, document, probe)
             show = partial(self._show_reading, document, probe)
             if is_instant(document.plan):
@@ -121,7 +122,7 @@ class Pad(View):
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
-        self._read = None  # the reading may just have been cancelled
+        self.cancel("reading")  # so that the evidence, if that was cut short, is asked for again
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.matches(QKeySequence.StandardKey.Undo):
@@ -135,20 +136,21 @@ class Pad(View):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Other files are left to the window, which opens them."""
-        if is_picture(event.mimeData()):
+        if event.mimeData().hasImage() or picture_file_in(event.mimeData()):
             event.acceptProposedAction()
 
     def dropEvent(self, event: QDropEvent) -> None:
         self.toolbar.receive(event.mimeData())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The paper is as large a square as fits, and the swatches together are as wide."""
+        """The paper is as large a square as fits, and the pictures beneath are as wide."""
         height = self.height() - self.toolbar.sizeHint().height()
         side = max(round(min(0.68 * height, 0.6 * self.width())), 170)
         self.paper.setFixedWidth(side)
-        self.received.setFixedWidth((side - LEGEND - GAP) // 2)
-        self.evidence.setFixedWidth(self.received.width() + LEGEND)
-        self._figure.setMaximumWidth(2 * side)
+        self.paper.setMaximumHeight(side)
+        self.received.setFixedWidth((side - self.evidence.legend_width - GAP) // 2)
+        self.evidence.setFixedWidth(self.received.width() + self.evidence.legend_width)
+        self._figure.setMaximumSize(2 * side, max(round(side / 0.68), 320))
 
     def _arrange(self) -> None:
         self._teaching, self._figure = QWidget(), QWidget()
@@ -167,19 +169,16 @@ class Pad(View):
         grid.addLayout(column(self.normalise, self._teaching, STRETCH), 1, 1)
         grid.setRowStretch(0, 7)
         grid.setRowStretch(1, 3)
-        layout = column(self.toolbar, row(self._figure), margin=2)
+        layout = column(self.toolbar, row(self._figure), STRETCH, margin=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
-
-    def _has_read(self, document: Document, probe: Array) -> bool:
-        return self._read is not None and self._read[0] is document and self._read[1] is probe
 
     def _forget_reading(self) -> None:
         self.cancel("reading")
         self.cancel("evidence")
-        self._read = self._chosen = self.bars.reading = None
+        self._chosen = self.bars.reading = None
         self.bars.update()
-        self.evidence.show_values("Evidence", None)
+        self.evidence.show_picture(None)
 
     def _show_reading(self, document: Document, probe: Array, reading: Reading) -> None:
         chosen = reading.winner if self._chosen is None else self._chosen
@@ -190,14 +189,13 @@ class Pad(View):
             title = f"Evidence for {self.bars.names[chosen]}"
             self.evaluate(
                 partial(evidence, document, probe, chosen),
-                lambda values: self.evidence.show_values(title, values[None]),
+                lambda values: self.evidence.show_picture(values[None], title),
                 "evidence",
             )
 
     def _choose(self, number: int) -> None:
         self._chosen = self.bars.chosen = number
-        self._read = None
-        self.invalidate()
+        self.hurry()
 
     def _choose_key(self, key: str) -> None:
         self._choose(int(key))
@@ -211,7 +209,7 @@ class Pad(View):
         self.forget.setVisible(drawings > 0)
         tally = f"{count(drawings, 'drawing')} added" if drawings else ""
         self.note.setText(
-            "Added. Train to learn it." if added else tally if own else "This one is from the data."
+            "Added. Train to learn it." if added else tally if own else "Clear it to add your own."
         )
 
     def _add(self) -> None:
@@ -220,11 +218,3 @@ class Pad(View):
             self.bench.apply("Add drawing", edit)
             self._added = probe, self.bench.document.data
             self.paper.setFocus()
-
-
-def is_picture(offer: QMimeData) -> bool:
-    from playground.data.pictures import SUFFIXES
-
-    return offer.hasImage() or any(
-        url.toLocalFile().lower().endswith(SUFFIXES) for url in offer.urls()[:1]
-    )

@@ -1,12 +1,11 @@
 """What the photo views share: the photo, and the ways of choosing another."""
 
-from pathlib import Path
-
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.live.workbench import Workbench
 from playground.ui.files import Files
 from playground.ui.panel import View
+from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.shown_picture import ShownPicture
 from playground.ui.widgets import row, tool_button
 
@@ -27,13 +26,6 @@ class PhotoView(View):
         tools.setLayout(row(opener, self.photo.next_button(), spacing=0))
         return tools
 
-    def ask_for_picture(self, title: str) -> Path | None:
-        from playground.data.pictures import SUFFIXES
-
-        form = f"Pictures (*{' *'.join(SUFFIXES)})"
-        name, _ = QFileDialog.getOpenFileName(self, title, filter=form)
-        return Path(name) if name else None
-
     def _choose(self) -> None:
-        if path := self.ask_for_picture("Open a photo"):
+        if path := ask_for_picture(self, "Open a photo"):
             self.files.open(path)

@@ -13,10 +13,12 @@ from playground.formats.photo import write_photo
 from playground.landmarks.dreaming import Frame
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.dialogs import ask_where_to_save
+from playground.ui.job import attempt
+from playground.ui.prints import Print
+from playground.ui.theme import zoomed
 from playground.ui.views.photos.base import PhotoView
-from playground.ui.views.photos.prints import Print
 from playground.ui.widgets import STRETCH, button, column, label, row
 
 SIDE_WIDTH = 132
@@ -27,14 +29,12 @@ class Easel(PhotoView):
 
     def __init__(self, bench: Workbench, invitation: str) -> None:
         super().__init__(bench)
-        self._invitation = invitation
         self.canvas = Print(invitation, "Drop a photo here")
         self.start = button("Start", "Begin again from the photo", self.begin, "play", True)
         self.stop = button("Stop", "Keep the picture as it is now", self.halt, "stop")
         self.save = button("Save…", "Save the picture as PNG", self._save, "tray-arrow-down")
         self.bar = QProgressBar(textVisible=False, maximum=1_000)
         self.bar.setAccessibleName("Progress")
-        self.bar.setFixedHeight(6)
         self.measures: list[float] = []
         self._photo: Array | None = None
         self._frames: Iterator[Frame] | None = None
@@ -47,7 +47,7 @@ class Easel(PhotoView):
 
     def arrange(self, controls: Sequence[QWidget | QLayout], explanation: str) -> None:
         side = QWidget()
-        side.setFixedWidth(SIDE_WIDTH)
+        side.setFixedWidth(zoomed(SIDE_WIDTH))
         side.setLayout(column(*controls, STRETCH, self.start, self.stop, self.save, spacing=4))
         layout = column(
             row(self.canvas, side, spacing=8), self.bar, label(explanation, "caption", wrap=True),
@@ -68,7 +68,7 @@ class Easel(PhotoView):
     def halt(self) -> None:
         self._frames, self._wanted = None, False
         self.cancel()
-        self.invalidate()
+        self.hurry()
 
     def draw(self, document: Document) -> None:
         photo = self.photo.of(document)
@@ -76,7 +76,6 @@ class Easel(PhotoView):
             self.cancel()
             self._frames = self.frames(document, photo) if self._wanted else None
             self._photo, self._wanted, self.measures = photo, False, []
-            self.canvas.title = self._invitation
             self.canvas.show_picture(photo)
             self.bar.reset()
         self._ask_for_frame()
@@ -97,7 +96,7 @@ class Easel(PhotoView):
     def _ask_for_frame(self) -> None:
         if self._frames is not None:
             inputs = (self._frames, len(self.measures))
-            self.evaluate_if_new(inputs, partial(_next, self._frames), self._show)
+            self.evaluate_if_new(inputs, partial(attempt, next, self._frames, None), self._show)
 
     def _show(self, frame: Frame | PlaygroundError | None) -> None:
         if not isinstance(frame, Frame):
@@ -106,9 +105,9 @@ class Easel(PhotoView):
                 self.bench.failed.emit(frame)
             return
         self.measures.append(frame.measure)
-        first, last = (format_number(self.measures[place], 3) for place in (0, -1))
-        self.canvas.title = f"Step {len(self.measures)}: {self.measure} {first} → {last}"
-        self.canvas.show_picture(frame.picture)
+        first, last = (on_screen(self.measures[place], 3) for place in (0, -1))
+        title = f"Step {len(self.measures)}: {self.measure} {first} → {last}"
+        self.canvas.show_picture(frame.picture, title)
         self.bar.setValue(round(frame.done * self.bar.maximum()))
         self.save.setEnabled(True)
         self._ask_for_frame()
@@ -120,10 +119,3 @@ class Easel(PhotoView):
                 write_photo(self.canvas.picture, path)
             except PlaygroundError as error:
                 self.bench.failed.emit(error)
-
-
-def _next(frames: Iterator[Frame]) -> Frame | PlaygroundError | None:
-    try:
-        return next(frames, None)
-    except PlaygroundError as error:
-        return error

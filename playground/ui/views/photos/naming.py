@@ -18,10 +18,12 @@ from playground.errors import PlaygroundError
 from playground.formats.opening import read_for
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
+from playground.numerals import on_screen
 from playground.ui.colours import ramp
+from playground.ui.prints import Print
+from playground.ui.readout import Readout
 from playground.ui.views.pad.bars import Bars
 from playground.ui.views.photos.base import PhotoView
-from playground.ui.views.photos.prints import Print
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import button, column, label, row
 
@@ -48,9 +50,10 @@ class NamingView(PhotoView):
         self.bars = Bars(self._choose_class, TOP)
         self._chosen: tuple[Array | None, int] = (None, 0)  # a photo, and the class asked about
         self._figure = QWidget()
-        parts = column(row(self.original, self.heat), self.bars)
+        self.key = Readout()
+        parts = column(row(self.original, self.heat), self.key, self.bars, spacing=3)
         parts.setStretch(0, 5)
-        parts.setStretch(1, 4)
+        parts.setStretch(2, 4)
         self._figure.setLayout(parts)
         teach = button(
             "Teach it my classes…",
@@ -115,12 +118,14 @@ class NamingView(PhotoView):
         if classes == self.bars.names:
             self.bars.reading, self.bars.chosen = sighting.reading, sighting.chosen
             self.bars.update()
-            self.heat.title = f"Bright where it saw “{classes[sighting.chosen]}”"
-            self.heat.show_picture(sighting.glowing, sighting.heat)
+            title = f"Where it saw “{classes[sighting.chosen]}”"
+            self.heat.show_picture(sighting.glowing, title, sighting.heat[None])
+            self.key.say("What each place adds to the class's sum")
+            self.key.show_colours(("≤ 0", on_screen(sighting.heat.max(initial=0), 3)), GLOW)
 
     def _choose_class(self, number: int) -> None:
         self._chosen = (self.original.picture, number)
-        self.invalidate()
+        self.hurry()
 
     def _choose_folder(self) -> None:
         if name := QFileDialog.getExistingDirectory(self, "A folder of classes"):

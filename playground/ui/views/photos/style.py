@@ -9,8 +9,9 @@ from playground.landmarks.dreaming import Frame, can_dream
 from playground.landmarks.styling import STYLE_NODES, STYLES, read_style, stylise
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
+from playground.ui.picture_files import ask_for_picture
+from playground.ui.prints import Print
 from playground.ui.views.photos.easel import SIDE_WIDTH, Easel
-from playground.ui.views.photos.prints import Print
 from playground.ui.widgets import Choice, label
 
 STRENGTHS = {"0.25": "Light", "1": "Medium", "4": "Strong"}
@@ -57,8 +58,10 @@ class StyleView(Easel):
         self.begin()
 
     def _choose_style(self, key: str) -> None:
-        if path := STYLES.get(key) or self.ask_for_picture("A picture in the style to copy"):
+        if path := STYLES.get(key) or ask_for_picture(self, "A picture in the style to copy"):
             self.use_style(path)
+        else:
+            self.styles.select(next((name for name in STYLES if STYLES[name] == self._path), OWN))
 
 
 def _frames(document: Document, photo: Array, style: Path, strength: float) -> Iterator[Frame]:

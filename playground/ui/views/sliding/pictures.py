@@ -5,13 +5,13 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog
 
 from playground.analysis.examples import shifted
 from playground.data.photos import PHOTOS, read_photo
 from playground.document.document import Document
 from playground.nn.arrays import Array
 from playground.ui.panel import Panel
+from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.shown_picture import ShownPicture
 from playground.ui.widgets import Choice, check_box, tool_button
 
@@ -94,8 +94,8 @@ class PictureChoice:
             self._panel.cancel("photo")
             self._settle_on(key)
             self._chosen()
-        elif name := QFileDialog.getOpenFileName(self._panel, "Open a photo")[0]:
-            self.open_photo(Path(name))
+        elif path := ask_for_picture(self._panel, "Open a photo"):
+            self.open_photo(path)
 
     def _read(self) -> None:
         if self._path:

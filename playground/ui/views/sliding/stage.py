@@ -3,15 +3,16 @@
 import numpy as np
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
 from playground.analysis.sliding import FEW_TERMS, Slide, size_formula
 from playground.graph.kinds import shape_text
 from playground.nn.arrays import Array
 from playground.ui.cell_grid import CellGrid
-from playground.ui.pixels import largest_size
+from playground.ui.line import Line
+from playground.ui.pixels import fitted_font, largest_size
 from playground.ui.readout import Readout
-from playground.ui.theme import font
+from playground.ui.theme import zoomed
 from playground.ui.widgets import column, label
 
 COLOURS = ("red", "green", "blue")
@@ -33,11 +34,10 @@ class Stage(QWidget):
         self.filter.editable = True
         self.input.moved.connect(self._steer_by_input)
         self.output.moved.connect(self._steer)
-        self._titles = [_title() for _ in range(4)]
-        self.working, self.result = label(role="muted", wrap=True), label(role="heading")
-        for line in (self.working, self.result):
-            line.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-            line.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._titles = [Line(centred=True) for _ in range(4)]
+        self.working, self.result = label(role="muted", wrap=True), Line("heading", centred=True)
+        self.working.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.working.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.formula = Readout()
         grid = QGridLayout()
         grid.setVerticalSpacing(0)
@@ -78,7 +78,7 @@ class Stage(QWidget):
         self._show_filter(slide)
         self._name_parts(slide, absolute)
         self._fit_working()
-        if before is None or (before.node.id, before.output.shape) != (
+        if not before or (before.node.id, before.output.shape) != (
             slide.node.id,
             slide.output.shape,
         ):
@@ -130,9 +130,9 @@ class Stage(QWidget):
     def _fit_working(self) -> None:
         """Keep room for the longest sum, so that nothing jumps as the window slides."""
         long = self.slide is not None and self.slide.window.size**2 > FEW_TERMS
-        size = min(max(self.width() // 64, 10 if long else 12), 18)
-        self.working.setFont(font(size))
-        self.result.setFont(font(max(size, 13), bold=True))
+        size = min(max(self.width() // 64, 10 if long else 12), zoomed(18))
+        self.working.setFont(fitted_font(size))
+        self.result.setFont(fitted_font(max(size, 13), bold=True))
         self.working.setFixedHeight(
             self.working.fontMetrics().lineSpacing() * (4 if long else 2) + 2
         )
@@ -156,7 +156,7 @@ class Stage(QWidget):
             f"Input, {height}×{width}{padding}",
             f"Output, {shape_text(slide.output.shape[1:])}{', as absolute values' * absolute}",
             f"Under the window{part}",
-            "→ result" if slide.weights is None else "× filter (click and type to change it)",
+            "→ result" if slide.weights is None else "× filter (click a cell and type)",
         )
         for title, text in zip(self._titles, titles, strict=True):
             title.setText(text)
@@ -164,7 +164,7 @@ class Stage(QWidget):
         self.formula.say(
             "Each cell by itself, so the size stays."
             if slide.activation
-            else f"Output side: {'  by  '.join(formulas)}"
+            else f"Side: {'  by  '.join(formulas)}"
         )
 
     def _steer_by_input(self, row: int, column: int) -> None:
@@ -177,13 +177,6 @@ class Stage(QWidget):
     def _steer(self, row: int, column: int) -> None:
         self.steered.emit()
         self.go_to(row, column)
-
-
-def _title() -> QLabel:
-    title = label(role="caption")
-    title.setAlignment(Qt.AlignmentFlag.AlignCenter)
-    title.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-    return title
 
 
 def _liveliest(output: Array) -> tuple[int, int]:

@@ -19,10 +19,10 @@ from playground.graph.kinds import Convolution, Pooling
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.forms import NumberField
+from playground.ui.job import attempt
 from playground.ui.panel import View
-from playground.ui.theme import icon, theme
+from playground.ui.theme import icon, theme, zoomed
 from playground.ui.views.shown_picture import shift_buttons
 from playground.ui.views.sliding.pictures import PictureChoice
 from playground.ui.views.sliding.stage import COLOURS, Stage
@@ -37,7 +37,7 @@ class SlidingView(View):
 
     name, title = "sliding", "Sliding"
     needs_working_network = False
-    training_interval = 150
+    training_interval = 200
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
@@ -83,7 +83,7 @@ class SlidingView(View):
             self.fields[name] = NumberField(
                 field.label, field.help, partial(self._set, name), field.read
             )
-            self.fields[name].setFixedWidth(34)
+            self.fields[name].setFixedWidth(zoomed(34))
             settings.addWidget(label(name.title(), "caption"))
             settings.addWidget(self.fields[name])
         for choice in (self.step, self.map, self.part, self.classic):
@@ -133,7 +133,7 @@ class SlidingView(View):
         self.method.select(getattr(kind, "method", None))
         self.classic.setVisible(not pooling)
         if (picture := self.pictures.of(document)) is not None:
-            compute = partial(_attempt, document, sweep, number, picture)
+            compute = partial(attempt, slide_of, document, sweep, number, picture)
             self.evaluate_if_new((*document.substance, sweep, number, picture), compute, self._show)
 
     def table(self) -> Iterator[Sequence[object]]:
@@ -246,12 +246,3 @@ class SlidingView(View):
     def _set_pixel(self, row: int, column: int, value: float) -> None:
         if slide := self.stage.slide:
             self.pictures.set_cell(row - slide.window.padding, column - slide.window.padding, value)
-
-
-def _attempt(
-    document: Document, sweep: Sweep, number: int, picture: Array
-) -> Slide | PlaygroundError:
-    try:
-        return slide_of(document, sweep, number, picture)
-    except PlaygroundError as error:
-        return error
