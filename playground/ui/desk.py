@@ -32,7 +32,7 @@ class Desk(QWidget):
         super().__init__()
         self._bench, self._guide = bench, course.guide
         self.welcome = Welcome(course)
-        self.notice = NoticeBar()
+        self.notice = NoticeBar(bench, self)
         self.transport = Transport(bench, self.notice)
         if theme().zoom > 1:  # the bar has no room for enlarged words beside its icons
             for each in (gallery_button, self.transport.reset, self.transport.step):
@@ -59,11 +59,9 @@ class Desk(QWidget):
         whole = _splitter(Qt.Orientation.Horizontal, {self._left: 252, middle: 620, right: 470})
         whole.setStretchFactor(0, 0)
         self.splitters = {"whole": whole, "middle": middle, "right": right}
-        layout = column(
-            row(gallery_button, self.transport), self.welcome, self.notice, whole, spacing=GAP
-        )
+        layout = column(row(gallery_button, self.transport), self.welcome, whole, spacing=GAP)
         layout.setContentsMargins(GAP, 2, GAP, GAP)
-        layout.setStretch(3, 1)
+        layout.setStretch(2, 1)
         self.setLayout(layout)
         self.follow(afresh=True)
         for pane in self.panes.values():
