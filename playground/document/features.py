@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from playground.document.carrying import with_frozen_among
 from playground.document.document import Document
 from playground.document.edits import with_graph
 from playground.graph.kinds import Feature, Input, Neurons
@@ -43,9 +44,7 @@ def with_extra_toggled(document: Document, extra: Extra) -> Document:
     if old := node_of(graph, extra):
         nodes = tuple(node for node in graph.nodes if node is not old)
         kept = tuple(link for link in graph.links if old.id not in (link.source, link.target))
-        gone = {link.key for link in graph.links_from[old.id]}
-        frozen = tuple(weight for weight in graph.frozen if weight.key not in gone)
-        return with_graph(document, Graph(nodes, kept, frozen))
+        return with_graph(document, with_frozen_among(Graph(nodes, kept), graph.frozen))
     sources = [_single_inputs(graph)[column] for column in extra.columns]
     node_id = graph.unused_name(Feature.prefix)
     name = FEATURES[extra.function].formula.format(*(source.name for source in sources))

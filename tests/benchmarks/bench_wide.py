@@ -10,6 +10,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
+import openpyxl
 import polars as pl
 from PIL import Image
 
@@ -26,6 +27,7 @@ def rows():
     for jobs, usual, what in (
         (_long_table, 20_000, "rows of 20 columns"),
         (_wide_table, 500, "columns of 200 rows"),
+        (_workbook, 2_000, "rows of a workbook"),
         (_pictures, 1_000, "pictures"),
         (_many_weights, 2_000_000, "weights"),
         (_many_links, 2_000, "links between single units"),
@@ -90,6 +92,15 @@ def _long_table(folder, length):
 
 def _wide_table(folder, width):
     return _table(folder, 200, width)
+
+
+def _workbook(folder, length):
+    book = openpyxl.Workbook(write_only=True)
+    sheet = book.create_sheet()
+    for row in np.random.default_rng(0).normal(50, 20, (length, 10)).round(3).tolist():
+        sheet.append(row)
+    book.save(path := folder / "table.xlsx")
+    yield "load", partial(playground.load, path)
 
 
 def _pictures(folder, size):

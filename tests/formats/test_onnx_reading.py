@@ -89,11 +89,7 @@ def test_bare_logits_stay_bare_and_learn_as_in_pytorch(models, tmp_path):
     ("body", "inputs", "expected"),
     [
         ("y = Add(x, x)", "float[N, 2] x", [2, -4]),
-        (
-            "p = Constant<value = int64[4] {0, 0, 0, 0}>() n = Neg(x) y = Pad(n, p)",
-            "float[N, 2] x",
-            [-1, 2],
-        ),
+        ("y = Neg(x)", "float[N, 2] x", [-1, 2]),
         (f"{FILTERS} m = GlobalAveragePool(x) y = Conv(m, w)", "float[N, 2, 1, 1] x", [-3]),
         ("y = Identity(x)", "float[2] x", [1, -2]),
         ("r = Relu(x) y = Concat<axis = 1>(r, x, r)", "double[1, 2] x", [1, 0, 1, -2, 1, 0]),
@@ -119,11 +115,6 @@ def test_small_graphs(body, inputs, expected, written):
     [
         ("e = Erf(x) y = Elu(e)", MAPS, "unsupported operators Elu, Erf"),
         ("y = my.Relu(x)", MAPS, "unsupported operator my.Relu"),
-        (
-            "p = Constant<value = int64[4] {0, 1, 0, 1}>() y = Pad(x, p)",
-            "float[N, 2] x",
-            "Pad .* border",
-        ),
         ("y = Transpose(x)", MAPS, "Transpose .* constants only"),
         (f"{FILTERS} y = Conv<dilations = [2, 2]>(x, w)", MAPS, "Conv .*dilations"),
         (f"{FILTERS} y = Conv<strides = [1, 2]>(x, w)", MAPS, "different strides"),

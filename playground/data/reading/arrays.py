@@ -30,7 +30,7 @@ from playground.nn.arrays import Array
 
 IDX_NAME = re.compile(r"[-._]idx\d[-._]\w+(\.gz)?$", re.IGNORECASE)
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}
-SET_WORDS = {TEST: "test|t10k", TUNING: "val|tun|dev"}  # in the name of an array or a folder
+SET_WORDS = {TEST: "test|t10k", TUNING: "val(?!ue)|tun|dev"}  # in the name of an array or a folder
 ANSWER_NAME = re.compile(r"(^|_)y($|_|t)|label|target|class|answer", re.IGNORECASE)
 
 

@@ -67,7 +67,7 @@ class Call:
         return signals, [self.constant(index) for index in others]
 
     def number(self, index: int, attribute: str, default: float) -> float:
-        """A setting that newer versions of ONNX pass as an input, and older as an attribute."""
+        """A setting that is an input or an attribute, depending on the operator set."""
         return float(
             self.constant(index).item() if self.has(index) else self.get(attribute, default)
         )

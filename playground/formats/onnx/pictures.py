@@ -52,13 +52,6 @@ def _pool(call: Call, method: str) -> Signal:
     return call.sketch.add(kinds.Pooling(method, *window), [call.maps()])
 
 
-def _pad(call: Call) -> Signal:
-    """Older versions of PyTorch put one of no width before every average pool."""
-    if np.any(call.constant(1) if call.has(1) else call.get("pads")):
-        raise Unsupported("adds a border, which only convolutions and pools can do.")
-    return call.signal()
-
-
 def _einsum(call: Call) -> Signal:
     """A locally connected layer, as the playground exports one."""
     sketch, weights = call.sketch, call.constant(1)
@@ -124,7 +117,6 @@ def _window(call: Call, sides: tuple[int, ...]) -> Window:
 PICTURE_OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "Conv": _conv,
     "Einsum": _einsum,
-    "Pad": _pad,
     "LRN": _response_norm,
     "MaxPool": partial(_pool, method="max"),
     "AveragePool": partial(_pool, method="average"),

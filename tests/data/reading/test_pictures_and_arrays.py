@@ -112,6 +112,11 @@ def test_grey_pictures_in_training_and_test_folders(tmp_path):
     assert (source.classes, source.schema.shape[0], source.given_test) == (("dark", "light"), 1, 6)
 
 
+def test_an_array_called_values_is_no_validation_set(tmp_path):
+    np.savez(path := tmp_path / "stripes.npz", values=PICTURES, labels=LABELS)
+    assert read_data(path).answers.tolist() == LABELS.tolist()
+
+
 def test_pictures_without_classes_are_explained(tmp_path):
     save_pictures(tmp_path, {"all": "red"})
     with pytest.raises(PlaygroundError, match="subfolder"):
