@@ -6,6 +6,7 @@ import numpy as np
 
 from playground.analysis.plane import Bounds
 from playground.nn.arrays import Array
+from playground.numerals import on_screen
 
 TALL = 0.62  # the solid's height, where its floor is 1 by 1
 DEEPEST = 1e-6  # of the highest loss: where a log scale stops
@@ -28,6 +29,11 @@ class Heights(NamedTuple):
         if logarithmic:  # a loss of zero has no logarithm: it goes just below the least other
             low = max(low or float(losses[losses > 0].min(initial=high)) / 2, DEEPEST * high)
         return cls(low, high if high > low * (1 + 1e-6) else 2 * low, logarithmic)
+
+    def written(self) -> tuple[str, str]:
+        """Both ends, with enough digits to tell them apart."""
+        ends = ((on_screen(self.low, n), on_screen(self.high, n)) for n in range(2, 8))
+        return next((pair for pair in ends if pair[0] != pair[1]), ("0", "0"))
 
     def shares(self, losses: Array) -> Array:
         """0 at the low end, and 1 at the high end and for whatever is beyond it."""

@@ -39,14 +39,15 @@ def rows():
     yield from surface_on_screen("lenet5", 2)
     yield from drawing(circle)
     yield from training_behind_each_view()
+    yield from ten_times_the_size()
     accuracy = load("spiral")
     accuracy.train()
     accuracy = accuracy.evaluate()["test"].accuracy
     yield Row("`spiral`, test accuracy", f"{accuracy:.1%}", "at least 97%", accuracy >= 0.97)
 
 
-def trained(name, epochs):
-    network = load(name)
+def trained(name, epochs, **options):
+    network = load(name, **options)
     network.train(epochs)
     return network.document
 
@@ -100,6 +101,24 @@ def drawing(circle):
             for _ in range(20)
         ]
         yield within("Turning the 3-D surface, each frame", statistics.median(turns), 0.033)
+
+
+def ten_times_the_size():
+    """How long each view holds the GUI thread, from being asked for until it is complete."""
+    cases = {
+        "50,000 points": trained("circle", 1, size=50_000, batch_size=100),
+        "three layers of 512 units": trained("circle", 1, hidden="512x512x512"),
+    }
+    for work, document in cases.items():
+        with window_on(document) as window:
+            held = {}
+            for name in ("hidden", "surface", "boundary", "compare", "matrix", "data"):
+                began = time.thread_time()
+                window.desk.show_view(name)
+                settle(window)
+                held[name] = time.thread_time() - began
+            worst = max(held, key=held.get)
+            yield within(f"With {work}, GUI time of the slowest view ({worst})", held[worst], 0.2)
 
 
 def training_behind_each_view():

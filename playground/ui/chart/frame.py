@@ -62,7 +62,20 @@ class RuledAxis(pg.AxisItem):
 
     def tickSpacing(self, low: float, high: float, size: float) -> list[tuple[float, float]]:
         levels: list[tuple[float, float]] = super().tickSpacing(low, high, size)
-        return [(max(step, 1), 0) for step, _ in levels] if self.logMode else levels
+        if self.logMode:
+            return [(max(step, 1), 0) for step, _ in levels]
+        if self.orientation == "bottom" and levels:
+            return [(self._roomy(levels[0][0], low, high, size), 0)]
+        return levels
+
+    def _roomy(self, step: float, low: float, high: float, size: float) -> float:
+        """The step, or the first round multiple of it at which labels side by side do not touch."""
+        for wider in (step, *(f * 10.0 ** math.floor(math.log10(step)) for f in (2, 5, 10, 20))):
+            ends = (round(end / wider) * wider for end in (low, low + wider, high - wider, high))
+            needed = zoomed(DIGIT) * (max(len(tick_text(end)) for end in ends) + 1)
+            if wider >= step and wider * size >= needed * abs(high - low):
+                break
+        return max(wider, step)
 
     def tickValues(self, low: float, high: float, size: float) -> list[tuple[float, list[float]]]:
         mean, deviation = self.ruler

@@ -22,6 +22,7 @@ from playground.ui.files import Files
 from playground.ui.importing.columns import fit_to_names, use_shade
 from playground.ui.panel import View
 from playground.ui.tables import Table
+from playground.ui.waiting import change_data
 from playground.ui.widgets import STRETCH, button, column, label, row, tool_button
 
 HINT = "Type in a cell to change it, or in the last row to add one. A block of cells can be pasted."
@@ -101,7 +102,7 @@ class DataView(View):
         def edit(document: Document) -> Document:
             return with_data(document, change(editing.editable_table(document.data, document.seed)))
 
-        self.bench.apply("Edit table", edit)
+        change_data(self.bench, self, edit)
 
     def _put(self, row: int, place: int, block: Sequence[Sequence[str]]) -> None:
         self._edit(lambda table: editing.with_cells(table, row, place, block))

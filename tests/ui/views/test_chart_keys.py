@@ -50,6 +50,7 @@ def test_enter_sets_the_weights_on_the_surface_once_the_pointer_shows(open_windo
 def test_plain_arrows_read_out_a_chart_that_cannot_be_panned(open_window):
     window = open_window(trained("circle", 20))
     chart = shown(window, "curves").loss
+    assert chart.focusPolicy() & Qt.FocusPolicy.TabFocus
     bounds = chart.axes.bounds
     press(window, chart, "Left", "Left", "Left")
     assert chart.axes.bounds == bounds

@@ -62,6 +62,12 @@ def test_ticks_are_round_in_the_users_units(low, high, ruler, logarithmic, label
     assert " ".join(axis.tickStrings(values, 1, spacing)) == labels
 
 
+def test_long_labels_side_by_side_get_room():
+    axis = RuledAxis("bottom", None)
+    ((spacing, values),) = axis.tickValues(-0.0011, 0.0003, 260)
+    assert axis.tickStrings(values, 1, spacing) == ["−0.001", "−0.0005", "0"]
+
+
 def test_after_early_stopping_the_legend_reads_out_the_epoch_that_was_kept(open_window):
     network = load("circle", patience=3, learning_rate=1, noise=0.5)
     network.train()

@@ -103,7 +103,9 @@ class SetCurves(CurveLayer):
             if all(layer.reach() is None for layer in self.chart.layers):
                 painter.setPen(theme().muted)
                 hint = "Train the network to see it learn."
-                painter.drawText(axes.area, Qt.AlignmentFlag.AlignCenter, hint)
+                painter.drawText(
+                    axes.area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint
+                )
             return
         for name, points in reversed(self.curves.items()):
             self.chart.draw_curve(painter, points, set_colour(name))

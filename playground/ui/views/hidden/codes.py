@@ -30,7 +30,7 @@ class CodeSheet(QWidget):
         super().__init__()
         self.table = CodeTable()
         self.chart = Chart("The error of each output", movable=False, legend_width=104)
-        self.chart.titles, self.chart.grid = ("Epoch", "Σ (T − O)² of each output"), True
+        self.chart.titles, self.chart.grid = ("Epoch", "Σ (T − O)²"), True
         self.errors = OutputErrors(self.chart, bench)
         self.chart.layers = [self.errors]
         layout = column(self.table, self.chart)
@@ -63,7 +63,8 @@ class CodeTable(QWidget):
         edges = (np.cumsum([0, *widths]) * self.width() / widths.sum()).tolist()
         height, stops = self.height() / len(rows), heat_stops()
         with QPainter(self) as painter:
-            painter.setFont(font(int(np.clip(0.65 * height, 8, 18))))
+            fitting = min(0.65 * height, 2 * edges[1] / (len(rows) * 2 + 1), edges[1] / 7.5)
+            painter.setFont(font(round(min(max(fitting, 8), 18) / theme().zoom)))
             for row, place in np.ndindex(len(rows), len(widths)):
                 value = rows[row][place]
                 cell = QRectF(

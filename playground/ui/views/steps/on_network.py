@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 MOST_FLOWING = 120  # wires; of more, an even share carries the dots
 MOST_LABELLED = 80  # units
 PILL_STEP, PILL_REACH = QPointF(0, 14), 50  # a pill's height, and about its width
-HEALTH_SECONDS = 0.5  # between two looks during training
+HEALTH_SECONDS = 1.0  # between two looks during training
 LARGEST_EXAMINED = 2_000_000  # weights
 
 

@@ -29,7 +29,7 @@ from playground.ui.theme import font, theme
 from playground.ui.views.steps.invitation import Invitation
 from playground.ui.views.steps.table import SHOWN_DIGITS, TableView
 from playground.ui.views.steps.typesetting import footnote_html, lines_html, phases_html
-from playground.ui.widgets import Choice, action, column, describe, label, plain, row, tool_button
+from playground.ui.widgets import Choice, action, column, describe, label, row, tool_button
 
 DIGITS = (3, 4, 6, 9, 12)
 MOST_PREVIEWED = 2_000_000  # weights; a larger network works nothing out until it is stepped
@@ -52,7 +52,7 @@ class Steps(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.heading, self.verdict = label(role="muted"), label(wrap=True)
+        self.heading, self.verdict = label(role="muted", wrap=True), label(wrap=True)
         self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.page = QTextBrowser(openLinks=False)
         describe(self.page, "Arithmetic", "Click a name to select that unit or weight")
@@ -170,7 +170,6 @@ class Steps(View):
 
     def _write(self, heading: str, phases: str, body: str) -> None:
         self.heading.setText(heading)
-        self.heading.setToolTip(plain(heading))
         self.phases.setText(phases)
         self.phases.setVisible(bool(phases))
         if body != self._html:

@@ -15,7 +15,7 @@ from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Scale
 from playground.ui.chart.strokes import Cached, on_pixels, polygon, stroke
 from playground.ui.colours import LOSS_STOPS, ramp, ramp_image
-from playground.ui.theme import theme
+from playground.ui.theme import theme, zoomed
 from playground.ui.views.surface.terrain import SurfaceChart, SurfaceLayer
 
 LEVELS = np.linspace(0, 1, 15)[1:-1]
@@ -41,10 +41,9 @@ class GroundPicture(SurfaceLayer):
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw)
 
     def legend(self) -> Sequence[Entry]:
-        low, high, logarithmic = self.chart.heights
-        title = "Loss, log scale" if logarithmic else "Loss"
-        scale = Scale(title, on_screen(low, 2), on_screen(high, 2), LOSS_STOPS)
-        return [scale] if self.chart.survey else []
+        heights = self.chart.heights
+        title = "Loss, log scale" if heights.logarithmic else "Loss"
+        return [Scale(title, *heights.written(), LOSS_STOPS)] if self.chart.survey else []
 
     def tip(self, at: QPointF) -> str:
         if (point := self.chart.point_at(at)) is None:
@@ -98,28 +97,27 @@ class GroundPicture(SurfaceLayer):
             edge = chart.solid_pixels(
                 np.outer((-0.5, 0.5), along) + outward / 2 + (0, 0, -TALL / 2)
             )
-            _label_edge(painter, edge, chart.titles[axis], ends, 12)
+            _label_edge(painter, edge, chart.titles[axis], [on_screen(end, 2) for end in ends], 12)
 
     def _draw_post(self, painter: QPainter) -> None:
         """The axis of the loss stands on the leftmost corner."""
         foot = _FLOOR[self.chart.solid_pixels(_FLOOR)[:, 0].argmin()]
         post = self.chart.solid_pixels(np.array([foot, foot * (1, 1, -1)]))
         stroke(painter, [post], theme().muted, 0.8)
-        low, high, _ = self.chart.heights
-        _label_edge(painter, post - (17, 0), "Loss", (low, high), -12)
+        _label_edge(painter, post - (zoomed(17), 0), "Loss", self.chart.heights.written(), -12)
 
 
-def _label_edge(
-    painter: QPainter, edge: Array, title: str, ends: tuple[float, float], drop: int
-) -> None:
+def _label_edge(painter: QPainter, edge: Array, title: str, ends: Sequence[str], drop: int) -> None:
     if edge[0, 0] > edge[1, 0]:
         edge, ends = edge[::-1], ends[::-1]
     across, down = edge[1] - edge[0]
-    strip = QRectF(4, 2, np.hypot(across, down) - 8, 14)
+    strip = QRectF(4, 2, np.hypot(across, down) - 8, zoomed(14))
     painter.save()
     painter.translate(*edge[0])
     painter.rotate(np.degrees(np.arctan2(down, across)))
-    painter.drawText(strip, Qt.AlignmentFlag.AlignLeft, on_screen(ends[0], 2))
-    painter.drawText(strip, Qt.AlignmentFlag.AlignRight, on_screen(ends[1], 2))
-    painter.drawText(strip.adjusted(-60, drop, 60, drop), Qt.AlignmentFlag.AlignHCenter, title)
+    if painter.fontMetrics().horizontalAdvance(" ".join(ends)) < strip.width():
+        painter.drawText(strip, Qt.AlignmentFlag.AlignLeft, ends[0])
+        painter.drawText(strip, Qt.AlignmentFlag.AlignRight, ends[1])
+    below = strip.adjusted(-60, 0, 60, 0).translated(0, zoomed(drop))
+    painter.drawText(below, Qt.AlignmentFlag.AlignHCenter, title)
     painter.restore()
