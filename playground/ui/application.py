@@ -24,6 +24,8 @@ def application(offscreen: bool = False) -> QApplication:
     displays = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if not offscreen and sys.platform == "linux" and not any(map(os.environ.get, displays)):
         raise PlaygroundError("There is no display to open the window on.")
+    # Qt would share every large fill among threads, and wait for them while training has the cores.
+    os.environ.setdefault("QT_NO_GUI_THREADPOOL", "1")
     made = QApplication(["playground", *(["-platform", "offscreen"] if offscreen else [])])
     made.setApplicationName("Neural network playground")
     system = DARK if made.styleHints().colorScheme() == Qt.ColorScheme.Dark else LIGHT

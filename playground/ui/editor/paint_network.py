@@ -59,21 +59,23 @@ class NetworkPainter:
                 if not body.units:
                     blocks.paint_card(painter, frame, body)
 
-        def keep(sheet: Cached, key: object, painting: Painting) -> None:
-            sheet.paint(painter, screen, (scene, visible, key), partial(self._in_scene, painting))
+        def keep(sheet: Cached, key: object, painting: Painting, ground: str) -> None:
+            placed = partial(self._in_scene, painting)
+            sheet.paint(painter, screen, (scene, visible, key), placed, ground)
 
-        keep(self._under, (levels.tobytes(), focus.nodes, lit, chosen), under)
+        keep(self._under, (levels.tobytes(), focus.nodes, lit, chosen), under, theme().card)
         self._in_scene(partial(_paint_faces, frame, nodes), painter)
         if frame.legible:
             key = (focus.unit, hovered, frame.winner, frame.shows_example)
-            keep(self._trim, key, partial(_paint_trim, frame, nodes))
+            keep(self._trim, key, partial(_paint_trim, frame, nodes), "transparent")
             self._in_scene(partial(_paint_figures, frame, nodes, lit, chosen), painter)
 
     def _levels_to_show(self, frame: Frame, training: bool) -> Array:
-        """Training makes weights tremble, so wires then wait until one has moved a whole level."""
-        levels = levels_of(frame.wire_weights * frame.scene.wires.gains)
+        """Training makes weights tremble, so wires then wait until one has visibly changed."""
+        wires = frame.scene.wires
+        levels = levels_of(frame.wire_weights * wires.gains)
         comparable = training and levels.shape == self._levels.shape
-        if not comparable or np.abs(levels - self._levels).max(initial=0) >= 1:
+        if not comparable or (np.abs(levels - self._levels) * wires.widths >= 1).any():
             self._levels = levels
         return self._levels.round().astype(int)
 

@@ -18,8 +18,6 @@ from playground.ui.theme import Theme, theme
 LEVELS = 16  # of strength, on each side of zero
 HALF_STRENGTH = 1.0  # the weight that is drawn half as strongly as an endless one
 MOST_SMOOTH_WIRES = 700
-MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
-SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a block
 LONG_ARROW = 150  # longer than the way to a neighbour
 MOST_NUMBERS = 12
 LEGEND_WEIGHTS = np.array([-3, -0.5, 0, 0.5, 3])
@@ -85,6 +83,7 @@ def paint_numbers(painter: QPainter, scene: Scene, weights: Array, wires: Collec
             ink.pill(painter, number_place(scene, wire), ink.short(weights[wire]), colour)
 
 
+@lru_cache(maxsize=4 * MOST_NUMBERS)
 def number_place(scene: Scene, wire: int) -> QPointF:
     """Off the middle, where wires cross, and towards the end at which fewer of them meet."""
     if scene.wires.sources[wire] >= len(scene.bodies):  # from a +1 unit, below the other wires
@@ -99,20 +98,19 @@ def _stroke(
 ) -> None:
     if not wires:
         return
-    full = min(max(MOST_FULL_WIDTH / len(scene.wires), 0.5), 1)
     pens = cache(partial(wire_pens, theme()))  # a theme is slow to hash
     positions, frozen, each_level = (
         scene.wires.positions.tolist(),
         scene.graph.frozen,
         levels.tolist(),
     )
+    widths = scene.wires.widths.tolist()
     for wire in wires:
         if positions[wire] == NO_WEIGHT:
             _paint_arrow(painter, scene.path(wire))
             continue
-        width = full if scene.wires.cells[wire] else SAMPLE_WIDTH
         dashed = bool(frozen) and not scene.plan.trainable[positions[wire]]
-        painter.strokePath(scene.path(wire), pens(width, faint, dashed)[each_level[wire]])
+        painter.strokePath(scene.path(wire), pens(widths[wire], faint, dashed)[each_level[wire]])
 
 
 def _paint_arrow(painter: QPainter, path: QPainterPath) -> None:

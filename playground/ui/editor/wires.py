@@ -13,6 +13,8 @@ from playground.nn.arrays import Array
 from playground.ui.editor.bodies import Body
 
 NO_WEIGHT = -1
+MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
+SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a block
 # Source, target, the heights of their pins, the place in the flat vector, and the gain.
 _Row = tuple[int, int, float, float, int, float]
 
@@ -62,6 +64,12 @@ class Wires:
             leaving &= self.source_pins == body.pins[unit]
             entering &= self.target_pins == body.pins[unit]
         return np.flatnonzero(leaving | entering)
+
+    @cached_property
+    def widths(self) -> Array:
+        """For each wire, a share of the usual width."""
+        full = max(MOST_FULL_WIDTH / max(len(self), MOST_FULL_WIDTH), 0.5)
+        return np.array([full if cell else SAMPLE_WIDTH for cell in self.cells])
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
