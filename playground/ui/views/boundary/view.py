@@ -20,6 +20,7 @@ from playground.analysis.boundary import (
 )
 from playground.analysis.encoding import is_encoder
 from playground.analysis.plane import Bounds, Plane, Ruler, bounds_around
+from playground.analysis.surface import cost_of
 from playground.analysis.wording import held_text, input_names, output_names
 from playground.data.dataset import Dataset
 from playground.data.sources import Rows
@@ -40,7 +41,7 @@ from playground.ui.views.boundary.units import LineHandles, UnitLines
 from playground.ui.widgets import STRETCH, column, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 56, 400
-QUICK_WEIGHTS = 1_000  # up to here, a live grid takes about a millisecond
+QUICK_WORK = 1_000  # for one example; up to here, a live grid takes about a millisecond
 SLOW_STEP = 0.15  # seconds; training that is slower leaves time for the fine grid
 
 
@@ -158,7 +159,7 @@ class Boundary(View):
             if self._sampled_at == now and self.isVisible():
                 self.evaluate(partial(compute, FINE_SIDE), show, "fine")
 
-        if document.plan.size <= QUICK_WEIGHTS:
+        if cost_of(document.plan) <= QUICK_WORK:
             self.cancel()
             refine(compute(LIVE_SIDE))
         else:

@@ -28,8 +28,8 @@ if TYPE_CHECKING:
 
 MOST_FLOWING = 120  # wires; of more, an even share carries the dots
 MOST_LABELLED = 80  # units
-PILL_STEP, PILL_REACH = QPointF(0, 14), 50  # a pill's height, and about its width
-HEALTH_SECONDS = 1.0  # between two looks during training
+PILL_STEP, PILL_REACH = QPointF(0, 15), 50  # a pill's height, and about its width
+HEALTH_SECONDS, PICTURE_HEALTH_SECONDS = 0.5, 3.0  # between two looks during training
 LARGEST_EXAMINED = 2_000_000  # weights
 
 
@@ -157,7 +157,8 @@ class HealthOverlay:
 
     def _examine(self, document: Document) -> None:
         bench, state = self._canvas.bench, document.substance
-        resting = bench.training and time.perf_counter() - self._asked_at < HEALTH_SECONDS
+        rest = PICTURE_HEALTH_SECONDS if document.data.schema.pictures else HEALTH_SECONDS
+        resting = bench.training and time.perf_counter() - self._asked_at < rest
         known = self._asked and all(map(operator.is_, state, self._asked))
         if not (known or resting or obstacle(document)):
             self._asked, self._asked_at = state, time.perf_counter()
