@@ -10,7 +10,7 @@ ACCEPTING = QMessageBox.ButtonRole.AcceptRole
 
 
 def ask(
-    parent: QWidget, question: str, detail: str, *answers: Answer | str, risky: bool = False
+    parent: QWidget | None, question: str, detail: str, *answers: Answer | str, risky: bool = False
 ) -> Answer | str | None:
     """The answer that was chosen, or None for Cancel. Enter gives the first, unless `risky`."""
     box = QMessageBox(parent)

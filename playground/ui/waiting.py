@@ -26,8 +26,9 @@ BAR_STEPS = 1000
 class Progress(QDialog):
     """Shows how far a job has come, while its slow parts run on another thread."""
 
-    def __init__(self, parent: QWidget, text: str) -> None:
-        super().__init__(parent)
+    def __init__(self, parent: QWidget | None, text: str) -> None:
+        window = parent.window() if parent else None
+        super().__init__(window)
         self.setWindowTitle("Please wait")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(360)
@@ -37,7 +38,7 @@ class Progress(QDialog):
         parts = label(text, wrap=True), self.bar, row(STRETCH, cancel)
         self.setLayout(column(*parts, spacing=12, margin=16))
         self._done, self._cancelled = 0.0, threading.Event()
-        self._window = parent.window() if parent.window().isVisible() else None
+        self._window = window if window and window.isVisible() else None
         self._due = time.perf_counter() + PATIENCE_SECONDS
         self.rejected.connect(self._cancelled.set)
 
@@ -79,7 +80,7 @@ class Progress(QDialog):
 
 
 @contextmanager
-def in_progress(parent: QWidget, text: str) -> Iterator[Progress]:
+def in_progress(parent: QWidget | None, text: str) -> Iterator[Progress]:
     """Keeps the user from editing during a job. Cancelling leaves the block quietly."""
     progress = Progress(parent, text)
     try:
@@ -91,7 +92,7 @@ def in_progress(parent: QWidget, text: str) -> Iterator[Progress]:
 
 
 def waited_for(
-    parent: QWidget, text: str, job: Callable[[Callable[[float], None]], Result]
+    parent: QWidget | None, text: str, job: Callable[[Callable[[float], None]], Result]
 ) -> Result | None:
     """The result of a job that is given `Progress.hear`, or None if it was cancelled."""
     with in_progress(parent, text) as progress:

@@ -74,7 +74,9 @@ def _bring_in(
 
     if not (found := waited_for(parent, f"Reading {title}…", partial(guessed, Hints()))):
         return
-    preview = Preview(parent, title, lambda found: source_of(found).settled(0, True), guessed)
+    preview = Preview(
+        parent, f"Import “{title}”", lambda found: source_of(found).settled(0, True), guessed
+    )
     preview.offer(KEEP, "Give this data to the network that is open")
     preview.offer(NEW, "Start a new network that suits this data", primary=True)
     if preview.show_found(found) and preview.exec() and (source := preview.source):
