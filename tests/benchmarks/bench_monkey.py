@@ -1,10 +1,14 @@
 """20,000 random actions in the real window: no exception, Qt warning, leaked thread or growth.
 
-What the window holds depends on what is open, so it is put back on `circle` before each count.
+What the window holds depends on what is open, so it is put back on `circle` before each count,
+and the caches that have a limit are emptied.
 """
 
 import ctypes
+import functools
 import gc
+import importlib
+import pkgutil
 import platform
 import sys
 import threading
@@ -13,16 +17,28 @@ from pathlib import Path
 from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QApplication
 
+import playground
 from playground.document.document import Document
 from tests.benchmarks.measuring import Row
 from tests.ui.monkey import let_loose
 
 ROUNDS, ACTIONS = 5, 4_000
-# Caches fill during the first two rounds. A steady leak would add 150% of that over the others.
+CACHE = type(functools.cache(print))
+# The last round is compared with the first two, in which the libraries warm up.
 MOST_GROWTH, SLACK = 1.15, 5
 
 
-def census(window):
+def bounded_caches():
+    """Imports the whole package too, so that no late import looks like growth."""
+    names = (each.name for each in pkgutil.walk_packages(playground.__path__, "playground."))
+    modules = [importlib.import_module(name) for name in names if not name.endswith("__main__")]
+    found = (each for module in modules for each in vars(module).values())
+    return {each for each in found if isinstance(each, CACHE) and each.cache_info().maxsize}
+
+
+def census(window, caches):
+    for cache in caches:
+        cache.cache_clear()
     gc.collect()
     objects = gc.get_objects()
     counts = {
@@ -42,12 +58,12 @@ def census(window):
 
 
 def rows(seed=1, actions=ACTIONS):
-    counts = []
+    counts, caches = [], bounded_caches()
     with let_loose(seed) as monkey:
         for _ in range(ROUNDS):
             monkey.play(actions)
             monkey.tidy_up()
-            counts.append(census(monkey.window))
+            counts.append(census(monkey.window, caches))
     faults = monkey.faults
     print(*faults.values(), sep="\n", file=sys.stderr)
     left = [thread.name for thread in threading.enumerate()[1:] if not thread.daemon]
