@@ -17,6 +17,7 @@ from playground.ui.clock import FrameClock
 from playground.ui.course.navigation import Course
 from playground.ui.desk import Desk
 from playground.ui.dialogs import run_dialog
+from playground.ui.dropping import accept_as_copy
 from playground.ui.export_menu import ExportMenu
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences, saved_state
@@ -87,9 +88,10 @@ class MainWindow(QMainWindow):
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
-            event.acceptProposedAction()
+            accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
+        accept_as_copy(event)
         self.files.open(Path(event.mimeData().urls()[0].toLocalFile()))
 
     def _furnish(self) -> None:

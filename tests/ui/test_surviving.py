@@ -18,8 +18,11 @@ from tests.ui.driving import click, wait_for_training
 def drop(window, path):
     carried = QMimeData()
     carried.setUrls([QUrl.fromLocalFile(path)])
-    how = (Qt.DropAction.CopyAction, carried, Qt.MouseButton.LeftButton, Qt.KeyboardModifier(0))
-    window.dropEvent(QDropEvent(QPointF(9, 9), *how))
+    either, plain = Qt.DropAction.CopyAction | Qt.DropAction.MoveAction, Qt.KeyboardModifier(0)
+    event = QDropEvent(QPointF(9, 9), either, carried, Qt.MouseButton.LeftButton, plain)
+    event.setDropAction(Qt.DropAction.MoveAction)
+    window.dropEvent(event)
+    assert event.dropAction() == Qt.DropAction.CopyAction
 
 
 def full_disk(_):
