@@ -5,7 +5,7 @@ from itertools import product
 from math import ceil
 
 import numpy as np
-from PySide6.QtCore import QEvent, QLineF, QPointF, QRectF, Qt, Signal
+from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
     QFontMetrics,
@@ -28,6 +28,7 @@ from playground.ui.theme import theme
 from playground.ui.widgets import describe, plain
 
 MARGIN = 2
+RIM = 4  # how far a window's outline may reach beyond its cells
 NAMES = 18  # pixels for the names of the columns
 LARGEST_CELL = 64
 READABLE = 12  # the least height of a cell that shows its number
@@ -64,7 +65,7 @@ class CellGrid(QWidget):
         )
         self.cursor_at: tuple[int, int] | None = None
         self._window: tuple[range, range] | None = None
-        self._hide_after: tuple[int, int] | None = None
+        self._veiled = False
         self._editor = NumberField(name, "Type a number, such as -1, 0.5 or 1/9", self._entered)
         self._editor.setParent(self)
         self._editor.editingFinished.connect(self._close_editor)
@@ -92,9 +93,14 @@ class CellGrid(QWidget):
         self, rows: range = range(0), columns: range = range(0), *, hide_rest: bool = False
     ) -> None:
         """Draw a window, or none. `hide_rest` veils all that follows it in reading order."""
-        self._window = (rows, columns) if rows else None
-        self._hide_after = (rows.start, columns.start) if hide_rest else None
-        self.update()
+        before, veiled = self._window, self._veiled
+        self._window, self._veiled = (rows, columns) if rows else None, hide_rest
+        if before and rows and veiled == hide_rest:  # a sliding window changes only a few rows
+            top, bottom = min(before[0].start, rows.start), max(before[0].stop, rows.stop)
+            band = self.rectangle(top, 0, bottom - top, self.values.shape[1])
+            self.update(band.toAlignedRect().adjusted(-RIM, -RIM, RIM, RIM))
+        else:
+            self.update()
 
     def rectangle(self, row: float, column: float, rows: float = 1, columns: float = 1) -> QRectF:
         """Where a cell, or a block of them, lies on screen."""
@@ -121,10 +127,10 @@ class CellGrid(QWidget):
             painter.drawLines([QLineF(x, whole.top(), x, whole.bottom()) for x in xs])
             painter.drawLines([QLineF(whole.left(), y, whole.right(), y) for y in ys])
             if self.values.size <= MOST_NUMBERS:
-                self._paint_numbers(painter, cell)
+                self._paint_numbers(painter, cell, event.rect())
         self._paint_names(painter, cell)
-        if self._hide_after:
-            (row, column), veil = self._hide_after, QColor(look.card)
+        if self._window and self._veiled:
+            (row, column), veil = (side.start for side in self._window), QColor(look.card)
             veil.setAlpha(215)
             painter.fillRect(self.rectangle(row, column + 1, 1, wide - column - 1), veil)
             painter.fillRect(self.rectangle(row + 1, 0, high - row - 1, wide), veil)
@@ -192,6 +198,7 @@ class CellGrid(QWidget):
         if self.cursor_at and not all(np.less(self.cursor_at, values.shape)):
             self.cursor_at = None
         self.values, self._pixels, self._image = values, pixels, rgb_image(pixels)
+        self._texts: dict[float, list[list[str]]] = {}  # by the width of a cell
         self.update()
 
     def _paint_names(self, painter: QPainter, cell: QRectF) -> None:
@@ -210,27 +217,17 @@ class CellGrid(QWidget):
                 before = QRectF(0, middle.y() - NAMES / 2, cell.left() - 5, NAMES)
                 painter.drawText(before, BESIDE, elided(painter, name, before.width()))
 
-    def _paint_numbers(self, painter: QPainter, cell: QRectF) -> None:
-        """All with as many decimal places as fit, or none at all."""
+    def _paint_numbers(self, painter: QPainter, cell: QRectF, exposed: QRect) -> None:
         painter.setFont(fitted_font(max(min(cell.height() - 3, cell.width() / 3.8, 17), 9)))
-        cells = [
-            (place, value) for place, value in np.ndenumerate(self.values) if np.isfinite(value)
-        ]
-        # A number such as 1/16 is worth its fourth place.
-        exact = np.allclose(self.values, self.values.round(4), 0, 1e-7, equal_nan=True)
-        for places in range(3 + exact, 0, -1):
-            texts = [on_screen(round(float(value), places)) for _, value in cells]
-            longest = max(texts, key=len, default="")
-            if painter.fontMetrics().horizontalAdvance(longest) <= cell.width() - 3:
-                break
-        else:
-            return
-        dark = self._pixels @ (0.3, 0.6, 0.1) < 130
-        for ((row, column), _), text in zip(cells, texts, strict=True):
-            painter.setPen(QColor("white" if dark[row, column] else "black"))
-            painter.drawText(
-                cell.translated(column * cell.width(), row * cell.height()), CENTRED, text
-            )
+        if cell.width() not in self._texts:
+            self._texts = {cell.width(): _written(self.values, painter.fontMetrics(), cell.width())}
+        texts, dark = self._texts[cell.width()], self._pixels @ (0.3, 0.6, 0.1) < 130
+        first, last = ((y - cell.top()) / cell.height() for y in (exposed.top(), exposed.bottom()))
+        for row in range(max(int(first), 0), min(int(last) + 1, len(texts))):
+            for column, text in enumerate(texts[row]):
+                painter.setPen(QColor("white" if dark[row, column] else "black"))
+                place = cell.translated(column * cell.width(), row * cell.height())
+                painter.drawText(place, CENTRED, text)
 
     def _cell_at(self, point: QPointF) -> tuple[int, int] | None:
         first, (high, wide) = self.rectangle(0, 0), self.values.shape
@@ -288,3 +285,14 @@ class CellGrid(QWidget):
                 return
             self.setFocus()
         self._editor.hide()
+
+
+def _written(values: Array, metrics: QFontMetrics, width: float) -> list[list[str]]:
+    """The rows of numbers, all with as many decimal places as fit. Empty if none would."""
+    exact = np.allclose(values, values.round(4), 0, 1e-7, equal_nan=True)  # as 1/16 is
+    distinct = np.unique(values[np.isfinite(values)]).tolist()
+    for places in range(3 + exact, 0, -1):
+        texts = {value: on_screen(round(value, places)) for value in distinct}
+        if metrics.horizontalAdvance(max(texts.values(), key=len, default="")) <= width - 3:
+            return [[texts.get(value, "") for value in row] for row in values.tolist()]
+    return []

@@ -1,12 +1,15 @@
-"""The digit examples' accuracies, and how quickly the maps follow a new picture."""
+"""The digit examples' accuracies, how quickly the maps follow a picture, and very large layers."""
 
 import time
 
+import numpy as np
+
+import playground
 from playground.analysis.examples import example
 from playground.formats.opening import open_source
 from playground.training.scores import score_rows
 from playground.training.trainer import Trainer
-from tests.benchmarks.measuring import Row, median_seconds, window_on, within
+from tests.benchmarks.measuring import Row, duration, median_seconds, window_on, within
 
 TARGETS = {"digits-perceptron": 0.90, "digits-mlp": 0.95, "lenet5": 0.9905}
 
@@ -38,6 +41,29 @@ def redrawing():
         yield within("lenet5, a new picture to all maps redrawn", median_seconds(redraw, 50), 0.03)
 
 
+def oversized():
+    """The time until each view is complete."""
+    from playground.ui.offscreen import offscreen_view
+
+    pictures = np.random.default_rng(0).random((5_000, 1, 28, 28), np.float32)
+    networks = {
+        "300 hidden units": playground.load("digits-mlp", hidden="300"),
+        "1,000 classes": playground.build(pictures, np.arange(5_000) % 1_000, [64]),
+        "64 and 256 filters": playground.load(
+            "lenet5", **{"conv1.filters": 64, "conv2.filters": 256}
+        ),
+    }
+    for work, network in networks.items():
+        for name in ("detectors", "maps", "confusion", "damage"):
+            began, busy = time.perf_counter(), time.thread_time()
+            with offscreen_view(network.document, name) as view:
+                view.grab()
+                took, busy = time.perf_counter() - began, time.thread_time() - busy
+            measured = f"{duration(took)}, {duration(busy)} of it on the GUI thread"
+            yield Row(f"{work}: {name}", measured, "under 200 ms there", busy < 0.2)
+
+
 def rows():
     yield from redrawing()
+    yield from oversized()
     yield from accuracies()

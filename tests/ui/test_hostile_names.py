@@ -6,35 +6,37 @@ from xml.etree import ElementTree
 import numpy as np
 import pytest
 from msgspec.structs import replace
-from PySide6.QtCore import QPoint
-from PySide6.QtGui import QHelpEvent
-from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QToolTip, QWidget
+from PySide6.QtCore import QEvent, QPoint, QPointF, Qt
+from PySide6.QtGui import QHelpEvent, QMouseEvent
+from PySide6.QtWidgets import QApplication, QLabel, QToolTip, QWidget
 
 import playground
-from playground.data.sources import Rows
+from playground.data.sources import Pictures, Rows
+from playground.document.building import with_data
+from playground.document.lesson import Blank, Calculation, Lesson
+from playground.formats.opening import open_source
 from playground.ui.offscreen import offscreen_view
 from playground.ui.saving import save_view
 from playground.ui.views.catalogue import VIEWS
 from tests.formats.networks import HOSTILE
 
 NAMES = HOSTILE[:3]
+NOTHING_HELD = Qt.MouseButton.NoButton, Qt.MouseButton.NoButton, Qt.KeyboardModifier.NoModifier
 
 
-def with_hostile_names(network):
-    network.train(2)
-    plain = network.document
-    nodes = plain.graph.nodes
+def with_hostile_nodes(document):
+    nodes = document.graph.nodes
     renamed = (replace(node, name=name) for node, name in zip(nodes[-3:], NAMES, strict=True))
-    columns = replace(plain.data.schema, classes=NAMES[: len(plain.data.schema.classes)])
+    graph = replace(document.graph, nodes=(*nodes[:-3], *renamed))
+    return replace(document, title=NAMES[1], graph=graph)
+
+
+def with_hostile_names(document):
+    columns = replace(document.data.schema, classes=NAMES[: len(document.data.schema.classes)])
     if not columns.pictures:
         columns = replace(columns, input_names=NAMES[1:])
-    return replace(
-        plain,
-        title=NAMES[1],
-        graph=replace(plain.graph, nodes=(*nodes[:-3], *renamed)),
-        data=replace(Rows.of(plain.dataset), columns=columns),
-    )
+    data = replace(Rows.of(document.dataset), columns=columns)
+    return replace(with_hostile_nodes(document), data=data)
 
 
 @pytest.fixture(scope="module")
@@ -45,7 +47,22 @@ def documents():
         playground.build(pictures, np.arange(12) % 3, [playground.Convolution(2, 3), 4]),
         *map(playground.load, ("xor-by-hand", "kohonen")),
     )
-    return [with_hostile_names(network) for network in networks]
+    for network in networks:
+        network.train(2)
+    blanks = (Blank(1, f"{part} {NAMES[2]}") for part in ("sum", "output"))
+    exercise = replace(
+        with_hostile_names(open_source("or-learning")),
+        lesson=Lesson(goals=(Calculation(blanks=tuple(blanks)),)),
+    )
+    landmarks = (with_hostile_nodes(open_source(name)) for name in ("alvinn", "face-detector"))
+    return [*(with_hostile_names(network.document) for network in networks), exercise, *landmarks]
+
+
+def photo_namer(path):
+    document = open_source(path)
+    photos = np.zeros((6, *document.data.schema.shape), np.uint8)
+    data = Pictures(classes=NAMES, inputs=photos, answers=np.arange(6) % 3)
+    return with_hostile_nodes(with_data(document, data))
 
 
 def tooltips(view):
@@ -57,7 +74,12 @@ def tooltips(view):
             place = QPoint(view.width() * column // 16, view.height() * row // 10)
             widget = view.childAt(place) or view
             inside = widget.mapFrom(view, place)
-            QTest.mouseMove(widget, inside)
+            places = QPointF(inside), QPointF(widget.mapToGlobal(inside))
+            if widget.hasMouseTracking():
+                QApplication.sendEvent(
+                    widget, QMouseEvent(QEvent.Type.MouseMove, *places, *NOTHING_HELD)
+                )
+            yield QToolTip.text()
             asking = QHelpEvent(QHelpEvent.Type.ToolTip, inside, widget.mapToGlobal(inside))
             QApplication.sendEvent(widget, asking)
             yield QToolTip.text()
@@ -65,15 +87,17 @@ def tooltips(view):
 
 
 @pytest.mark.parametrize("kind", VIEWS, ids=lambda kind: kind.name)
-def test_names_stay_text(kind, documents, tmp_path):
+def test_names_stay_text(kind, documents, request, tmp_path):
     if (document := next(filter(kind.suits, documents), None)) is None:
-        pytest.skip("offered for none of these networks")
+        document = photo_namer(request.getfixturevalue("small_resnet"))
     with offscreen_view(document, kind.name) as view:
         save_view(view, drawing := tmp_path / "view.svg")
         save_view(view, table := tmp_path / "view.csv")
         tips = "".join(tooltips(view))
+        marked_up = (each for each in view.findChildren(QLabel) if "<b>x" in each.text())
+        assert all(each.textFormat() == Qt.TextFormat.PlainText for each in marked_up)
     assert "<b>x" not in tips
-    assert kind.name != "confusion" or "&lt;b&gt;x" in tips
+    assert kind.name not in ("confusion", "photo") or "&lt;b&gt;x" in tips
     svg = ElementTree.parse(drawing).getroot()
     assert not svg.findall(".//{*}b")
     if kind.name == "network":  # it shows them all, and as text rather than as pixels

@@ -189,9 +189,8 @@ class ConfusionView(View):
         if scaling := schema.input_scaling:
             inputs = inputs * scaling.deviations + scaling.means
         parts = zip(pairs, confusion.losses[self._listed], inputs[:, :MOST_COLUMNS], strict=True)
-        self.rows.horizontalHeader().setVisible(len(rows) > 0)
         self.rows.show_rows(
-            ("true", "answer", "loss", *schema.input_names[:MOST_COLUMNS]),
+            ("true", "answer", "loss", *schema.input_names[:MOST_COLUMNS]) if len(rows) else (),
             [(*pair, loss, *values) for pair, loss, values in parts],
             [str(number + 1) for number in rows],
         )

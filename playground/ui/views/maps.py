@@ -114,7 +114,7 @@ class MapsView(View):
             maps = activity.maps[node_id]
             if _is_picture(plan, node_id):
                 mosaic.show_pictures(maps[None])
-                name = "an example" if self._shows_example else plan.graph[node_id].name
+                name = "example" if self._shows_example else plan.graph[node_id].name
                 self.strip.names[node_id].setText(name)
             else:
                 named = plan.graph[node_id] in plan.outputs and len(maps) == len(classes) <= 12

@@ -157,6 +157,18 @@ def test_the_window_slides_in_reading_order(open_window, qtbot):
     qtbot.waitUntil(lambda: view.stage.place[0] == 1)
 
 
+def test_a_sliding_window_leaves_no_trace_on_the_screen(open_window):
+    window = open_window(bands())
+    view = shown(window, "sliding")
+    view.stage.playing = True
+    for place in ((3, 11), (4, 0), (9, 5), (0, 0)):
+        view.stage.go_to(*place)
+        settle(window)
+        on_screen = window.screen().grabWindow(window.winId()).toImage()
+        window.repaint()
+        assert on_screen == window.screen().grabWindow(window.winId()).toImage()
+
+
 def test_a_cell_of_the_confusion_matrix_opens_its_examples(open_window):
     window = open_window("blobs")
     view = shown(window, "confusion")
@@ -227,7 +239,7 @@ def test_maps_say_when_their_picture_is_only_an_example(open_window):
     window = open_window(bands())
     view = shown(window, "maps")
     name = view.strip.names["picture"]
-    assert name.text() == "an example"
+    assert name.text() == "example"
     view.picture.shift(1, 0)
     settle(window)
     assert name.text() == "picture"

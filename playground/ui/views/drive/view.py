@@ -120,9 +120,7 @@ class Drive(View):
                 self._frames.append(car.frame(self.steering))
         before = car.distance
         car.advance(self.steering, seconds * (LEARNER_SPEED if teaching else SPEED))
-        self._look()
-        if int(car.distance) != int(before):  # a metre is about a pixel of the map
-            self.map.update()
+        self._look(instruments=int(car.distance) != int(before))  # once a metre is enough for them
         if car.distance // FRAME_GAP != before // FRAME_GAP:  # the other views follow, less often
             self.bench.selection.update(probe=car.road.retinas(car.pose)[0] / np.float32(255))
         if car.lost:
@@ -178,25 +176,26 @@ class Drive(View):
         self.shifted.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
         self.setLayout(column(bar, self._figure, spacing=4))
 
-    def _look(self) -> None:
+    def _look(self, instruments: bool = True) -> None:
         """Show the network this frame, and take the steering from whoever drives."""
         if self._model is None:
             return
         glance, good = self.car.glance(self._model), self.car.road.good_steering(self.car.pose)
         steerings = {"network": glance.steering, "driver": float(good[0]), "you": self.steering}
         self.steering = self.windscreen.steering = steerings[self.driver.key]
+        self.windscreen.notice = self._notice()
+        if not instruments:
+            self.windscreen.update()
+            return
         self.bump.outputs, self.bump.steering = glance.outputs, glance.steering
-        self.bump.wanted, self.windscreen.notice = bumps(good)[0], self._notice()
+        self.bump.wanted = bumps(good)[0]
         self.retina.show_pictures(glance.retina[None], ["Retina"])
         if node := self._watchers:
             outputs = enumerate(self._model.read(glance.retina[None], [node])[node][0], 1)
             self.units.captions = [f"Unit {n}: {a:+.2f}".replace("-", "−") for n, a in outputs]
         if self.units.spot is None:
             self._point(None)
-        for part in (self.windscreen, self.bump, self.units):
-            part.update()
-        if not self.timer.isActive():
-            self.map.update()
+        self._figure.update()
 
     def _show_weights(self, document: Document) -> None:
         weights = np.zeros((0, *document.data.schema.shape))
