@@ -36,11 +36,8 @@ def output_layer(schema: Schema) -> Neurons:
 def chain(schema: Schema, layers: Sequence[Kind]) -> Graph:
     """The data's inputs, then each layer after the one before. The last is the output, `y`."""
     inputs = input_nodes(schema)
-    graph = Graph(tuple(inputs))
-    for kind in layers[:-1]:
-        name = graph.unused_name(kind.prefix)
-        graph = Graph((*graph.nodes, Node(name, name, kind)))
-    nodes = [*graph.nodes[len(inputs) :], Node("y", "y", layers[-1], output=True)]
+    names = Graph(tuple(inputs)).new_names(kind.prefix for kind in layers[:-1])
+    nodes = [*map(Node, names, names, layers), Node("y", "y", layers[-1], output=True)]
     links = [Link(node.id, nodes[0].id) for node in inputs]
     links += [Link(source.id, target.id) for source, target in pairwise(nodes)]
     return Graph((*inputs, *nodes), tuple(links))

@@ -1,6 +1,6 @@
 """Copying nodes, with the links among them and their weights."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 from msgspec.structs import replace
@@ -24,7 +24,8 @@ def pasted(
 ) -> Document:
     """The copies come last among the nodes. With `keep_sources` they hear what the originals do."""
     original, graph = clipping.document, document.graph
-    ids = _new_ids(graph, original.graph, clipping.places)
+    chosen = {n.id: n.kind.prefix for n in original.graph.nodes if n.id in clipping.places}
+    ids = dict(zip(chosen, graph.new_names(chosen.values()), strict=True))
     names = {node.name for node in graph.nodes} | set(ids.values())
     nodes = [
         replace(
@@ -51,15 +52,6 @@ def pasted(
     edited = with_graph(document, with_frozen_among(grown, (*graph.frozen, *frozen)))
     places = {ids[node]: (x + shift[0], y + shift[1]) for node, (x, y) in clipping.places.items()}
     return with_positions(_with_copied_weights(edited, original, keys), edited.positions | places)
-
-
-def _new_ids(graph: Graph, original: Graph, chosen: Collection[str]) -> dict[str, str]:
-    ids, grown = {}, Graph(graph.nodes)
-    for node in original.nodes:
-        if node.id in chosen:
-            ids[node.id] = name = grown.unused_name(node.kind.prefix)
-            grown = Graph((*grown.nodes, replace(node, id=name, name=name)))
-    return ids
 
 
 def _with_copied_weights(document: Document, original: Document, keys: dict[str, str]) -> Document:

@@ -113,18 +113,16 @@ def _hidden(graph: Graph, value: object) -> Graph:
     if any(link.source in old for link in links):
         raise SettingError("These hidden layers are not a plain chain. Set each, as in h1.units=8.")
     like = graph.hidden[0].kind if old else Neurons()
-    rebuilt = Graph(kept)
     feeding = [
         link.source for link in graph.links if link.target in ends and link.source not in old
     ]
-    columns = [list(dict.fromkeys(feeding))]
-    for size in sizes if sizes not in ([0], ["0"], [""]) else []:
-        name = rebuilt.unused_name(Neurons.prefix)
-        rebuilt = Graph((*rebuilt.nodes, Node(name, name, changed(like, units=size))))
-        columns.append([name])
-    columns.append([node.id for node in graph.outputs])
+    sizes = [] if sizes in ([0], ["0"], [""]) else sizes
+    names = Graph(kept).new_names([Neurons.prefix] * len(sizes))
+    new = map(Node, names, names, (changed(like, units=size) for size in sizes))
+    outputs = [node.id for node in graph.outputs]
+    columns = [list(dict.fromkeys(feeding)), *([name] for name in names), outputs]
     links += [Link(a, b) for left, right in pairwise(columns) for b in right for a in left]
-    nodes = sorted(rebuilt.nodes, key=lambda node: node.id in columns[-1])
+    nodes = sorted((*kept, *new), key=lambda node: node.id in outputs)
     # The new layers reuse the old names, but nothing that was frozen in them still applies.
     gone = {link.key for link in graph.links if link.target in ends}
     gone |= {node.key("bias") for node in graph.hidden}

@@ -1,6 +1,7 @@
 """The graph: an immutable value with stable ids, and no weights or positions."""
 
-from collections.abc import Iterable, Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import count
 from typing import Annotated, NamedTuple
@@ -135,8 +136,16 @@ class Graph(
 
     def unused_name(self, prefix: str) -> str:
         """The first of `h1`, `h2`... that is neither a name nor an id yet."""
+        return self.new_names([prefix])[0]
+
+    def new_names(self, prefixes: Iterable[str]) -> list[str]:
+        """Such a name for each of several new nodes."""
         taken = {node.name for node in self.nodes} | self.by_id.keys()
-        return next(name for number in count(1) if (name := f"{prefix}{number}") not in taken)
+        numbers = defaultdict[str, Iterator[int]](lambda: count(1))
+        return [
+            next(name for number in numbers[prefix] if (name := f"{prefix}{number}") not in taken)
+            for prefix in prefixes
+        ]
 
 
 def lies_within(cell: Cell, shape: Shape) -> bool:

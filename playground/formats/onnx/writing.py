@@ -31,7 +31,7 @@ class Writer:
     def __init__(self, document: Document) -> None:
         self.document = document
         self.nodes: list[onnx.NodeProto] = []
-        self.constants: list[onnx.TensorProto] = []
+        self.constants: dict[str, Array] = {}
         self.tensors: dict[Layer, str] = {}
         self._taken = {"input", "output"}
         self._scope, self._scopes = notes.SCOPE, {notes.SCOPE}
@@ -65,7 +65,7 @@ class Writer:
 
     def constant(self, value: ArrayLike, name: str = "constant", dtype: type = np.float32) -> str:
         name = unused(f"{self._scope}.{name}", self._taken)
-        self.constants.append(numpy_helper.from_array(np.asarray(value, dtype), name))
+        self.constants[name] = np.asarray(value, dtype)
         return name
 
     def integers(self, *values: int) -> str:
@@ -120,7 +120,6 @@ def model_of(document: Document) -> onnx.ModelProto:
         document.title or "Untitled",
         [_batch("input", schema.shape)],
         [_batch("output", (document.plan.output_size,))],
-        writer.constants,
     )
     functions = functions_for(writer.nodes)
     own = [helper.make_opsetid(DOMAIN, 1)] if functions else []
@@ -132,6 +131,9 @@ def model_of(document: Document) -> onnx.ModelProto:
         producer_name=PRODUCER,
         doc_string=document.description,
     )
+    # Only now, because making the graph and the model would each copy all the weights.
+    for name, values in writer.constants.items():
+        model.graph.initializer.append(numpy_helper.from_array(values, name))
     notes.annotate(model, schema, loss_name(document.plan, document.settings.loss))
     return model
 
