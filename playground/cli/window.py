@@ -4,7 +4,6 @@ from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from playground.cli.source import add_source, network_from
-from playground.engine.published import NotDownloaded
 from playground.formats.examples import DEFAULT_EXAMPLE
 from playground.formats.hub import missing_from
 from playground.formats.nnpg import SUFFIX
@@ -18,8 +17,8 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 def run(arguments: Namespace) -> None:
     path = Path(arguments.source)
-    if published := missing_from(arguments.source):
+    if missing_from(arguments.source):
         application()
         if not has_weights_for(None, arguments.source):
-            raise NotDownloaded(published)
+            return  # the user has declined, or cancelled
     show(network_from(arguments).document, path if path.suffix == SUFFIX else None)
