@@ -58,6 +58,7 @@ class Trainer:
         self._rules = StopRules(document, epochs, self._model)
         self._divergence = Divergence(document)
         self._last_good = document.run
+        self._at_last_good = False  # so that a snapshot need not copy the same weights again
         self.curves = run.curves
         if not len(self.curves):
             with one_blas_thread:
@@ -91,6 +92,7 @@ class Trainer:
         """Make some updates, never past the end of an epoch, and say how many."""
         if self.stopped:
             return 0
+        self._at_last_good = False
         upcoming = self.upcoming()
         chunk = upcoming.part(0, most_updates)
         updates = len(chunk.rows)
@@ -114,7 +116,7 @@ class Trainer:
     def snapshot(self) -> Run | None:
         """The run so far or, after divergence, the last good state of it."""
         learner = self.learner
-        if self.stopped == "diverged" or not learner.updates:
+        if self.stopped == "diverged" or self._at_last_good or not learner.updates:
             return self._last_good
         return Run(
             epoch=self.epoch,
@@ -171,7 +173,7 @@ class Trainer:
         if stop in ("early", "epochs") and self._rules.heeded:
             self._restore_best()
         if self._divergence.is_good(self.curves[-1, 1]):
-            self._last_good = self.snapshot()
+            self._last_good, self._at_last_good = self.snapshot(), True
         return stop
 
     def _measurement_due(self) -> bool:
