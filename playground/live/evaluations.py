@@ -105,8 +105,11 @@ class Evaluations:
 
     def wait(self, seconds: float | None = None) -> None:
         """Give what is running some time to end, and deliver what has."""
+        drawing = not self._between_frames.is_set()
         self._between_frames.set()
         wait([future for _, future in self._running.values()], seconds)
+        if drawing:
+            self._between_frames.clear()
         self.poll()
 
     def finish(self) -> None:

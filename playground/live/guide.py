@@ -121,7 +121,7 @@ class Guide:
             case ("pin", _):
                 bench.experiments.pin(document)
             case ("unpin", _):
-                bench.experiments.unpin(*bench.experiments.pins)
+                bench.experiments.unpin_all()
             case ("sweep", _):
                 vary = {option: values.split(",") for option, values in action.pairs.items()}
                 bench.experiments.start_sweep(document, vary, 0, 1)

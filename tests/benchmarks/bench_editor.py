@@ -83,3 +83,5 @@ def rows():
         for name, edit in edits(window).items():
             settle(window)
             yield within(f"Show a {name}", median_seconds(partial(shown, edit), 7), 0.05)
+        for name, jump in (("an undo", window.bench.undo), ("a redo", window.bench.redo)):
+            yield within(f"Show {name}", median_seconds(partial(shown, jump), 7), 0.05)

@@ -93,6 +93,7 @@ def starting():
 
 def on_circle():
     with window_on("circle") as window:
+        frame_times(window, 1)  # the last figures are worked out once it has stood still
         used = time.process_time()
         frame_times(window, 5)
         idle = (time.process_time() - used) / 5

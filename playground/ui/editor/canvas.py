@@ -12,7 +12,7 @@ from playground.document.document import Document
 from playground.graph.checks import Problem
 from playground.graph.names import weight_name
 from playground.live.workbench import Workbench
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import paint_notes as notes
 from playground.ui.editor.camera import Camera
@@ -171,5 +171,5 @@ class Canvas(QWidget):
             return name
         if not hit.weight.cell:
             return f"{name}: a few of its {frame.scene.plan.slots[hit.weight.key].size:,} weights"
-        value = format_number(float(block[hit.weight.cell]), 4).replace("-", "−")
+        value = on_screen(float(block[hit.weight.cell]), 4)
         return f"{name} = {value}    Drag, scroll or double-click to change it."

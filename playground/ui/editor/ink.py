@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, 
 
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
-from playground.numerals import format_number
+from playground.numerals import on_screen
 from playground.ui.theme import font, theme
 
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
@@ -52,7 +52,7 @@ def fitting(text: str, pixels: int, bold: bool, width: float) -> int:
 
 def short(value: float) -> str:
     """A number that fits on a link: two decimals, or three digits if it is large."""
-    return format_number(round(value, 2), 3).replace("-", "−")
+    return on_screen(round(value, 2), 3)
 
 
 def write(
