@@ -1,14 +1,14 @@
 """Many small pictures of one size, drawn as one image. Only what is on screen costs anything."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
-from math import ceil, sqrt
+from math import ceil
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import (
     QColor,
+    QFontMetrics,
     QImage,
     QKeyEvent,
     QMouseEvent,
@@ -21,7 +21,7 @@ from PySide6.QtGui import (
 from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from playground.analysis.receptive import Box
-from playground.nn.arrays import Array, Shape
+from playground.nn.arrays import Array
 from playground.ui.colours import rgb_image
 from playground.ui.pixels import (
     ARROWS,
@@ -33,13 +33,10 @@ from playground.ui.pixels import (
     weight_scale,
 )
 from playground.ui.theme import theme, zoomed
+from playground.ui.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
 from playground.ui.widgets import describe
 
-MARGIN = 2  # room for the ring around the selected tile
 CAPTION = 14
-SCROLL_BAR = 9
-MOST_CHANNELS = 16  # that are laid side by side in a tile
-MOST_SINGLE_CELLS = 4_096
 
 
 class Spot(NamedTuple):
@@ -49,16 +46,6 @@ class Spot(NamedTuple):
     channel: int
     row: int
     column: int
-
-
-class Tiling(NamedTuple):
-    columns: int
-    rows: int  # that fit on screen
-    width: int  # of a tile, in pixels
-    height: int
-    across: int  # from one tile to the next
-    down: int
-    left: int
 
 
 class Mosaic(QWidget):
@@ -77,6 +64,7 @@ class Mosaic(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self._smallest, self._largest = smallest, largest  # pixels along a tile's longer side
+        self._caption_width = 0
         self.tiles: Array = np.zeros((0, 1, 1, 1))
         self.scale: float | None = None  # the number that has full colour; None for pictures
         self.captions: Sequence[str] = ()
@@ -106,17 +94,17 @@ class Mosaic(QWidget):
         else:
             self.show_numbers(tiles, captions, scale)
 
-    def set_smallest(self, pixels: int) -> None:
-        if (pixels := min(pixels, self._largest)) != self._smallest:
-            self._smallest = pixels
+    def make_room_for(self, captions: Sequence[str], most: int) -> None:
+        """Keep the tiles wide enough for these, up to `most` pixels, even if they must scroll."""
+        width = QFontMetrics(fitted_font(10)).horizontalAdvance(max(captions, key=len, default=""))
+        if (width := min(width, most)) != self._caption_width:
+            self._caption_width = width
             self._arrange()
 
     def select(self, tile: int | None) -> None:
         if tile != self.selected:
             self.selected = tile
-            if tile is not None:
-                row = tile // self._tiling.columns
-                self._bar.setValue(min(max(self._bar.value(), row - self._tiling.rows + 1), row))
+            self._reveal_selected()
             self.update()
 
     def outline(self, boxes: Callable[[int], Box | None]) -> None:
@@ -206,7 +194,7 @@ class Mosaic(QWidget):
     @property
     def _cells(self) -> Array:
         _, channels, height, width = self.tiles.shape
-        return _side_by_side((1 if self.scale is None else channels, height, width))
+        return side_by_side((1 if self.scale is None else channels, height, width))
 
     def _show(self, tiles: Array, captions: Sequence[str], scale: float | None) -> None:
         before = (self.tiles.shape, bool(self.captions), self.scale is None)
@@ -214,39 +202,24 @@ class Mosaic(QWidget):
         if before != (tiles.shape, bool(captions), scale is None):
             self.spot = None
             self._arrange()
+            self._reveal_selected()
         self._forget_image()
 
+    def _reveal_selected(self) -> None:
+        if self.selected is not None:
+            row = self.selected // self._tiling.columns
+            self._bar.setValue(min(max(self._bar.value(), row - self._tiling.rows + 1), row))
+
     def _arrange(self) -> None:
-        """Find the largest tiles that all fit. If those are too small, scroll."""
-        count, (_, high, wide) = max(len(self.tiles), 1), self._cells.shape
-        caption = zoomed(CAPTION) if self.captions else 0
-        gap = 3 if high * wide == 1 else 5
-        room_across, room_down = self.width() - 2 * MARGIN + gap, self.height() - 2 * MARGIN + gap
-        columns = np.arange(1, min(count, 256) + 1)
-        zooms = np.minimum(
-            (room_across // columns - gap) / wide,
-            (room_down // -(-count // columns) - gap - caption) / high,
-        )
-        longer = max(high, wide)
-        zooms = zooms.clip(max=self._largest / longer)
-        fullness = count / (columns * -(-count // columns))  # 5 + 5 looks better than 4 + 4 + 2
-        zoom = float(zooms[(zooms * fullness).argmax()])
-        if zoom * longer < self._smallest:
-            zoom = float(zooms.max())
-        if count > 1 and zoom * longer < self._smallest:
-            zoom, room_across = self._smallest / longer, room_across - SCROLL_BAR
-        width, height = max(int(wide * zoom + 1e-6), 1), max(int(high * zoom + 1e-6), 1)
-        across, down = width + gap, height + gap + caption
-        fitting = min(max(room_across // across, 1), count)
-        rows = -(-count // fitting)
-        fitting = -(-count // rows) if rows * down <= room_down else fitting  # even out the rows
-        shown = min(max(room_down // down, 1), rows)
-        left = MARGIN + max(room_across - fitting * across, 0) // 2
-        self._tiling = Tiling(fitting, shown, width, height, across, down, left)
+        count, caption = max(len(self.tiles), 1), zoomed(CAPTION) if self.captions else 0
+        sides = range(max(self._smallest, self._caption_width), self._largest)
+        room = self.height(), self.width()
+        self._tiling = tiling = tiling_of(count, self._cells.shape[1:], room, caption, sides)
+        hidden_rows = ceil(count / tiling.columns) - tiling.rows
         self._bar.setGeometry(self.width() - SCROLL_BAR, 0, SCROLL_BAR, self.height())
-        self._bar.setRange(0, rows - shown)
-        self._bar.setPageStep(shown)
-        self._bar.setVisible(rows > shown)
+        self._bar.setRange(0, hidden_rows)
+        self._bar.setPageStep(tiling.rows)
+        self._bar.setVisible(hidden_rows > 0)
         self._forget_image()
 
     def _forget_image(self) -> None:
@@ -258,8 +231,8 @@ class Mosaic(QWidget):
         tiling, look, sharpness = self._tiling, theme(), ceil(self.devicePixelRatioF())
         width, height = tiling.width * sharpness, tiling.height * sharpness
         cells = self._cells
-        cells = cells[:, _spread(cells.shape[1], min(cells.shape[1], height))]
-        channel, row, column = cells[:, :, _spread(cells.shape[2], min(cells.shape[2], width))]
+        cells = cells[:, spread(cells.shape[1], min(cells.shape[1], height))]
+        channel, row, column = cells[:, :, spread(cells.shape[2], min(cells.shape[2], width))]
         shown = self.tiles[tiles.start : tiles.stop]
         values = (
             shown[:, :, row, column]
@@ -268,8 +241,8 @@ class Mosaic(QWidget):
         )
         pixels = pixels_of(values, self.scale)
         pixels[:, channel < 0] = rgb(look.line)
-        pixels = pixels.take(_spread(pixels.shape[2], width), 2).take(
-            _spread(pixels.shape[1], height), 1
+        pixels = pixels.take(spread(pixels.shape[2], width), 2).take(
+            spread(pixels.shape[1], height), 1
         )
         down, across = tiling.down * sharpness, tiling.across * sharpness
         sheet = np.empty((tiling.rows * down, tiling.columns * across, 3), np.uint8)
@@ -304,26 +277,3 @@ class Mosaic(QWidget):
         if spot != self.spot:
             self.spot = spot
             self.pointed.emit(spot)
-
-
-def _spread(cells: int, pixels: int) -> Array:
-    """For each pixel of a side, the cell that it shows."""
-    return np.arange(pixels) * cells // pixels
-
-
-@lru_cache(maxsize=128)
-def _side_by_side(shape: Shape) -> Array:
-    """Lay out a tile's channels in a near square: (channel, row, column) for each of its cells.
-
-    Between the channels, all three are -1.
-    """
-    channels, height, width = shape
-    gap = int(height * width > 1)
-    channels = min(channels, MOST_CHANNELS if gap else MOST_SINGLE_CELLS)
-    columns = ceil(sqrt(channels))
-    rows = ceil(channels / columns)
-    down, row = np.divmod(np.arange(rows * (height + gap) - gap)[:, None], height + gap)
-    across, column = np.divmod(np.arange(columns * (width + gap) - gap), width + gap)
-    channel = down * columns + across
-    real = (channel < channels) & (row < height) & (column < width)
-    return np.where(real, np.broadcast_arrays(channel, row, column), -1)

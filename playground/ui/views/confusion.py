@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtGui import QFontMetrics
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
 from playground.analysis.confusion import Confusion, confusion_of
@@ -21,7 +20,6 @@ from playground.ui.job import Job
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
-from playground.ui.pixels import fitted_font
 from playground.ui.tables import Table
 from playground.ui.widgets import Choice, column, row, tool_button
 
@@ -30,7 +28,6 @@ MOST_WHILE_TRAINING = 1_000
 MOST_CLASSES = 100
 MOST_LISTED = 200
 MOST_COLUMNS = 50
-SMALLEST_PICTURE = 32
 
 
 class ConfusionView(View):
@@ -56,7 +53,7 @@ class ConfusionView(View):
         self.worst = tool_button(
             "close", "Go back to the worst mistakes", partial(self._open, None)
         )
-        self.pictures = Mosaic("Examples", "Click one to show it to the network.", largest=72)
+        self.pictures = Mosaic("Examples", "Click one to show it to the network.", 32, 72)
         self.pictures.chosen.connect(self._try)
         self.pictures.pointed.connect(self._sum_up)
         self.rows = Table("Examples", "Click one to show it to the network.")
@@ -82,7 +79,7 @@ class ConfusionView(View):
         self._classes: list[int] = []  # those that the matrix shows
         self._listed: Array = np.zeros(0, int)  # places in the confusion's rows
         self.listen(bench.opened, self._start_afresh)
-        self._forget()
+        self._start_afresh()
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -117,6 +114,7 @@ class ConfusionView(View):
 
     def _start_afresh(self) -> None:
         self._set_name = self._cell = None
+        self.set.select("tuning")  # if there is none, the counts will say so
         self._forget()
 
     def _choose_set(self, key: str) -> None:
@@ -181,9 +179,7 @@ class ConfusionView(View):
         self._examples.setCurrentWidget(self.pictures if schema.pictures else self.rows)
         if schema.pictures:
             captions = [] if self._cell else ["→".join(pair) for pair in pairs]
-            longest = max(captions, key=len, default="")
-            width = QFontMetrics(fitted_font(10)).horizontalAdvance(longest)
-            self.pictures.set_smallest(max(width, SMALLEST_PICTURE))
+            self.pictures.make_room_for(captions, 72)
             self.pictures.show_pictures(inputs, captions)
             return
         if scaling := schema.input_scaling:

@@ -14,10 +14,11 @@ from playground.graph.shapes import flow_of
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count, on_screen
-from playground.ui.mosaic import MOST_CHANNELS, Spot
+from playground.ui.mosaic import Spot
 from playground.ui.panel import View
 from playground.ui.pixels import weight_scale
 from playground.ui.readout import Readout
+from playground.ui.tiling import MOST_CHANNELS
 from playground.ui.views.layer_strip import Heading, LayerStrip
 from playground.ui.widgets import column
 

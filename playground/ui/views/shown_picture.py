@@ -24,6 +24,8 @@ class ShownPicture:
 
     def of(self, document: Document) -> Array | None:
         """None while the data load. The panel is drawn again when they have."""
+        if not document.data.schema.pictures:  # a held button may outlast the pictures
+            return None
         picture = self._selection.focus.probe
         if picture is None:
             inputs = (document.data, document.seed)
@@ -40,15 +42,15 @@ class ShownPicture:
     def show_next(self) -> None:
         self._number += 1
         document, number = self._panel.bench.document, self._number
-        self._panel.evaluate(
-            lambda: nth_example(document.dataset, number),
-            lambda picture: self._selection.update(probe=picture),
-            "next example",
-        )
+        self._panel.evaluate(lambda: nth_example(document.dataset, number), self._pick, "next")
 
     def shift(self, down: int, right: int) -> None:
         if (picture := self.of(self._panel.bench.document)) is not None:
             self._selection.update(probe=shifted(picture, down, right))
+
+    def _pick(self, example: Array) -> None:
+        if example.shape == self._panel.bench.document.data.schema.shape:
+            self._selection.update(probe=example)
 
     def _loaded(self, example: Array) -> None:
         self._example = example

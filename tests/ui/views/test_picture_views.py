@@ -67,6 +67,22 @@ def test_a_mosaic_scrolls_through_thousands_of_tiles_and_colours_the_right_cell(
     assert mosaic.spot == Spot(4321, 0, 0, 1)
 
 
+def test_a_tile_that_was_selected_before_it_came_is_scrolled_to(qtbot):
+    qtbot.addWidget(mosaic := Mosaic("Tiles", ""))
+    mosaic.select(4321)
+    mosaic.show_numbers(np.zeros((5000, 1, 2, 2)))
+    assert 4321 in mosaic.visible_tiles()
+
+
+def test_a_held_arrow_shifts_nothing_once_the_pictures_are_gone(open_window):
+    window = open_window(bands())
+    picture = shown(window, "maps").picture
+    window.bench.open(open_source("circle"))
+    window.bench.selection.update(probe=(point := np.ones(2)))
+    picture.shift(1, 0)
+    assert window.bench.selection.focus.probe is point
+
+
 def test_maps_follow_the_probe_and_outline_receptive_fields(open_window):
     window = open_window(bands())
     view, picture = shown(window, "maps"), window.bench.document.dataset.inputs[7]

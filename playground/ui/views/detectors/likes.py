@@ -65,7 +65,8 @@ class Likes(Detail):
         self.favourite.show_pictures(seen[None], [f"sum {on_screen(best.sum, 2)}"])
 
     def _show_examples(self, search: Search) -> None:
-        self._heading.setText(f"Largest sums among {count(search.searched, 'training example')}")
+        among = f"Largest sums among {count(search.searched, 'training example')}"
+        self._heading.setText(among if search.searched else "There are no training examples.")
         self.examples.show_pictures(search.pictures, [on_screen(each, 2) for each in search.sums])
         whole = Box.whole(search.pictures.shape[1:])
         self.examples.outline(

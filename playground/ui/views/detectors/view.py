@@ -135,6 +135,7 @@ class DetectorsView(View):
         numbers = [str(n + 1) for n in range(len(weights))] if len(weights) <= MOST_CAPTIONS else []
         on_picture = picture_link(document.plan, node) is not None
         captions = _class_names(document, node) or numbers
+        self.mosaic.make_room_for(captions, 56)
         if node.off:  # what a unit that is switched off detects no longer counts, so it fades
             off = np.isin(np.arange(len(weights)), node.off)
             captions = ["off" if off[n] else text for n, text in enumerate(captions)]

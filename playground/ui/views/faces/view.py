@@ -21,6 +21,7 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count
 from playground.ui.colours import picture_image, rgb_image
+from playground.ui.dropping import accept_as_copy
 from playground.ui.job import Job, Report
 from playground.ui.panel import View
 from playground.ui.picture_files import ask_for_picture, picture_file_in
@@ -105,8 +106,9 @@ class Scan(View):
         self.job.run(
             inputs, partial(_scanned, document, photo), partial(self._show_levels, document)
         )
-        if self._levels:
-            self._merge(data)
+        if levels := self._levels:
+            rules = (levels, data.threshold, data.least_hits)
+            self.evaluate_if_new(rules, partial(_merged, levels, data), self._show_boxes, "merge")
 
     def figure(self) -> QWidget:
         return self.stage
@@ -133,9 +135,10 @@ class Scan(View):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Other files are left to the window, which opens them."""
         if picture_file_in(event.mimeData()):
-            event.acceptProposedAction()
+            accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
+        accept_as_copy(event)
         if path := picture_file_in(event.mimeData()):
             self.open_photo(path)
 
@@ -166,16 +169,9 @@ class Scan(View):
 
     def _show_levels(self, document: Document, found: tuple[list[Level], list[QImage]]) -> None:
         (self._levels, self.stage.levels), self._model = found, document.model()
-        if self._levels:
-            self._merge(faces_of(document))
-        else:
+        if not self._levels:
             self.readout.say("This picture is smaller than the 20×20 window.")
-        self.invalidate()
-
-    def _merge(self, data: Faces) -> None:
-        levels = self._levels
-        inputs = (levels, data.threshold, data.least_hits)
-        self.evaluate_if_new(inputs, partial(_merged, levels, data), self._show_boxes, "merge")
+        self.hurry()
 
     def _show_boxes(self, found: tuple[Array, list[Box]]) -> None:
         self._hits, self.stage.boxes = found

@@ -23,6 +23,7 @@ from playground.document.teaching import drawings_in, takes_drawings, with_drawi
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count
+from playground.ui.dropping import accept_as_copy
 from playground.ui.line import Line
 from playground.ui.panel import View
 from playground.ui.picture_files import picture_file_in
@@ -137,9 +138,10 @@ class Pad(View):
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         """Other files are left to the window, which opens them."""
         if event.mimeData().hasImage() or picture_file_in(event.mimeData()):
-            event.acceptProposedAction()
+            accept_as_copy(event)
 
     def dropEvent(self, event: QDropEvent) -> None:
+        accept_as_copy(event)
         self.toolbar.receive(event.mimeData())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
