@@ -45,11 +45,13 @@ class Recovery(QObject):
         self._bench, self._may_discard, self._window = bench, may_discard, window
         self._path = own_folder("recovery") / f"{secrets.token_hex(8)}{nnpg.SUFFIX}"
         self._lock = _lock_for(self._path)
-        self._kept: Document | None = None
+        self._wanted: Document | None = None  # what the draft should hold
+        self._outdated = False
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="autosave")
         self._writing: Future[None] | None = None
         self._complained = self._closing = False
         self._resting_until = 0.0
+        bench.changed.connect(self._follow)
         bench.opened.connect(self._stop_resting)
         self.menu = QMenu("Reco&ver", window)
         self.menu.aboutToShow.connect(self._list)
@@ -65,9 +67,9 @@ class Recovery(QObject):
         if error and not self._complained:
             self._complained = True
             self._bench.failed.emit(PlaygroundError(f"Autosave is not working. {error}"))
-        wanted = self._bench.document if self._bench.unsaved else None
-        if (error or wanted is not self._kept) and (wanted is None or self._may_write(wanted)):
-            self._kept, self._writing = wanted, self._writer.submit(self._write, wanted)
+        wanted = self._wanted
+        if (error or self._outdated) and (wanted is None or self._may_write(wanted)):
+            self._outdated, self._writing = False, self._writer.submit(self._write, wanted)
 
     def orphans(self) -> list[Draft]:
         """The drafts of windows that are gone, newest first."""
@@ -91,7 +93,7 @@ class Recovery(QObject):
         if document and self._may_discard():
             self._bench.open(document)
             self._bench.mark_unsaved()
-            self._kept, self._writing = document, self._writer.submit(self._adopt, draft.path)
+            self._outdated, self._writing = False, self._writer.submit(self._adopt, draft.path)
 
     def close(self) -> None:
         self.timer.stop()
@@ -100,6 +102,12 @@ class Recovery(QObject):
         with suppress(OSError):
             self._write(None)
         self._lock.unlock()
+
+    def _follow(self) -> None:
+        """Notes that there is news, so that an old document need not be kept to compare with."""
+        wanted = self._bench.document if self._bench.unsaved else None
+        if wanted is not self._wanted:
+            self._wanted, self._outdated = wanted, True
 
     def _may_write(self, document: Document) -> bool:
         """If so, the next draft must wait the longer, the larger this one is."""
