@@ -41,10 +41,11 @@ def census(window, caches):
         cache.cache_clear()
     gc.collect()
     objects = gc.get_objects()
+    modules = (str(type(each).__module__) for each in objects)
     counts = {
         "Widgets": len(QApplication.allWidgets()),
         "Qt objects of the window": len(window.findChildren(QObject)),
-        "Python objects": len(objects),
+        "Objects of the package": sum(module.startswith("playground.") for module in modules),
         "Documents": sum(type(each) is Document for each in objects),
         "Threads": threading.active_count(),
     }

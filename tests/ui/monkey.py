@@ -98,12 +98,14 @@ class Monkey:
             self.wait(200)
             for other in window.findChildren(QDialog):
                 other.close()
-            if theme().zoom != 1:
-                window.switch_presenting()
-            if theme().name != LIGHT.name:
-                window.switch_theme()
             window.bench.experiments.unpin(*window.bench.experiments.pins)
             window.bench.open(open_source("circle"))
+            # At least once, which also rids the panes of the views that other examples needed.
+            window.switch_theme()
+            if theme().name != LIGHT.name:
+                window.switch_theme()
+            if theme().zoom != 1:
+                window.switch_presenting()
             window.recovery.autosave()
             settle(window)
             self.wait(200)
