@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QPoint, QRect, QRectF, Qt
+from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, QScrollArea, QWidget
 
@@ -30,7 +30,8 @@ class Tile(QAbstractButton):
         describe(
             self, self._title + (", done" if done else ""), f"{self._title}\n{example.description}"
         )
-        self.setFixedSize(PICTURE_WIDTH + 2 * PADDING, PICTURE_HEIGHT + 2 * PADDING + zoomed(56))
+        self._frame = QRect(PADDING, PADDING, zoomed(PICTURE_WIDTH), zoomed(PICTURE_HEIGHT))
+        self.setFixedSize(self._frame.size() + QSize(2 * PADDING, 2 * PADDING + zoomed(56)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_Hover)
         self.setCursor(Qt.CursorShape.PointingHandCursor)
@@ -39,7 +40,7 @@ class Tile(QAbstractButton):
         look, lit = theme(), self.hasFocus() or self.underMouse()
         if self._picture is None:
             self._picture = QPixmap(thumbnail_path(self.example.name, look.name))
-        frame = QRect(PADDING, PADDING, PICTURE_WIDTH, PICTURE_HEIGHT)
+        frame = self._frame
         with QPainter(self) as painter:
             painter.setRenderHints(
                 QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
@@ -51,7 +52,7 @@ class Tile(QAbstractButton):
                 icon("graph-outline", look.line).paint(painter, frame.adjusted(0, 24, 0, -24))
             else:
                 painter.drawPixmap(frame, self._picture)
-            line = QRect(PADDING, frame.bottom() + 5, PICTURE_WIDTH, zoomed(20))
+            line = QRect(PADDING, frame.bottom() + 5, frame.width(), zoomed(20))
             if self.done:
                 tick = QRect(line.right() - line.height(), line.top(), line.height(), line.height())
                 icon("check-circle", look.good).paint(painter, tick)
@@ -82,9 +83,10 @@ class Gallery(QDialog):
         super().__init__(window)
         self.setWindowTitle("Gallery")
         self._chosen, done = chosen, progress.done
-        self._across = max(min((window.width() - 60) // (PICTURE_WIDTH + 2 * PADDING + GAP), 6), 2)
         numbers = {lesson.name: number for number, lesson in enumerate(progress.lessons, 1)}
         self.tiles = [Tile(each, numbers.get(each.name), each.name in done) for each in examples()]
+        pitch = self.tiles[0].width() + GAP
+        self._across = max(min((window.width() - 60) // pitch, 6), 2)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setFixedWidth(260)
         describe(self.search, "Search", "Type to narrow the gallery; Enter opens the first match")
@@ -117,7 +119,7 @@ class Gallery(QDialog):
         for tile in self.tiles:
             tile.clicked.connect(partial(self._choose_tile, tile))
         self._lay_out()
-        self.resize(self._across * (self.tiles[0].width() + GAP) + 32, window.height() - 50)
+        self.resize(self._across * pitch + 32, window.height() - 50)
         self.search.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:

@@ -28,6 +28,7 @@ from playground.ui.files import Files
 from playground.ui.forms import RecordForm
 from playground.ui.panel import Menus, Panel
 from playground.ui.panels.thumbnails import function_icon, pattern_icon
+from playground.ui.theme import zoomed
 from playground.ui.views.data import show_table_window
 from playground.ui.waiting import change_data
 from playground.ui.widgets import STRETCH, action, button, column, describe, label
@@ -131,7 +132,7 @@ class DataPanel(Panel):
         tile = QToolButton()
         tile.setCheckable(True)
         tile.setIconSize(QSize(28, 28))
-        tile.setStyleSheet("QToolButton { padding: 0; font-size: 11px; }")
+        tile.setStyleSheet(f"QToolButton {{ padding: 0; font-size: {zoomed(11)}px; }}")
         tile.setFixedHeight(24 if recipe is Gate else 34)
         tile.setText(text)
         describe(tile, text)

@@ -12,6 +12,7 @@ from playground.ui.editor.dropping import PART_MIME
 from playground.ui.editor.symbols import part_icon
 from playground.ui.forms import Fold
 from playground.ui.panel import Panel
+from playground.ui.theme import zoomed
 from playground.ui.widgets import STRETCH, column, describe, label
 
 COMMON_PARTS = (
@@ -32,7 +33,7 @@ class PartButton(QPushButton):
         self.clicked.connect(lambda: commands.add(tag))
         self.setIconSize(QSize(17, 17))
         self.setMinimumWidth(60)  # a long name must not widen the sidebar
-        self.setStyleSheet("text-align: left; padding: 5px 0 5px 5px; font-size: 12px;")
+        self.setStyleSheet(f"text-align: left; padding: 5px 0 5px 5px; font-size: {zoomed(12)}px;")
         self.setCursor(Qt.CursorShape.OpenHandCursor)
         describe(self, part.label, f"{part.help}\nDrag it onto the canvas, or click to add it.")
 
