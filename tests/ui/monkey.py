@@ -92,7 +92,7 @@ class Monkey:
 
     def tidy_up(self):
         """Leave the window as it was found, so that whatever is left over is a leak."""
-        window = self.window
+        window, self.refusal = self.window, None  # its traceback holds documents
         with self._watching():
             window.bench.pause()
             self.wait(200)
