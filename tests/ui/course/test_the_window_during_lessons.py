@@ -49,4 +49,4 @@ def test_the_figures_show_the_set_that_the_goal_is_judged_on(open_window):
 def test_hidden_step_units_draw_no_warning_where_nothing_learns():
     lesson = open_source("lesson-hidden-xor")
     assert not problems(lesson)
-    assert problems(replace(lesson, lesson=None))
+    assert problems(replace(lesson, lesson=None, hand_set=False))
