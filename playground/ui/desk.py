@@ -136,7 +136,8 @@ class Desk(QWidget):
             left, middle, right = self.splitters["whole"].sizes()
             self._left.setMinimumWidth(width)
             if left == usual > 0:  # the user did not choose this width
-                self.splitters["whole"].setSizes([width, middle + left - width, right])
+                half = (width - left) // 2
+                self.splitters["whole"].setSizes([width, middle - half, right - half])
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._widen_left()

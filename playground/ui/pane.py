@@ -29,6 +29,8 @@ class Pane(QFrame):
         self.views: dict[str, View] = {}
         self._tabs = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone)
         self._tabs.setAccessibleName("Views")
+        if theme().zoom > 1:
+            self._tabs.setStyleSheet("::tab { padding-left: 5px; padding-right: 5px; }")
         self._tabs.currentChanged.connect(self._show_current)
         self._stack = QStackedWidget()
         # A hidden view's controls must not keep the pane from shrinking.

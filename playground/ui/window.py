@@ -67,6 +67,8 @@ class MainWindow(QMainWindow):
     def report(self, error: BaseException) -> None:
         if isinstance(error, PlaygroundError):
             self.desk.notice.say(str(error))
+        elif isinstance(error, MemoryError):
+            self.desk.notice.say("There is not enough memory. Try a smaller batch or network.")
         else:
             traceback.print_exception(error)
             self.desk.notice.say(f"Something went wrong: {type(error).__name__}: {error}")
@@ -79,8 +81,9 @@ class MainWindow(QMainWindow):
         saved = preferences()
         saved.setValue("geometry", self.saveGeometry())
         for name, splitter in self.desk.splitters.items():
-            # A hidden pane has no size worth remembering, nor has a sidebar that a lesson widened.
-            if all(splitter.sizes()) and not (name == "whole" and self.bench.document.lesson):
+            # A hidden pane has no size worth remembering, nor has a sidebar that had to widen.
+            widened = name == "whole" and (self.bench.document.lesson or theme().zoom != 1)
+            if all(splitter.sizes()) and not widened:
                 saved.setValue(f"splitters/{name}", splitter.saveState())
         self.hide()
         self.bench.close()
@@ -175,12 +178,14 @@ class MainWindow(QMainWindow):
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         states = {name: splitter.saveState() for name, splitter in self.desk.splitters.items()}
+        if presenting != (theme().zoom != 1):  # the sidebar takes the width that suits its words
+            del states["whole"]
         shown = [view.name for pane in self.desk.panes.values() if (view := pane.current)]
         self.desk.hide()
         use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if presenting else look)
         self._furnish()
-        for name, splitter in self.desk.splitters.items():
-            splitter.restoreState(states[name])
+        for name, state in states.items():
+            self.desk.splitters[name].restoreState(state)
         for name in shown:
             self.desk.show_view(name)
 
