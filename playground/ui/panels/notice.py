@@ -10,7 +10,8 @@ from playground.live.workbench import Workbench
 from playground.ui.theme import zoomed
 from playground.ui.widgets import button, label, row, tool_button
 
-MOST_WIDTH, MARGIN = 720, 14
+MOST_WIDTH, MARGIN = 560, 14
+MIDDLE = 0.45  # of the desk's width: under the network, clear of the lesson and the curves
 READING_SECONDS = 5
 
 
@@ -66,7 +67,8 @@ class NoticeBar(QFrame):
         room = self._desk.rect().adjusted(MARGIN, MARGIN, -MARGIN, -MARGIN)
         width = min(zoomed(MOST_WIDTH), room.width())
         height = min(self._row.totalHeightForWidth(width), room.height())
-        self.setGeometry(room.center().x() - width // 2, room.bottom() - height, width, height)
+        left = max(round(MIDDLE * self._desk.width() - width / 2), room.left())
+        self.setGeometry(left, room.bottom() - height, width, height)
         self.raise_()
 
     def _apply(self) -> None:
