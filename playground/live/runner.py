@@ -17,7 +17,7 @@ from playground.training.trainer import Trainer
 
 SLICE_SECONDS = 0.001  # how long the thread works before it looks up
 STALE_SECONDS = 0.004  # a snapshot that waits longer is replaced, so an edit discards little work
-QUICK_UPDATE_SECONDS = 0.0003  # quicker updates are mostly Python, and compete with drawing
+QUICK_UPDATE_SECONDS = 0.001  # quicker updates are mostly Python, and compete with drawing
 MILESTONE_GROWTH = 1.1  # the timeline gets a state whenever the updates have grown by this factor
 
 

@@ -46,6 +46,7 @@ class Workbench:
         self.stepper = Stepper(self)
         self.changed: Notifier[[]] = Notifier()  # the document, the step, or whether it is training
         self.opened: Notifier[[]] = Notifier()  # another document took its place
+        self.polled: Notifier[[]] = Notifier()  # a frame is about to be drawn
         self.stopped: Notifier[[Stop]] = Notifier()
         self.failed: Notifier[[Exception]] = Notifier()
         self.experiments = Experiments(self.changed, self.failed)
@@ -186,6 +187,7 @@ class Workbench:
         self.stepper.poll()
         self.evaluations.poll(training=self.runner.order is not None)
         self.experiments.poll()
+        self.polled.emit()
 
     def take(self, report: Report) -> None:
         """Show what training has come to."""

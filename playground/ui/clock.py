@@ -1,6 +1,7 @@
 """The heartbeat of the window: collects what other threads have ready, and draws it."""
 
 import gc
+import sys
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
 
@@ -10,6 +11,8 @@ from playground.ui.panel import REDRAW
 FRAME_MILLISECONDS = 16
 STEP_MILLISECONDS = 3  # a small network has made its step by then
 PATIENCE_SECONDS = 0.008  # how long the painting of a step waits for what the views work out
+# Each time that painting lets go of the interpreter, it may wait this long to have it back.
+SWITCH_SECONDS = 0.0005
 
 
 class FrameClock(QObject):
@@ -17,7 +20,8 @@ class FrameClock(QObject):
 
     def __init__(self, bench: Workbench, parent: QObject) -> None:
         super().__init__(parent)
-        self._bench = bench
+        self._bench, self._usual_switch = bench, sys.getswitchinterval()
+        sys.setswitchinterval(SWITCH_SECONDS)
         self.timer = QTimer(self, interval=FRAME_MILLISECONDS, timerType=Qt.TimerType.PreciseTimer)
         self.timer.timeout.connect(self._tick)
         self._disconnects = [
@@ -27,6 +31,7 @@ class FrameClock(QObject):
 
     def stop(self) -> None:
         self.timer.stop()
+        sys.setswitchinterval(self._usual_switch)
         for disconnect in self._disconnects:
             disconnect()
 

@@ -1,9 +1,10 @@
 """The two kinds of thing in the window: panels, which follow the document, and views."""
 
+import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar, Literal, ParamSpec, TypeVar
 
-from PySide6.QtCore import QCoreApplication, QEvent, QTimer
+from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -33,8 +34,8 @@ class Panel(QWidget):
         self._drawn_data: Source | None = None
         self._tasks: set[str] = set()
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
-        self._rest = QTimer(self, singleShot=True)
-        self._rest.timeout.connect(self._draw_if_stale)
+        self._resting_until = 0.0
+        self.listen(bench.polled, self._join_frame)
         self.listen(bench.opened, self._note_opening)
         self.listen(bench.changed, self._catch_up)
         self.listen(bench.selection.changed, self.invalidate)
@@ -82,14 +83,14 @@ class Panel(QWidget):
     def invalidate(self) -> None:
         """Ask for `draw` to be called."""
         self._stale = True
-        resting = self._rest.isActive() and self.bench.training
+        resting = self.bench.training and time.perf_counter() < self._resting_until
         if self.isVisible() and not self._posted and not resting:
             self._posted = True
             QCoreApplication.postEvent(self, QEvent(REDRAW))
 
     def hurry(self) -> None:
         """Draw soon even during training, because the user is waiting for it."""
-        self._rest.stop()
+        self._resting_until = 0.0
         self.invalidate()
 
     def customEvent(self, event: QEvent) -> None:
@@ -107,6 +108,11 @@ class Panel(QWidget):
     def can_draw(self, document: Document) -> bool:
         return True
 
+    def _join_frame(self) -> None:
+        """A rest ends with a frame: between frames, drawing would have to compete with training."""
+        if self._stale:
+            self.invalidate()
+
     def _note_opening(self) -> None:
         self._asked.clear()  # opening cancels what was under way
         self._just_opened = True
@@ -123,7 +129,7 @@ class Panel(QWidget):
             self._stale = self._just_opened = False
             self._drawn_data = self.bench.document.data
             if self.training_interval and self.bench.training:
-                self._rest.start(self.training_interval)
+                self._resting_until = time.perf_counter() + self.training_interval / 1000
             self.draw(self.bench.document)
 
 

@@ -15,7 +15,7 @@ import playground
 from playground.document.checks import obstacle
 from playground.document.edits import with_settings
 from playground.document.locks import training_lock
-from playground.formats.examples import examples
+from playground.formats.examples import COURSE, examples
 from playground.formats.hub import missing_from
 from playground.formats.opening import open_source
 from playground.training.timeline import updates_of
@@ -164,9 +164,9 @@ def on_every_example():
         for example, document in trainable_examples():
             opened(window, document)
             turns = dict(every_view(window))
-            if example.lesson:
+            if example.section == COURSE:
                 lessons |= {f"{example.name}, {name}": turns[name] for name in turns}
-            else:
+            elif turns:  # some landmark networks come without examples
                 yield smoothness(f"`{example.name}`", turns)
                 responses[example.name] = slowest_response(window)
     yield smoothness("All lessons that train", lessons)
