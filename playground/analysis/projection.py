@@ -47,11 +47,12 @@ def main_directions(offsets: Array, given: Array | None = None) -> Array:
     found = np.random.default_rng(0).normal(size=(size, min(2 + SPARE, size))).astype(offsets.dtype)
     fixed = found[:, :0] if given is None else np.linalg.qr(given.T)[0].astype(offsets.dtype)
     offsets = offsets - offsets @ fixed @ fixed.T
+    spare = found  # for rows that span fewer than two directions
     for _ in range(ROUNDS):
-        found = np.linalg.qr(offsets.T @ (offsets @ found))[0]
-    reach = offsets @ found
-    ranked = found @ np.linalg.eigh(reach.T @ reach)[1][:, ::-1]
-    directions: Array = np.linalg.qr(np.hstack([fixed, ranked]))[0][:, :2].T
+        # The short side is made perpendicular: `qr` holds the interpreter, and D may be a million.
+        found = offsets.T @ np.linalg.qr(offsets @ found)[0]
+    ranked = found @ np.linalg.eigh(found.T @ found)[1][:, ::-1]
+    directions: Array = np.linalg.qr(np.hstack([fixed, ranked[:, :2], spare[:, :2]])[:, :2])[0].T
     return directions
 
 
