@@ -28,7 +28,7 @@ class Update(Reading):
         self.rate = trainer.rate()
         self.old_memory = [vector.copy() for vector in learner.optimiser.memory]
         trainer.advance(1)
-        forward, self.backward, self.target_rows, _ = learner.passes(len(self.rows))
+        forward, self.backward, self.target_rows, *_ = learner.passes(len(self.rows))
         super().__init__(forward, before.weights)
         self.learner = learner
         self.after, self.progress = trainer.document(), trainer.progress

@@ -10,9 +10,9 @@ from playground.nn.cores import Call as Call
 from playground.nn.cores import together
 
 # Below these sizes, waking a second core costs more than it saves.
-MANY_MULTIPLICATIONS = 6_000_000
+MANY_MULTIPLICATIONS = 3_000_000
 MANY_BYTES = 1_000_000
-HEAD_START = 0.16  # the second core starts late, by this share of such a call, so it gets less
+HEAD_START = 0.2  # the second core starts late, by this share of such a call, so it gets less
 
 
 def product(left: Array, right: Array, out: Array) -> Call:
@@ -37,11 +37,9 @@ def product(left: Array, right: Array, out: Array) -> Call:
 
 def row_by_row(function: Callable[..., object], *arrays: Array) -> Call:
     """function(*arrays), for a function under which no row affects another."""
-    work = max(each.nbytes for each in arrays) / MANY_BYTES
-    if work < 1 or len(arrays[0]) < 2:
-        return partial(function, *arrays)
-    parts = ([each[part] for each in arrays] for part in _cut(len(arrays[0]), work))
-    return partial(together, *(partial(function, *part) for part in parts))
+    parts = parts_of(len(arrays[0]), max(each.nbytes for each in arrays))
+    calls = [partial(function, *(each[part] for each in arrays)) for part in parts]
+    return calls[0] if len(calls) == 1 else partial(together, *calls)
 
 
 def copying(source: Array, out: Array) -> Call:
@@ -52,6 +50,11 @@ def copying(source: Array, out: Array) -> Call:
         line = np.dtype((np.void, out.shape[-1] * out.itemsize))
         source, out = source.view(line), out.view(line)
     return row_by_row(np.copyto, out, source)
+
+
+def parts_of(rows: int, size: int) -> tuple[slice, ...]:
+    """The rows of work that goes through `size` bytes: whole, or a part for each core."""
+    return (slice(None),) if size < MANY_BYTES or rows < 2 else _cut(rows, size / MANY_BYTES)
 
 
 def _cut(length: int, work: float) -> tuple[slice, slice]:

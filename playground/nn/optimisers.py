@@ -4,7 +4,7 @@ All arrays are flat vectors with a cell for each weight, so nothing here knows a
 """
 
 from collections.abc import Sequence
-from typing import ClassVar
+from typing import ClassVar, Self
 
 import numpy as np
 
@@ -24,6 +24,10 @@ class Optimiser:
     def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
         """Write the step for update `number` (from 1) into `out`, which may be the gradient."""
         raise NotImplementedError
+
+    def part(self, cells: slice) -> Self:
+        """The same optimiser for some of the weights. It shares this one's memory."""
+        return type(self)([vector[cells] for vector in self.memory], self.momentum)
 
     def flush(self) -> None:
         """Zero what has all but decayed: arithmetic on denormal numbers is very slow."""

@@ -1,6 +1,6 @@
 """One update of the weights: forward, backward, penalties, and the optimiser's step."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import partial
 from typing import NamedTuple
 
@@ -13,12 +13,15 @@ from playground.engine.forward import ForwardPass
 from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
 from playground.nn.arrays import Array
-from playground.nn.calls import Call
-from playground.nn.optimisers import OPTIMISERS
+from playground.nn.calls import Call, parts_of
+from playground.nn.cores import together
+from playground.nn.optimisers import OPTIMISERS, Optimiser
 from playground.randomness import stream
 from playground.training.batches import Chunk
 
 FLUSH_EVERY = 128
+
+Descent = Callable[[float, int], None]  # moves the weights, given the rate and the update's number
 
 
 class Passes(NamedTuple):
@@ -27,7 +30,8 @@ class Passes(NamedTuple):
     forward: ForwardPass
     backward: BackwardPass
     targets: Array  # (outputs, B)
-    calls: list[Call]
+    calls: list[Call]  # from a batch to its gradient
+    descend: Descent
 
 
 class Learner:
@@ -60,10 +64,8 @@ class Learner:
 
     def learn(self, chunk: Chunk, rates: Iterable[float]) -> None:
         """Make one update for each batch of the chunk."""
-        forward, backward, targets, calls = self.passes(chunk.rows.shape[1])
-        examples, dropout, gradient = forward.examples, forward.has_dropout, backward.gradient
-        weights, optimiser = self.weights, self.optimiser
-        step = self.step if self._explaining else gradient
+        forward, _, targets, calls, descend = self.passes(chunk.rows.shape[1])
+        examples, dropout = forward.examples, forward.has_dropout
         with np.errstate(all="ignore"):  # the trainer looks for overflow afterwards
             for inputs, wanted, rate in zip(chunk.inputs, chunk.targets, rates, strict=False):
                 examples[...] = inputs
@@ -74,13 +76,12 @@ class Learner:
                     call()
                 self.updates += 1
                 self.remembered += 1
-                optimiser.step(gradient, rate, self.remembered, step)
-                weights -= step
+                descend(rate, self.remembered)
                 if self.average is not None:
                     self.averaged += 1
-                    self.average += (weights - self.average) / self.averaged
+                    self.average += (self.weights - self.average) / self.averaged
                 if not self.updates % FLUSH_EVERY:
-                    optimiser.flush()
+                    self.optimiser.flush()
 
     def passes(self, batch: int) -> Passes:
         if batch not in self._passes:
@@ -94,8 +95,23 @@ class Learner:
                 *backward.calls,
                 *self._adjustments(backward.gradient),
             ]
-            self._passes[batch] = Passes(forward, backward, targets, calls)
+            self._passes[batch] = Passes(
+                forward, backward, targets, calls, self._descent(backward.gradient)
+            )
         return self._passes[batch]
+
+    def _descent(self, gradient: Array) -> Descent:
+        step = self.step if self._explaining else gradient
+        size = self.weights.nbytes * (1 + self.optimiser.memories)
+        descents = [
+            partial(
+                _descend, self.optimiser.part(part), self.weights[part], gradient[part], step[part]
+            )
+            for part in parts_of(len(gradient), size)
+        ]
+        if len(descents) == 1:
+            return descents[0]
+        return lambda rate, number: together(*(partial(each, rate, number) for each in descents))
 
     def _adjustments(self, gradient: Array) -> list[Call]:
         """Add the penalties' gradients, then zero those of weights that may not change."""
@@ -120,3 +136,10 @@ class Learner:
         scratch = self.step  # free until the optimiser's turn
         slopes = slope(self.weights, scratch) if slope else self.weights
         gradient += np.multiply(slopes, strengths, scratch)
+
+
+def _descend(
+    optimiser: Optimiser, weights: Array, gradient: Array, step: Array, rate: float, number: int
+) -> None:
+    optimiser.step(gradient, rate, number, step)
+    weights -= step
