@@ -10,9 +10,9 @@ from playground.nn.cores import Call as Call
 from playground.nn.cores import together
 
 # Below these sizes, waking a second core costs more than it saves.
-MANY_MULTIPLICATIONS = 3_000_000
+MANY_MULTIPLICATIONS = 2_000_000
 MANY_BYTES = 1_000_000
-HEAD_START = 0.2  # the second core starts late, by this share of such a call, so it gets less
+HEAD_START = 0.3  # the second core starts late, by this share of such a call, so it gets less
 
 
 def product(left: Array, right: Array, out: Array) -> Call:
@@ -26,6 +26,8 @@ def product(left: Array, right: Array, out: Array) -> Call:
         stack = out.shape[:-2]
         left, right = (np.broadcast_to(each, stack + each.shape[-2:]) for each in (left, right))
         parts = [(left[part], right[part], out[part]) for part in _cut(len(out), work)]
+    elif left.shape[-1] > 2 * sum(out.shape[-2:]):
+        return _sum_of_two_products(left, right, out, work)
     elif out.shape[-2] >= out.shape[-1]:
         parts = [
             (left[..., part, :], right, out[..., part, :]) for part in _cut(out.shape[-2], work)
@@ -55,6 +57,20 @@ def copying(source: Array, out: Array) -> Call:
 def parts_of(rows: int, size: int) -> tuple[slice, ...]:
     """The rows of work that goes through `size` bytes: whole, or a part for each core."""
     return (slice(None),) if size < MANY_BYTES or rows < 2 else _cut(rows, size / MANY_BYTES)
+
+
+def _sum_of_two_products(left: Array, right: Array, out: Array, work: float) -> Call:
+    """With many inputs and few results, each core had better keep to some of the inputs."""
+    own, other = _cut(left.shape[-1], work)
+    rest = np.empty_like(out)
+    first = partial(np.matmul, left[..., own], right[..., own, :], out)
+    second = partial(np.matmul, left[..., other], right[..., other, :], rest)
+
+    def multiply() -> None:
+        together(first, second)
+        np.add(out, rest, out)
+
+    return multiply
 
 
 def _cut(length: int, work: float) -> tuple[slice, slice]:

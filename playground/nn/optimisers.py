@@ -4,6 +4,7 @@ All arrays are flat vectors with a cell for each weight, so nothing here knows a
 """
 
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import ClassVar, Self
 
 import numpy as np
@@ -39,7 +40,7 @@ class GradientDescent(Optimiser):
     label = "SGD"
 
     def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        np.multiply(gradient, rate, out)
+        np.multiply(gradient, _as_array(rate, gradient.dtype), out)
 
 
 class Momentum(Optimiser):
@@ -92,6 +93,12 @@ class Adam(Optimiser):
         root = (1 - second**number) ** 0.5
         np.divide(mean, _root(mean_square, EPSILON * root, out), out)
         out *= rate * root / (1 - first**number)
+
+
+@lru_cache(maxsize=1)
+def _as_array(number: float, dtype: np.dtype[np.floating]) -> Array:
+    """NumPy takes twice as long over a small array when it first has to convert a number."""
+    return np.array(number, dtype)
 
 
 def _blend(mean: Array, decay: float, news: Array) -> None:
