@@ -9,15 +9,12 @@ from collections.abc import Iterator
 from functools import partial
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from playground.nn.arrays import Array
-from playground.nn.calls import Call, copying, product, row_by_row
+from playground.nn.calls import Call, copying, row_by_row
 from playground.nn.operation import Gradients, Operation, Ports
+from playground.nn.patches import CopiedPatches, patches_for
 from playground.nn.windows import Window
-
-NARROW = 100  # with fewer columns × examples, a product for each row is too small to be efficient
-FEW_FILTERS = 8  # with fewer, a product is too thin to be efficient, so it makes two rows at once
 
 
 class Convolve(Operation):
@@ -28,24 +25,18 @@ class Convolve(Operation):
         self.window, self.groups = window, groups
         self.padded, self.inside = window.frame(ports.inputs[0])
         self.shifted = self._shifted(self.padded)
-        height, filters, width, batch = self.sums.shape
-        self.narrow = width * batch < NARROW
-        paired = filters < FEW_FILTERS and groups == 1 and not (self.narrow or height % 2)
-        self.band = 2 if paired else 1  # how many rows of the output each product makes
-        depth = window.size + (self.band - 1) * window.stride
-        self.unfolded = self.shifted if self.narrow else _stored_by_group(self.shifted)
-        self.patches = _stack_rows(self.unfolded, depth)[:: self.band * window.stride]
+        self.rows = self._as_rows(self.sums)
+        way = patches_for(self.rows)
+        # Patches that are copied anyway can come straight from the padded maps.
+        self.unfolded = self.shifted if way is CopiedPatches else _stored_by_group(self.shifted)
+        self.patches = way(self.unfolded, window.size, window.stride, len(self.rows))
         self.filters = self._as_matrices(self.weights[0])
 
     def forward_calls(self) -> Iterator[Call]:
         yield copying(self.inputs[0], self.inside)
-        if not self.narrow:
+        if self.unfolded is not self.shifted:
             yield copying(self.shifted, self.unfolded)
-        matrices = self.filters
-        if self.band > 1:
-            matrices, copies = self._banded()
-            yield from (partial(np.copyto, copy, self.filters) for copy in copies)
-        yield self._multiply_rows(matrices, self.patches, self._as_rows(self.sums))
+        yield from self.patches.multiply(self.filters, self.rows)
         if len(self.weights) > 1:
             # Adding a whole row of biases is twice as quick as adding one to each map.
             biases = np.empty_like(self.sums[0])
@@ -55,9 +46,8 @@ class Convolve(Operation):
     def backward_calls(self, gradients: Gradients) -> Iterator[Call]:
         (at_inputs,), at_weights, at_sums = gradients
         if at_weights is not None:
-            yield from self._back_to_filters(
-                self._as_rows(at_sums), self._as_matrices(at_weights[0])
-            )
+            at_filters = self._as_matrices(at_weights[0])
+            yield from self.patches.gradient(self._as_rows(at_sums), at_filters)
             if len(at_weights) > 1:
                 yield partial(np.einsum, "hcwn->c", at_sums, out=at_weights[1])
         if at_inputs is not None:
@@ -66,22 +56,6 @@ class Convolve(Operation):
             at_padded, at_inside = self.window.frame(at_inputs)
             yield from self._fold(at_unfolded, at_padded)
             yield copying(at_inside, at_inputs)
-
-    def _back_to_filters(self, at_rows: Array, at_filters: Array) -> Iterator[Call]:
-        """A weight's gradient is the sum, over all places, of what it saw × the gradient there."""
-        if self.narrow:
-            yield lambda: product(
-                at_rows.transpose(1, 2, 0, 3).reshape(*at_filters.shape[:2], -1),
-                _side_by_side(self.patches).mT,
-                at_filters,
-            )()
-            return
-        total, at_copies = self._banded() if self.band > 1 else (at_filters, [])
-        from_each_row = np.empty((len(at_rows), *total.mT.shape), total.dtype)
-        yield product(_as_stack(self.patches), at_rows.mT, from_each_row)
-        yield lambda: np.copyto(total, from_each_row.sum(axis=0).mT)
-        if at_copies:
-            yield partial(np.add, *at_copies, at_filters)
 
     def _back_to_unfolded(self, at_sums: Array, at_unfolded: Array) -> Iterator[Call]:
         """An input row hears from the output rows whose filters covered it, in reverse order.
@@ -99,9 +73,9 @@ class Convolve(Operation):
         for phase in range(min(stride, size)):
             met = filters[:, :, phase::stride][:, :, ::-1].swapaxes(1, 2)  # (G, depth, F, C × k)
             depth, rows, in_order = met.shape[1], at_rows[phase::stride], met.copy()
-            heard = _stack_rows(spread[margin + 1 - depth :], depth)[: len(rows)]
+            heard = patches_for(rows)(spread[margin + 1 - depth :], depth, 1, len(rows))
             yield partial(np.copyto, in_order, met)
-            yield self._multiply_rows(in_order.reshape(groups, -1, channels * size).mT, heard, rows)
+            yield from heard.multiply(in_order.reshape(groups, -1, channels * size).mT, rows)
 
     def _fold(self, at_unfolded: Array, at_padded: Array) -> Iterator[Call]:
         """Undo the unfolding: each input cell collects the gradients of all its copies."""
@@ -114,22 +88,6 @@ class Convolve(Operation):
             total = at_shifted[:, :, :, column]
             yield row_by_row(np.add, total, at_unfolded[:, :, :, column], total)
 
-    def _multiply_rows(self, matrices: Array, patches: Array, out: Array) -> Call:
-        """(G, A, K) matrices × each row of patches, into (H, G, A, W × N)."""
-        if not self.narrow:
-            return product(matrices, _as_stack(patches), out)
-        height, _, filters, columns = out.shape
-        if filters > height * columns:  # the cores had better share the filters than the rows
-            return partial(_multiply_side_by_side, matrices, patches, out)
-        return row_by_row(partial(_multiply_side_by_side, matrices), patches, out)
-
-    def _banded(self) -> tuple[Array, list[Array]]:
-        """A matrix that makes two rows, and the two places in it where the filters belong."""
-        _, filters, cells = self.filters.shape
-        shift = cells // self.window.size * self.window.stride
-        matrix = np.zeros((1, 2 * filters, shift + cells), self.filters.dtype)
-        return matrix, [matrix[:, :filters, :cells], matrix[:, filters:, shift:]]
-
     def _shifted(self, padded: Array) -> Array:
         """What the unfolding holds, as a view of the padded maps: (H, G, C / G, k, W, N)."""
         return np.moveaxis(self.window.slide(self._by_group(padded), axis=3), -1, 3)
@@ -140,9 +98,9 @@ class Convolve(Operation):
         return maps.reshape((height, self.groups, -1, width, batch), copy=False)
 
     def _as_rows(self, maps: Array) -> Array:
-        """(H, C, W, N) viewed as (H / band, G, band × C / G, W × N)."""
+        """(H, C, W, N) viewed as (H, G, C / G, W × N)."""
         height, _, width, batch = maps.shape
-        return maps.reshape((height // self.band, self.groups, -1, width * batch), copy=False)
+        return maps.reshape((height, self.groups, -1, width * batch), copy=False)
 
     def _as_matrices(self, filters: Array) -> Array:
         """Filters viewed as (G, filters / G, k × C / G × k)."""
@@ -154,30 +112,3 @@ def _stored_by_group(like: Array, rows: int | None = None) -> Array:
     """Zeros of the shape (H, G, ...), in which the rows of a group follow each other."""
     height, groups, *rest = like.shape
     return np.zeros((groups, rows or height, *rest), like.dtype).swapaxes(0, 1)
-
-
-def _stack_rows(rows: Array, depth: int) -> Array:
-    """View (H, G, ..., W, N) as patches: (H - depth + 1, G, depth, ..., W, N)."""
-    return np.moveaxis(sliding_window_view(rows, depth, axis=0), -1, 2)
-
-
-def _as_stack(patches: Array) -> Array:
-    """Patches viewed as a matrix for each row: (H, G, K, W × N)."""
-    height, groups, *_, width, batch = patches.shape
-    return patches.reshape((height, groups, -1, width * batch), copy=False)
-
-
-def _side_by_side(patches: Array) -> Array:
-    """Patches copied to one matrix for all rows: (G, K, H × W × N)."""
-    height, groups, *_, width, batch = patches.shape
-    rows_last = np.moveaxis(patches, 0, -3)
-    matrix = np.empty(rows_last.shape, patches.dtype)
-    copying(rows_last, matrix)()
-    return matrix.reshape(groups, -1, height * width * batch)
-
-
-def _multiply_side_by_side(matrices: Array, patches: Array, out: Array) -> None:
-    height, groups, filters, columns = out.shape
-    result = np.empty((groups, filters, height * columns), out.dtype)
-    product(matrices, _side_by_side(patches), result)()
-    out[...] = result.reshape(groups, filters, height, columns).transpose(2, 0, 1, 3)

@@ -11,7 +11,7 @@ from playground import Convolution, Neurons, Pooling
 from playground.engine import model
 from playground.engine.backward import BackwardPass, origin_at
 from playground.engine.forward import ForwardPass
-from playground.nn import calls, convolution, cores
+from playground.nn import calls, cores, patches
 from playground.training.trainer import Trainer
 
 
@@ -54,7 +54,7 @@ def test_every_way_to_convolve_agrees(monkeypatch, cut_everything, filters, grou
         for size, stride, padding in product((1, 2, 3, 4), (1, 2, 3), (0, 1))
     ]
     plain = [all_numbers(document) for document in documents]
-    for change in (lambda: monkeypatch.setattr(convolution, "NARROW", 0), cut_everything):
+    for change in (lambda: monkeypatch.setattr(patches, "NARROW", 0), cut_everything):
         change()
         for document, expected in zip(documents, plain, strict=True):
             np.testing.assert_allclose(all_numbers(document), expected, atol=1e-10)
