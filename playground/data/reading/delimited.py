@@ -1,25 +1,21 @@
 """CSV, TSV and their kin, split into cells of text."""
 
-import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import suppress
-from itertools import chain, islice
 
 import chardet
 import polars as pl
 
 from playground.data.reading.found import Progress, check_size
-from playground.data.reading.grid import Grid, frame_of
+from playground.data.reading.grid import Grid
 from playground.errors import PlaygroundError
 
 # A table has too few words to tell one 8-bit code page from another.
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 SEPARATORS = "\t;|, "  # of two that fit equally well the earlier wins: 5,1;3,5 is two numbers
 QUOTED = re.compile(r'"[^"]*"')
-END = "\uffff"  # put after the last line, where a quotation that is still open swallows it
 SAMPLE_LINES = 300
 SAMPLE_CHARACTERS = 2_000_000
 
@@ -36,48 +32,41 @@ def split_text(text: str, progress: Progress) -> Grid:
     sample = text[:SAMPLE_CHARACTERS].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
     separator = _separator(sample)
     widest = max(_lengths(sample, separator), default=1)
-    lines = text.count("\n") + 1
-    check_size(lines, widest)
-    # Polars is ten times faster, but takes only tidy quotes and single separators.
-    if separator != " " and not ('"' in text and separator + ' "' in text):
-        with suppress(pl.exceptions.PolarsError):
-            cells = pl.read_csv(
-                text.encode(),
-                has_header=False,
-                separator=separator,
-                # One column more than expected shows up the rows that are too long.
-                schema={str(place): pl.String for place in range(widest + 1)},
-                truncate_ragged_lines=True,
-                missing_columns="insert",
-                extra_columns="ignore",
-            )
-            return Grid(cells, lambda: _lengths(QUOTED.sub("x", text).split("\n"), separator))
-    rows = _records(text, separator)
-    pieces, lengths = [], list[int]()
-    while piece := list(islice(rows, 5_000)):
-        lengths += map(len, piece)
-        check_size(lines, max(lengths[-len(piece) :]))
-        pieces.append(frame_of(piece))
-        progress(len(lengths) / lines)
-    return Grid(pl.concat(pieces or [pl.DataFrame()], how="diagonal"), lambda: lengths)
+    check_size(text.count("\n") + 1, widest)
+    tidy = b"".join(piece.encode() for piece in _tidied(text, separator, progress))
+    cells = pl.read_csv(
+        tidy,
+        has_header=False,
+        separator=separator,
+        # One column more than expected shows up the rows that are too long.
+        schema={str(place): pl.String for place in range(widest + 1)},
+        truncate_ragged_lines=True,
+        missing_columns="insert",
+        extra_columns="ignore",
+        raise_if_empty=False,
+    )
+    return Grid(cells, lambda: _lengths(QUOTED.sub("x", tidy.decode()).split("\n"), separator))
 
 
-def _records(text: str, separator: str) -> Iterator[list[str]]:
-    lines: Iterator[str] = io.StringIO(text)
-    if separator == " ":
-        lines = (line.replace("\t", " ").strip() for line in lines)
-    reader = csv.reader(chain(lines, [END]), delimiter=separator, skipinitialspace=True)
-    start = 1
-    try:
-        for record in reader:
-            if record and record[-1].endswith(END):
-                if record == [END]:
-                    return
-                raise csv.Error
-            start = reader.line_num + 1
-            yield record
-    except csv.Error as error:
-        raise PlaygroundError(f"Line {start} opens a quotation that is never closed.") from error
+def _tidied(text: str, separator: str, progress: Progress) -> Iterator[str]:
+    """The text in pieces, as a program would write it: quotes around whole cells, or doubled."""
+    if separator == " ":  # columns that are lined up
+        spaced = pl.Series([text]).str.replace_all(r"[ \t]{2,}|\t", " ")
+        text = spaced.str.replace_all(r"(?m)^ | $", "").item()
+    end, inside = re.escape(separator) + r"\n", r'[^"]*+(?:""[^"]*+)*+'
+    # Cells that need no change, few enough for other threads to get their turn; then any cell.
+    stretch = re.compile(
+        rf'((?:"{inside}"[{end}]|[^"]{{0,2000}}[{end}]){{0,2000}}+)'
+        rf'(?: *"({inside})("?))?([^{end}]*)([{end}]?)'
+    )
+    for found in stretch.finditer(text):
+        progress(found.start() / (len(text) + 1))
+        unchanged, quotation, closing, rest, ending = found.groups()
+        if closing == "":
+            line = text.count("\n", 0, found.end(1)) + 1
+            raise PlaygroundError(f"Line {line} opens a quotation that is never closed.")
+        cell = (quotation or "") + rest.replace('"', '""')
+        yield f'{unchanged}"{cell}"{ending}' if cell else unchanged + ending
 
 
 def _separator(lines: list[str]) -> str:

@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 from playground.data.reading import found
+from playground.data.reading.delimited import split_text
 from playground.data.reading.files import Hints, read_data, read_text
 from playground.errors import PlaygroundError
 
@@ -55,6 +56,8 @@ SAME = {
     "stray spaces": CLEAN.replace(",", " , "),
     "quotes": quoting_all(CLEAN),
     "spaces before quotes": quoting_all(CLEAN).replace('","', '", "'),
+    "spaces around quotes": quoting_all(CLEAN).replace('","', '"  ,  "'),
+    "quotes among spaces": quoting_all(CLEAN).replace('","', '" \t "'),
     "a separator at the end": CLEAN.replace("\n", ",\n"),
     "NA": CLEAN.replace(",,", ",NA,"),
     "question mark": CLEAN.replace(",,", ", ?,"),
@@ -133,6 +136,15 @@ def test_words_that_look_like_blanks_or_numbers_stay_words():
 def test_quotes_inside_and_around_cells():
     text = 'height,said\n5\'10",plain\n6,"two, and\nlines"\n5\'2",x\n'
     assert [row[1] for row in rows_of(read_text(text))] == ["plain", "two, and lines", "x"]
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_untidy_quotes_are_read_as_the_standard_library_reads_them(seed):
+    cells = ["x", '5"', 'a"b"c', '"p, ""q"""', ' "r,s"', '"t" u', '"v\nw"', '""', "", "y" * 2_500]
+    text = "\n".join(map(",".join, np.random.default_rng(seed).choice(cells, (30, 3))))
+    read = split_text("a,b,c\n" * 300 + text, found.unwatched).cells.fill_null("").rows()[300:]
+    expected = csv.reader(io.StringIO(text), skipinitialspace=True)
+    assert [list(row[:3]) for row in read] == list(expected)
 
 
 def test_names_are_made_distinct_and_follow_the_row_names_of_r():
