@@ -5,7 +5,7 @@ import secrets
 import shutil
 import time
 import zlib
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
@@ -17,8 +17,11 @@ ABANDONED_SECONDS = 3_600
 
 
 @contextmanager
-def replacing(path: Path) -> Iterator[BinaryIO]:
-    """A new file beside `path`, which takes its place only once it is complete and on disk."""
+def replacing(path: Path, last_chance: Callable[[], object] = lambda: None) -> Iterator[BinaryIO]:
+    """A new file beside `path`, which takes its place only once it is complete and on disk.
+
+    `last_chance` is called just before that, and may raise to leave the old file as it was.
+    """
     target = path.resolve()  # write through a symbolic link, not over it
     stem = f"{PREFIX}{zlib.crc32(os.fsencode(target.name)):08x}"
     draft = target.parent / f"{stem}-{secrets.token_hex(6)}.part"
@@ -34,6 +37,7 @@ def replacing(path: Path) -> Iterator[BinaryIO]:
                 file.close()
                 if target.is_file():
                     shutil.copymode(target, draft)
+                last_chance()
                 draft.replace(target)
             finally:
                 with suppress(OSError):  # a full disk fails again when the rest is flushed

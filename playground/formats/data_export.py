@@ -1,6 +1,7 @@
 """A document's examples as files that other programs read, and that open here again."""
 
 from collections.abc import Iterator
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -14,10 +15,10 @@ from playground.data.sources import Tabular
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
-from playground.formats.spreadsheet import as_csv
+from playground.formats.spreadsheet import DIGITS, as_csv, inert
 from playground.nn.arrays import Array
 
-PIECE_ROWS = 2_000
+PIECE_CELLS = 1_000_000
 
 
 def table_row(table: Tabular, row: int) -> list[object]:
@@ -32,13 +33,27 @@ def table_rows(table: Tabular) -> Iterator[list[object]]:
 
 def write_csv(document: Document, path: Path, progress: Progress = unwatched) -> None:
     """The table in the user's own units and words."""
+    import polars as pl  # only now, because start-up spares it
+
     table = as_table(document.data, document.seed)
-    rows = table_rows(table)
-    with replacing(path) as file:
-        file.write("\ufeff".encode())  # without this mark, Excel does not take it for UTF-8
-        for start in range(0, len(table.sheet) + 1, PIECE_ROWS):
-            progress(start / (len(table.sheet) + 1))
-            file.write(as_csv(islice(rows, PIECE_ROWS)).encode())
+    sheet, step = table.sheet, PIECE_CELLS // (len(table.sheet.columns) + 1) + 1
+    words = {place: each.words for place, each in enumerate(sheet.columns) if each.words.size}
+    words[len(sheet.columns)] = np.array(SET_NAMES)
+    numbers = pl.exclude(*map(str, words)).round_sig_figs(DIGITS).replace(0, 0)  # never -0
+    texts = [numbers.cast(pl.String).str.strip_suffix(".0")] + [
+        pl.lit(pl.Series(map(inert, each.tolist()))).gather(pl.nth(at).cast(int)).alias(str(at))
+        for at, each in words.items()
+    ]
+    with replacing(path, partial(progress, 1)) as file:
+        # Without the mark in front, Excel does not take it for UTF-8.
+        file.write(as_csv(islice(table_rows(table), 1)).encode("utf-8-sig"))
+        for start in range(0, len(sheet), step):
+            progress(start / len(sheet))
+            rows = slice(start, start + step)
+            cells = np.column_stack([sheet.cells[rows], table.membership[rows]])
+            piece = pl.DataFrame(cells, [*map(str, range(cells.shape[1]))], orient="row")
+            written = piece.fill_nan(None).with_columns(texts).write_csv(include_header=False)
+            file.write(written.encode())
 
 
 def write_npz(document: Document, path: Path, progress: Progress = unwatched) -> None:
@@ -52,6 +67,5 @@ def write_npz(document: Document, path: Path, progress: Progress = unwatched) ->
     for name, rows in dataset.rows.items():
         if len(rows):
             arrays |= {f"x_{name}": dataset.inputs[rows], f"y_{name}": answers[rows]}
-    with replacing(path) as file:
+    with replacing(path, partial(progress, 1)) as file:
         np.savez_compressed(file, allow_pickle=False, **arrays)
-        progress(1)  # a last chance to cancel, before the file takes its place

@@ -1,7 +1,8 @@
 """The forms in which a network can leave, by the suffix of the file."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from contextlib import ExitStack
+from functools import cache
 from importlib import import_module
 from pathlib import Path
 
@@ -12,18 +13,23 @@ from playground.formats.atomic import replacing
 # Each module has `files`. They load on first use, because their libraries are slow to import.
 WRITERS = {".onnx": "onnx.writing", ".py": "pytorch.script"}
 
+Content = bytes | memoryview
 
-def exported(document: Document, path: Path) -> dict[Path, bytes]:
+
+def exported(document: Document, path: Path) -> dict[Path, Content]:
     """The contents of the file, and then of any that belong beside it."""
     if (writer := WRITERS.get(path.suffix.lower())) is None:
         raise SettingError(f"“{path.name}” must end in {' or '.join(WRITERS)}.")
     return dict(import_module(f"playground.formats.{writer}").files(document, path))
 
 
-def write_together(files: Mapping[Path, bytes]) -> None:
-    """No old file is replaced before all the new ones are written."""
+def write_together(
+    files: Mapping[Path, Content], last_chance: Callable[[], object] = lambda: None
+) -> None:
+    """No old file is replaced before all the new ones are written, nor if `last_chance` raises."""
+    once = cache(last_chance)  # when one file has taken its place, the others must follow
     with ExitStack() as drafts:
         for path, content in files.items():
-            draft = drafts.enter_context(replacing(path))
+            draft = drafts.enter_context(replacing(path, once))
             draft.write(content)
             draft.flush()  # a full disk must show now, before any other draft takes its place

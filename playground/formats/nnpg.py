@@ -28,7 +28,7 @@ def save(document: Document, path: Path, checkpoint: Callable[[], object] = lamb
     """`checkpoint` may raise to give up a long save, which leaves the old file as it was."""
     encoder = Encoder(checkpoint)
     text = as_text(msgspec.to_builtins(_without_published(document), enc_hook=encoder))
-    with replacing(path) as file:
+    with replacing(path, checkpoint) as file:
         if encoder.entries:
             write_archive(file, text, encoder.entries, checkpoint)
         else:

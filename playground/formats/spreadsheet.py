@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
-# 15 digits are what a spreadsheet keeps, and they turn 0.30000000000000004 into 0.3.
-_FORMS = {float: "%.15g", np.float64: "%.15g", np.float32: "%.7g"}
+DIGITS = 15  # what a spreadsheet keeps; they turn 0.30000000000000004 into 0.3
+_FORMS = {float: f"%.{DIGITS}g", np.float64: f"%.{DIGITS}g", np.float32: "%.7g"}
 
 
 def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -23,9 +23,14 @@ def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
 def _cell(value: Any) -> object:
     if form := _FORMS.get(type(value)):
         return "" if value != value else form % (value + 0)  # NaN is a blank, and -0 + 0 is 0
-    if isinstance(value, str) and value.startswith(_FORMULA_STARTS):
+    return inert(value) if isinstance(value, str) else value
+
+
+def inert(text: str) -> str:
+    """With a mark in front if a spreadsheet would otherwise run it as a formula."""
+    if text.startswith(_FORMULA_STARTS):
         try:
-            float(value)
+            float(text)
         except ValueError:
-            return "'" + value  # a spreadsheet would run it otherwise
-    return value
+            return "'" + text
+    return text

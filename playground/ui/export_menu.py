@@ -51,7 +51,7 @@ class ExportMenu(QMenu):
 
     def _write(self, path: Path, progress: Progress) -> None:
         files = progress.result_of(partial(exported, self._bench.document, path))
-        progress.result_of(partial(write_together, files))
+        progress.write(partial(write_together, files, progress.checkpoint))
         if beside := [each.name for each in files if each != path]:
             self._desk.notice.say(f"{path.name} needs {' and '.join(beside)} to stay beside it.")
 
@@ -69,4 +69,4 @@ class ExportMenu(QMenu):
         computed = iter(partial(progress.result_of, partial(next, moments, None)), None)
         frames = film(document, view, computed, progress.hear)
         content = progress.result_of(partial(as_gif, frames))
-        write_together({path: content})
+        progress.write(partial(write_together, {path: content}, progress.checkpoint))

@@ -9,6 +9,7 @@ from PySide6.QtCore import QObject
 from PySide6.QtWidgets import QFileDialog, QWidget
 
 from playground.data.reading.files import SUFFIXES
+from playground.data.reading.found import Progress
 from playground.data.sources import Tabular, dataset_of
 from playground.document.document import Document
 from playground.document.settings import Settings
@@ -58,7 +59,7 @@ class Files(QObject):
             if not has_weights_for(self._window, source):
                 return
             own_file = isinstance(source, Path) and source.suffix.lower() == nnpg.SUFFIX
-            document = waited_for(self._window, f"Opening {path.name}…", lambda _: loaded(source))
+            document = waited_for(self._window, f"Opening {path.name}…", partial(loaded, source))
             if document and self.may_discard():
                 self._bench.open(document, path if own_file else None)
 
@@ -140,14 +141,15 @@ class Files(QObject):
 def saved(parent: QWidget, document: Document, path: Path) -> bool:
     """False if the user would not wait for it."""
     with in_progress(parent, f"Saving {path.name}…") as progress:
-        progress.result_of(partial(nnpg.save, document, path, progress.checkpoint))
+        progress.write(partial(nnpg.save, document, path, progress.checkpoint))
         return True
     return False
 
 
-def loaded(source: str | Path) -> Document:
+def loaded(source: str | Path, progress: Progress) -> Document:
     """With its table prepared, which the views would otherwise do on the thread that draws."""
     document = open_source(source)
+    progress(0)
     if isinstance(document.data, Tabular):
         dataset_of(document.data, document.seed)
     if document.draw.published:

@@ -31,7 +31,6 @@ from playground.ui.widgets import action
 
 AUTOSAVE_MILLISECONDS = 10_000
 MOST_BYTES_A_SECOND = 1_000_000  # on average, so a large draft is rewritten seldom
-ABANDONED_SECONDS = 600  # a half-written file of this age was left by a crash
 
 
 class Draft(NamedTuple):
@@ -86,7 +85,7 @@ class Recovery(QObject):
     def restore(self, draft: Draft) -> None:
         """Open a draft as unsaved work, and adopt its file as this window's own draft."""
         try:
-            document = waited_for(self._window, "Recovering…", lambda _: loaded(draft.path))
+            document = waited_for(self._window, "Recovering…", partial(loaded, draft.path))
         except PlaygroundError as error:
             self._bench.failed.emit(error)
             return
@@ -128,14 +127,7 @@ class Recovery(QObject):
             self._path.unlink(missing_ok=True)
         else:
             self._claim()
-            self._sweep()
             nnpg.save(document, self._path, self._checkpoint)
-
-    def _sweep(self) -> None:
-        for path in self._path.parent.glob(".*.part"):
-            with suppress(OSError):  # another window may finish it, or sweep it first
-                if path.stat().st_mtime < time.time() - ABANDONED_SECONDS:
-                    path.unlink()
 
     def _adopt(self, path: Path) -> None:
         self._claim()

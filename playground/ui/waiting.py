@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
@@ -18,6 +18,7 @@ from playground.live.workbench import Edit, Workbench
 from playground.ui.widgets import STRETCH, button, column, label, row
 
 Result = TypeVar("Result")
+BLINK_SECONDS = 0.04  # a job that is over by then is simply waited for
 PATIENCE_SECONDS = 0.15  # a job that is over by then shows no dialogue
 POLL_MILLISECONDS = 8
 BAR_STEPS = 1000
@@ -27,8 +28,7 @@ class Progress(QDialog):
     """Shows how far a job has come, while its slow parts run on another thread."""
 
     def __init__(self, parent: QWidget | None, text: str) -> None:
-        window = parent.window() if parent else None
-        super().__init__(window)
+        super().__init__(parent.window() if parent else None)
         self.setWindowTitle("Please wait")
         self.setWindowModality(Qt.WindowModality.WindowModal)
         self.setMinimumWidth(360)
@@ -38,8 +38,7 @@ class Progress(QDialog):
         parts = label(text, wrap=True), self.bar, row(STRETCH, cancel)
         self.setLayout(column(*parts, spacing=12, margin=16))
         self._done, self._cancelled = 0.0, threading.Event()
-        self._window = window if window and window.isVisible() else None
-        self._due = time.perf_counter() + PATIENCE_SECONDS
+        self._began = time.perf_counter()
         self.rejected.connect(self._cancelled.set)
 
     def hear(self, done: float) -> None:
@@ -54,29 +53,42 @@ class Progress(QDialog):
 
     def result_of(self, compute: Callable[[], Result]) -> Result:
         """Compute on another thread. If that is slow, appear, and let the window go on drawing."""
+        future = self._started(compute)
+        while not future.done():
+            self._pass_time()
+            self.checkpoint()
+        return future.result()
+
+    def write(self, job: Callable[[], object]) -> None:
+        """Like `result_of`, for a job that replaces files.
+
+        Cancel may come after its last checkpoint, so only the job can say whether it was in time.
+        """
+        future = self._started(job)
+        while not future.done():
+            self._pass_time()
+        future.result()
+
+    def _started(self, compute: Callable[[], Result]) -> Future[Result]:
+        self.checkpoint()
         pool = ThreadPoolExecutor(1, thread_name_prefix="job")
         future = pool.submit(_on_one_core, compute)
         pool.shutdown(wait=False)
-        patience = self._due - time.perf_counter()  # shared by all the parts of one job
-        if self.isHidden() and patience > 0 and wait([future], patience).done:
-            return future.result()
-        self.checkpoint()
-        self.show()
-        while True:
-            self._pass_time()
-            self.checkpoint()
-            if future.done():
-                return future.result()
+        if (blink := self._began + BLINK_SECONDS - time.perf_counter()) > 0:
+            wait([future], blink)
+        return future
 
     def _pass_time(self) -> None:
+        """While the dialogue is not up, keys and clicks are held back in its stead."""
+        if not self._cancelled.is_set() and time.perf_counter() > self._began + PATIENCE_SECONDS:
+            self.show()
         if self._done:
             self.bar.setMaximum(BAR_STEPS)
             self.bar.setValue(round(BAR_STEPS * self._done))
         loop = QEventLoop()
         QTimer.singleShot(POLL_MILLISECONDS, loop.quit)
-        loop.exec()
-        if self._window and self._window.isHidden():  # it was closed, so the program is ending
-            self.reject()
+        flags = QEventLoop.ProcessEventsFlag
+        loop.exec(flags.AllEvents if self.isVisible() else flags.ExcludeUserInputEvents)
 
 
 @contextmanager

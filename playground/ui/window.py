@@ -24,6 +24,7 @@ from playground.ui.preferences import preferences, saved_state
 from playground.ui.recent import RecentFiles
 from playground.ui.recovery import Recovery
 from playground.ui.theme import DARK, LIGHT, PROJECTOR_ZOOM, THEMES, Theme, theme, use_theme
+from playground.ui.waiting import Progress
 from playground.ui.widgets import action, button
 
 Key = QKeySequence.StandardKey
@@ -74,6 +75,8 @@ class MainWindow(QMainWindow):
             self.desk.notice.say(f"Something went wrong: {type(error).__name__}: {error}")
 
     def closeEvent(self, event: QCloseEvent) -> None:
+        for progress in self.findChildren(Progress):
+            progress.reject()
         if not self.files.may_discard():
             event.ignore()
             return

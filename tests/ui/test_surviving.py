@@ -76,7 +76,7 @@ def test_a_large_draft_is_rewritten_seldom_but_goes_once_saved(qtbot, open_windo
         own_folder("recovery"),
     )
     folder.mkdir(parents=True)
-    (left_by_a_crash := folder / ".0.part").touch()
+    (left_by_a_crash := folder / ".playground-0-0.part").touch()
     os.utime(left_by_a_crash, (0, 0))
     written, save = [], nnpg.save
     monkeypatch.setattr(nnpg, "save", lambda *given: written.append(save(*given)))

@@ -121,7 +121,9 @@ class LessonEditor(QDialog):
         document = handed_out(self.edited())
         if not saved(self, document, path):
             return
-        found = waited_for(self, "Checking the goals…", lambda _: verdicts(document))
+        found = waited_for(
+            self, "Checking the goals…", lambda hear: verdicts(document, lambda: hear(0))
+        )
         solved = found and all(verdict.met for verdict in found)
         warning = " It meets its goals already, so students have nothing to do." if solved else ""
         self._say(f"Saved {path.name}.{warning}", good=not solved)

@@ -21,7 +21,7 @@ from playground.formats.opening import title_of
 from playground.live.workbench import Workbench
 from playground.ui.dialogs import ask_where_to_save
 from playground.ui.importing.preview import Preview, Reader
-from playground.ui.waiting import change_data, waited_for
+from playground.ui.waiting import change_data, in_progress, waited_for
 
 KEEP, NEW = "Keep my network", "Make a network for it"
 
@@ -62,7 +62,8 @@ def export_data(bench: Workbench, parent: QWidget) -> None:
         ("Arrays", "data.npz", write_npz) if pictures else ("Table", "data.csv", write_csv)
     )
     if path := ask_where_to_save(parent, "Export data", form, Path(name)):
-        waited_for(parent, f"Exporting {path.name}…", partial(write, document, path))
+        with in_progress(parent, f"Exporting {path.name}…") as progress:
+            progress.write(partial(write, document, path, progress.hear))
 
 
 def _bring_in(
