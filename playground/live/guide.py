@@ -27,6 +27,8 @@ from playground.numerals import parse_number
 REST = 10  # during training, judging waits this many times as long as it last took
 LEAST_REST, PATIENCE = 0.25, 0.3  # seconds
 
+Judgement = tuple[list[Verdict], list[str]]  # with what is to be noted in the student's work
+
 
 class Guide:
     """A link's actions wait their turn: each starts when the one before has run and been judged."""
@@ -158,16 +160,21 @@ class Guide:
         witnessed = not bench.timeline.last_edit(document).updates
         self._seen, self._judging, self._started = state, True, now
 
-        def compute() -> tuple[list[Verdict], list[str]]:
-            found = verdicts(document, checkpoint, witnessed=witnessed)
-            return found, notes(document, found)
+        def compute() -> Judgement | Exception:
+            try:
+                found = verdicts(document, checkpoint, witnessed=witnessed)
+                return found, notes(document, found)
+            except Exception as error:  # it must end the judging, besides being reported
+                return error
 
         bench.evaluations.request(self, compute, partial(self._deliver, document))
 
-    def _deliver(self, document: Document, result: tuple[list[Verdict], list[str]]) -> None:
+    def _deliver(self, document: Document, result: Judgement | Exception) -> None:
         now = time.perf_counter()
         self._due = now + max(REST * (now - self._started), LEAST_REST)
-        if document.lesson is self._bench.document.lesson:
+        if isinstance(result, Exception):
+            self._bench.failed.emit(result)
+        elif document.lesson is self._bench.document.lesson:
             self.verdicts, noted = result
             self._note(noted)
             self.judged.emit()

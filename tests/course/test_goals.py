@@ -99,3 +99,15 @@ def test_goals_describe_themselves():
     (goal,) = circle_within(50).lesson.goals
     assert describe(goal) == "Reach 95% test accuracy with at most 8 hidden units within 50 epochs"
     assert describe(replace(goal, text="Mine")) == "Mine"
+
+
+def test_links_still_work_after_judging_has_failed(monkeypatch):
+    def fail(*_, **__):
+        raise MemoryError
+
+    with Student(exercise("and", Truth(answers=(0, 1, 1, 1)))) as student:
+        monkeypatch.setattr("playground.live.guide.verdicts", fail)
+        with pytest.raises(MemoryError):
+            student.follow("weight:x1->y=5")
+        student.follow("view:truth;view:matrix")
+        assert student.asked == [("view", "truth"), ("view", "matrix")]
