@@ -19,7 +19,9 @@ def _gemm(call: Call) -> Signal:
     if call.get("transA"):
         raise Unsupported("transposes its input (transA).")
     matrix = call.constant(1).T if call.get("transB") else call.constant(1)
-    layer = call.sketch.dense(call.signal(), matrix * call.get("alpha", 1), call.layer_name)
+    if (alpha := call.get("alpha", 1)) != 1:  # a copy of a large matrix is slow
+        matrix = matrix * alpha
+    layer = call.sketch.dense(call.signal(), matrix, call.layer_name)
     if not call.has(2):
         return layer
     return call.sketch.shifted(layer, call.constant(2) * call.get("beta", 1))

@@ -8,13 +8,14 @@ from typing import Any
 import numpy as np
 import onnx
 from numpy.typing import ArrayLike
-from onnx import helper, numpy_helper
+from onnx import helper
 
 from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.formats.layers import Layer, columns_of, layers_of, translation, unused
 from playground.formats.onnx import notes
 from playground.formats.onnx.prototypes import DOMAIN, functions_for
+from playground.formats.onnx.serialising import serialised
 from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
 from playground.graph import kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
@@ -106,11 +107,12 @@ class Writer:
         return self.operator(operator, tensor, operand) if operand else tensor
 
 
-def files(document: Document, path: Path) -> dict[Path, bytes]:
-    return {path: model_of(document).SerializeToString()}
+def files(document: Document, path: Path) -> dict[Path, memoryview]:
+    return {path: serialised(*_model_of(document))}
 
 
-def model_of(document: Document) -> onnx.ModelProto:
+def _model_of(document: Document) -> tuple[onnx.ModelProto, dict[str, Array]]:
+    """The model, and apart from it its constants."""
     writer, layers, schema = Writer(document), layers_of(document), document.data.schema
     for layer in layers:
         writer.add(layer)
@@ -131,11 +133,8 @@ def model_of(document: Document) -> onnx.ModelProto:
         producer_name=PRODUCER,
         doc_string=document.description,
     )
-    # Only now, because making the graph and the model would each copy all the weights.
-    for name, values in writer.constants.items():
-        model.graph.initializer.append(numpy_helper.from_array(values, name))
     notes.annotate(model, schema, loss_name(document.plan, document.settings.loss))
-    return model
+    return model, writer.constants
 
 
 def _batch(name: str, shape: Shape) -> onnx.ValueInfoProto:
@@ -156,7 +155,9 @@ def _input(writer: Writer, layer: Layer, kind: kinds.Input) -> str:
 
 
 def _neurons(writer: Writer, layer: Layer, kind: kinds.Neurons) -> str:
-    return writer.operator("Gemm", writer.row(layer.sources), *writer.weights(layer), transB=1)
+    # A column for each unit, as the weights lie here: turning a large matrix is slow.
+    blocks = [writer.constant(block.T, name) for name, block in writer.blocks(layer).items()]
+    return writer.operator("Gemm", writer.row(layer.sources), *blocks)
 
 
 def _convolution(writer: Writer, layer: Layer, kind: kinds.Convolution) -> str:
