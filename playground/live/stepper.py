@@ -31,6 +31,7 @@ class Stepper:
         self._due = 0.0
         self._waiting: deque[Callable[[], None]] = deque()
         self.moving = False
+        self.began = 0.0  # when the newest move did
 
     def step(self, unit: StepUnit) -> None:
         self._queue(partial(self._step, unit))
@@ -107,7 +108,7 @@ class Stepper:
             except Exception as error:  # it must end slow play, besides being reported
                 return error
 
-        self.moving = True
+        self.moving, self.began = True, time.perf_counter()
         self._bench.evaluations.request(self, attempt, partial(self._deliver, forward))
 
     def _deliver(self, forward: bool, result: Arrival | Exception) -> None:

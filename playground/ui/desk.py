@@ -14,6 +14,7 @@ from playground.ui.course.exercise import ExerciseView
 from playground.ui.course.lesson import LessonPanel
 from playground.ui.course.navigation import Course
 from playground.ui.course.welcome import Welcome
+from playground.ui.long_step import LongStep
 from playground.ui.pane import Pane
 from playground.ui.panel import Panel, PaneName, View
 from playground.ui.panels.notice import NoticeBar
@@ -33,6 +34,7 @@ class Desk(QWidget):
         self._bench, self._guide = bench, course.guide
         self.welcome = Welcome(course)
         self.notice = NoticeBar(bench, self)
+        self.long_step = LongStep(bench, self)
         self.transport = Transport(bench, self.notice)
         if theme().zoom > 1:  # the bar has no room for enlarged words beside its icons
             for each in (gallery_button, self.transport.reset, self.transport.step):

@@ -2,13 +2,16 @@
 
 import statistics
 import time
+from functools import partial
 
 from PySide6.QtCore import QCoreApplication, QEventLoop
 
+import playground
 from playground.formats.opening import open_source
 from playground.live.pace import FLAT_OUT
 from playground.live.workbench import Workbench
 from playground.training.timeline import MOST_BYTES, large_arrays
+from tests.benchmarks.bench_waiting import run_until, timed
 from tests.benchmarks.measuring import Row, duration, seconds, window_on, within
 from tests.ui.driving import settle
 
@@ -28,6 +31,25 @@ def rows():
     yield from _rewinding("circle", 20_000, 0.2)
     yield from _rewinding("digits-mlp", 10, 0.2)
     yield from _rewinding("lenet5", 2, 0.5)
+    yield from _ten_times_the_weights()
+
+
+def _ten_times_the_weights():
+    with window_on(playground.load("digits-mlp", hidden=[300]).document) as window:
+        bench = window.bench
+
+        def move(way):
+            way()
+            run_until(lambda: not bench.busy)
+
+        window.desk.show_view("steps")
+        move(partial(bench.train, 3))
+        for words, way in (
+            ("step back by a batch", partial(bench.step_back, "batch")),
+            ("step back by an epoch", partial(bench.step_back, "epoch")),
+            ("rewind to the middle", partial(bench.stepper.rewind, 1.5)),
+        ):
+            yield timed(f"`digits-mlp` with ten times the weights: {words}", partial(move, way))
 
 
 def _step_seconds(window, view, way):

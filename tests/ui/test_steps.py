@@ -1,4 +1,5 @@
 import re
+import time
 from functools import partial
 
 import numpy as np
@@ -15,6 +16,7 @@ from playground.graph.model import WeightRef
 from playground.live.pace import FLAT_OUT
 from playground.live.selection import UnitRef
 from playground.training.scores import scores
+from playground.training.timeline import Timeline
 from playground.training.trainer import Trainer
 from playground.ui.offscreen import offscreen_view
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
@@ -176,3 +178,21 @@ def test_the_figures_and_the_dead_units_follow_a_weight_edit(open_window):
     assert health.dead["h1"].tolist() == [2]
     assert "1 dead unit" in gradients.chart.titles[0]
     assert window.minimumSizeHint().width() <= 1366
+
+
+def test_a_long_step_back_shows_itself_and_can_be_given_up(qtbot, open_window, monkeypatch):
+    def endless(_, epoch, watch):
+        while True:
+            watch()
+            time.sleep(0.001)
+
+    window = open_window("xor")
+    window.bench.train(3)
+    wait_for_training(qtbot, window)
+    monkeypatch.setattr("playground.ui.long_step.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr(Timeline, "replay", endless)
+    window.bench.step_back("epoch")
+    qtbot.waitUntil(window.desk.long_step.isVisible)
+    click(window.desk.long_step.remedy)
+    qtbot.waitUntil(lambda: not window.bench.busy)
+    assert (window.bench.document.epoch, window.desk.long_step.isVisible()) == (3, False)
