@@ -22,7 +22,9 @@ def ink_of(picture: Image.Image) -> Array:
     """(H, W) from 0 for paper to 1 for ink, whatever their colours and however uneven the light."""
     if (excess := max(picture.size) / WORKING_SIDE) > 1:
         picture = picture.reduce(int(np.ceil(excess)))
-    band = max(picture.split(), key=lambda band: np.asarray(band).std(dtype=np.float32))
+    band = picture
+    if picture.mode != "L":
+        band = max(picture.split(), key=lambda each: np.asarray(each).std(dtype=np.float32))
     grey = np.asarray(band, np.float32)
     rim = np.median(np.concatenate([grey[0], grey[-1], grey[:, 0], grey[:, -1]]))
     if np.mean(grey == rim) > 0.4:  # drawn on a screen: no photo has so much of one exact shade
@@ -47,9 +49,9 @@ def normalised(ink: Array) -> Array:
     fine = _scaled(_cropped(ink), BOX * FINENESS)
     small = _scaled(_widened(fine / fine.max()), BOX)
     small /= small.max()
-    framed = np.pad(small, SIDE)
+    framed = _framed(small, SIDE)
     top, left = (
-        round(np.average(np.arange(len(mass)), weights=mass)) - CENTRE
+        round(np.arange(len(mass)) @ mass / mass.sum(dtype=float)) - CENTRE
         for mass in (framed.sum(axis=1), framed.sum(axis=0))
     )
     return framed[top : top + SIDE, left : left + SIDE]
@@ -106,15 +108,24 @@ def _cropped(ink: Array) -> Array:
 
 def _widened(ink: Array) -> Array:
     # A long stroke's area is its length times its width, and its outline is twice its length.
-    outline = np.hypot(*np.gradient(np.pad(ink, 2))).sum()
+    framed = _framed(ink, 2)
+    down, across = framed[2:, 1:-1] - framed[:-2, 1:-1], framed[1:-1, 2:] - framed[1:-1, :-2]
+    outline = np.sqrt(down**2 + across**2).sum() / 2
     width, wanted = 2 * ink.sum() / outline, STROKE_WIDTH * FINENESS
     # The digit grows with its strokes and will be shrunk again, so aim a little wider.
     for step in range(round((wanted - width) / (1 - STROKE_WIDTH / BOX) / 2)):
-        framed = np.pad(ink, 2)
+        framed = _framed(ink, 2)
         upright = np.maximum(np.maximum(framed[:-2], framed[2:]), framed[1:-1])
         beside = upright if step % 2 else framed[1:-1]  # crosses and squares make a round pen
         ink = np.maximum(np.maximum(beside[:, :-2], beside[:, 2:]), upright[:, 1:-1])
     return ink
+
+
+def _framed(ink: Array, margin: int) -> Array:
+    """As `np.pad`, which takes ten times as long on pictures this small."""
+    framed = np.zeros((len(ink) + 2 * margin, ink.shape[1] + 2 * margin), ink.dtype)
+    framed[margin:-margin, margin:-margin] = ink
+    return framed
 
 
 def _scaled(values: Array, longer_side: int) -> Array:
