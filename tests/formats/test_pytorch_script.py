@@ -125,6 +125,13 @@ def test_stop_rules(rule, run):
     assert losses["final: test"] == pytest.approx(network.evaluate()["test"].loss, rel=1e-3)
 
 
+def test_weights_that_meet_the_goal_are_not_given_up_for_the_best(run):
+    options = {"size": 40, "noise": 0.5, "epochs": 200, "learning_rate": 0.3, "stop_loss": 0.2}
+    network = playground.load("circle", shuffle=False, patience=200, **options)
+    _, losses = run(network)
+    assert losses["final: train"] <= 0.2
+
+
 def test_a_network_without_examples_says_so(run, tmp_path):
     playground.load("circle").export(tmp_path / "circle.onnx")
     names, losses = run(playground.load(tmp_path / "circle.onnx"))
