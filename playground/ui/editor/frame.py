@@ -17,6 +17,7 @@ from playground.ui.editor.wires import NO_WEIGHT
 
 CROWD = 80  # tiles and blocks
 LEAST_PIXELS = 10.5  # of lettering on screen, where there is room
+DISTANT_ZOOM = 0.5  # further out, a block has room for its name and its shape alone
 CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
 
 
@@ -34,6 +35,10 @@ class Frame:
         """Further out, lettering and badges are left off; sooner so in a crowded network."""
         pieces = sum(body.units or 1 for body in self.scene.bodies.values())
         return self.zoom >= (0.3 if pieces <= CROWD else 0.6)
+
+    @property
+    def distant(self) -> bool:
+        return self.zoom < DISTANT_ZOOM
 
     @cached_property
     def numbered(self) -> bool:

@@ -88,8 +88,12 @@ def around(centre: QPointF, width: float, height: float) -> QRectF:
 
 
 @lru_cache(maxsize=1024)
+def width_of(text: str, pixels: int, bold: bool = False) -> float:
+    return QFontMetricsF(face(pixels, bold)).horizontalAdvance(text)
+
+
 def pill_width(text: str) -> float:
-    return QFontMetricsF(face(SMALLEST)).horizontalAdvance(text) + 9
+    return width_of(text, SMALLEST) + 9
 
 
 def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:

@@ -9,6 +9,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from playground.graph.kinds import Convolution, Dropout, Input, Pooling, shape_text
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
+from playground.numerals import count
 from playground.ui.colours import signed_image, tinted
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import BLOCK_HEIGHT, Body
@@ -43,23 +44,35 @@ def paint_captions(painter: QPainter, frame: Frame, body: Body) -> None:
     if node.key("bias") in plan.slots:
         ink.box(painter, BIAS_STRIP, 0, None, ink.pen(look.line, 0.6))
     line = QRectF(card.left() + 1, WINDOW_AREA.bottom() + 8, card.width() - 2, 15)
-    below = QRectF(card.left() - 12, card.bottom() + 4, card.width() + 24, 14)
-    pixels = frame.pixels(10, most=12)
+    below = QRectF(card.left() - 10, card.bottom() + 5, card.width() + 20, 14)
+    pixels = frame.pixels(10, most=17 if frame.distant else 13)
 
     def write(room: QRectF, text: str, colour: str, bold: bool = False) -> None:
         fitting = ink.fitting(text, pixels + bold, bold, room.width())
         ink.write(painter, room, text, colour, fitting, bold)
 
-    write(line, shape_text(body.shape) if body.shape else "?", look.text, bold=True)
-    write(line.translated(0, 16), _caption(node), look.muted)
+    shape = shape_text(body.shape) if body.shape else "?"
+    if frame.distant:  # one fact that can be read is better than three that cannot
+        maps, times, size = shape.partition("×")
+        write(line.translated(0, -1 if size else 7), maps + times, look.text)
+        write(line.translated(0, 16), size, look.text)
+        return
+    write(line, shape, look.text, bold=True)
+    caption = _caption(node)
+    fits = ink.width_of(caption, ink.SMALLEST) <= line.width()
+    write(line.translated(0, 16), caption if fits else caption.split()[-1], look.muted)
     if weights := plan.parameters[node.id]:
-        write(below, f"{_rounded(weights)} weights", look.muted)
+        exact = count(weights, "weight")
+        fits = ink.width_of(exact, pixels) <= below.width()
+        write(below, exact if fits else f"{_rounded(weights)} weights", look.muted)
     elif isinstance(node.kind, Input) and frame.shows_example:
         write(below, "an example", look.muted)
 
 
 def _rounded(number: int) -> str:
-    return f"{number:,}" if number < 1e6 else f"{number / 1e6:.3g}M"
+    """`2.4k`, `48k`, `885k` or `38M`."""
+    size, suffix = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
+    return f"{size:.{int(size < 9.95)}f}{suffix}"
 
 
 def _caption(node: Node) -> str:

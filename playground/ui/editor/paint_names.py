@@ -14,15 +14,18 @@ from playground.ui.theme import theme
 def paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     look, node, schema = theme(), body.node, frame.document.data.schema
     scale = frame.scene.lettering
-    pixels = frame.pixels(11 * scale, most=16 if body.units else 14)
+    pixels = frame.pixels(11 * scale, most=22 if frame.distant else 16)
     width = 130 * scale if body.units else 92
     above = QRectF(-width / 2, body.rect.top() - 11 - pixels, width, pixels + 4)
     title = _title(frame, body)
-    ink.write(painter, above, title, look.text, ink.fitting(title, pixels, True, width), bold=True)
+    size = ink.fitting(title, pixels, True, width)
+    plate = ink.around(above.center(), min(ink.width_of(title, size, True) + 4, width), size)
+    ink.box(painter, plate, 3, ink.faded(look.card, 0.85), None)  # wires pass behind the name
+    ink.write(painter, above, title, look.text, size, bold=True)
     if node.keep < 1:
         higher = above.translated(0, -pixels - 2)
         ink.write(painter, higher, f"keep {node.keep:g}", look.muted, pixels - 1)
-    pixels = round(12 * scale)
+    pixels = frame.pixels(12 * scale, most=14 if body.compact else 0)
     if isinstance(node.kind, Input) and body.units > 1:
         width = INPUT_NAME_WIDTH * scale
         for pin, name in zip(body.pins, schema.input_names[node.kind.column - 1 :], strict=False):

@@ -8,7 +8,7 @@ import numpy as np
 from PySide6.QtGui import QImage
 
 from playground.analysis.responses import Responses
-from playground.graph.kinds import Input
+from playground.graph.kinds import Input, KohonenMap
 from playground.graph.model import Node
 from playground.nn.arrays import Array
 from playground.ui.colours import picture_image, signed_image
@@ -39,7 +39,9 @@ class Thumbnails:
     def of_block(self, node: Node, values: Array | None) -> QImage | None:
         """Its values for the input on show, or else its units' heat maps."""
         if node.id not in self._of_blocks:
-            if (shown := self._maps.get(node.id) if values is None else values) is None:
+            # A map's units each win a mere speck of the plane, which would look like dirt.
+            maps = None if isinstance(node.kind, KohonenMap) else self._maps.get(node.id)
+            if (shown := maps if values is None else values) is None:
                 return None
             self._of_blocks[node.id] = _block_image(node, shown)
         return self._of_blocks[node.id]

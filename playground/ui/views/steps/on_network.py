@@ -153,7 +153,8 @@ class HealthOverlay:
         health = self.found[1]
         for word, marks in (("dead", health.dead), ("saturated", health.saturated)):
             for node, numbers in marks.items():
-                _paint_stalled(painter, scene, node, numbers, word)
+                second = marks is health.saturated and len(health.dead.get(node, ())) > 0
+                _paint_stalled(painter, scene, node, numbers, word, second)
 
     def _examine(self, document: Document) -> None:
         bench, state = self._canvas.bench, document.substance
@@ -173,7 +174,7 @@ class HealthOverlay:
 
 
 def _paint_stalled(
-    painter: QPainter, scene: Scene, node: str, numbers: np.ndarray, word: str
+    painter: QPainter, scene: Scene, node: str, numbers: np.ndarray, word: str, second: bool
 ) -> None:
     colour, body = theme().warning, scene.bodies[node]
     for tile in (
@@ -187,7 +188,7 @@ def _paint_stalled(
             ink.box(painter, tile.adjusted(3, 3, -3, -7), 3, ink.faded(colour, 0.18), None)
     if len(numbers) and (body.compact or not body.tiles):
         rect = scene.node_rect(node)
-        below = (22 if body.tiles else 34) + 18 * (word == "saturated")  # clear of the weight count
+        below = (16 if body.tiles else 34) + 18 * second  # clear of the weight count
         ink.pill(
             painter,
             QPointF(rect.center().x(), rect.bottom() + below),
