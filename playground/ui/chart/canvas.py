@@ -27,6 +27,7 @@ from playground.ui.chart.legend import Entry, draw_legend
 from playground.ui.chart.strokes import Cached
 from playground.ui.theme import font, theme, zoomed
 
+LEGEND_SHARE = 0.3  # of the width
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -107,7 +108,7 @@ class Chart(pg.GraphicsView):
     @property
     def axes(self) -> Axes:
         """Brings the frame up to date with the attributes, and says where it lies."""
-        room = self.rect().adjusted(0, 0, -self.legend_width - 6, -self._caption_height())
+        room = self.rect().adjusted(0, 0, -self._legend_room - 6, -self._caption_height())
         look = Look(
             room, self.framed, self.logarithmic, self.equal_scales, self.titles, self.rulers,
             self.names, self.grid,
@@ -116,6 +117,12 @@ class Chart(pg.GraphicsView):
         if self._axes is None or self._axes[0] != wanted:
             self._axes = wanted, self.frame.show(*wanted)
         return self._axes[1]
+
+    @property
+    def _legend_room(self) -> int:
+        """An enlarged legend shrinks, as far as its usual size, rather than crowd the picture."""
+        usual = self.legend_width / theme().zoom
+        return round(min(max(LEGEND_SHARE * self.width(), usual), self.legend_width))
 
     @property
     def dragging(self) -> bool:
@@ -255,9 +262,14 @@ class Chart(pg.GraphicsView):
     def _paint_legend(self, painter: QPainter) -> None:
         entries = [entry for layer in self.layers for entry in layer.legend()]
         if entries and self.legend_width:
-            left = self.width() - self.legend_width - 2
+            left = self.width() - self._legend_room - 2
             beside = self.rect().adjusted(left, 2, -2, -self._caption_height())
-            draw = partial(draw_legend, rect=beside, entries=entries)
+            draw = partial(
+                draw_legend,
+                rect=beside,
+                entries=entries,
+                scale=self._legend_room / self.legend_width,
+            )
             self._legend.paint(painter, beside, entries, draw, theme().card)
 
     def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:

@@ -35,9 +35,13 @@ class Scale(NamedTuple):
 Entry = Key | Scale
 
 
-def draw_legend(painter: QPainter, rect: QRect, entries: Sequence[Entry]) -> None:
+def draw_legend(painter: QPainter, rect: QRect, entries: Sequence[Entry], scale: float = 1) -> None:
+    lettering = painter.font()
+    lettering.setPixelSize(round(scale * lettering.pixelSize()))
+    painter.save()
+    painter.setFont(lettering)
     rows = sum(3 if isinstance(entry, Scale) else 1 if entry.mark else 1.4 for entry in entries)
-    height = max(min(zoomed(ROW), rect.height() / max(rows, 1)), 11)
+    height = max(min(scale * zoomed(ROW), rect.height() / max(rows, 1)), 11)
     row = QRectF(rect.left(), rect.top(), rect.width(), height)
     for entry in entries:
         if row.top() > rect.top() and (isinstance(entry, Scale) or not entry.mark):
@@ -48,6 +52,7 @@ def draw_legend(painter: QPainter, rect: QRect, entries: Sequence[Entry]) -> Non
         else:
             _draw_key(painter, row, entry)
             row.translate(0, height)
+    painter.restore()
 
 
 def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:

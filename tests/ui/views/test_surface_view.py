@@ -98,3 +98,11 @@ def test_a_slow_surface_shows_its_progress_and_can_be_stopped(qtbot, open_window
     view.controls.fit.click()
     settle(window)
     assert view.chart.survey.ground.side == 64 and "Stopped" not in view.chart.caption
+
+
+def test_a_log_scale_admits_to_losses_below_its_end(open_window):
+    view = shown(open_window("or-learning"), "surface")
+    view.bench.apply("", lambda document: with_weights(document, {WeightRef("y.bias"): -0.2}))
+    settle(view.window())
+    assert view.chart.survey.ground.losses.min() == 0
+    assert view.chart.layers[0].legend()[0].low == "≤ 0.062"

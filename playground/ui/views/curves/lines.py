@@ -104,7 +104,9 @@ class SetCurves(CurveLayer):
                 painter.setPen(theme().muted)
                 hint = "Train the network to see it learn."
                 painter.drawText(
-                    axes.area, Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap, hint
+                    axes.area.adjusted(12, 0, -12, 0),
+                    Qt.AlignmentFlag.AlignCenter | Qt.TextFlag.TextWordWrap,
+                    hint,
                 )
             return
         for name, points in reversed(self.curves.items()):

@@ -41,9 +41,13 @@ class GroundPicture(SurfaceLayer):
         self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw)
 
     def legend(self) -> Sequence[Entry]:
+        if (survey := self.chart.survey) is None:
+            return []
         heights = self.chart.heights
         title = "Loss, log scale" if heights.logarithmic else "Loss"
-        return [Scale(title, *heights.written(), LOSS_STOPS)] if self.chart.survey else []
+        low, high = heights.written()
+        deeper = bool((survey.ground.losses < heights.low).any())  # a log scale never reaches 0
+        return [Scale(title, "≤ " * deeper + low, high, LOSS_STOPS)]
 
     def tip(self, at: QPointF) -> str:
         if (point := self.chart.point_at(at)) is None:
