@@ -79,3 +79,14 @@ def test_the_map_is_drawn_among_the_points_and_on_its_grid(open_window, qtbot):
     qtbot.keyClick(view.mosaic, Qt.Key.Key_Down, Qt.KeyboardModifier.ShiftModifier)
     qtbot.keyClick(view.mosaic, Qt.Key.Key_Return)
     assert window.bench.selection.focus.unit == ("map1", 65)
+
+
+def test_the_car_drives_on_during_training(open_window, qtbot):
+    window = open_window("alvinn")
+    view = shown(window, "drive")
+    view.driver.select("driver")
+    window.bench.train(10**9)
+    click(view.go)
+    qtbot.waitUntil(lambda: view.car.distance > 1, timeout=30_000)
+    assert window.bench.training
+    window.bench.pause()

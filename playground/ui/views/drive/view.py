@@ -58,7 +58,7 @@ class Drive(View):
         self._model: Model | None = None
         self._watchers: str | None = None
         self.timer, self._watch = QTimer(self, interval=FRAME_MILLISECONDS), QElapsedTimer()
-        self.timer.timeout.connect(lambda: self.advance(min(self._watch.restart() / 1000, 0.05)))
+        self.timer.timeout.connect(self._roll_alone)
         self.windscreen, self.map, self.bump = Windscreen(self.car), RoadMap(self.car), Bump()
         self.retina = Mosaic("Retina", "All that the network sees: 30×32 pixels")
         self.units = Mosaic("Hidden units", "Each unit's weights, above its output for this frame")
@@ -71,6 +71,7 @@ class Drive(View):
         self.shifted = check_box(shifted.label, shifted.help, self._switch_shifted_views)
         self._arrange()
         self.listen(bench.opened, self._start_afresh)
+        self.listen(bench.polled, self._roll_in_frame)
 
     def draw(self, document: Document) -> None:
         assert isinstance(document.data, Roads)
@@ -79,7 +80,8 @@ class Drive(View):
             self._driven = document
             self._model, self._watchers = document.model(), watchers(document)
             self._show_weights(document)
-            self._look()
+            if not self.timer.isActive():  # a moving car looks soon enough
+                self._look()
 
     def figure(self) -> QWidget:
         return self._figure
@@ -149,6 +151,19 @@ class Drive(View):
         super().hideEvent(event)
         self.stop()
 
+    def _roll_alone(self) -> None:
+        if not self.bench.training:
+            self._roll()
+
+    def _roll_in_frame(self) -> None:
+        """Training gives way to the window's frames, so the car moves in every other one."""
+        beside_training = self.bench.training and self.timer.isActive()
+        if beside_training and self._watch.elapsed() > 1.5 * FRAME_MILLISECONDS:
+            self._roll()
+
+    def _roll(self) -> None:
+        self.advance(min(self._watch.restart() / 1000, 0.05))
+
     def _arrange(self) -> None:
         pushes = [
             tool_button(
@@ -201,7 +216,10 @@ class Drive(View):
         weights = np.zeros((0, *document.data.schema.shape))
         if self._watchers:
             weights = unit_weights(document.answering_weights, document.graph[self._watchers])
-        self.units.show_weights(weights, False, [""] * len(weights))
+        said = self.units.captions  # kept until the next look, or they would flicker
+        self.units.show_weights(
+            weights, False, said if len(said) == len(weights) else [""] * len(weights)
+        )
         self.readout.show_scale(self.units.scale)
 
     def _notice(self) -> str:
@@ -219,7 +237,8 @@ class Drive(View):
     def _point(self, spot: Spot | None) -> None:
         car = self.car
         side = "left" if car.offset < 0 else "right"
-        text = f"{car.distance:,.0f} m driven, {abs(car.offset):.2f} m {side} of the middle"
+        aside = f"{abs(car.offset):.2f} m {side} of" if round(car.offset, 2) else "in"
+        text = f"{car.distance:,.0f} m driven, {aside} the middle"
         if spot:
             place = f"row {spot.row + 1}, column {spot.column + 1}"
             text = f"Unit {spot.tile + 1}, {place}: {on_screen(self.units.tiles[spot], 3)}"
