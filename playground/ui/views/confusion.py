@@ -16,6 +16,7 @@ from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count, on_screen
 from playground.ui.cell_grid import CellGrid
+from playground.ui.importing.columns import fit_to_names
 from playground.ui.job import Job
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic, Spot
@@ -185,11 +186,15 @@ class ConfusionView(View):
         if scaling := schema.input_scaling:
             inputs = inputs * scaling.deviations + scaling.means
         parts = zip(pairs, confusion.losses[self._listed], inputs[:, :MOST_COLUMNS], strict=True)
+        columns = ("true", "answer", "loss", *schema.input_names[:MOST_COLUMNS]) if pairs else ()
+        renamed = columns != self.rows.cells.columns
         self.rows.show_rows(
-            ("true", "answer", "loss", *schema.input_names[:MOST_COLUMNS]) if len(rows) else (),
+            columns,
             [(*pair, loss, *values) for pair, loss, values in parts],
             [str(number + 1) for number in rows],
         )
+        if renamed:
+            fit_to_names(self.rows)
 
     def _sum_up(self, spot: Spot | None) -> None:
         """The accuracy, or else the example that is pointed at."""

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from playground.live.selection import Selection
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic
-from playground.ui.widgets import column, plain, row
+from playground.ui.widgets import column, label, plain, row
 
 MOST_LAYERS = 200
 
@@ -20,6 +20,7 @@ class Heading(NamedTuple):
     detail: str
     width: int  # the least pixels; spare room is shared out in proportion
     smallest_tile: int = 16
+    largest_tile: int = 400
 
 
 class LayerStrip(QScrollArea):
@@ -42,9 +43,11 @@ class LayerStrip(QScrollArea):
         if wanted == self._headings:
             return
         self._headings, self.mosaics, self.names = wanted, {}, {}
-        layout = row(spacing=4)
+        layout = row(spacing=10)
         for node_id, heading in wanted:
-            mosaic = self.mosaics[node_id] = Mosaic(heading.name, self._tip, heading.smallest_tile)
+            mosaic = self.mosaics[node_id] = Mosaic(
+                heading.name, self._tip, heading.smallest_tile, heading.largest_tile
+            )
             mosaic.setToolTip("")  # it would cover what pointing shows, so the title has it
             mosaic.chosen.connect(partial(self._selection.select_unit, node_id))
             mosaic.pointed.connect(partial(self.pointed.emit, node_id))
@@ -57,10 +60,20 @@ class LayerStrip(QScrollArea):
             layout.addLayout(column(name, detail, mosaic, spacing=0), heading.width)
         content = QWidget()
         content.setLayout(layout)
-        self.setWidget(content)
-        content.setAutoFillBackground(False)
+        self._hold(content)
+
+    def explain(self, reason: str) -> None:
+        """Say why there are no layers to show."""
+        self._headings, self.mosaics, self.names = [], {}, {}
+        words = label(reason, "muted", wrap=True)
+        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
+        self._hold(words)
 
     def show_selection(self) -> None:
         unit = self._selection.focus.unit
         for node_id, mosaic in self.mosaics.items():
             mosaic.select(unit.number if unit and unit.node == node_id else None)
+
+    def _hold(self, content: QWidget) -> None:
+        self.setWidget(content)
+        content.setAutoFillBackground(False)

@@ -17,7 +17,7 @@ from playground.graph.kinds import Input, shape_text
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array, Shape
-from playground.numerals import on_screen
+from playground.numerals import count, on_screen
 from playground.ui.mosaic import Spot
 from playground.ui.panel import View
 from playground.ui.pixels import largest_size
@@ -100,10 +100,10 @@ class MapsView(View):
 
     def _show_nothing(self, reason: str) -> None:
         self.cancel()
-        self.strip.offer({})
+        self.strip.explain(reason)
         self.cancel("instant")
         self._activity = None
-        self.readout.say(reason)
+        self.readout.say("")
         self.readout.show_scale(None)
 
     def _show(self, activity: Activity) -> None:
@@ -174,7 +174,8 @@ def _heading(plan: Plan, node_id: str) -> Heading:
     shape: Shape = plan.shapes[node_id]
     name, detail = plan.graph[node_id].name, shape_text(shape)
     if len(shape) == 1:
-        return Heading(name, detail, 44 if shape[0] <= 128 else 110, smallest_tile=3)
+        width = 44 if shape[0] <= 128 else 110
+        return Heading(name, count(shape[0], "unit"), width, smallest_tile=3, largest_tile=44)
     if shape[0] <= 16:
         return Heading(name, detail, 58 if shape[0] <= 6 else 80)
     return Heading(name, detail, 152, smallest_tile=30 if shape[1] > 16 else 16)

@@ -321,3 +321,19 @@ def test_odd_documents_break_no_view(open_window, oddity):
     for name in offered & set(NAMES):
         assert list(shown(window, name).table())
         window.grab()
+
+
+def test_the_sliding_controls_work_before_the_first_drawing(open_window):
+    window = open_window(bands())
+    node = shown(window, "sliding").sweep.node
+    window.switch_theme()
+    view = window.desk.show_view("sliding")
+    view.map.activated.emit(0)
+    assert window.bench.selection.focus.unit == UnitRef(node, 0)
+    window.switch_theme()
+
+
+def test_the_mistakes_have_room_for_the_names_of_their_columns(open_window):
+    rows = shown(open_window("iris"), "confusion").rows
+    assert rows.cells.columns[3] == "sepal length (cm)"
+    assert rows.columnWidth(3) > rows.fontMetrics().horizontalAdvance("sepal length (cm)")

@@ -23,7 +23,7 @@ from playground.ui.widgets import action, column, describe
 
 MOST_POINTS = 300
 CURVE_STEPS = 120
-LEAST_SIDE_FOR_POINTS = 200  # on a smaller picture they would hide the boundary
+LEAST_SIDE_FOR_POINTS = 150  # on a smaller picture they would hide the boundary
 
 
 class Card(QWidget):
