@@ -54,19 +54,20 @@ def _tidied(text: str, separator: str, progress: Progress) -> Iterator[str]:
         spaced = pl.Series([text]).str.replace_all(r"[ \t]{2,}|\t", " ")
         text = spaced.str.replace_all(r"(?m)^ | $", "").item()
     end, inside = re.escape(separator) + r"\n", r'[^"]*+(?:""[^"]*+)*+'
-    # Cells that need no change, few enough for other threads to get their turn; then any cell.
+    # The counts keep each match short, so that other threads get their turn.
     stretch = re.compile(
-        rf'((?:"{inside}"[{end}]|[^"]{{0,2000}}[{end}]){{0,2000}}+)'
-        rf'(?: *"({inside})("?))?([^{end}]*)([{end}]?)'
+        rf'((?:"{inside}"[{end}]|[^"]{{0,2000}}[{end}]){{0,2000}}+)'  # cells that need no change,
+        rf'((?: *"[^"{end}]*+" *[{end}]){{0,2000}}+)'  # cells that can do without their quotes,
+        rf'(?: *"({inside})("?))?([^{end}]*)([{end}]?)'  # and one cell of any kind
     )
     for found in stretch.finditer(text):
         progress(found.start() / (len(text) + 1))
-        unchanged, quotation, closing, rest, ending = found.groups()
+        unchanged, simple, quotation, closing, rest, ending = found.groups()
         if closing == "":
-            line = text.count("\n", 0, found.end(1)) + 1
+            line = text.count("\n", 0, found.end(2)) + 1
             raise PlaygroundError(f"Line {line} opens a quotation that is never closed.")
         cell = (quotation or "") + rest.replace('"', '""')
-        yield f'{unchanged}"{cell}"{ending}' if cell else unchanged + ending
+        yield unchanged + simple.replace('"', "") + (cell and f'"{cell}"') + ending
 
 
 def _separator(lines: list[str]) -> str:

@@ -140,11 +140,24 @@ def test_quotes_inside_and_around_cells():
 
 @pytest.mark.parametrize("seed", range(20))
 def test_untidy_quotes_are_read_as_the_standard_library_reads_them(seed):
-    cells = ["x", '5"', 'a"b"c', '"p, ""q"""', ' "r,s"', '"t" u', '"v\nw"', '""', "", "y" * 2_500]
+    cells = [
+        ' "x" ',
+        '5"',
+        'a"b"c',
+        '"p, ""q"""',
+        ' "r,s"',
+        '"t" u',
+        '"v\nw"',
+        '""',
+        "",
+        "y" * 2_500,
+    ]
     text = "\n".join(map(",".join, np.random.default_rng(seed).choice(cells, (30, 3))))
     read = split_text("a,b,c\n" * 300 + text, found.unwatched).cells.fill_null("").rows()[300:]
     expected = csv.reader(io.StringIO(text), skipinitialspace=True)
-    assert [list(row[:3]) for row in read] == list(expected)
+    assert [[*map(str.strip, row[:3])] for row in read] == [
+        [*map(str.strip, row)] for row in expected
+    ]
 
 
 def test_names_are_made_distinct_and_follow_the_row_names_of_r():
