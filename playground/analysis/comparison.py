@@ -6,9 +6,11 @@ from itertools import groupby
 from msgspec import Struct
 
 from playground.analysis.yardsticks import r_squared
+from playground.data.dataset import SETS
 from playground.data.sources import Gate, Rows, Source, Tabular
 from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.document.run import CURVE_COLUMNS
 from playground.fields import fields_of
 from playground.graph.kinds import Input, Neurons, shape_text
 from playground.numerals import format_number
@@ -60,6 +62,19 @@ def results(document: Document, most: int | None = None) -> dict[str, str]:
     for name, score in scored.items():
         found[f"{name.capitalize()} loss"] = figure_text(score.loss, "loss")
     return found
+
+
+def last_results(document: Document) -> dict[str, str]:
+    """The `results` of a classifier in training, read off its curves at no cost."""
+    assert document.run is not None
+    row = dict(zip(CURVE_COLUMNS, document.run.curves[-1].tolist(), strict=True))
+    measures: list[Measure] = ["accuracy", "loss"]
+    return {"Epochs done": f"{document.epoch:,}"} | {
+        f"{name.capitalize()} {measure}": figure_text(row[f"{name} {measure}"], measure)
+        for measure in measures
+        for name in SETS
+        if len(document.dataset.rows[name])
+    }
 
 
 def shape_name(document: Document) -> str:

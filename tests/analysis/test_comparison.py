@@ -1,5 +1,5 @@
 from playground import load
-from playground.analysis.comparison import differences, results
+from playground.analysis.comparison import differences, last_results, results
 
 
 def test_only_the_settings_that_differ_are_listed():
@@ -17,3 +17,9 @@ def test_training_is_not_a_setting():
     trained.train(2)
     assert not differences([trained.document, load("sine").document])
     assert {"Epochs done", "Tuning R²", "Test loss"} <= results(trained.document).keys()
+
+
+def test_the_results_on_the_curves_are_those_of_scoring_afresh():
+    trained = load("circle")
+    trained.train(2)
+    assert list(last_results(trained.document).items()) == list(results(trained.document).items())
