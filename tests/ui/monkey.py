@@ -132,7 +132,6 @@ class Monkey:
         loop = QEventLoop()
         QTimer.singleShot(milliseconds, loop.quit)
         loop.exec()
-        QCoreApplication.sendPostedEvents()  # nobody can use a view before it is first drawn
         QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
 
     def press_button(self):
