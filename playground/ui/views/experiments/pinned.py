@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
-from playground.analysis.comparison import aligned, captions, differences, results
+from playground.analysis.comparison import aligned, captions, differences, last_results, results
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
@@ -33,7 +33,7 @@ HINT = (
 class Request(NamedTuple):
     document: Document
     side: int  # of its picture, in pixels
-    most_scored: int
+    most_scored: int  # 0 takes the scores that training last measured
 
 
 class Summary(NamedTuple):
@@ -87,8 +87,7 @@ class PinnedPage(Panel):
         documents = [card.document for card in self.cards]
         pictures = any(has_boundary(each) or has_curve(each) for each in documents)
         side = round(self._arrange(pictures) * self.devicePixelRatio())
-        # Scoring many pictures would take the processor away from training.
-        scored = [MOST_SCORED] * len(pins) + [SAMPLE if self.bench.training else MOST_SCORED]
+        scored = [MOST_SCORED] * len(pins) + [self._most_scored(document)]
         wanted = [Request(each, side, most) for each, most in zip(documents, scored, strict=True)]
         show = partial(self._show, pins, wanted)
         self.evaluate_if_new((pins, *wanted), partial(self._compare, wanted), show)
@@ -100,6 +99,13 @@ class PinnedPage(Panel):
 
     def resizeEvent(self, event: QEvent) -> None:
         self.invalidate()
+
+    def _most_scored(self, document: Document) -> int:
+        """Scoring many pictures would take the processor away from training."""
+        if not self.bench.training:
+            return MOST_SCORED
+        schema = document.data.schema
+        return 0 if document.run and schema.pictures and schema.has_accuracy else SAMPLE
 
     def _pin(self) -> None:
         self.bench.experiments.pin(self.bench.document)
@@ -152,4 +158,6 @@ def _summary(request: Request) -> Summary:
     checkpoint()
     document, side, most_scored = request
     picture = boundary_picture(document, side) if has_boundary(document) else QImage()
-    return Summary(results(document, most_scored), picture)
+    return Summary(
+        results(document, most_scored) if most_scored else last_results(document), picture
+    )
