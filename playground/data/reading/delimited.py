@@ -29,6 +29,7 @@ def decoded(data: bytes) -> str:
 
 def split_text(text: str, progress: Progress) -> Grid:
     text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
+    text = text.removeprefix("\ufeff")  # pasted text may still have its byte order mark
     sample = text[:SAMPLE_CHARACTERS].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
     separator = _separator(sample)
     widest = max(_lengths(sample, separator), default=1)

@@ -160,6 +160,10 @@ def test_untidy_quotes_are_read_as_the_standard_library_reads_them(seed):
     ]
 
 
+def test_a_byte_order_mark_does_not_hide_the_first_quote():
+    assert read_text('\ufeff"a, b",c\n1,2\n3,4\n').sheet.names == ["a, b", "c"]
+
+
 def test_names_are_made_distinct_and_follow_the_row_names_of_r():
     assert read_text(",a,a\n0,1,2\n1,3,4\n").sheet.names == ["column 1", "a", "a (2)"]
     assert read_text("a,b\nFiat,1,2\nFord,3,4\n").sheet.names == ["column 1", "a", "b"]
