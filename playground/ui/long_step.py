@@ -17,6 +17,7 @@ class LongStep(NoticeBar):
     def __init__(self, bench: Workbench, desk: QWidget) -> None:
         super().__init__(bench, desk)
         bar = QProgressBar(textVisible=False, maximum=0)
+        bar.setMinimumWidth(140)
         describe(bar, "Working out the weights")
         self._row.insertWidget(1, bar)
         self.remedy.setToolTip("Stay with the weights that are on show")
