@@ -23,3 +23,14 @@ def test_it_follows_the_selected_unit_and_the_input(open_window):
     assert [key.value for key in view.graphs.legend()[2:]] == ["0.593", "0.241"]
     _, *rows = view.table()
     assert rows[len(rows) // 2] == approx([0, 0.5, 0.25])
+
+
+def test_it_marks_the_example_in_hand_once_the_unit_has_its_sum(open_window, qtbot):
+    window = open_window("backprop-by-hand")
+    view, marks = window.desk.show_view("activation"), []
+    for _ in range(3):  # the example, the hidden units, the outputs
+        window.desk.transport.step.click()
+        qtbot.waitUntil(lambda: not window.bench.stepper.moving)
+        settle(window)
+        marks.append(view.graphs.marked)
+    assert marks == [None, None, approx(1.10590597)]

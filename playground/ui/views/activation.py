@@ -27,7 +27,7 @@ SAMPLES = 401
 
 class Graphs(Layer):
     activation = ACTIVATIONS["identity"]
-    marked: float | None = None  # the unit's sum for the input that the views show
+    marked: float | None = None  # the unit's sum for the input on show, or the example in hand
 
     def rows(self, sums: Array) -> Array:
         """(N, 3): each sum, its output and the derivative there."""
@@ -87,12 +87,17 @@ class ActivationView(View):
 
     def draw(self, document: Document) -> None:
         graph, focus = document.graph, self.bench.selection.focus
-        if not self.is_new((*document.substance, focus)):
+        moment = self.bench.stepper.moment
+        if not self.is_new((*document.substance, focus, moment)):
             return
         selected = (node for node in (*graph.hidden, *graph.outputs) if node.id in focus.nodes)
         unit, total = next(selected, graph.outputs[0]), None
         if focus.probe is not None:
             total = document.model().read(focus.probe[None], [unit.id], "sums")[unit.id].item()
+        elif (
+            moment and moment.update.before.graph is graph and moment.has_passed("forward", unit.id)
+        ):
+            total = moment.update.sums(unit.id)[moment.example].item()
         self.graphs.activation = ACTIVATIONS[unit.activation]
         self.graphs.marked = total if total is not None and np.isfinite(total) else None
         reach = max(REACH, 1.1 * abs(self.graphs.marked or 0))
