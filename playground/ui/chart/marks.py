@@ -28,6 +28,7 @@ class Mark(NamedTuple):
     style: Style = "filled"
     shape: int = 0  # a class number
     radius: float = 3.6
+    edge: str = ""  # of an outlined mark whose ground does not follow the theme
 
 
 def draw_marks(painter: QPainter, mark: Mark, points: Array) -> None:
@@ -70,7 +71,7 @@ def _dress(painter: QPainter, mark: Mark) -> None:
     edge, width, inside = {
         "filled": (theme().card, 0.8, mark.colour),
         "hollow": (mark.colour, 1.3, theme().card),
-        "outlined": (theme().text, 1.0, mark.colour),
+        "outlined": (mark.edge or theme().text, 1.0, mark.colour),
         "ring": (mark.colour, 1.2, "transparent"),
     }[mark.style]
     painter.setPen(QPen(QColor(edge), width))

@@ -69,6 +69,12 @@ def write(
     painter.drawText(box, align, elided(text, pixels, bold, box.width()))
 
 
+def clear_for(painter: QPainter, room: QRectF, text: str, pixels: int, bold: bool = False) -> None:
+    """Fade the wires that would strike through a centred text."""
+    plate = around(room.center(), min(width_of(text, pixels, bold) + 4, room.width()), pixels)
+    box(painter, plate, 3, faded(theme().card, 0.85), None)
+
+
 def box(
     painter: QPainter, rect: QRectF, radius: float, fill: QColor | None, edge: QPen | None
 ) -> None:

@@ -64,7 +64,9 @@ def paint_captions(painter: QPainter, frame: Frame, body: Body) -> None:
     if weights := plan.parameters[node.id]:
         exact = count(weights, "weight")
         fits = ink.width_of(exact, pixels) <= below.width()
-        write(below, exact if fits else f"{_rounded(weights)} weights", look.muted)
+        text = exact if fits else f"{_rounded(weights)} weights"
+        ink.clear_for(painter, below, text, pixels)
+        write(below, text, look.muted)
     elif isinstance(node.kind, Input) and frame.shows_example:
         write(below, "an example", look.muted)
 

@@ -19,8 +19,7 @@ def paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     above = QRectF(-width / 2, body.rect.top() - 11 - pixels, width, pixels + 4)
     title = _title(frame, body)
     size = ink.fitting(title, pixels, True, width)
-    plate = ink.around(above.center(), min(ink.width_of(title, size, True) + 4, width), size)
-    ink.box(painter, plate, 3, ink.faded(look.card, 0.85), None)  # wires pass behind the name
+    ink.clear_for(painter, above, title, size, bold=True)
     ink.write(painter, above, title, look.text, size, bold=True)
     if node.keep < 1:
         higher = above.translated(0, -pixels - 2)

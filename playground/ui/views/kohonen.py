@@ -102,7 +102,9 @@ class MapView(View):
         self._shown = sheet
         # Untrained prototypes are near 0, and would be a black square as pictures.
         if sheet.features or (sheet.document.pristine and sheet.tiles.shape[1] == 1):
-            self.mosaic.show_numbers(sheet.tiles, sheet.features)
+            self.mosaic.show_numbers(
+                sheet.tiles, [f"{name} of each unit" for name in sheet.features]
+            )
         else:
             self.mosaic.show_pictures(sheet.tiles)
         self.mosaic.key_step = sheet.cell

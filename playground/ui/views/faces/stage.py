@@ -102,7 +102,7 @@ class Stage(QWidget):
     def _paint_beside(self, painter: QPainter, left: float, sight: Sight) -> None:
         side, look = self._side_width(), theme()
         tile = QRectF(left, 0, side, side)
-        painter.setFont(fitted_font(min(max(side / 11, 10), 13)))
+        painter.setFont(fitted_font(min(max(side / 11, 10), 11)))
         self._paint_pyramid(painter, tile, sight)
         captions = (
             f"Level {sight.level + 1} of {len(self.levels)}",
@@ -115,7 +115,7 @@ class Stage(QWidget):
             painter.setPen(look.muted)
             painter.drawText(QPointF(left, tile.bottom() + 12), caption)
             tile.translate(0, side + CAPTION)
-        painter.setFont(fitted_font(min(max(side / 10, 11), 14), bold=True))
+        painter.setFont(fitted_font(min(max(side / 10, 11), 12), bold=True))
         painter.setPen(look.positive if sight.output > 0 else look.negative)
         output = f"Output {sight.output:+.2f}".replace("-", "−")
         painter.drawText(QPointF(left, tile.top() + 12), output)

@@ -41,6 +41,7 @@ class Stage(QWidget):
         self.formula = Readout()
         grid = QGridLayout()
         grid.setVerticalSpacing(0)
+        grid.setHorizontalSpacing(16)
         parts = (self.input, self.output, self.patch, self.filter)
         for number, (title, part) in enumerate(zip(self._titles, parts, strict=True)):
             down, across = divmod(number, 2)

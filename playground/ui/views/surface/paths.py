@@ -56,7 +56,7 @@ class TrailPicture(SurfaceLayer):
         stroke(painter, [pixels[jump - 1 : jump + 1] for jump in jumps], INK, 1, dashed=True)
         for bead, share in zip(beads, chart.heights.shares(trail.losses[beads]), strict=True):
             colour = ramp_colour(round(share, 2), LOSS_STOPS)
-            draw_marks(painter, Mark(colour, "outlined"), pixels[[bead]])
+            draw_marks(painter, Mark(colour, "outlined", edge=INK), pixels[[bead]])
 
     def legend(self) -> Sequence[Entry]:
         if self.chart.survey is None or len(self.chart.survey.trail.points) < 2:
