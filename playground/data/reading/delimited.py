@@ -1,9 +1,11 @@
 """CSV, TSV and their kin, split into cells of text."""
 
+import csv
 import io
 import re
 from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 
 import chardet
 import polars as pl
@@ -16,6 +18,7 @@ from playground.errors import PlaygroundError
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
 SEPARATORS = "\t;|, "  # of two that fit equally well the earlier wins: 5,1;3,5 is two numbers
 QUOTED = re.compile(r'"[^"]*"')
+END_OF_CELL, END_OF_ROW = "\x1f", "\x1e"  # ASCII has these for the purpose
 SAMPLE_LINES = 300
 SAMPLE_CHARACTERS = 2_000_000
 
@@ -34,11 +37,13 @@ def split_text(text: str, progress: Progress) -> Grid:
     separator = _separator(sample)
     widest = max(_lengths(sample, separator), default=1)
     check_size(text.count("\n") + 1, widest)
-    tidy = b"".join(piece.encode() for piece in _tidied(text, separator, progress))
+    rows = list(_rows(text, separator, progress))
     cells = pl.read_csv(
-        tidy,
+        END_OF_ROW.join(rows).encode(),
         has_header=False,
-        separator=separator,
+        separator=END_OF_CELL,
+        eol_char=END_OF_ROW,
+        quote_char=None,
         # One column more than expected shows up the rows that are too long.
         schema={str(place): pl.String for place in range(widest + 1)},
         truncate_ragged_lines=True,
@@ -46,29 +51,32 @@ def split_text(text: str, progress: Progress) -> Grid:
         extra_columns="ignore",
         raise_if_empty=False,
     )
-    return Grid(cells, lambda: _lengths(QUOTED.sub("x", tidy.decode()).split("\n"), separator))
+    return Grid(cells, [row.count(END_OF_CELL) + 1 for row in rows])
 
 
-def _tidied(text: str, separator: str, progress: Progress) -> Iterator[str]:
-    """The text in pieces, as a program would write it: quotes around whole cells, or doubled."""
-    if separator == " ":  # columns that are lined up
-        spaced = pl.Series([text]).str.replace_all(r"[ \t]{2,}|\t", " ")
-        text = spaced.str.replace_all(r"(?m)^ | $", "").item()
-    end, inside = re.escape(separator) + r"\n", r'[^"]*+(?:""[^"]*+)*+'
-    # The counts keep each match short, so that other threads get their turn.
-    stretch = re.compile(
-        rf'((?:"{inside}"[{end}]|[^"]{{0,2000}}[{end}]){{0,2000}}+)'  # cells that need no change,
-        rf'((?: *"[^"{end}]*+" *[{end}]){{0,2000}}+)'  # cells that can do without their quotes,
-        rf'(?: *"({inside})("?))?([^{end}]*)([{end}]?)'  # and one cell of any kind
-    )
-    for found in stretch.finditer(text):
-        progress(found.start() / (len(text) + 1))
-        unchanged, simple, quotation, closing, rest, ending = found.groups()
-        if closing == "":
-            line = text.count("\n", 0, found.end(2)) + 1
-            raise PlaygroundError(f"Line {line} opens a quotation that is never closed.")
-        cell = (quotation or "") + rest.replace('"', '""')
-        yield unchanged + simple.replace('"', "") + (cell and f'"{cell}"') + ending
+def _rows(text: str, separator: str, progress: Progress) -> Iterator[str]:
+    """Each row without its quotes, which `csv` understands however untidy, and polars does not."""
+    lines = text.replace(END_OF_CELL, " ").replace(END_OF_ROW, " ").split("\n")
+    numbered = enumerate(lines, 1)
+    for number, line in numbered:
+        if not number % 5_000:
+            progress(number / len(lines))
+        if separator == " ":  # columns that are lined up
+            line = line.replace("\t", " ").strip()
+        elif '"' not in line:
+            yield line.replace(separator, END_OF_CELL)
+            continue
+        # A quotation may go on over the next lines, and takes in the end mark if it never closes.
+        onwards = chain([line], (f"\n{more}" for _, more in numbered), END_OF_ROW)
+        try:
+            row = END_OF_CELL.join(
+                next(csv.reader(onwards, delimiter=separator, skipinitialspace=True))
+            )
+        except csv.Error:  # a cell too long to be meant
+            row = END_OF_ROW
+        if row.endswith(END_OF_ROW):
+            raise PlaygroundError(f"Line {number} opens a quotation that is never closed.")
+        yield row
 
 
 def _separator(lines: list[str]) -> str:

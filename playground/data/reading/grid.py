@@ -1,7 +1,7 @@
 """Finding the table in a grid of text: past titles and empty rows, with or without a header."""
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from itertools import pairwise, zip_longest
 from statistics import median_high
 from typing import NamedTuple
@@ -26,7 +26,7 @@ Line = list[str]
 
 class Grid(NamedTuple):
     cells: pl.DataFrame  # of text, a row for each row of the file
-    lengths: Callable[[], Sequence[int]] | None = None  # how many cells each row was written with
+    lengths: Sequence[int] = ()  # how many cells each row was written with
 
 
 def frame_of(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
@@ -56,7 +56,7 @@ def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
     body = cells.slice(int(rows[0]), len(rows)) if unbroken else cells[rows]
     places, names = _columns(body, names, rows)
     if grid.lengths and body.to_series(places[-1]).has_nulls():
-        short = rows[np.asarray(grid.lengths())[rows] <= places[-1]]
+        short = rows[np.asarray(grid.lengths)[rows] <= places[-1]]
         if len(short):
             notes.append(f"Too few cells in {rows_named(short + 1)}: the last ones count as blank.")
     columns = [body.to_series(place) for place in places]
