@@ -1,5 +1,6 @@
 """What the user is pointing at. Selecting a unit or a weight anywhere selects it everywhere."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
@@ -7,6 +8,8 @@ from playground.document.document import Document
 from playground.graph.model import WeightRef, lies_within
 from playground.live.notifier import Notifier
 from playground.nn.arrays import Array
+
+_POINTING = ("nodes", "unit", "weights", "hovered")
 
 
 class UnitRef(NamedTuple):
@@ -28,14 +31,19 @@ class Focus:
 
 
 class Selection:
-    def __init__(self) -> None:
+    """Holds only what the document has, even if a view that lags behind it offers more."""
+
+    def __init__(self, document: Callable[[], Document]) -> None:
         self.focus = Focus()
         self.changed: Notifier[[]] = Notifier()
+        self._document = document
 
     def update(self, **parts: Any) -> None:
-        """Change some parts of the focus, and leave the others."""
-        if "probe" in parts or any(getattr(self.focus, name) != parts[name] for name in parts):
-            self.focus = replace(self.focus, **parts)
+        """Change some parts of the focus, and let go of whatever an edit has removed."""
+        old, new = self.focus, _within(self._document(), replace(self.focus, **parts))
+        moved = any(getattr(old, name) != getattr(new, name) for name in _POINTING)
+        if moved or "probe" in parts or new.probe is not old.probe:
+            self.focus = new
             self.changed.emit()
 
     def select_unit(self, node_id: str, number: int) -> None:
@@ -45,24 +53,25 @@ class Selection:
         self.focus = Focus()
         self.changed.emit()
 
-    def prune(self, document: Document) -> None:
-        """Let go of whatever an edit has removed."""
-        focus, plan = self.focus, document.plan
-        links = {link.key for link in document.graph.links} if focus.weights else set()
 
-        def surviving(unit: UnitRef | None) -> UnitRef | None:
-            return unit if unit and unit.number < plan.shapes.get(unit.node, (0,))[0] else None
+def _within(document: Document, focus: Focus) -> Focus:
+    graph, plan = document.graph, document.plan
+    idle = any(weight.key not in plan.slots for weight in focus.weights)
+    links = {link.key for link in graph.links} if idle else set()
 
-        def exists(weight: WeightRef) -> bool:
-            if slot := plan.slots.get(weight.key):
-                return lies_within(weight.cell, slot.shape)
-            return not weight.cell and weight.key in links
+    def surviving(unit: UnitRef | None) -> UnitRef | None:
+        return unit if unit and unit.number < plan.shapes.get(unit.node, (0,))[0] else None
 
-        self.update(
-            nodes=tuple(node for node in focus.nodes if node in document.graph),
-            unit=surviving(focus.unit),
-            weights=tuple(filter(exists, focus.weights)),
-            hovered=surviving(focus.hovered),
-        )
-        if focus.probe is not None and focus.probe.shape != document.data.schema.shape:
-            self.update(probe=None)
+    def exists(weight: WeightRef) -> bool:
+        if slot := plan.slots.get(weight.key):
+            return lies_within(weight.cell, slot.shape)
+        return not weight.cell and weight.key in links
+
+    fits = focus.probe is not None and focus.probe.shape == document.data.schema.shape
+    return Focus(
+        nodes=tuple(node for node in focus.nodes if node in graph),
+        unit=surviving(focus.unit),
+        weights=tuple(filter(exists, focus.weights)),
+        hovered=surviving(focus.hovered),
+        probe=focus.probe if fits else None,
+    )

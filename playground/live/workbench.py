@@ -40,7 +40,7 @@ class Workbench:
         self.timeline = Timeline.starting_at(document)
         self.path: Path | None = None
         self.history = History()
-        self.selection = Selection()
+        self.selection = Selection(lambda: self.document)
         self.evaluations = Evaluations()
         self.runner = Runner()
         self.stepper = Stepper(self)
@@ -298,7 +298,7 @@ class Workbench:
         if self.document.work is not before.work:
             self.document = replace(self.document, work=before.work)
         if before.graph is not self.document.graph or before.data is not self.document.data:
-            self.selection.prune(self.document)
+            self.selection.update()
 
 
 def _trains_alike(before: Document, after: Document) -> bool:

@@ -201,3 +201,11 @@ def test_a_pause_changes_nothing_when_a_penalised_unit_leads_to_no_output():
     document = with_graph(document, Graph(nodes, links))
     paused = Trainer(Trainer(document, 1).finish(), 1).finish()
     assert bits(paused) == bits(Trainer(document, 2).finish())
+
+
+def test_what_the_document_lacks_cannot_be_selected(bench_on):
+    selection = bench_on("or").selection
+    real, stale = WeightRef("x1->y", (0, 0)), WeightRef("h1->y", (0, 0))
+    selection.update(nodes=("h1", "y"), weights=(stale, real), probe=np.zeros(784))
+    focus = selection.focus
+    assert (focus.nodes, focus.weights, focus.probe) == (("y",), (real,), None)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable
 
 from PySide6.QtCore import QPointF, QSize, Qt
-from PySide6.QtGui import QFocusEvent, QKeyEvent
+from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from playground.document.adding import PARTS
@@ -16,7 +16,7 @@ _TAG = Qt.ItemDataRole.UserRole
 
 
 class _Line(QLineEdit):
-    """Says once how it ended: by Enter, by Esc, or because the focus left."""
+    """Says once how it ended: by Enter, by Esc, or because it lost the focus or was hidden."""
 
     def __init__(
         self, ended: Callable[[Qt.Key | None], object], list_: QWidget | None = None
@@ -43,6 +43,9 @@ class _Line(QLineEdit):
         super().focusOutEvent(event)
         if event.reason() != Qt.FocusReason.PopupFocusReason:
             self.finish(None)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        self.finish(None)  # a menu may have the focus, and be about to replace the whole canvas
 
 
 class _Prompt(QFrame):

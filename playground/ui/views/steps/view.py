@@ -208,7 +208,6 @@ class Steps(View):
             self.bench.selection.update(nodes=(subject.node,), unit=unit, weights=())
         elif subject:
             self.bench.selection.update(nodes=(), unit=None, weights=(subject,))
-        self.bench.selection.prune(self.bench.document)
 
 
 def _work_out(
