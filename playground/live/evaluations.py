@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, TypeVar
 
 from playground.engine.threads import one_blas_thread
+from playground.live.frames import Frames
 from playground.live.notifier import Notifier
 
 Result = TypeVar("Result")
@@ -26,6 +27,7 @@ class Abandoned(Exception):
 def checkpoint() -> None:
     """Long computations call this now and then, to be cancelled or to let a frame be drawn."""
     if (request := getattr(_worker, "request", None)) is not None:
+        _worker.frames.make_room()
         _worker.between_frames.wait(MOST_FRAME_SECONDS)
         if request.cancelled:
             raise Abandoned
@@ -52,7 +54,7 @@ class Evaluations:
         self._running: dict[Hashable, tuple[_Request, Future[Any]]] = {}
         self._waiting: dict[Hashable, _Request] = {}
         self._resting: dict[Hashable, float] = {}  # until when
-        self._between_frames = threading.Event()
+        self._between_frames, self._frames = threading.Event(), Frames()
         self._between_frames.set()
 
     @property
@@ -98,6 +100,7 @@ class Evaluations:
     def giving_way(self) -> Iterator[None]:
         """Hold computations at their next checkpoint while a frame is drawn."""
         self._between_frames.clear()
+        self._frames.begin()
         try:
             yield
         finally:
@@ -131,6 +134,7 @@ class Evaluations:
 
     def _compute(self, request: _Request) -> Any:
         _worker.request, _worker.between_frames = request, self._between_frames
+        _worker.frames = self._frames
         checkpoint()
         began = time.thread_time()
         with one_blas_thread:

@@ -12,6 +12,7 @@ from typing import NamedTuple
 from playground.document.document import Document
 from playground.engine.threads import one_blas_thread
 from playground.live.evaluations import Abandoned
+from playground.live.frames import Frames
 from playground.training.stopping import Stop
 from playground.training.trainer import Trainer
 
@@ -54,7 +55,7 @@ class Runner:
         self.order: Order | None = None
         self._slot: Report | None = None
         self._closed = False
-        self._drawing = False
+        self._drawing, self._frames = False, Frames()
         self._due = 0.0  # when the next update may begin; a new order does not bring that forward
         self._news = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
@@ -77,6 +78,7 @@ class Runner:
     def giving_way(self) -> Iterator[None]:
         """Hold quick training back while a frame is drawn: both need the interpreter."""
         self._drawing = True
+        self._frames.begin()
         try:
             yield
         finally:
@@ -140,6 +142,8 @@ class Runner:
 
     def _may_go_on(self, order: Order, quick: bool) -> bool:
         """Wait for the pace, and for the frame that is being drawn."""
+        if quick:
+            self._frames.make_room()
         with self._news:
             while self.order is order:
                 early = self._due - time.perf_counter()
