@@ -76,7 +76,7 @@ class Landscape:
         dense = all(stage.dense for stage in self.plan.stages[1:])
         stack = min(fitting, len(rows)) if dense else 1
         weights = np.zeros((stack, self.plan.size) if stack > 1 else self.plan.size, self._dtype)
-        forward = ForwardPass(self.plan, weights, self.examples)
+        forward = ForwardPass(self.plan, weights, self.examples, inner=False)
         forward.run(self._inputs)
         vectors, losses = np.atleast_2d(weights), np.empty(len(rows))
         with np.errstate(all="ignore"):
