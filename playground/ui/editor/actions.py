@@ -77,7 +77,9 @@ class Actions(QObject):
             each.setEnabled(bool(focus.nodes))
         for each in (self.delete, self.freeze):
             each.setEnabled(bool(focus.nodes or focus.weights))
-        self.rename.setEnabled(len(focus.nodes) == 1)
+        can_prompt = self._canvas.isVisible()  # these two ask for text on the canvas
+        self.add.setEnabled(can_prompt)
+        self.rename.setEnabled(can_prompt and len(focus.nodes) == 1)
         self.merge.setEnabled(len(focus.nodes) > 1)
         self.off.setEnabled(bool(focus.nodes or focus.unit))
         self.link.setEnabled(bool(focus.nodes))

@@ -41,7 +41,7 @@ class _Line(QLineEdit):
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
         super().focusOutEvent(event)
-        if event.reason() != Qt.FocusReason.PopupFocusReason:
+        if self.isVisible() and event.reason() != Qt.FocusReason.PopupFocusReason:
             self.finish(None)
 
     def hideEvent(self, event: QHideEvent) -> None:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
+from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.examples import is_instant, nth_example
@@ -55,6 +56,14 @@ class NetworkView(View):
 
     def menus(self) -> Menus:
         return self.keys.menus()
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self.keys.follow()
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self.keys.follow()
 
     def draw(self, document: Document) -> None:
         focus = self.bench.selection.focus

@@ -48,7 +48,7 @@ def lenet(student):
     for node, side in (("conv1", 5), ("conv2", 14)):
         seen = receptive_fields(plan, node, Box(range(1), range(4, 5), range(4, 5)))["picture"]
         assert len(seen.rows) == len(seen.columns) == side
-    student.click("Train", "See what it still gets wrong")
+    student.click("Train", "See what it still gets wrong", "AlexNet")
     return student.score("tuning").accuracy
 
 

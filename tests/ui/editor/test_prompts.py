@@ -17,3 +17,12 @@ def test_a_prompt_ends_when_its_canvas_is_hidden_behind_a_menu(qtbot):
     QCoreApplication.sendPostedEvents(None, QEvent.Type.DeferredDelete)
     assert not canvas.findChildren(PartPrompt)
     assert not chosen
+
+
+def test_no_prompt_is_offered_while_another_pane_fills_the_window(open_window):
+    window = open_window()
+    desk, keys = window.desk, window.desk.show_view("network").keys
+    window.bench.selection.update(nodes=("y",))
+    for offered in (True, False, True):
+        assert keys.add.isEnabled() == keys.rename.isEnabled() == offered
+        desk.toggle_maximised(desk.panes["main"])
