@@ -1,15 +1,27 @@
 """Keeps matrix products on one thread, because two threads round differently from one."""
 
 import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import OpenBLASController, ThreadpoolController
 
 
 @cache
 def _controller() -> Any:
     return ThreadpoolController()
+
+
+@contextmanager
+def _in_control() -> Iterator[None]:
+    """Without this, threadpoolctl silently ignores every thread but the first that set a limit."""
+    OpenBLASController.clear_controlling_thread(force=True)
+    try:
+        yield
+    finally:
+        OpenBLASController.clear_controlling_thread()
 
 
 class _OneThread:
@@ -26,14 +38,16 @@ class _OneThread:
     def __enter__(self) -> None:
         with self._lock:
             if not self._inside:
-                self._limit = _controller().limit(limits=1, user_api="blas")
+                with _in_control():
+                    self._limit = _controller().limit(limits=1, user_api="blas")
             self._inside += 1
 
     def __exit__(self, *_: object) -> None:
         with self._lock:
             self._inside -= 1
             if not self._inside:
-                self._limit.restore_original_limits()
+                with _in_control():
+                    self._limit.restore_original_limits()
 
 
 one_blas_thread = _OneThread()
