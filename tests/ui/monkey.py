@@ -24,7 +24,7 @@ from PySide6.QtCore import (
     QTimer,
     qInstallMessageHandler,
 )
-from PySide6.QtGui import QWheelEvent
+from PySide6.QtGui import QDrag, QWheelEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import (
     QAbstractButton,
@@ -253,6 +253,7 @@ class Monkey:
 
     def _dismiss(self):
         """Answer whatever is waiting for the user."""
+        QDrag.cancel()  # dragging selected text waits for a real button to be released
         if popup := QApplication.activePopupWidget():
             popup.close()
             if isinstance(popup, QMenu):
