@@ -253,7 +253,8 @@ class Monkey:
 
     def _dismiss(self):
         """Answer whatever is waiting for the user."""
-        QDrag.cancel()  # dragging selected text waits for a real button to be released
+        if QApplication.platformName() != "offscreen":
+            QDrag.cancel()  # dragging selected text waits for a real button to be released
         if popup := QApplication.activePopupWidget():
             popup.close()
             if isinstance(popup, QMenu):
