@@ -37,6 +37,7 @@ from PySide6.QtWidgets import (
     QSlider,
     QTabBar,
 )
+from shiboken6 import isValid
 
 from playground.course.text import page_of
 from playground.document.adding import PARTS
@@ -165,6 +166,8 @@ class Monkey:
         start, end = widget.mapFrom(view, start), self._point_in(widget)
         self.trail.append(gesture := self.random.choice(["click", "drag", "double", "wheel"]))
         QTest.mouseMove(widget, start)
+        if not isValid(widget):  # a redraw has replaced it meanwhile
+            return
         if gesture == "wheel":
             turn = QPoint(0, self.random.choice([-120, 120]))
             at, phase = QPointF(start), Qt.ScrollPhase.NoScrollPhase
