@@ -46,6 +46,7 @@ class Workbench:
         self.stepper = Stepper(self)
         self.changed: Notifier[[]] = Notifier()  # the document, the step, or whether it is training
         self.opened: Notifier[[]] = Notifier()  # another document took its place
+        self.rebuilt: Notifier[[]] = Notifier()  # it has other nodes, or data of another form
         self.polled: Notifier[[]] = Notifier()  # a frame is about to be drawn
         self.stopped: Notifier[[Stop]] = Notifier()
         self.failed: Notifier[[Exception]] = Notifier()
@@ -86,6 +87,7 @@ class Workbench:
         self.path, self.history, self._gesture = path, History(), None
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
+        self.rebuilt.emit()
         self.selection.clear()
         self.experiments.follow(document)
         self.opened.emit()
@@ -297,7 +299,10 @@ class Workbench:
         self.document, self.timeline = state
         if self.document.work is not before.work:
             self.document = replace(self.document, work=before.work)
-        if before.graph is not self.document.graph or before.data is not self.document.data:
+        graph, data = self.document.graph, self.document.data
+        if before.graph is not graph or before.data is not data:
+            if before.graph is not graph or before.data.schema != data.schema:
+                self.rebuilt.emit()
             self.selection.update()
 
 

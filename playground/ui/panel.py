@@ -8,7 +8,6 @@ from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.data.sources import Source
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.notifier import Notifier
@@ -23,20 +22,24 @@ REDRAW = QEvent.Type(QEvent.registerEventType())
 
 
 class Panel(QWidget):
-    """Draws the newest document: at most once a frame, and never while hidden."""
+    """Draws the newest document: at most once a frame, and never while hidden.
+
+    Another network is drawn at once, so controls never act on nodes that have gone.
+    """
 
     training_interval: ClassVar[int] = 0  # the least milliseconds between draws during training
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.bench = bench
-        self._stale = self._posted = self._just_opened = False
-        self._drawn_data: Source | None = None
+        self._stale = self._posted = False
+        self._misleading = True  # what it shows, if anything, is about another network
         self._tasks: set[str] = set()
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._resting_until = 0.0
         self.listen(bench.polled, self._join_frame)
-        self.listen(bench.opened, self._note_opening)
+        self.listen(bench.opened, self._forget_requests)
+        self.listen(bench.rebuilt, self._disown_drawing)
         self.listen(bench.changed, self._catch_up)
         self.listen(bench.selection.changed, self.invalidate)
 
@@ -93,6 +96,11 @@ class Panel(QWidget):
         self._resting_until = 0.0
         self.invalidate()
 
+    def draw_now(self) -> None:
+        """For when its controls have come to stand for something else."""
+        self._disown_drawing()
+        self._catch_up()
+
     def customEvent(self, event: QEvent) -> None:
         self._posted = False
         self._draw_if_stale()
@@ -113,21 +121,20 @@ class Panel(QWidget):
         if self._stale:
             self.invalidate()
 
-    def _note_opening(self) -> None:
+    def _forget_requests(self) -> None:
         self._asked.clear()  # opening cancels what was under way
-        self._just_opened = True
+
+    def _disown_drawing(self) -> None:
+        self._misleading = True
 
     def _catch_up(self) -> None:
-        """Draw soon, or at once if a paint or a click could meet a drawing of something else."""
         self.invalidate()
-        old, new = self._drawn_data, self.bench.document.data
-        if old is not None and (self._just_opened or (old is not new and old.schema != new.schema)):
+        if self._misleading:
             self._draw_if_stale()
 
     def _draw_if_stale(self) -> None:
         if self._stale and self.isVisible() and self.can_draw(self.bench.document):
-            self._stale = self._just_opened = False
-            self._drawn_data = self.bench.document.data
+            self._stale = self._misleading = False
             if self.training_interval and self.bench.training:
                 self._resting_until = time.perf_counter() + self.training_interval / 1000
             self.draw(self.bench.document)

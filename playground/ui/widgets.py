@@ -19,6 +19,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.ui.theme import icon, theme
+from playground.ui.unfinished import command
 
 Shortcut = str | QKeySequence.StandardKey
 STRETCH = None  # in a row or a column
@@ -64,7 +65,7 @@ def button(
     widget.setProperty("role", "primary" if primary else "")
     if picture:
         widget.setIcon(icon(picture, theme().on_accent if primary else None))
-    widget.clicked.connect(lambda: pressed())
+    widget.clicked.connect(command(pressed))
     return widget
 
 
@@ -76,7 +77,7 @@ def tool_button(
     widget.setIcon(icon(picture, theme().muted))
     widget.setIconSize(QSize(18, 18))
     widget.setCheckable(checkable)
-    widget.clicked.connect(lambda: pressed())
+    widget.clicked.connect(command(pressed))
     return widget
 
 
@@ -125,7 +126,7 @@ def action(
 ) -> QAction:
     made = QAction(text, parent)
     made.setShortcuts([keys for shortcut in shortcuts for keys in _bindings(shortcut)])
-    made.triggered.connect(lambda: triggered())
+    made.triggered.connect(command(triggered))
     return made
 
 

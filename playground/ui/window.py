@@ -24,6 +24,7 @@ from playground.ui.preferences import preferences, saved_state
 from playground.ui.recent import RecentFiles
 from playground.ui.recovery import Recovery
 from playground.ui.theme import DARK, LIGHT, PROJECTOR_ZOOM, THEMES, Theme, theme, use_theme
+from playground.ui.unfinished import drop_typing, enter_typing
 from playground.ui.waiting import Progress
 from playground.ui.widgets import action, button
 
@@ -40,8 +41,10 @@ class MainWindow(QMainWindow):
         self.files.guide.asked.connect(self._obey)
         self.clock = FrameClock(self.bench, self)
         self._followed: tuple[object, ...] = ()
+        self._just_opened = False
         self.bench.changed.connect(self._follow_news)
-        self.bench.opened.connect(self._opened)
+        self.bench.opened.connect(self._note_opening)
+        self.bench.rebuilt.connect(self._drop_typing)
         self.bench.failed.connect(self.report)
         self.bench.evaluations.failed.connect(self.report)
         self.recent = RecentFiles(self.bench, self.files.open, self)
@@ -77,6 +80,7 @@ class MainWindow(QMainWindow):
     def closeEvent(self, event: QCloseEvent) -> None:
         for progress in self.findChildren(Progress):
             progress.reject()
+        enter_typing(self)
         if not self.files.may_discard():
             event.ignore()
             return
@@ -191,6 +195,7 @@ class MainWindow(QMainWindow):
             self.desk.splitters[name].restoreState(state)
         for name in shown:
             self.desk.show_view(name)
+        self.desk.show()
 
     def show_gallery(self) -> None:
         from playground.ui.course.gallery import Gallery  # start-up spares the dialogs
@@ -225,11 +230,14 @@ class MainWindow(QMainWindow):
         else:
             self.files.open_example(asked.argument)
 
-    def _opened(self) -> None:
+    def _note_opening(self) -> None:
+        """The panes wait for `changed`: by then, every view has let go of the last document."""
+        self._just_opened = True
         self.desk.notice.hide()
         self.desk.welcome.hide()
-        self.desk.follow(afresh=True)
-        self.desk.note_views()
+
+    def _drop_typing(self) -> None:
+        drop_typing(self)
 
     def _follow_news(self) -> None:
         """Most frames bring only newer weights, which change nothing that the window arranges."""
@@ -255,4 +263,7 @@ class MainWindow(QMainWindow):
             entry.setEnabled(in_course)
         for entry in self._in_lesson:
             entry.setEnabled(lesson is not None)
-        self.desk.follow()
+        afresh, self._just_opened = self._just_opened, False
+        self.desk.follow(afresh)
+        if afresh:
+            self.desk.note_views()

@@ -25,11 +25,12 @@ def click(widget):
     QTest.mouseClick(widget, Qt.MouseButton.LeftButton)
 
 
-def type_into(field, text):
+def type_into(field, text, enter=True):
     field.setFocus()
     field.selectAll()
     QTest.keyClicks(field, text)
-    QTest.keyClick(field, Qt.Key.Key_Return)
+    if enter:
+        QTest.keyClick(field, Qt.Key.Key_Return)
 
 
 def wait_for_training(qtbot, window, timeout=60_000):

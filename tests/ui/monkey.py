@@ -56,6 +56,7 @@ TEXTS = ["0", "1", "2", "3", "7", "-1", "0,5", "1/3", "0.01", "40", "1e30", "", 
 KEY_NAMES = "Delete Left Right Up Down Return Escape Space Plus Minus Home F2"
 KEYS = [getattr(Qt.Key, f"Key_{name}") for name in KEY_NAMES.split()]
 MOST_PARAMETERS = 200_000  # of the examples that it opens
+HASTE = 0.2  # the share of actions that the next follows at once, as clicks do after a stall
 
 
 class Monkey:
@@ -87,7 +88,10 @@ class Monkey:
                 (habit,) = self.random.choices(list(self.habits), list(self.habits.values()))
                 try:
                     habit()
-                    self._catch_up() if self.patient else self.wait(4)
+                    if self.patient:
+                        self._catch_up()
+                    elif self.random.random() > HASTE:
+                        self.wait(4)
                 except Exception as error:
                     self.note(error)
 
@@ -146,7 +150,7 @@ class Monkey:
     def type_text(self):
         if field := self._any(QLineEdit):
             self.trail.append(text := self.random.choice(TEXTS))
-            type_into(field, text)
+            type_into(field, text, enter=self.random.random() < 0.7)
 
     def choose(self):
         if (box := self._any(QComboBox)) and box.count():

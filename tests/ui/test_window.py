@@ -61,10 +61,11 @@ def test_the_next_window_does_not_keep_the_width_of_a_lesson(open_window):
 def test_an_error_while_drawing_is_raised_rather_than_a_crash(open_window):
     class Faulty(Panel):
         def draw(self, document):
-            return [][0]
+            return left.pop()
 
-    panel = Faulty(open_window().bench)
+    left, panel = ["one good drawing"], Faulty(open_window().bench)
     panel.show()
+    panel.invalidate()
     with pytest.raises(IndexError):
         QCoreApplication.sendPostedEvents()
     panel.deleteLater()

@@ -19,7 +19,6 @@ from playground.training.trainer import Trainer
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.damage import DamageView
-from playground.ui.views.detectors.painting import Painting
 from playground.ui.views.pad.paper import Paper
 from tests.pictures import bands
 from tests.ui.driving import click, settle, type_into
@@ -339,15 +338,6 @@ def test_the_mistakes_have_room_for_the_names_of_their_columns(open_window):
     rows = shown(open_window("iris"), "confusion").rows
     assert rows.cells.columns[3] == "sepal length (cm)"
     assert rows.columnWidth(3) > rows.fontMetrics().horizontalAdvance("sepal length (cm)")
-
-
-def test_painting_a_detector_does_nothing_before_its_first_drawing(open_window):
-    window = open_window(bands())
-    before, painting = window.bench.document, Painting(window.bench)
-    painting.setParent(window)
-    painting.weights.typed.emit(0, 0, 1.0)
-    type_into(painting.bias, "3")
-    assert window.bench.document is before
 
 
 def test_a_network_without_pictures_may_open_in_mid_stroke(open_window):

@@ -26,7 +26,7 @@ class Detail(Panel):
     def look_at(self, unit: UnitRef) -> None:
         if unit != self.unit:
             self.unit = unit
-            self.hurry()
+            self.draw_now()
 
     def can_draw(self, document: Document) -> bool:
         node_id, number = self.unit

@@ -86,23 +86,15 @@ class Painting(Detail):
         )
 
     def _set_weight(self, row: int, column: int, value: float) -> None:
-        if self._shows_a_unit:
-            self._set(self._weight(row, column), value, gesture=self)
+        self._set(self._weight(row, column), value, gesture=self)
 
     def _clear_weights(self) -> None:
-        if self._shows_a_unit:
-            cells = {self._weight(*cell): 0 for cell in np.ndindex(self.weights.values.shape)}
-            self.bench.apply("Clear weights", lambda document: with_weights(document, cells))
+        cells = {self._weight(*cell): 0 for cell in np.ndindex(self.weights.values.shape)}
+        self.bench.apply("Clear weights", lambda document: with_weights(document, cells))
 
     def _set_bias(self, value: float) -> None:
-        if self._shows_a_unit:
-            key = self.bench.document.graph[self.unit.node].key("bias")
-            self._set(WeightRef(key, (self.unit.number,)), value)
-
-    @property
-    def _shows_a_unit(self) -> bool:
-        """A click may come before the first drawing, or just after its unit has gone."""
-        return self.can_draw(self.bench.document)
+        key = self.bench.document.graph[self.unit.node].key("bias")
+        self._set(WeightRef(key, (self.unit.number,)), value)
 
     def _set(self, weight: WeightRef, value: float, gesture: object = None) -> None:
         self.bench.apply("Paint weights", lambda each: with_weights(each, {weight: value}), gesture)

@@ -82,7 +82,9 @@ class DetectorsView(View):
         return self._figure
 
     def draw(self, document: Document) -> None:
-        if not (layers := {node.id: node for node in layers_with_weights(document.plan)}):
+        layers = {node.id: node for node in layers_with_weights(document.plan)}
+        self.tabs.setVisible(bool(layers))
+        if not layers:
             self.readout.say("Link the picture to a layer to see its weights.")
             return
         sizes = {key: document.plan.shapes[key][0] for key in layers}

@@ -107,7 +107,6 @@ class SlidingView(View):
         self.setLayout(layout)
         self._sweeps: list[Sweep] = []
         self._followed: UnitRef | None = None
-        self._follow_selection(bench.document)  # the controls work even before the first drawing
         self.listen(bench.opened, self._start_afresh)
 
     @staticmethod

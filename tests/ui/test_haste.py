@@ -1,0 +1,93 @@
+"""Controls that are used before the window has caught up, and text that was never entered."""
+
+import pytest
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QKeySequence
+from PySide6.QtTest import QTest
+
+from playground.document.options import with_options
+from playground.formats import nnpg
+from playground.formats.opening import open_source
+from playground.ui import files
+from playground.ui.dialogs import Answer
+from tests.ui.driving import click, settle, type_into
+
+
+def rate_field(window):
+    return window.desk.sidebar.show_panel("Training").form.controls["learning_rate"]
+
+
+def press_save(window):
+    QTest.keySequence(window.focusWidget(), QKeySequence(QKeySequence.StandardKey.Save))
+
+
+def test_a_view_is_drawn_as_soon_as_it_is_shown(open_window):
+    window = open_window("iris")
+    window.switch_presenting()
+    planes = window.desk.show_view("boundary").planes
+    assert planes.across.count() == planes.up.count() == 4
+
+
+def test_a_view_that_rests_during_training_follows_a_new_network_at_once(open_window):
+    window = open_window("lenet5")
+    sliding = window.desk.show_view("sliding")
+    window.bench.train()
+    sliding.draw_now()
+    window.bench.apply("Widen", lambda document: with_options(document, {"conv1.filters": 9}))
+    assert sliding.map.count() == 9
+
+
+def test_a_detector_can_be_painted_as_soon_as_it_is_shown(open_window):
+    window = open_window("paint-a-detector")
+    window.switch_theme()
+    painting = window.desk.show_view("detectors").details[0]
+    type_into(painting.bias, "3")
+    node = window.bench.document.graph[painting.unit.node]
+    assert window.bench.document.weights[node.key("bias")][painting.unit.number] == 3
+
+
+@pytest.mark.parametrize("name", ["circle", "lenet5"])
+def test_unentered_text_does_not_reach_the_next_network(open_window, name):
+    window = open_window("lenet5")
+    stride = window.desk.show_view("sliding").fields["stride"]
+    type_into(stride, "2", enter=False)
+    window.bench.open(opened := open_source(name))
+    stride.clearFocus()
+    settle(window)
+    assert window.bench.document is opened
+
+
+def test_saving_takes_a_number_that_was_not_entered(open_window, tmp_path):
+    window = open_window()
+    window.files.save_to(path := tmp_path / "work.nnpg")
+    type_into(field := rate_field(window), "1/4", enter=False)
+    press_save(window)
+    assert nnpg.load(path).settings.learning_rate == 0.25
+    assert field.hasFocus() and not window.bench.unsaved
+
+
+def test_saving_takes_an_answer_that_was_not_entered(open_window, tmp_path):
+    window = open_window("lesson-backprop")
+    window.files.save_to(path := tmp_path / "work.nnpg")
+    exercise = window.desk.show_view("exercise")
+    exercise.grid.setFocus()
+    exercise.grid.confirmed.emit()  # on to the first blank
+    type_into(window.focusWidget(), "1/4", enter=False)
+    press_save(window)
+    assert list(nnpg.load(path).work.answers.values()) == ["1/4"]
+
+
+def test_a_button_that_takes_no_focus_still_takes_the_number(open_window):
+    window = open_window()
+    type_into(rate_field(window), "1/4", enter=False)
+    window.desk.transport.train.setFocusPolicy(Qt.FocusPolicy.TabFocus)  # as on a Mac
+    click(window.desk.transport.train)
+    assert window.bench.runner.order.document.settings.learning_rate == 0.25
+
+
+def test_closing_asks_about_a_number_that_was_not_entered(open_window, monkeypatch):
+    monkeypatch.setattr(files, "ask", lambda *_: Answer.Cancel)
+    window = open_window()
+    type_into(rate_field(window), "1/4", enter=False)
+    assert not window.close()
+    assert window.bench.document.settings.learning_rate == 0.25
