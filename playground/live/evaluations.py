@@ -2,9 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Hashable
 from concurrent.futures import Future, ThreadPoolExecutor, wait
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any, TypeVar
 
@@ -15,7 +14,6 @@ from playground.live.notifier import Notifier
 Result = TypeVar("Result")
 REST = 6  # during training, a task rests for this many times the processor time that it took
 MOST_REST_SECONDS = 2.0
-MOST_FRAME_SECONDS = 0.05  # a frame that takes longer is not waited for
 
 _worker = threading.local()
 
@@ -27,8 +25,7 @@ class Abandoned(Exception):
 def checkpoint() -> None:
     """Long computations call this now and then, to be cancelled or to let a frame be drawn."""
     if (request := getattr(_worker, "request", None)) is not None:
-        _worker.frames.make_room()
-        _worker.between_frames.wait(MOST_FRAME_SECONDS)
+        _worker.frames.give_way()
         if request.cancelled:
             raise Abandoned
 
@@ -47,15 +44,14 @@ class Evaluations:
     All methods belong to the drawing thread, and results are delivered there, inside `poll`.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, frames: Frames) -> None:
         self.failed: Notifier[[Exception]] = Notifier()
         self.requested: Notifier[[]] = Notifier()
         self._pool = ThreadPoolExecutor(3, thread_name_prefix="evaluation")
         self._running: dict[Hashable, tuple[_Request, Future[Any]]] = {}
         self._waiting: dict[Hashable, _Request] = {}
         self._resting: dict[Hashable, float] = {}  # until when
-        self._between_frames, self._frames = threading.Event(), Frames()
-        self._between_frames.set()
+        self._frames = frames
 
     @property
     def busy(self) -> bool:
@@ -96,23 +92,10 @@ class Evaluations:
                 request.deliver(future.result())
         self._start_due()
 
-    @contextmanager
-    def giving_way(self) -> Iterator[None]:
-        """Hold computations at their next checkpoint while a frame is drawn."""
-        self._between_frames.clear()
-        self._frames.begin()
-        try:
-            yield
-        finally:
-            self._between_frames.set()
-
     def wait(self, seconds: float | None = None) -> None:
         """Give what is running some time to end, and deliver what has."""
-        drawing = not self._between_frames.is_set()
-        self._between_frames.set()
-        wait([future for _, future in self._running.values()], seconds)
-        if drawing:
-            self._between_frames.clear()
+        with self._frames.waiting():
+            wait([future for _, future in self._running.values()], seconds)
         self.poll()
 
     def finish(self) -> None:
@@ -133,8 +116,7 @@ class Evaluations:
                 self._running[key] = request, self._pool.submit(self._compute, request)
 
     def _compute(self, request: _Request) -> Any:
-        _worker.request, _worker.between_frames = request, self._between_frames
-        _worker.frames = self._frames
+        _worker.request, _worker.frames = request, self._frames
         checkpoint()
         began = time.thread_time()
         with one_blas_thread:

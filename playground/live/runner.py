@@ -3,8 +3,6 @@
 import math
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from typing import NamedTuple
@@ -50,12 +48,12 @@ class Runner:
     since the last collected snapshot are forgotten, so what the user sees is what they have.
     """
 
-    def __init__(self) -> None:
+    def __init__(self, frames: Frames) -> None:
         self.epochs_per_second = math.inf
         self.order: Order | None = None
         self._slot: Report | None = None
         self._closed = False
-        self._drawing, self._frames = False, Frames()
+        self._frames = frames
         self._due = 0.0  # when the next update may begin; a new order does not bring that forward
         self._news = threading.Condition()
         self._thread = threading.Thread(target=self._serve, name="training", daemon=True)
@@ -73,18 +71,6 @@ class Runner:
             if report and (report.stopped or report.error):
                 self.order = None
         return report
-
-    @contextmanager
-    def giving_way(self) -> Iterator[None]:
-        """Hold quick training back while a frame is drawn: both need the interpreter."""
-        self._drawing = True
-        self._frames.begin()
-        try:
-            yield
-        finally:
-            with self._news:
-                self._drawing = False
-                self._news.notify()
 
     def close(self) -> None:
         self._closed = True
@@ -142,15 +128,12 @@ class Runner:
 
     def _may_go_on(self, order: Order, quick: bool) -> bool:
         """Wait for the pace, and for the frame that is being drawn."""
+        if (early := self._due - time.perf_counter()) > 0:
+            with self._news:
+                self._news.wait_for(lambda: self.order is not order, early)
         if quick:
-            self._frames.make_room()
-        with self._news:
-            while self.order is order:
-                early = self._due - time.perf_counter()
-                if early <= 0 and not (quick and self._drawing):
-                    return True
-                self._news.wait(early if early > 0 else None)
-        return False
+            self._frames.give_way()
+        return self.order is order
 
     def _leave(self, order: Order, trainer: Trainer, milestones: list[Snapshot]) -> None:
         newest = Snapshot(trainer.document(), trainer.progress)

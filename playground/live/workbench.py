@@ -14,6 +14,7 @@ from playground.document.locks import permitted, training_lock
 from playground.errors import PlaygroundError
 from playground.live.evaluations import Evaluations
 from playground.live.experiments import Experiments
+from playground.live.frames import Frames
 from playground.live.history import History, State
 from playground.live.notifier import Notifier
 from playground.live.pace import Speed, usual_speed, usual_unit
@@ -41,8 +42,9 @@ class Workbench:
         self.path: Path | None = None
         self.history = History()
         self.selection = Selection(lambda: self.document)
-        self.evaluations = Evaluations()
-        self.runner = Runner()
+        self.frames = Frames()
+        self.evaluations = Evaluations(self.frames)
+        self.runner = Runner(self.frames)
         self.stepper = Stepper(self)
         self.changed: Notifier[[]] = Notifier()  # the document, the step, or whether it is training
         self.opened: Notifier[[]] = Notifier()  # another document took its place

@@ -5,10 +5,10 @@ import sys
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
 
+from playground.live.frames import FRAME_MILLISECONDS
 from playground.live.workbench import Workbench
 from playground.ui.panel import REDRAW
 
-FRAME_MILLISECONDS = 16
 STEP_MILLISECONDS = 3  # a small network has made its step by then
 PATIENCE_SECONDS = 0.008  # how long the painting of a step waits for what the views work out
 # Each time that painting lets go of the interpreter, it may wait this long to have it back.
@@ -45,7 +45,7 @@ class FrameClock(QObject):
         bench = self._bench
         if self.timer.interval() != FRAME_MILLISECONDS:
             self.timer.setInterval(FRAME_MILLISECONDS)
-        with bench.runner.giving_way(), bench.evaluations.giving_way():
+        with bench.frames.drawing():
             moment = bench.stepper.moment
             bench.poll()
             if bench.stepper.moment is not moment:  # paint the step once, with its arithmetic

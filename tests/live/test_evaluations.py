@@ -5,11 +5,17 @@ import pytest
 
 from playground.live import evaluations as module
 from playground.live.evaluations import Evaluations
+from playground.live.frames import Frames
 
 
 @pytest.fixture
-def evaluations():
-    made = Evaluations()
+def frames():
+    return Frames()
+
+
+@pytest.fixture
+def evaluations(frames):
+    made = Evaluations(frames)
     yield made
     made.close()
 
@@ -53,10 +59,10 @@ def test_cancelling_a_task_ends_its_rest(evaluations, resting):
     assert resting == ["first", "third"]
 
 
-def test_work_waits_for_a_frame_unless_the_frame_waits_for_it(evaluations, monkeypatch):
-    monkeypatch.setattr(module, "MOST_FRAME_SECONDS", 60)
+def test_work_waits_for_a_frame_unless_the_frame_waits_for_it(evaluations, frames, monkeypatch):
+    monkeypatch.setattr("playground.live.frames.MOST_FRAME_SECONDS", 60)
     begun, results = threading.Event(), []
-    with evaluations.giving_way():
+    with frames.drawing():
         evaluations.request("task", begun.set, results.append)
         assert not begun.wait(0.05)
         evaluations.finish()

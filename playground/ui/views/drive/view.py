@@ -17,10 +17,10 @@ from playground.document.options import with_options
 from playground.engine.model import Model
 from playground.fields import fields_of
 from playground.landmarks.driving import LANE, PUSH, Car, turned_wheel, watchers, with_frames
+from playground.live.frames import FRAME_MILLISECONDS
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.numerals import count, on_screen
-from playground.ui.clock import FRAME_MILLISECONDS
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
 from playground.ui.readout import Readout
