@@ -117,10 +117,13 @@ class Evaluations:
 
     def _compute(self, request: _Request) -> Any:
         _worker.request, _worker.frames = request, self._frames
-        checkpoint()
-        began = time.thread_time()
-        with one_blas_thread:
-            result = request.compute()
+        try:
+            checkpoint()
+            began = time.thread_time()
+            with one_blas_thread:
+                result = request.compute()
+        finally:
+            _worker.request = None  # or an idle thread would keep a closed document alive
         rest = min(REST * (time.thread_time() - began), MOST_REST_SECONDS)
         request.rested = time.perf_counter() + rest
         return result

@@ -1,5 +1,6 @@
 import threading
 import time
+import weakref
 
 import pytest
 
@@ -67,3 +68,12 @@ def test_work_waits_for_a_frame_unless_the_frame_waits_for_it(evaluations, frame
         assert not begun.wait(0.05)
         evaluations.finish()
         assert results == [None]
+
+
+def test_an_idle_thread_keeps_nothing_of_its_last_request(evaluations):
+    inputs, gone = {"a large document"}, threading.Event()
+    weakref.finalize(inputs, gone.set)
+    evaluations.request("task", inputs.copy, lambda _: None)
+    del inputs
+    evaluations.finish()
+    assert gone.wait(30)
