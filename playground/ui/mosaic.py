@@ -71,6 +71,7 @@ class Mosaic(QWidget):
         self.selected: int | None = None
         self.spot: Spot | None = None
         self.key_step = (1, 1)  # the rows and columns of cells that an arrow key passes
+        self.centred = False  # from top to bottom, too
         self._boxes: Callable[[int], Box | None] = lambda _: None
         self._bar = QScrollBar(self)
         self._bar.hide()
@@ -123,7 +124,7 @@ class Mosaic(QWidget):
         tiling = self._tiling
         row, column = divmod(tile, tiling.columns)
         left = tiling.left + column * tiling.across
-        top = MARGIN + (row - self._bar.value()) * tiling.down
+        top = self._top + (row - self._bar.value()) * tiling.down
         if box is None:
             return QRectF(left, top, tiling.width, tiling.height)
         high, wide = tiling.height / self.tiles.shape[2], tiling.width / self.tiles.shape[3]
@@ -136,7 +137,7 @@ class Mosaic(QWidget):
         if self._image is None:
             self._image = self._rendered(tiles)
         painter, look = QPainter(self), theme()
-        painter.drawImage(self._tiling.left - 1, MARGIN - 1, self._image)
+        painter.drawImage(self._tiling.left - 1, self._top - 1, self._image)
         painter.setFont(fitted_font(min(max(self._tiling.width / 9, 10), zoomed(11))))
         painter.setPen(QColor(look.muted))
         for tile in tiles if self.captions else ():
@@ -190,6 +191,10 @@ class Mosaic(QWidget):
             self.chosen.emit(0)
         elif 0 <= (tile := self.selected + down * self._tiling.columns + right) < len(self.tiles):
             self.chosen.emit(tile)
+
+    @property
+    def _top(self) -> int:
+        return MARGIN + (self._tiling.spare // 2 if self.centred else 0)
 
     @property
     def _cells(self) -> Array:
@@ -262,7 +267,7 @@ class Mosaic(QWidget):
     def _spot_at(self, point: QPointF) -> Spot | None:
         tiling, cells = self._tiling, self._cells
         column, x = divmod(int(point.x()) - tiling.left, tiling.across)
-        row, y = divmod(int(point.y()) - MARGIN, tiling.down)
+        row, y = divmod(int(point.y()) - self._top, tiling.down)
         tile = (row + self._bar.value()) * tiling.columns + column
         if not 0 <= column < tiling.columns or tile not in self.visible_tiles():
             return None

@@ -22,6 +22,7 @@ class Tiling(NamedTuple):
     across: int  # from one tile to the next
     down: int
     left: int
+    spare: int  # the height that the rows leave empty
 
 
 def tiling_of(count: int, cells: Shape, room: Shape, caption: int, sides: range) -> Tiling:
@@ -50,7 +51,8 @@ def tiling_of(count: int, cells: Shape, room: Shape, caption: int, sides: range)
     if rows * down <= room_down:  # even out the rows
         fitting = ceil(count / rows)
     left = MARGIN + max(room_across - fitting * across, 0) // 2
-    return Tiling(fitting, min(max(room_down // down, 1), rows), width, height, across, down, left)
+    rows = min(max(room_down // down, 1), rows)
+    return Tiling(fitting, rows, width, height, across, down, left, max(room_down - rows * down, 0))
 
 
 def spread(cells: int, pixels: int) -> Array:

@@ -13,6 +13,9 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QStyle,
+    QStyleOptionComboBox,
+    QStylePainter,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -119,6 +122,20 @@ class Choice(QComboBox):
             for key, text in self._choices:
                 self.addItem(text, key)
             self.setCurrentIndex(max(self.findData(before), 0))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        """A label that has too little room ends in an ellipsis, not in half a letter."""
+        box, option = QStyle.ComplexControl.CC_ComboBox, QStyleOptionComboBox()
+        self.initStyleOption(option)
+        room = self.style().subControlRect(
+            box, option, QStyle.SubControl.SC_ComboBoxEditField, self
+        )
+        option.currentText = self.fontMetrics().elidedText(
+            self.currentText(), Qt.TextElideMode.ElideRight, room.width()
+        )
+        with QStylePainter(self) as painter:
+            painter.drawComplexControl(box, option)
+            painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 
 
 def action(

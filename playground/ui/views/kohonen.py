@@ -70,6 +70,7 @@ class MapView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.mosaic = Mosaic("Prototypes", "Green marks the winner for the input on show", 60, 4000)
+        self.mosaic.centred = True
         self.mosaic.pointed.connect(self._point)
         self.mosaic.chosen.connect(self._select)
         self.scores, self.readout = label(role="caption", wrap=True), Readout()
