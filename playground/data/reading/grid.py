@@ -18,6 +18,7 @@ from playground.nn.arrays import Array
 SAMPLE_CELLS = 40_000
 NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%€)]?")
 SPACES = " \t\n\0\xa0\u200b\u3000\ufeff"
+RULE = r"^[-–—=_]+$"
 TRIMMING = 0.4  # the share of the time that it takes
 TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
 
@@ -42,13 +43,13 @@ def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
     if not len(rows):
         raise PlaygroundError("It is empty.")
     sample = cells[rows[: min(max(SAMPLE_CELLS // cells.width, 20), 300)]].fill_null("")
-    names_at, start = _layout([list(line) for line in sample.rows()], header)
+    names_at, start, numeric = _layout([list(line) for line in sample.rows()], header)
     notes = [
         f"Row {row + 1}, above the table, is left out: {_glimpse(cells, row)}."
         for place, row in enumerate(rows[:start])
         if place != names_at
     ]
-    if not len(rows := rows[start:]):
+    if not len(rows := _without_rules(cells, rows[start:], numeric, notes)):
         raise PlaygroundError("It has a header, but no rows under it.")
     names = [""] * cells.width if names_at is None else list(sample.row(names_at))
     rows = _without_extras(cells, rows, filled, names, notes)
@@ -81,25 +82,25 @@ def _trim(cells: pl.DataFrame, progress: Progress) -> Array:
     return filled
 
 
-def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int]:
-    """Which of the first lines names the columns, if any does, and which begins the examples."""
+def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int, list[int]]:
+    """The line of names, if there is one; the first example's; and the columns of numbers."""
     lower = [line for line in lines[len(lines) // 2 :] if line != lines[0]] or lines
     usual = median_high(sum(map(bool, line)) for line in lower)
     full = [place for place, line in enumerate(lines) if sum(map(bool, line)) > usual / 2]
     numeric = [place for place, cells in enumerate(zip(*lower, strict=True)) if _numeric(cells)]
     if header is False:
-        return None, full[0]
+        return None, full[0], numeric
     headers: list[int] = []
     for place in full:
         if not _names_columns(lines[place], lines[place + 1 :], numeric, first=not headers):
             break
         headers.append(place)
     if not headers:
-        return (full[0], full[0] + 1) if header else (None, full[0])
+        return (full[0], full[0] + 1, numeric) if header else (None, full[0], numeric)
     # Of names with groups above or units below, the names differ from each other the most.
     names_at, start = max(headers, key=lambda at: len(set(lines[at]) - {""})), headers[-1] + 1
     units = start < len(lines) - 1 and start not in full and _holds_units(lines[start], numeric)
-    return names_at, start + units
+    return names_at, start + units, numeric
 
 
 def _holds_units(line: Line, numeric: list[int]) -> bool:
@@ -109,6 +110,7 @@ def _holds_units(line: Line, numeric: list[int]) -> bool:
 
 def _numeric(cells: Sequence[str]) -> bool:
     values = [cell for cell in cells if cell.casefold() not in BLANKS + NO_NUMBER]
+    values = [cell for cell in values if not re.match(RULE, cell)]
     return sum(bool(NUMBER.fullmatch(cell)) for cell in values) > 0.8 * len(values)
 
 
@@ -135,6 +137,19 @@ def _names_columns(line: Line, below: list[Line], numeric: list[int], first: boo
 def _counts_up(cells: Sequence[str]) -> bool:
     whole = len(cells) > 1 and all(cell.isdecimal() and len(cell) < 10 for cell in cells)
     return whole and all(int(second) == int(first) + 1 for first, second in pairwise(cells))
+
+
+def _without_rules(cells: pl.DataFrame, rows: Array, numeric: list[int], notes: list[str]) -> Array:
+    """Leave out rows of dashes. In a table without numbers, “-” may be an answer like any other."""
+    if not numeric:
+        return rows
+    suspects = rows[
+        cells.to_series(numeric[0]).str.contains(RULE).fill_null(False).to_numpy()[rows]
+    ]
+    dashes = pl.all_horizontal(pl.all().str.contains(RULE).fill_null(True))
+    if len(rules := suspects[cells[suspects].select(dashes).to_series().to_numpy()]):
+        notes.append(f"Nothing but dashes in {rows_named(rules + 1)}, left out.")
+    return rows[~np.isin(rows, rules)]
 
 
 def _without_extras(

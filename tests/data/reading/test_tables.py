@@ -235,3 +235,17 @@ def test_a_workbook_gives_its_largest_worksheet_or_the_one_asked_for(tmp_path):
     assert (rows_of(table), table.worksheets) == (ROWS, ("Birds", "Sheet"))
     assert table.row_numbers.tolist() == [4, 5, 6, 7, 8]
     assert np.allclose(read_data(path, Hints(worksheet="Sheet")).sheet.cells, [[1 / 3, 2]], 1e-14)
+
+
+@pytest.mark.parametrize("rule", ["-,-,-", "–,–,", "=====,====,===="])
+@pytest.mark.parametrize("line", [1, 3, 6])
+def test_a_row_of_dashes_is_no_example(rule, line):
+    lines = CLEAN.splitlines()
+    lines.insert(line, rule)
+    table = read_text("\n".join(lines))
+    assert rows_of(table) == ROWS
+    assert any(f"row {line + 1}" in note.lower() for note in table.notes)
+
+
+def test_a_truth_table_of_signs_keeps_its_row_of_minuses():
+    assert rows_of(read_text("a,b,or\n-,-,-\n-,+,+\n+,-,+\n+,+,+"))[0] == ["-", "-", "-"]
