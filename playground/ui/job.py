@@ -22,6 +22,7 @@ class Report:
     """Called by the thread that works, with the share done and perhaps a result so far."""
 
     began: float
+    deliver: Callable[[Any], object]
     done: float = 0.0
     so_far: Any = None
 
@@ -45,9 +46,9 @@ class Job(QWidget):
         self._note = label("Stopped", "caption")
         self.setLayout(row(self.bar, self.stop, self._note, self.again, spacing=2))
         self.setMaximumWidth(180)
-        self._halted = False
-        self._report: Report | None = None  # of the work under way
-        self._deliver: Callable[[Any], object] = lambda _: None
+        self.halted = False
+        self._tasks = {name}
+        self._reports: dict[str, Report] = {}  # of the tasks that are under way
         self._ticker = QTimer(self, interval=100)
         self._ticker.timeout.connect(self._tick)
         panel.listen(panel.bench.opened, self.restart)
@@ -60,21 +61,28 @@ class Job(QWidget):
         deliver: Callable[[Result], object],
     ) -> None:
         """As `Panel.evaluate_if_new`. Results so far are delivered too."""
-
-        def reporting() -> Result:
-            self._report = report = Report(time.perf_counter())
-            try:
-                return compute(report)
-            finally:
-                self._report = None
-
-        if self._halted or not self._panel.is_new(inputs, self._name):
+        if self.halted or not self._panel.is_new(inputs, self._name):
             return
         if self._lasting and not self._panel.bench.training:  # in training, none would ever end
             self.restart()
-            return
-        self._deliver = deliver
-        self._panel.evaluate(reporting, deliver, self._name)
+        else:
+            self.add(compute, deliver, self._name)
+
+    def add(
+        self, compute: Callable[[Report], Result], deliver: Callable[[Result], object], task: str
+    ) -> None:
+        """As `Panel.evaluate`, for further work that the same bar shows and stops."""
+        reports = self._reports
+
+        def reporting() -> Result:
+            reports[task] = report = Report(time.perf_counter(), deliver)
+            try:
+                return compute(report)
+            finally:
+                del reports[task]
+
+        self._tasks.add(task)
+        self._panel.evaluate(reporting, deliver, task)
         if not self._ticker.isActive():
             self._ticker.start()
 
@@ -84,37 +92,39 @@ class Job(QWidget):
         self._panel.hurry()
 
     @property
-    def _lasting(self) -> bool:
-        report = self._report
-        return report is not None and time.perf_counter() - report.began >= PATIENCE_SECONDS
+    def _lasting(self) -> list[Report]:
+        patient_until = time.perf_counter() - PATIENCE_SECONDS
+        return [report for report in self._reports.copy().values() if report.began <= patient_until]
 
     def _stop(self) -> None:
         self._drop(halted=True)
         self.stopped.emit()
 
     def _drop(self, halted: bool) -> None:
-        self._panel.cancel(self._name)
-        self._halted, self._report = halted, None
+        for task in self._tasks:
+            self._panel.cancel(task)
+        self.halted, self._reports = halted, {}
         self._show_state()
 
     def _tick(self) -> None:
-        if (report := self._report) and report.so_far is not None:
-            self._deliver(report.so_far)
+        for report in self._reports.copy().values():
+            if report.so_far is not None:
+                report.deliver(report.so_far)
         self._show_state()
         if not self._panel.bench.evaluations.busy:
             self._ticker.stop()
 
     def _show_state(self) -> None:
-        report, halted = self._report, self._halted
+        lasting, halted = self._lasting, self.halted
         had_focus = self.stop.hasFocus()
-        self.bar.setValue(round(100 * report.done) if report else 0)
+        self.bar.setValue(round(100 * min((report.done for report in lasting), default=0)))
         self.bar.setHidden(halted)
         self.stop.setHidden(halted)
         self._note.setVisible(halted)
         self.again.setVisible(halted)
         if had_focus and halted:
             self.again.setFocus()
-        self.setVisible(halted or self._lasting)
+        self.setVisible(halted or bool(lasting))
 
 
 def attempt(compute: Callable[..., Result], *arguments: object) -> Result | PlaygroundError:

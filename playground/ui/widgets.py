@@ -133,7 +133,7 @@ class Choice(QComboBox):
         option.currentText = self.fontMetrics().elidedText(
             self.currentText(), Qt.TextElideMode.ElideRight, room.width()
         )
-        with QStylePainter(self) as painter:
+        with (painter := QStylePainter(self)):
             painter.drawComplexControl(box, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
 

@@ -85,19 +85,19 @@ def test_a_slow_surface_shows_its_progress_and_can_be_stopped(qtbot, open_window
             time.sleep(0.005)
 
     window = open_window("circle")
-    monkeypatch.setattr("playground.ui.views.surface.progress.PATIENCE", 0)
+    monkeypatch.setattr("playground.ui.job.PATIENCE_SECONDS", 0)
     with monkeypatch.context() as slow:
         slow.setattr("playground.ui.views.surface.view.refined", endless)
         view = window.desk.show_view("surface")
-        qtbot.waitUntil(lambda: view.progress.isVisible() and view.progress.bar.value() == 250)
-        view.progress.stop.click()
+        qtbot.waitUntil(lambda: view.job.isVisible() and view.job.bar.value() == 25)
+        view.job.stop.click()
         view.invalidate()
         settle(window)
-    assert view.chart.survey.ground.side < 64 and "Stopped" in view.chart.caption
-    qtbot.waitUntil(view.progress.isHidden)
-    view.controls.fit.click()
+    assert view.chart.survey.ground.side < 64 and view.job.again.isVisible()
+    view.job.again.click()
     settle(window)
-    assert view.chart.survey.ground.side == 64 and "Stopped" not in view.chart.caption
+    assert view.chart.survey.ground.side == 64
+    qtbot.waitUntil(view.job.isHidden)
 
 
 def test_a_log_scale_admits_to_losses_below_its_end(open_window):

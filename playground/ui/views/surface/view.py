@@ -1,8 +1,7 @@
 """The surface view: surveys the loss coarsely at once, and then more and more finely."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
-from typing import TypeVar
 
 from PySide6.QtWidgets import QWidget
 
@@ -15,18 +14,16 @@ from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
+from playground.ui.job import Job
 from playground.ui.panel import View
 from playground.ui.theme import zoomed
 from playground.ui.views.surface.controls import SurfaceControls
 from playground.ui.views.surface.ground import GroundPicture
 from playground.ui.views.surface.paths import RacePicture, TrailPicture, Walker
-from playground.ui.views.surface.progress import Progress
 from playground.ui.views.surface.terrain import LEGEND_WIDTH, RACE_LEGEND_WIDTH, SurfaceChart
 from playground.ui.widgets import column
 
 MOST_WORK, MOST_WEIGHTS = 10_000_000, 1_000_000
-Result = TypeVar("Result")
-STOPPED_NOTE = "Stopped: the whole-view button starts it again."
 RACE_NOTE = "Racers stay on the slice, and each step sees all its examples."
 
 
@@ -43,14 +40,13 @@ class Surface(View):
         chart.layers = [GroundPicture(chart, bench), TrailPicture(chart, bench)]
         chart.layers += [self.walker, self.race]
         chart.moved.connect(self.invalidate)
-        self.progress = Progress(bench.evaluations, self._stop)
-        self.controls = SurfaceControls(self.invalidate, self._refit, self.progress)
+        self.job = Job(self, "Surveying")
+        self.controls = SurfaceControls(self.invalidate, partial(chart.look_at, None), self.job)
         layout = column(self.controls, chart, spacing=2)
         layout.setStretch(1, 1)
         self.setLayout(layout)
         self._request: Request | None = None
         self._asked_for: object = None
-        self._stopped = False  # by the user, who would not wait for what was last asked for
         self.listen(bench.opened, self._start_afresh)
         self._start_afresh()
 
@@ -93,63 +89,46 @@ class Surface(View):
             chart.chosen = None
         self._request = request
         if not len(document.dataset.rows["train"]):
-            self._cancel_all()
+            for task in ("", "fine", "race"):
+                self.cancel(task)
             self._show(None)
             return
         asked = (document, request, chart.chosen, bench.training, self.controls.race)
-        self._stopped &= asked == self._asked_for
+        if self.job.halted and asked != self._asked_for:
+            self.job.restart()
         self._asked_for = asked
-        if not self._stopped:
-            # While training, a finer ground would come too late: go straight to the best that can.
-            budget = LIVE if bench.training and chart.survey else INSTANT
-            where = (request, chart.survey, chart.chosen, budget)
-            compute = partial(survey, document, bench.timeline, *where)
-            self.evaluate_if_new(asked, self._followed(compute), self._surveyed)
+        if not self.job.halted and self.is_new(asked):
+            where = (document, bench.timeline, request, chart.survey, chart.chosen)
+            if bench.training and chart.survey:  # a finer ground to follow would come too late
+                self.evaluate(partial(survey, *where, LIVE, checkpoint), self._surveyed)
+            else:
+                self.job.add(partial(survey, *where, INSTANT, checkpoint), self._surveyed, "")
         self._show(chart.survey)
-
-    def _followed(self, compute: Callable[..., Result]) -> Callable[[], Result]:
-        """With its progress on show, unless it is one of the many that follow training."""
-        if self.bench.training and self.chart.survey:
-            return partial(compute, checkpoint)
-        return self.progress.following(partial(compute, checkpoint))
 
     def _surveyed(self, found: Survey) -> None:
         self._refine(found)
         self.cancel("race")
         self.race.show([])
         if (contest := self.controls.race) and not self.bench.training:
-            run = partial(race, found.document, found.slice.projection, contest)
-            self.evaluate(self._followed(run), self.race.show, "race")
+            run = partial(race, found.document, found.slice.projection, contest, checkpoint)
+            self.job.add(run, self.race.show, "race")
 
     def _refine(self, found: Survey) -> None:
         self.cancel("fine")
         self._show(found)
         if found.ground.side < found.finest and not self.bench.training:
-            self.evaluate(self._followed(partial(refined, found)), self._refine, "fine")
-
-    def _stop(self) -> None:
-        self._stopped = True
-        self._cancel_all()
-        self._show(self.chart.survey)
-
-    def _cancel_all(self) -> None:
-        for task in ("", "fine", "race"):
-            self.cancel(task)
-
-    def _refit(self) -> None:
-        self._stopped = False
-        self.chart.look_at(None)
+            self.job.add(partial(refined, found, checkpoint), self._refine, "fine")
 
     def _show(self, found: Survey | None) -> None:
         chart = self.chart
         chart.show_survey(found)
-        notes = [STOPPED_NOTE] * self._stopped
+        notes = []
         if found:
             across, up = (title.replace("->", "→") for title in found.slice.titles)
             chart.home, chart.titles = found.home, (across, up)
             chart.heights = Heights.of(found.ground.losses, self.controls.log.isChecked())
             racing = "Pause to see the race." if self.bench.training else RACE_NOTE
-            notes += found.notes() + [racing] * bool(self.controls.race)
+            notes = found.notes() + [racing] * bool(self.controls.race)
         elif not len(self.bench.document.dataset.rows["train"]):
             notes = ["There are no training examples, and so no loss."]
         chart.caption = " ".join(notes)
