@@ -24,8 +24,15 @@ from tests.ui.monkey import let_loose
 
 ROUNDS, ACTIONS = 5, 4_000
 CACHE = type(functools.cache(print))
+HEAP_FIELDS = "arena ordblks smblks hblks hblkhd usmblks fsmblks uordblks fordblks keepcost"
 # The last round is compared with the first two, in which the libraries warm up.
 MOST_GROWTH, SLACK = 1.15, 5
+
+
+class Heap(ctypes.Structure):
+    """What glibc's `mallinfo2` gives."""
+
+    _fields_ = [(name, ctypes.c_size_t) for name in HEAP_FIELDS.split()]
 
 
 def bounded_caches():
@@ -50,11 +57,15 @@ def census(window, caches):
         "Threads": threading.active_count(),
     }
     if platform.libc_ver()[0] == "glibc":
-        ctypes.CDLL(None).malloc_trim(0)  # or what was freed would count too
+        libc = ctypes.CDLL(None)
+        libc.malloc_trim(0)  # or what was freed would count too
+        libc.mallinfo2.restype = Heap
+        heap = libc.mallinfo2()
+        counts["Megabytes allocated"] = (heap.uordblks + heap.hblkhd) // 2**20
         status = dict(
             line.split(":", 1) for line in Path("/proc/self/status").read_text().splitlines()
         )
-        counts["Megabytes"] = int(status["RssAnon"].split()[0]) // 1024
+        counts["Megabytes resident"] = int(status["RssAnon"].split()[0]) // 1024
     return counts
 
 

@@ -45,6 +45,7 @@ from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.examples import example_paths
 from playground.formats.opening import open_source
+from playground.ui.editor.commands import Commands
 from playground.ui.panel import View
 from playground.ui.theme import LIGHT, theme
 from tests.benchmarks.measuring import window_on
@@ -105,6 +106,7 @@ class Monkey:
                 other.close()
             window.bench.experiments.unpin(*window.bench.experiments.pins)
             window.bench.open(open_source("circle"))
+            Commands.clipping = None  # the clipboard holds the document that was copied from
             # At least once, which also rids the panes of the views that other examples needed.
             window.switch_theme()
             if theme().name != LIGHT.name:
