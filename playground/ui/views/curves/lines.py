@@ -1,7 +1,7 @@
 """A chart of one measure over the epochs, and the layer with the open network's curves."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Literal
 
 import numpy as np
@@ -32,8 +32,9 @@ class CurveChart(Chart):
     """Epochs across, and the loss or the accuracy in per cent upward."""
 
     def __init__(self, measure: Measure) -> None:
-        super().__init__(f"The {measure} over the epochs", movable=False, legend_width=108)
+        super().__init__(f"The {measure} over the epochs", movable=False, legend_width=120)
         self.measure, self.grid = measure, True
+        self.epoch_read: Callable[[], float | None] = lambda: None  # which the legend is about
         self.titles = ("Epoch", "Loss" if measure == "loss" else "Accuracy, %")
 
     def curve(self, rows: Array, name: SetName) -> Array:
@@ -87,6 +88,7 @@ class SetCurves(CurveLayer):
         super().__init__(chart, bench)
         self.curves: dict[SetName, Array] = {}
         self._kept: int | None = None  # by early stopping
+        chart.epoch_read = lambda: next((epoch for epoch, _ in self._read_out().values()), None)
 
     def follow(self, document: Document) -> None:
         rows = document.run.curves if document.run else np.empty((0, len(CURVE_COLUMNS)))
@@ -120,12 +122,11 @@ class SetCurves(CurveLayer):
             draw_marks(painter, Mark(set_colour(name), radius=3), axes.to_pixels([point]))
 
     def legend(self) -> Sequence[Entry]:
-        if not (read := self._read_out()):
+        if (epoch := self.chart.epoch_read()) is None:
             return ()
-        epoch = next(iter(read.values()))[0]
         keys = [
             Key(name, Mark(set_colour(name), "line"), self.chart.written(value))
-            for name, (_, value) in read.items()
+            for name, (_, value) in self._read_out().items()
         ]
         kept = self._kept is not None and self.chart.mouse is None
         return [

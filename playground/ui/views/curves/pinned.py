@@ -58,14 +58,16 @@ class PinnedCurves(CurveLayer):
             self._drawing.paint(painter, axes.area.toRect(), (axes, self._pins), self._draw)
 
     def legend(self) -> Sequence[Entry]:
-        return [
-            Key(
-                f"{pin.letter} {self._set}",
-                Mark(pin_colour(pin), "dashes"),
-                self.chart.written(line[-1, 1]),
-            )
-            for pin, line in self.curves.items()
-        ]
+        """At the epoch of the heading above them or, without one, where each run ended."""
+        epoch, keys = self.chart.epoch_read(), list[Entry]()
+        if epoch is None and self.curves:
+            keys.append(Key("At the end"))
+        for pin, line in self.curves.items():
+            read = line[:, 1] if epoch is None else line[line[:, 0] == epoch, 1]
+            mark = Mark(pin_colour(pin), "dashes")
+            value = self.chart.written(read[-1] if len(read) else np.nan)
+            keys.append(Key(f"{pin.letter} {self._set}", mark, value))
+        return keys
 
     def tip(self, at: QPointF) -> str:
         for pin, line in self.curves.items():

@@ -60,7 +60,11 @@ class Card(QWidget):
         return self.pin.document if self.pin else self._bench.document
 
     def show_run(self, document: Document, caption: str, image: QImage) -> None:
-        self.title.setText(f"{self.name}: {caption}".replace("&", "&&"))
+        """A narrow card drops the setting's name, and then its value: the table has both."""
+        for text in (f"{self.name}: {caption}", f"{self.name}: {caption.split()[-1]}", self.name):
+            self.title.setText(text.replace("&", "&&"))
+            if self.title.sizeHint().width() <= self.maximumWidth():
+                break
         self.picture.show_image(document, image)
 
     def fit(self, width: int, side: int) -> None:
