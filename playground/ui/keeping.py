@@ -1,0 +1,45 @@
+"""What the user has set in a view, for the one that replaces it when the theme changes."""
+
+from collections.abc import Callable
+from functools import partial
+from typing import Any, NamedTuple
+
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
+
+from playground.ui.widgets import Choice
+
+Control = Choice | QAbstractButton | QLineEdit | QTabBar
+
+
+class Kept(NamedTuple):
+    read: Callable[[], Any]
+    write: Callable[[Any], object]
+
+
+def attribute(owner: object, name: str) -> Kept:
+    return Kept(partial(getattr, owner, name), partial(setattr, owner, name))
+
+
+def kept(control: Control | Kept) -> Kept:
+    """A control is set as the user would set it, so its view follows by the usual way."""
+    match control:
+        case Choice():
+            return Kept(partial(getattr, control, "key"), partial(_choose, control))
+        case QAbstractButton():
+            return Kept(control.isChecked, partial(_tick, control))
+        case QLineEdit():
+            return Kept(control.text, control.setText)
+        case QTabBar():
+            return Kept(control.currentIndex, control.setCurrentIndex)
+    return control
+
+
+def _choose(choice: Choice, key: str) -> None:
+    if key != choice.key and (index := choice.findData(key)) >= 0:
+        choice.setCurrentIndex(index)
+        choice.activated.emit(index)
+
+
+def _tick(button: QAbstractButton, checked: bool) -> None:
+    if checked != button.isChecked():
+        button.click()
