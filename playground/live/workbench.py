@@ -53,6 +53,7 @@ class Workbench:
         self.stopped: Notifier[[Stop]] = Notifier()
         self.failed: Notifier[[Exception]] = Notifier()
         self.experiments = Experiments(self.changed, self.failed)
+        self.left_by_views: dict[type, list[object]] = {}  # for those that will replace them
         self._saved = document
         self._sketch: Sketch | None = None
         self._gesture: object = None  # what the newest undo entry stands for, while it lasts
@@ -89,6 +90,7 @@ class Workbench:
         self.path, self.history, self._gesture = path, History(), None
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
+        self.left_by_views.clear()
         self.rebuilt.emit()
         self.selection.clear()
         self.experiments.follow(document)

@@ -37,7 +37,7 @@ class Batches:
         if not self.examples:
             advice = (
                 " Give it a folder with a subfolder of pictures for each class: drop that on the "
-                "window, or use --data."
+                "window. On the command line, name it with --data."
             )
             raise PlaygroundError(
                 "There are no training examples." + advice * (not document.data.has_sets)

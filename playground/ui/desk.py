@@ -19,6 +19,7 @@ from playground.ui.pane import Pane
 from playground.ui.panel import Panel, PaneName, View
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.panels.transport import Transport
+from playground.ui.tab_order import tab_stops
 from playground.ui.theme import theme, zoomed
 from playground.ui.views.catalogue import VIEWS
 from playground.ui.widgets import column, row
@@ -26,6 +27,7 @@ from playground.ui.widgets import column, row
 GAP = 8
 LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
 LESSON_SHARE = 0.22
+PANE_ORDER: tuple[PaneName, ...] = ("network", "below", "main", "curves")  # column by column
 
 
 class Desk(QWidget):
@@ -108,6 +110,24 @@ class Desk(QWidget):
                 return view
         offered = ", ".join(kind.name for pane in self.panes.values() for kind in pane.offered)
         raise PlaygroundError(f"This network has no view “{name}”. It has {offered}.")
+
+    def show_same_as(self, old: "Desk") -> None:
+        for pane in old.panes.values():
+            if view := pane.current:
+                self.show_view(view.name)
+        for name, pane in old.panes.items():
+            if pane is old._maximised:
+                self.toggle_maximised(self.panes[name])
+        self.sidebar.show_same_as(old.sidebar)
+
+    def focus_next_pane(self) -> None:
+        """To the largest thing in it: a canvas, a chart, a table or a text."""
+        cards = [self._lesson_card, self.sidebar, *(self.panes[name] for name in PANE_ORDER)]
+        stops = {card: found for card in cards if (found := list(tab_stops(card)))}
+        holding = [card.isAncestorOf(self.focusWidget() or self) for card in stops]
+        following = list(stops)[(holding.index(True) + 1) % len(stops) if any(holding) else 0]
+        largest = max(stops[following], key=lambda each: each.width() * each.height())
+        largest.setFocus(Qt.FocusReason.TabFocusReason)
 
     def toggle_maximised(self, pane: Pane) -> None:
         self._maximised = None if self._maximised is pane else pane

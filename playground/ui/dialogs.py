@@ -1,5 +1,6 @@
 """The questions that several parts of the window put to the user."""
 
+import re
 from pathlib import Path
 
 from PySide6.QtCore import Qt
@@ -21,6 +22,9 @@ def ask(
         box.addButton(each, ACCEPTING) if isinstance(each, str) else box.addButton(each)
         for each in (*answers, Answer.Cancel)
     ]
+    for button in buttons[:-1]:
+        if "&" not in button.text():  # Qt's own have no key on some desktops
+            button.setText(f"&{button.text()}")
     default = buttons[-1 if risky else 0]
     default.setProperty("role", "primary")
     default.style().polish(default)
@@ -29,6 +33,11 @@ def ask(
     box.deleteLater()
     chosen = box.clickedButton()
     return next((each for number, each in enumerate(answers) if buttons[number] is chosen), None)
+
+
+def file_name(words: str, suffix: str, otherwise: str = "network") -> str:
+    """A name that any system takes."""
+    return (re.sub(r"\W+", "-", words).strip("-")[:60] or otherwise) + suffix
 
 
 def ask_where_to_save(parent: QWidget, title: str, form: str, suggestion: Path) -> Path | None:

@@ -12,7 +12,7 @@ from playground.formats.exporting import exported, write_together
 from playground.live.workbench import Workbench
 from playground.training.timeline import updates_of
 from playground.ui.desk import Desk
-from playground.ui.dialogs import ask_where_to_save
+from playground.ui.dialogs import ask_where_to_save, file_name
 from playground.ui.waiting import Progress, in_progress
 from playground.ui.widgets import action, plain
 
@@ -40,7 +40,8 @@ class ExportMenu(QMenu):
 
     def _ask(self, form: str, suffix: str, write: Callable[[Path, Progress], object]) -> None:
         self._bench.pause()
-        suggestion = (self._bench.path or Path("network")).with_suffix(suffix)
+        own, title = self._bench.path, self._bench.document.title
+        suggestion = own.with_suffix(suffix) if own else Path(file_name(title, suffix))
         try:
             require_working(self._bench.document)
             if path := ask_where_to_save(self._desk, "Export", form.replace("&", ""), suggestion):
@@ -68,5 +69,6 @@ class ExportMenu(QMenu):
             moments = retrained(document, watch=progress.checkpoint)
         computed = iter(partial(progress.result_of, partial(next, moments, None)), None)
         frames = film(document, view, computed, progress.hear)
+        progress.hear(0)  # encoding cannot say how far it has come
         content = progress.result_of(partial(as_gif, frames))
         progress.write(partial(write_together, {path: content}, progress.checkpoint))

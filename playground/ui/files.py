@@ -17,7 +17,7 @@ from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
-from playground.ui.dialogs import Answer, ask, ask_where_to_save
+from playground.ui.dialogs import Answer, ask, ask_where_to_save, file_name
 from playground.ui.downloading import has_weights_for
 from playground.ui.importing import flows
 from playground.ui.waiting import in_progress, waited_for
@@ -79,7 +79,7 @@ class Files(QObject):
         return self.save_to(self._bench.path) if self._bench.path else self.save_as()
 
     def save_as(self) -> bool:
-        suggestion = self._bench.path or Path(f"network{nnpg.SUFFIX}")
+        suggestion = self._bench.path or Path(file_name(self._bench.document.title, nnpg.SUFFIX))
         path = ask_where_to_save(self._window, "Save as", "Networks", suggestion)
         return path is not None and self.save_to(path)
 

@@ -1,10 +1,12 @@
 """Forms made from the declarations of settings."""
 
+import math
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import replace
 from functools import partial
 
 from msgspec import Struct
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import (
     QCheckBox,
     QFormLayout,
@@ -22,6 +24,17 @@ from playground.ui.theme import icon, theme
 from playground.ui.widgets import Choice, check_box, column, describe, label, plain
 
 NAME_WIDTH = 90
+MOST_COUNTED = 1_000_000
+
+
+class Refusal(QEvent):
+    """Tells a field's window that what was typed has not been taken."""
+
+    TYPE = QEvent.Type(QEvent.registerEventType())
+
+    def __init__(self, message: str) -> None:
+        super().__init__(self.TYPE)
+        self.error = PlaygroundError(message)
 
 
 class NumberField(QLineEdit):
@@ -56,6 +69,9 @@ class NumberField(QLineEdit):
         except PlaygroundError as error:
             self._complain(str(error))
             QToolTip.showText(self.mapToGlobal(self.rect().bottomLeft()), plain(str(error)), self)
+            if not self.hasFocus():  # the click that took the focus also hides the tip
+                refusal = Refusal(f"{self.accessibleName()} was not changed. {error}")
+                QCoreApplication.sendEvent(self.window(), refusal)
             return
         self.setModified(False)
         self._complain("")
@@ -66,6 +82,40 @@ class NumberField(QLineEdit):
             self.setProperty("invalid", bool(message))
             self.style().polish(self)
         self.setToolTip(plain(message or self._tip))
+
+
+class CountField(NumberField):
+    """A whole number, or a blank that stands for something such as “No limit”."""
+
+    def __init__(
+        self,
+        name: str,
+        tip: str,
+        blank: str,
+        entered: Callable[[int | None], object],
+        least: int = 0,
+    ) -> None:
+        super().__init__(name, tip, self._take, self._read_count)
+        self.setPlaceholderText(blank)
+        self.count: int | None = None
+        self._counted = entered
+        self._field = Field(name, int, name, tip, least, MOST_COUNTED, choices={}, advanced=False)
+
+    def show_count(self, count: int | None) -> None:
+        self.count = count
+        self.show_value(count)
+
+    def limit_to(self, most: int) -> None:
+        self._field = replace(self._field, high=most)
+        if self.count and self.count > most:
+            self.show_count(most)
+
+    def _read_count(self, text: str) -> float:
+        return self._field.read(text) if text.strip() else math.inf
+
+    def _take(self, value: float) -> None:
+        self.show_count(None if value == math.inf else int(value))
+        self._counted(self.count)
 
 
 class Fold(QWidget):

@@ -12,6 +12,7 @@ from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.notifier import Notifier
 from playground.live.workbench import Workbench
+from playground.ui.keeping import Control, Kept, kept
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
@@ -37,6 +38,8 @@ class Panel(QWidget):
         self._tasks: set[str] = set()
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._resting_until = 0.0
+        self._kept: list[Kept] = []
+        self._new = True
         self.listen(bench.polled, self._join_frame)
         self.listen(bench.opened, self._forget_requests)
         self.listen(bench.rebuilt, self._disown_drawing)
@@ -50,6 +53,10 @@ class Panel(QWidget):
     def menus(self) -> Menus:
         """What it adds to the menu bar."""
         return {}
+
+    def keep(self, *settings: Control | Kept) -> None:
+        """These outlast a change of theme. They are set in order, and must not edit anything."""
+        self._kept += map(kept, settings)
 
     def listen(self, notifier: Notifier[Arguments], method: Callable[Arguments, object]) -> None:
         """Follow a notifier for as long as the widget exists."""
@@ -112,6 +119,8 @@ class Panel(QWidget):
         if not event.spontaneous():
             for task in self._tasks:
                 self.cancel(task)
+            if not self._new:
+                self.bench.left_by_views[type(self)] = [each.read() for each in self._kept]
 
     def can_draw(self, document: Document) -> bool:
         return True
@@ -138,6 +147,16 @@ class Panel(QWidget):
             if self.training_interval and self.bench.training:
                 self._resting_until = time.perf_counter() + self.training_interval / 1000
             self.draw(self.bench.document)
+            if self._new:
+                self._take_over()
+
+    def _take_over(self) -> None:
+        """Only after the first drawing do the controls have their choices."""
+        self._new, values = False, self.bench.left_by_views.get(type(self), ())
+        for each, value in zip(self._kept, values, strict=False):
+            each.write(value)
+        if values:
+            self.draw_now()
 
 
 class View(Panel):

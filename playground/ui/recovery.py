@@ -3,6 +3,7 @@
 Each window holds a lock on its own draft. A draft whose lock can be taken has lost its window.
 """
 
+import os
 import secrets
 import time
 from collections.abc import Callable
@@ -29,6 +30,7 @@ from playground.ui.preferences import own_folder
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import action
 
+ORIGIN = ".origin"  # beside a draft, names the file that it belongs to
 AUTOSAVE_MILLISECONDS = 10_000
 MOST_BYTES_A_SECOND = 1_000_000  # on average, so a large draft is rewritten seldom
 
@@ -36,6 +38,14 @@ MOST_BYTES_A_SECOND = 1_000_000  # on average, so a large draft is rewritten sel
 class Draft(NamedTuple):
     path: Path
     label: str
+
+    def own_file(self) -> Path | None:
+        """Where Save was writing to, unless that file has since been given newer work."""
+        with suppress(OSError, ValueError):
+            file = Path(os.fsdecode(self.path.with_suffix(ORIGIN).read_bytes()))
+            if file.is_file() and file.stat().st_mtime <= self.path.stat().st_mtime:
+                return file
+        return None
 
 
 class Recovery(QObject):
@@ -45,6 +55,7 @@ class Recovery(QObject):
         self._path = own_folder("recovery") / f"{secrets.token_hex(8)}{nnpg.SUFFIX}"
         self._lock = _lock_for(self._path)
         self._wanted: Document | None = None  # what the draft should hold
+        self._unapplied: Document | None = None
         self._outdated = False
         self._writer = ThreadPoolExecutor(1, thread_name_prefix="autosave")
         self._writing: Future[None] | None = None
@@ -68,7 +79,13 @@ class Recovery(QObject):
             self._bench.failed.emit(PlaygroundError(f"Autosave is not working. {error}"))
         wanted = self._wanted
         if (error or self._outdated) and (wanted is None or self._may_write(wanted)):
-            self._outdated, self._writing = False, self._writer.submit(self._write, wanted)
+            self._outdated = False
+            self._writing = self._writer.submit(self._write, wanted, self._bench.path)
+
+    def keep_unapplied(self, document: Document | None) -> None:
+        """A dialogue holds work that is not in the open document yet."""
+        self._unapplied = document
+        self._follow()
 
     def orphans(self) -> list[Draft]:
         """The drafts of windows that are gone, newest first."""
@@ -90,9 +107,10 @@ class Recovery(QObject):
             self._bench.failed.emit(error)
             return
         if document and self._may_discard():
-            self._bench.open(document)
+            self._bench.open(document, draft.own_file())
             self._bench.mark_unsaved()
-            self._outdated, self._writing = False, self._writer.submit(self._adopt, draft.path)
+            self._outdated = False
+            self._writing = self._writer.submit(self._adopt, draft.path, self._bench.path)
 
     def close(self) -> None:
         self.timer.stop()
@@ -104,7 +122,7 @@ class Recovery(QObject):
 
     def _follow(self) -> None:
         """Notes that there is news, so that an old document need not be kept to compare with."""
-        wanted = self._bench.document if self._bench.unsaved else None
+        wanted = self._unapplied or (self._bench.document if self._bench.unsaved else None)
         if wanted is not self._wanted:
             self._wanted, self._outdated = wanted, True
 
@@ -122,16 +140,26 @@ class Recovery(QObject):
         if self._closing:
             raise Abandoned
 
-    def _write(self, document: Document | None) -> None:
+    def _write(self, document: Document | None, origin: Path | None = None) -> None:
         if document is None:
-            self._path.unlink(missing_ok=True)
-        else:
-            self._claim()
-            nnpg.save(document, self._path, self._checkpoint)
-
-    def _adopt(self, path: Path) -> None:
+            _remove(self._path)
+            return
         self._claim()
+        # A crash in between must never pair one network with another's file.
+        self._path.with_suffix(ORIGIN).unlink(missing_ok=True)
+        nnpg.save(document, self._path, self._checkpoint)
+        self._note_origin(origin)
+
+    def _adopt(self, path: Path, origin: Path | None) -> None:
+        self._claim()
+        _remove(self._path)
         path.replace(self._path)
+        _remove(path)
+        self._note_origin(origin)
+
+    def _note_origin(self, origin: Path | None) -> None:
+        if origin:
+            self._path.with_suffix(ORIGIN).write_bytes(os.fsencode(origin.absolute()))
 
     def _claim(self) -> None:
         if not self._lock.isLocked():
@@ -155,7 +183,12 @@ class Recovery(QObject):
         question = f"Delete {count(len(drafts), 'draft')}?", "This cannot be undone."
         if ask(self._window, *question, "&Delete", risky=True):
             for draft in drafts:
-                draft.path.unlink(missing_ok=True)
+                _remove(draft.path)
+
+
+def _remove(draft: Path) -> None:
+    for path in (draft.with_suffix(ORIGIN), draft):
+        path.unlink(missing_ok=True)
 
 
 def _lock_for(path: Path) -> QLockFile:

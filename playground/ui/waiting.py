@@ -82,9 +82,8 @@ class Progress(QDialog):
         """While the dialogue is not up, keys and clicks are held back in its stead."""
         if not self._cancelled.is_set() and time.perf_counter() > self._began + PATIENCE_SECONDS:
             self.show()
-        if self._done:
-            self.bar.setMaximum(BAR_STEPS)
-            self.bar.setValue(round(BAR_STEPS * self._done))
+        self.bar.setMaximum(BAR_STEPS if self._done else 0)  # at 0, it only shows that it is busy
+        self.bar.setValue(round(BAR_STEPS * self._done))
         loop = QEventLoop()
         QTimer.singleShot(POLL_MILLISECONDS, loop.quit)
         flags = QEventLoop.ProcessEventsFlag

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from PySide6.QtCore import QEvent
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
@@ -19,10 +20,12 @@ from playground.ui.desk import Desk
 from playground.ui.dialogs import run_dialog
 from playground.ui.dropping import accept_as_copy
 from playground.ui.export_menu import ExportMenu
+from playground.ui.forms import Refusal
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences, saved_state
 from playground.ui.recent import RecentFiles
 from playground.ui.recovery import Recovery
+from playground.ui.tab_order import tab_on
 from playground.ui.theme import DARK, LIGHT, PROJECTOR_ZOOM, THEMES, Theme, theme, use_theme
 from playground.ui.unfinished import drop_typing, enter_typing
 from playground.ui.waiting import Progress
@@ -39,6 +42,7 @@ class MainWindow(QMainWindow):
         self.bench.path = path
         self.files = Course(self.bench, self)
         self.files.guide.asked.connect(self._obey)
+        self.files.handed_in.connect(self._confirm_hand_in)
         self.clock = FrameClock(self.bench, self)
         self._followed: tuple[object, ...] = ()
         self._just_opened = False
@@ -95,6 +99,13 @@ class MainWindow(QMainWindow):
         self.hide()
         self.bench.close()
         self.recovery.close()
+
+    def customEvent(self, event: QEvent) -> None:
+        if isinstance(event, Refusal):
+            self.report(event.error)
+
+    def focusNextPrevChild(self, next: bool) -> bool:
+        return tab_on(self, forwards=next) or super().focusNextPrevChild(next)
 
     def dragEnterEvent(self, event: QDragEnterEvent) -> None:
         if any(url.isLocalFile() for url in event.mimeData().urls()):
@@ -158,7 +169,11 @@ class MainWindow(QMainWindow):
                 ExportMenu(self.bench, desk).menuAction(),
             ],
             "Edit": [self._undo, self._redo],
-            "View": [action(desk, f"{other} theme", self.switch_theme), presenting],
+            "View": [
+                action(desk, f"{other} theme", self.switch_theme),
+                presenting,
+                action(desk, "Go to the &next pane", desk.focus_next_pane, "F8"),
+            ],
             "Lesson": [
                 action(desk, "&Start or carry on the course", files.carry_on),
                 *self._in_course,
@@ -184,17 +199,16 @@ class MainWindow(QMainWindow):
     def _refurnish(self, look: Theme, presenting: bool) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        states = {name: splitter.saveState() for name, splitter in self.desk.splitters.items()}
-        if presenting != (theme().zoom != 1):  # the sidebar takes the width that suits its words
+        resizing, old = presenting != (theme().zoom != 1), self.desk
+        states = {name: splitter.saveState() for name, splitter in old.splitters.items()}
+        if resizing:  # the sidebar takes the width that suits its words
             del states["whole"]
-        shown = [view.name for pane in self.desk.panes.values() if (view := pane.current)]
-        self.desk.hide()
+        old.hide()
         use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if presenting else look)
         self._furnish()
         for name, state in states.items():
             self.desk.splitters[name].restoreState(state)
-        for name in shown:
-            self.desk.show_view(name)
+        self.desk.show_same_as(old)
         self.desk.show()
 
     def show_gallery(self) -> None:
@@ -206,7 +220,9 @@ class MainWindow(QMainWindow):
         from playground.ui.course.editor import LessonEditor
 
         self.bench.pause()
-        run_dialog(LessonEditor(self.bench, self))
+        editor = LessonEditor(self.bench, self)
+        editor.drafted.connect(self.recovery.keep_unapplied)
+        run_dialog(editor)
 
     def show_worksheet(self) -> None:
         from playground.ui.course.worksheet import Worksheet
@@ -229,6 +245,9 @@ class MainWindow(QMainWindow):
             self.desk.sidebar.pull_out(asked.argument.capitalize())
         else:
             self.files.open_example(asked.argument)
+
+    def _confirm_hand_in(self, path: Path) -> None:
+        self.desk.notice.say(f"Saved. The file to hand in is {path.name}, in {path.parent}.")
 
     def _note_opening(self) -> None:
         """The panes wait for `changed`: by then, every view has let go of the last document."""

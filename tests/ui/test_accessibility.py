@@ -1,3 +1,5 @@
+from itertools import groupby
+
 import pytest
 from PySide6.QtCore import QCoreApplication, Qt
 from PySide6.QtTest import QTest
@@ -120,3 +122,22 @@ def test_dialogues_are_named_reached_by_tab_and_left_by_escape(open_window, qtbo
         QTest.keyClick(dialog.focusWidget(), Qt.Key.Key_Escape)
         assert dialog.isHidden(), name
     assert not sorted(faults)
+
+
+def test_tab_goes_through_one_pane_after_another(open_window):
+    window = open_window("circle")
+    window.desk.show_view("surface")
+    panes = window.desk.panes
+    stops = tab_stops(window, window.gallery_button)
+    visited = (name for stop in stops for name in panes if panes[name].isAncestorOf(stop))
+    assert [name for name, _ in groupby(visited)] == ["network", "below", "main", "curves"]
+
+
+def test_one_key_goes_from_pane_to_pane(open_window):
+    window, reached = open_window("circle"), []
+    window.gallery_button.setFocus()
+    for _ in range(6):
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_F8)
+        reached.append(window.focusWidget())
+    assert reached[1] is window.desk.panes["network"].current.canvas
+    assert reached[5] is reached[0] and len(set(reached)) == 5

@@ -104,3 +104,32 @@ def test_cancel_and_closing_the_window_each_end_an_endless_sweep(qtbot, open_win
     window.close()
     assert not multiprocessing.active_children()
     assert not [thread for thread in threading.enumerate() if thread.name.startswith("sweep")]
+
+
+def test_the_legend_reads_pinned_runs_at_the_epoch_that_it_names(open_window):
+    short, long = load("circle"), load("circle", hidden=3)
+    short.train(2), long.train(9)
+    window = open_window(trained(hidden=5))
+    window.bench.experiments.pin(short.document, long.document)
+    settle(window)
+    chart = window.desk.show_view("curves").loss
+    legend = {key.text: key.value for layer in chart.layers for key in layer.legend()}
+    at_five = chart.written(long.document.run.curves[5, 2])
+    assert (legend["Epoch"], legend["A tuning"], legend["B tuning"]) == ("5", "–", at_five)
+
+
+def test_narrow_cards_name_their_runs_by_the_value_alone(open_window):
+    window = open_window(trained(learning_rate=0.5))
+    window.bench.experiments.pin(*(trained(learning_rate=rate) for rate in (0.03, 0.1, 0.3)))
+    titles = [card.title.text() for card in compare(window).pinned.cards]
+    assert titles == ["A: 0.03", "B: 0.1", "C: 0.3", "Now: 0.5"]
+
+
+def test_the_last_results_are_hidden_during_the_next_sweep(qtbot, open_window):
+    window = open_window(load("circle", epochs=1).document)
+    page, experiments = compare(window, 1).sweep, window.bench.experiments
+    click(page.start)
+    qtbot.waitUntil(page.adopt.isVisible)
+    click(page.start)
+    page.draw_now()
+    assert experiments.sweeping and not page.adopt.isVisible() and not page.chart.isVisible()

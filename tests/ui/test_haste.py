@@ -91,3 +91,10 @@ def test_closing_asks_about_a_number_that_was_not_entered(open_window, monkeypat
     type_into(rate_field(window), "1/4", enter=False)
     assert not window.close()
     assert window.bench.document.settings.learning_rate == 0.25
+
+
+def test_a_slip_that_is_left_behind_is_pointed_out(open_window):
+    window = open_window()
+    type_into(rate_field(window), "abc", enter=False)
+    window.gallery_button.setFocus()
+    assert window.desk.notice.message.text().startswith("Learning rate was not changed. “abc”")

@@ -1,12 +1,16 @@
+import os
 import shutil
+import time
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 import playground
+from playground.ui.course.editor import LessonEditor
 from playground.ui.preferences import own_folder
 from tests.ui.driving import click, wait_for_training
 
@@ -105,3 +109,48 @@ def test_a_draft_is_offered_back_only_once_its_window_is_gone(qtbot, open_window
     )
     assert other.isWindowModified()
     qtbot.waitUntil(lambda: not other.recovery.orphans())
+
+
+def recovered_after_a_crash(qtbot, open_window, window, meanwhile=lambda: None):
+    """Another window, which has taken up a copy of what this one has autosaved."""
+    window.recovery.autosave()
+    window.recovery._writing.result()
+    for path in list(own_folder("recovery").iterdir()):
+        if path.suffix != ".lock":
+            shutil.copy(path, path.with_stem("crashed"))
+    meanwhile()
+    other = open_window("xor")
+    other.recovery.restore(*other.recovery.orphans())
+    qtbot.waitUntil(lambda: not any(own_folder("recovery").glob("crashed.[no]*")))
+    return other
+
+
+@pytest.mark.parametrize("saved_since", [False, True])
+def test_a_draft_returns_to_its_file_unless_that_is_newer(
+    qtbot, open_window, tmp_path, saved_since
+):
+    def save_newer_work():
+        os.utime(path, (later := time.time() + 60, later))
+
+    window = open_window()
+    window.files.save_to(path := tmp_path / "mine.nnpg")
+    window.bench.apply("Rename", lambda document: replace(document, title="Changed"))
+    other = recovered_after_a_crash(
+        qtbot, open_window, window, *([save_newer_work] if saved_since else [])
+    )
+    assert (other.bench.document.title, other.bench.unsaved) == ("Changed", True)
+    assert other.bench.path == (None if saved_since else path)
+
+
+def test_a_lesson_that_is_still_being_written_survives_a_crash(qtbot, open_window):
+    window = open_window()
+    window.edit_lesson()
+    editor = window.findChild(LessonEditor)
+    editor.markdown.setPlainText("An hour's work")
+    editor.drafting.timeout.emit()
+    editor.hide()
+    other = recovered_after_a_crash(qtbot, open_window, window)
+    assert other.bench.document.lesson.markdown == "An hour's work"
+    editor.done(0)
+    window.recovery.autosave()
+    qtbot.waitUntil(lambda: len(list(own_folder("recovery").glob("*.nnpg"))) == 1)

@@ -58,6 +58,11 @@ class Drawer(Sidebar):
             self._opened = True
             self._arrange()
 
+    def show_same_as(self, old: "Drawer") -> None:
+        self.tabs.setCurrentIndex(old.tabs.currentIndex())
+        self._opened = old._opened
+        self._arrange()
+
     @property
     def _hidden(self) -> tuple[str, ...]:
         return self._lesson.hide if self._lesson else ()

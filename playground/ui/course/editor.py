@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from msgspec.structs import replace
-from PySide6.QtCore import Qt
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QDialog,
     QLayout,
@@ -43,6 +43,7 @@ from playground.ui.views.catalogue import VIEWS
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import STRETCH, action, button, check_box, column, label, row
 
+DRAFT_MILLISECONDS = 1_000
 TEMPLATE = Lesson(
     text=("Say what the idea is.", "", "1. [Train for 100 epochs](train:100), and watch."),
     lock=("data",),
@@ -68,6 +69,8 @@ class Ticks(QListWidget):
 
 
 class LessonEditor(QDialog):
+    drafted = Signal(object)  # the document as Apply would leave it, or None once this is closed
+
     def __init__(self, bench: Workbench, parent: QWidget) -> None:
         super().__init__(parent)
         self.setWindowTitle("Edit the lesson")
@@ -98,13 +101,19 @@ class LessonEditor(QDialog):
         self.setLayout(column(self.tabs, pages, self.message, ways, spacing=8, margin=12))
         for each in self.findChildren(QPushButton):
             each.setAutoDefault(False)  # Enter ends a number, not the whole window
-        self._as_opened = self._entries
+        self._as_opened = self._as_drafted = self._entries
+        self.drafting = QTimer(self, interval=DRAFT_MILLISECONDS)
+        self.drafting.timeout.connect(self._draft)
+        self.drafting.start()
 
     def edited(self) -> Document:
         self.setFocus()  # a number that is still being typed counts too
-        title, markdown, parts = self._entries
-        lesson = lesson_from(markdown, **parts)
-        return replace(self._bench.document, title=title or "Untitled", lesson=lesson)
+        return self._document()
+
+    def done(self, result: int) -> None:
+        self.drafting.stop()
+        self.drafted.emit(None)
+        super().done(result)
 
     def apply(self) -> None:
         with self._complaining():
@@ -143,6 +152,17 @@ class LessonEditor(QDialog):
             "lock": self.locked.ticked, "hand_in": self.hand_in.isChecked(),
         }  # fmt: skip
         return self.title.text().strip(), self.markdown.toPlainText(), parts
+
+    def _draft(self) -> None:
+        if (entries := self._entries) != self._as_drafted:
+            self._as_drafted = entries
+            with self._complaining():
+                self.drafted.emit(self._document())
+
+    def _document(self) -> Document:
+        title, markdown, parts = self._entries
+        lesson = lesson_from(markdown, **parts)
+        return replace(self._bench.document, title=title or "Untitled", lesson=lesson)
 
     def _text_page(self, lesson: Lesson) -> QWidget:
         self.title = QLineEdit(self._bench.document.title, maxLength=200)

@@ -30,7 +30,7 @@ from playground.numerals import parse_number
 from playground.ui import widgets
 from playground.ui.course.exercise import SheetTable
 from playground.ui.course.sheet import sheet_of
-from playground.ui.forms import NumberField, form_layout
+from playground.ui.forms import CountField, NumberField, form_layout
 from playground.ui.tables import Table
 from playground.ui.theme import theme
 from playground.ui.widgets import STRETCH, Choice, column, label
@@ -123,11 +123,9 @@ class GoalForm(QWidget):
         self._add(name, title, tip, field)
 
     def _limit(self, name: str, title: str, tip: str) -> None:
-        box = QSpinBox(minimum=-1, maximum=1_000_000)
-        box.setSpecialValueText("No limit")
-        box.setValue(-1 if (limit := getattr(self.goal, name)) is None else limit)
-        box.valueChanged.connect(lambda value: self._set(name, None if value < 0 else value))
-        self._add(name, title, tip, box)
+        field = CountField(title, tip, "No limit", partial(self._set, name))
+        field.show_count(getattr(self.goal, name))
+        self._add(name, title, tip, field)
 
     def _truth(self) -> Table:
         self.table = Table("Truth table", "The answer that each row must give")

@@ -1,10 +1,10 @@
 """Moving through the course: opening, restarting and leaving lessons."""
 
 import copy
-import re
 from pathlib import Path
 
 from msgspec.structs import replace
+from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
 from playground.document.edits import reset
@@ -14,12 +14,14 @@ from playground.formats import nnpg
 from playground.live.guide import Guide
 from playground.live.workbench import Workbench
 from playground.ui.course.progress import CourseProgress
-from playground.ui.dialogs import ask, ask_where_to_save
+from playground.ui.dialogs import ask, ask_where_to_save, file_name
 from playground.ui.files import Files
 
 
 class Course(Files):
     """Opens and saves like any `Files`, but keeps the course's lessons without asking."""
+
+    handed_in = Signal(Path)
 
     def __init__(self, bench: Workbench, window: QWidget) -> None:
         super().__init__(bench, window)
@@ -77,10 +79,11 @@ class Course(Files):
 
     def hand_in(self) -> None:
         """Under the student's name, so that it replaces neither the exercise nor a classmate's."""
-        name = re.sub(r"\W+", "-", self._bench.document.work.student).strip("-")[:60] or "hand-in"
-        suggestion = Path(self._folder, name + nnpg.SUFFIX)
-        if path := ask_where_to_save(self._window, "Save to hand in", "Networks", suggestion):
-            self.save_to(path)
+        name = file_name(self._bench.document.work.student, nnpg.SUFFIX, "hand-in")
+        suggestion = Path(self._folder, name)
+        path = ask_where_to_save(self._window, "Save to hand in", "Networks", suggestion)
+        if path and self.save_to(path):
+            self.handed_in.emit(path)
 
     def may_discard(self) -> bool:
         bench, place = self._bench, self.place

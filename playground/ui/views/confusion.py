@@ -79,6 +79,7 @@ class ConfusionView(View):
         self._cell: tuple[int, int] | None = None  # a true class and an answer
         self._classes: list[int] = []  # those that the matrix shows
         self._listed: Array = np.zeros(0, int)  # places in the confusion's rows
+        self.keep(self.set)
         self.listen(bench.opened, self._start_afresh)
         self._start_afresh()
 

@@ -21,6 +21,7 @@ from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.job import Job, attempt
+from playground.ui.keeping import attribute
 from playground.ui.panel import View
 from playground.ui.theme import theme, zoomed
 from playground.ui.widgets import STRETCH, Choice, button, column, label, row
@@ -96,6 +97,7 @@ class DamageView(View):
         self.setLayout(layout)
         self.twin: Document | None = None
         self._original: Document | None = None  # whose twin is there, or is being trained
+        self.keep(self.harm, attribute(self, "_original"), attribute(self, "twin"))
         self.listen(bench.opened, self._afresh)
 
     @staticmethod

@@ -59,6 +59,7 @@ class MatrixView(View):
         self.choice = Choice("Layer", "Whose weights are shown", {}, lambda _: self.invalidate())
         self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.caption = label(role="caption")
+        self.keep(self.choice)
         self.grid = Table("Weights", "Double-click a weight, or just type, to change it")
         cells = self.grid.cells
         cells.digits, cells.shade = 4, self._shade

@@ -151,7 +151,7 @@ def test_a_teacher_writes_an_exercise_and_hands_it_out(open_window, tmp_path, mo
     editor.tabs.setCurrentIndex(1)
     editor.add_goal("accuracy")
     type_into(editor.form.controls["least"], "90")
-    editor.form.controls["most_epochs"].setValue(40)
+    type_into(editor.form.controls["most_epochs"], "40")
     editor.locked.entries["batch_size"].setCheckState(Qt.CheckState.Checked)
     monkeypatch.setattr(QMessageBox, "exec", QMessageBox.reject)
     editor.reject()

@@ -30,6 +30,7 @@ from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.chart.strokes import nearest
+from playground.ui.keeping import attribute
 from playground.ui.panel import View
 from playground.ui.views.boundary.answers import AnswerCurve, Shading
 from playground.ui.views.boundary.brush import Brush
@@ -71,6 +72,8 @@ class Boundary(View):
         layout = column(bar, self.planes, chart, spacing=2)
         layout.setStretch(2, 1)
         self.setLayout(layout)
+        self.keep(self.show_lines, attribute(self.brush, "tool"), attribute(self.brush, "answer"))
+        self.keep(self.planes.across, self.planes.up, self.planes.held, self.planes.target)
         self.listen(bench.opened, self._refit)
         self._framed: tuple[Dataset, object] | None = None
         self._sampled: tuple[Array, object] | None = None

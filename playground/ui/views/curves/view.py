@@ -46,6 +46,7 @@ class Curves(View):
         self._tools.hide()
         self.accuracy.hide()
         self.setLayout(column(self.loss, self.accuracy))
+        self.keep(self.measure, self.log_loss, self.log_epochs)
 
     def tools(self) -> QWidget:
         return self._tools

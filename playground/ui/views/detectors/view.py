@@ -71,6 +71,7 @@ class DetectorsView(View):
         self._unit = UnitRef("")
         self._offered: list[bool] = []
         self._shown: tuple[Document, Node, Array] | None = None
+        self.keep(self.averaged, self.tabs.tabBar())
         self.listen(bench.opened, self._start_afresh)
 
     @staticmethod

@@ -70,6 +70,7 @@ class Drive(View):
         shifted = fields_of(Roads)["shifted"]
         self.shifted = check_box(shifted.label, shifted.help, self._switch_shifted_views)
         self._arrange()
+        self.keep(self.driver)
         self.listen(bench.opened, self._start_afresh)
         self.listen(bench.polled, self._roll_in_frame)
 

@@ -61,9 +61,11 @@ class SweepPage(Panel):
         for widget, stretch in ((self.hint, 1), (self.chart, 2), (self.table, 1)):
             layout.setStretchFactor(widget, stretch)
         self.setLayout(layout)
+        self.keep(self.setting, self.values, self.judge, self.repeats, self.measure)
 
     def draw(self, document: Document) -> None:
-        sweeping, sweep = self.bench.experiments.sweeping, self.bench.experiments.sweep
+        sweeping = self.bench.experiments.sweeping
+        sweep = None if sweeping else self.bench.experiments.sweep  # or it would pass for this one
         self.start.setVisible(not sweeping)
         self.stop.setVisible(bool(sweeping))
         self.progress.setVisible(bool(sweeping))

@@ -32,6 +32,7 @@ class Compare(View):
         self.tabs.currentChanged.connect(self._turn)
         top = row(self.tabs, STRETCH, self.pinned.buttons, self.sweep.buttons)
         self.setLayout(column(top, self._stack, margin=2))
+        self.keep(self.tabs)
         self._turn(0)
         if bench.experiments.sweeping or (bench.experiments.sweep and not bench.experiments.pins):
             self.tabs.setCurrentIndex(1)

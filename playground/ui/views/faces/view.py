@@ -23,6 +23,7 @@ from playground.numerals import count
 from playground.ui.colours import picture_image, rgb_image
 from playground.ui.dropping import accept_as_copy
 from playground.ui.job import Job, Report
+from playground.ui.keeping import Kept
 from playground.ui.panel import View
 from playground.ui.picture_files import ask_for_picture, picture_file_in
 from playground.ui.readout import Readout
@@ -92,6 +93,7 @@ class Scan(View):
         layout = column(bar, self.stage, bottom, spacing=4)
         layout.setStretch(1, 1)
         self.setLayout(layout)
+        self.keep(Kept(lambda: self._photo, self._show_photo))
 
     def draw(self, document: Document) -> None:
         data, photo = faces_of(document), self._photo
@@ -155,7 +157,9 @@ class Scan(View):
         self.bench.apply("Change the threshold", edit, self.threshold)
         self.hurry()
 
-    def _show_photo(self, photo: Photo, unwatched: bool = False) -> None:
+    def _show_photo(self, photo: Photo | None, unwatched: bool = False) -> None:
+        if photo is None:
+            return
         self.replay.stop()
         self.cancel("sample")
         self.cancel("merge")

@@ -65,6 +65,7 @@ class Hidden(View):
         self.setLayout(column(bar, self._pages, spacing=2))
         self._chosen = ""  # a node of the layer; the last layer is shown until one is chosen
         self._selected: tuple[str, ...] = ()
+        self.keep(self.layer, self.as_codes)
         self.listen(bench.opened, self._start_afresh)
 
     @staticmethod

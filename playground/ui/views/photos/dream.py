@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 
-from PySide6.QtWidgets import QSpinBox
-
 from playground.document.document import Document
 from playground.landmarks.dreaming import LAYERS, USUAL_LAYER, Frame, can_dream, dream
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
+from playground.ui.forms import CountField
+from playground.ui.keeping import Kept
 from playground.ui.views.photos.easel import Easel
-from playground.ui.widgets import Choice, describe, label
+from playground.ui.widgets import Choice, label
 
 
 class DreamView(Easel):
@@ -24,12 +24,10 @@ class DreamView(Easel):
             lambda _: self.begin(),
         )  # fmt: skip
         self.layer.select(USUAL_LAYER)
-        self.map = QSpinBox()
-        self.map.setSpecialValueText("All")
-        self.map.setKeyboardTracking(False)
-        self.map.setButtonSymbols(QSpinBox.ButtonSymbols.NoButtons)
-        describe(self.map, "Map", "Type a number to excite just that map, or 0 for all of them")
-        self.map.valueChanged.connect(lambda: self.begin())
+        self.map = CountField(
+            "Map", "Type a number to excite just that map", "All", lambda _: self.begin(), least=1
+        )
+        self.keep(self.layer, Kept(lambda: self.map.count, self.map.show_count))
         self.arrange(
             [label("Layer", "caption"), self.layer, label("Map", "caption"), self.map],
             "The weights stand still and the pixels learn: each step follows the gradient that "
@@ -41,9 +39,9 @@ class DreamView(Easel):
         return can_dream(document, LAYERS)
 
     def draw(self, document: Document) -> None:
-        self.map.setMaximum(document.plan.shapes[self.layer.key][0])
+        self.map.limit_to(document.plan.shapes[self.layer.key][0])
         super().draw(document)
 
     def frames(self, document: Document, photo: Array) -> Iterator[Frame]:
-        number = self.map.value()
+        number = self.map.count
         return dream(document, photo, self.layer.key, number - 1 if number else None)

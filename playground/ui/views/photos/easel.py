@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import ClassVar
 
+import numpy as np
 from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
 
 from playground.document.document import Document
@@ -16,12 +17,14 @@ from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.dialogs import ask_where_to_save
 from playground.ui.job import attempt
+from playground.ui.keeping import Kept
 from playground.ui.prints import Print
 from playground.ui.theme import zoomed
 from playground.ui.views.photos.base import PhotoView
 from playground.ui.widgets import STRETCH, button, column, label, row
 
 SIDE_WIDTH = 132
+SoFar = tuple[Array | None, list[float], Array | None, str]  # photo, measures, picture, title
 
 
 class Easel(PhotoView):
@@ -55,6 +58,7 @@ class Easel(PhotoView):
         )  # fmt: skip
         layout.setStretch(0, 1)
         self.setLayout(layout)
+        self.keep(Kept(self._picture_so_far, self._take_picture))
 
     @property
     def running(self) -> bool:
@@ -72,7 +76,7 @@ class Easel(PhotoView):
 
     def draw(self, document: Document) -> None:
         photo = self.photo.of(document)
-        if photo is not None and (photo is not self._photo or self._wanted):
+        if photo is not None and (self._wanted or not self._is_over(photo)):
             self.cancel()
             self._frames = self.frames(document, photo) if self._wanted else None
             self._photo, self._wanted, self.measures = photo, False, []
@@ -92,6 +96,19 @@ class Easel(PhotoView):
     def table(self) -> Iterator[Sequence[object]]:
         yield "step", self.measure
         yield from enumerate(self.measures, 1)
+
+    def _is_over(self, photo: Array) -> bool:
+        return photo is self._photo or (
+            self._photo is not None and np.array_equal(photo, self._photo)
+        )
+
+    def _picture_so_far(self) -> SoFar:
+        return self._photo, self.measures, self.canvas.picture, self.canvas.title
+
+    def _take_picture(self, so_far: SoFar) -> None:
+        self.halt()
+        self._photo, self.measures, picture, title = so_far
+        self.canvas.show_picture(picture, title)
 
     def _ask_for_frame(self) -> None:
         if self._frames is not None:

@@ -120,7 +120,7 @@ class NamingView(PhotoView):
             self.bars.update()
             title = f"Where it saw “{classes[sighting.chosen]}”"
             self.heat.show_picture(sighting.glowing, title, sighting.heat[None])
-            self.key.say("What each place adds to the class's sum")
+            self.key.say("Glow: what a place adds to the class's sum")
             self.key.show_colours(("≤ 0", on_screen(sighting.heat.max(initial=0), 3)), GLOW)
 
     def _choose_class(self, number: int) -> None:

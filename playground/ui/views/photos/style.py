@@ -9,6 +9,7 @@ from playground.landmarks.dreaming import Frame, can_dream
 from playground.landmarks.styling import STYLE_NODES, STYLES, read_style, stylise
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
+from playground.ui.keeping import Kept
 from playground.ui.picture_files import ask_for_picture
 from playground.ui.prints import Print
 from playground.ui.views.photos.easel import SIDE_WIDTH, Easel
@@ -35,6 +36,7 @@ class StyleView(Easel):
             lambda _: self.begin(),
         )  # fmt: skip
         self.strength.select("1")
+        self.keep(self.strength, Kept(lambda: self._path, self.use_style))
         self.arrange(
             [self.sample, self.styles, label("Strength", "caption"), self.strength],
             "The loss is low when the same maps fire together as in the style, and a deeper layer "
@@ -55,13 +57,17 @@ class StyleView(Easel):
 
     def use_style(self, path: Path) -> None:
         self._path = path
+        self._name_style()
         self.begin()
 
     def _choose_style(self, key: str) -> None:
         if path := STYLES.get(key) or ask_for_picture(self, "A picture in the style to copy"):
             self.use_style(path)
         else:
-            self.styles.select(next((name for name in STYLES if STYLES[name] == self._path), OWN))
+            self._name_style()
+
+    def _name_style(self) -> None:
+        self.styles.select(next((name for name in STYLES if STYLES[name] == self._path), OWN))
 
 
 def _frames(document: Document, photo: Array, style: Path, strength: float) -> Iterator[Frame]:

@@ -10,6 +10,7 @@ from playground.analysis.examples import shifted
 from playground.data.photos import PHOTOS, read_photo
 from playground.document.document import Document
 from playground.nn.arrays import Array
+from playground.ui.keeping import Kept, attribute
 from playground.ui.panel import Panel
 from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.shown_picture import ShownPicture
@@ -45,6 +46,8 @@ class PictureChoice:
         self._path: Path | None = None
         self._photo: Array | None = None
         self._settle_on(self.key)
+        panel.keep(self.colour, *(attribute(self, name) for name in ("_grid", "_path", "_photo")))
+        panel.keep(Kept(lambda: self.key, self._settle_on))
 
     @property
     def is_typed(self) -> bool:

@@ -107,6 +107,7 @@ class SlidingView(View):
         self.setLayout(layout)
         self._sweeps: list[Sweep] = []
         self._followed: UnitRef | None = None
+        self.keep(self.step, self.absolute)
         self.listen(bench.opened, self._start_afresh)
 
     @staticmethod

@@ -74,6 +74,7 @@ class TableView(View):
         self._tools.setLayout(row(self.everything, self.copy, spacing=2))
         self._tools.hide()
         self.setLayout(column(self.grid, self.empty, spacing=0))
+        self.keep(self.everything)
         self._columns: list[Column] = []
 
     @staticmethod

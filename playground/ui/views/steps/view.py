@@ -24,6 +24,7 @@ from playground.live.pace import is_by_hand, is_exercise
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.training.stopping import is_perceptron
+from playground.ui.keeping import attribute
 from playground.ui.panel import View
 from playground.ui.theme import font, theme
 from playground.ui.views.steps.invitation import Invitation
@@ -98,6 +99,7 @@ class Steps(View):
         )
         self.shown: Shown | None = None
         self._precision = self._html = ""
+        self.keep(self.check, attribute(self, "digits"))
 
     @staticmethod
     def leads(document: Document) -> bool:

@@ -62,6 +62,7 @@ class SurfaceControls(QWidget):
             spacing=3,
         )
         self.setLayout(column(bar, self._weights, spacing=2))
+        self.settings = (self.mode, self.contest, self.solid, self.log, self.across, self.up)
         self._listed: list[WeightRef] = []
         self._pair: list[WeightRef] = []
         self._picked: tuple[WeightRef, ...] = ()

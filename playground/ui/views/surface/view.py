@@ -47,6 +47,7 @@ class Surface(View):
         self.setLayout(layout)
         self._request: Request | None = None
         self._asked_for: object = None
+        self.keep(*self.controls.settings)
         self.listen(bench.opened, self._start_afresh)
         self._start_afresh()
 
