@@ -11,6 +11,7 @@ from playground.live.workbench import Workbench
 from playground.ui.panel import View
 from playground.ui.save_button import SaveButton
 from playground.ui.theme import font, icon, theme
+from playground.ui.unfinished import enter_typing
 from playground.ui.widgets import column, label, plain, row, tool_button
 
 MARGIN = 6
@@ -32,6 +33,7 @@ class Pane(QFrame):
         if theme().zoom > 1:
             self._tabs.setStyleSheet("::tab { padding-left: 5px; padding-right: 5px; }")
         self._tabs.currentChanged.connect(self._show_current)
+        self._tabs.tabBarClicked.connect(lambda _: enter_typing(self.window()))
         self._stack = QStackedWidget()
         # A hidden view's controls must not keep the pane from shrinking.
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)

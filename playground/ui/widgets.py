@@ -26,6 +26,7 @@ from playground.ui.unfinished import command
 
 Shortcut = str | QKeySequence.StandardKey
 STRETCH = None  # in a row or a column
+POPUP_MARGIN = 20  # for its frame and a scroll bar
 
 
 def plain(text: str) -> str:
@@ -122,6 +123,11 @@ class Choice(QComboBox):
             for key, text in self._choices:
                 self.addItem(text, key)
             self.setCurrentIndex(max(self.findData(before), 0))
+
+    def showPopup(self) -> None:
+        choices = self.view()
+        choices.setMinimumWidth(choices.sizeHintForColumn(0) + POPUP_MARGIN)
+        super().showPopup()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         """A label that has too little room ends in an ellipsis, not in half a letter."""
