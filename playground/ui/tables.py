@@ -8,13 +8,15 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import (
     QAbstractTableModel,
+    QEvent,
     QItemSelectionModel,
     QModelIndex,
+    QObject,
     QPersistentModelIndex,
     Qt,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QTableView
+from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QTableView
 
 from playground.formats.spreadsheet import as_csv
 from playground.numerals import format_number, on_screen
@@ -25,6 +27,7 @@ from playground.ui.widgets import describe
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
+_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
 _SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _SELECTABLE | Qt.ItemFlag.ItemIsEditable
@@ -98,12 +101,24 @@ class Cells(QAbstractTableModel):
         return True
 
 
+class _Typing(QStyledItemDelegate):
+    def eventFilter(self, editor: QObject, event: QEvent) -> bool:
+        """Qt puts Enter off until later, by when more keys may have gone to the same cell."""
+        pressed = event.type() == QEvent.Type.KeyPress
+        if pressed and isinstance(event, QKeyEvent) and event.key() in _ENTER:
+            self.commitData.emit(editor)
+            self.closeEditor.emit(editor, self.EndEditHint.SubmitModelCache)
+            return True
+        return super().eventFilter(editor, event)
+
+
 class Table(QTableView):
     def __init__(self, name: str, tip: str = "") -> None:
         super().__init__()
         describe(self, name, tip)
         self.cells = Cells(self)
         self.setModel(self.cells)
+        self.setItemDelegate(_Typing(self))
         self.setTabKeyNavigation(False)
         # A header that follows the selection asks about each selected cell on every paint.
         for header in (self.horizontalHeader(), self.verticalHeader()):

@@ -4,7 +4,9 @@ import pytest
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
+from PySide6.QtWidgets import QAbstractButton
 
+import playground
 from playground.document.options import with_options
 from playground.formats import nnpg
 from playground.formats.opening import open_source
@@ -98,3 +100,29 @@ def test_a_slip_that_is_left_behind_is_pointed_out(open_window):
     type_into(rate_field(window), "abc", enter=False)
     window.gallery_button.setFocus()
     assert window.desk.notice.message.text().startswith("Learning rate was not changed. “abc”")
+
+
+def test_an_answer_counts_as_soon_as_it_is_entered(open_window):
+    window = open_window("lesson-backprop")
+    grid = window.desk.show_view("exercise").grid
+    grid.setFocus()
+    grid.confirmed.emit()
+    type_into(window.focusWidget(), "1/4")
+    assert list(window.bench.document.work.answers.values()) == ["1/4"]
+
+
+@pytest.mark.parametrize("example", ["or-learning", "iris", "lenet5"])
+def test_every_control_works_while_results_are_still_on_their_way(open_window, example):
+    network = playground.load(example, **({"train_size": 20} if example == "lenet5" else {}))
+    network.train(1)
+    window, used = open_window("sine"), 0
+    window.bench.open(network.document)
+    for pane in window.desk.panes.values():
+        for kind in pane.offered:
+            pane.show_view(kind.name)
+            for control in pane.findChildren(QAbstractButton):
+                if control.isCheckable() and control.isVisible():
+                    control.click()
+                    used += 1
+            window.bench.open(network.document)
+    assert used >= 3

@@ -121,7 +121,7 @@ class TableView(View):
         grid.cells.digits = SHOWN_DIGITS[document.settings.precision]
         across, headings = grid.horizontalScrollBar().value(), _headings(columns, brief, single)
         settled = headings is grid.cells.columns and self.bench.runner.order and grid.cells.rows
-        cells = [*map(itemgetter(*shown), rows)]
+        cells = [*map(itemgetter(*shown), rows)] if rows else []
         grid.show_rows(headings, cells, [f"{entries[0]} · {entries[1]}" for entries in rows])
         if not settled:
             self._fit_columns()
