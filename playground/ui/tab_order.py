@@ -3,12 +3,12 @@
 from collections.abc import Iterator
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLayout, QWidget
+from PySide6.QtWidgets import QWidget
 
 
 def tab_stops(parent: QWidget) -> Iterator[QWidget]:
     for child in _children(parent):
-        if child.isVisible() and child.isEnabled() and not child.isWindow():
+        if child.isEnabled():
             if child.focusPolicy() & Qt.FocusPolicy.TabFocus and not child.focusProxy():
                 yield child
             yield from tab_stops(child)
@@ -16,8 +16,8 @@ def tab_stops(parent: QWidget) -> Iterator[QWidget]:
 
 def tab_on(window: QWidget, forwards: bool) -> bool:
     """Move the focus to the next stop, if it is at one."""
-    stops, here = list(tab_stops(window)), window.focusWidget()
-    if here not in stops:
+    here = window.focusWidget()
+    if not (here and here.isVisible() and here in (stops := list(tab_stops(window)))):
         return False
     reason = Qt.FocusReason.TabFocusReason if forwards else Qt.FocusReason.BacktabFocusReason
     stops[(stops.index(here) + (1 if forwards else -1)) % len(stops)].setFocus(reason)
@@ -25,15 +25,11 @@ def tab_on(window: QWidget, forwards: bool) -> bool:
 
 
 def _children(parent: QWidget) -> list[QWidget]:
+    """Row by row on the screen. PySide's `QLayout.itemAt` would leave dangling wrappers."""
     children = parent.findChildren(QWidget, options=Qt.FindChildOption.FindDirectChildrenOnly)
-    layout = QWidget.layout(parent)
-    places = {child: place for place, child in enumerate(_laid_out(layout) if layout else ())}
-    return sorted(children, key=lambda each: (places.get(each, len(places)), each.y(), each.x()))
-
-
-def _laid_out(layout: QLayout) -> Iterator[QWidget]:
-    for item in filter(None, map(layout.itemAt, range(layout.count()))):
-        if widget := item.widget():
-            yield widget
-        elif inner := item.layout():
-            yield from _laid_out(inner)
+    shown = (each for each in children if each.isVisible() and not each.isWindow())
+    places, row, bottom = {}, 0, -1
+    for child in sorted(shown, key=QWidget.y):
+        row += child.y() > bottom
+        places[child], bottom = (row, child.x()), max(bottom, child.geometry().bottom())
+    return sorted(places, key=places.__getitem__)

@@ -54,7 +54,7 @@ from tests.ui.editor.hands import Hands
 
 LEFT, PLAIN = Qt.MouseButton.LeftButton, Qt.KeyboardModifier.NoModifier
 TEXTS = ["0", "1", "2", "3", "7", "-1", "0,5", "1/3", "0.01", "40", "1e30", "", "abc", "<b>x", "=1"]
-KEY_NAMES = "Delete Left Right Up Down Return Escape Space Plus Minus Home F2"
+KEY_NAMES = "Delete Left Right Up Down Return Escape Space Plus Minus Home F2 F8 Tab Backtab"
 KEYS = [getattr(Qt.Key, f"Key_{name}") for name in KEY_NAMES.split()]
 MOST_PARAMETERS = 200_000  # of the examples that it opens
 HASTE = 0.2  # the share of actions that the next follows at once, as clicks do after a stall
