@@ -8,10 +8,10 @@ from playground.nn.arrays import Array
 def envelope(points: Array) -> Array:
     """Of (N, 2) pixels from left to right, only the lowest and highest in each column.
 
-    Unlike taking every n-th point, this loses no spike.
+    Unlike taking every n-th point, this loses no spike. What was not measured stays a gap.
     """
     if not (finite := np.isfinite(points)).all():
-        points = points[finite.all(axis=1)]
+        points = np.where(finite, points, np.nan)[finite[:, 0]]
     if len(points) < 3 or len(points) <= 2 * (points[-1, 0] - points[0, 0]):
         return points
     columns = np.floor(points[:, 0])

@@ -107,7 +107,8 @@ class Timeline:
         updates = updates_of(document)
         earlier = self._before(updates)
         if not earlier or updates > self.last.updates:
-            return Timeline.starting_at(document)
+            afresh = Timeline.starting_at(document)
+            return Timeline((afresh.first._replace(edited=True),), afresh.curves)
         here = self.checkpoints[self._index(updates)]
         labels = [*here.label.split(", "), label] if here.updates == updates else [label]
         label = ", ".join(filter(None, dict.fromkeys(labels)))

@@ -3,12 +3,14 @@ import pytest
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QImage, QPainter
 
+import playground
 from playground import load
 from playground.analysis.plane import Ruler
 from playground.analysis.thinning import envelope
+from playground.document.options import with_options
 from playground.ui.chart.frame import RuledAxis
 from playground.ui.chart.strokes import stroke
-from tests.ui.driving import click, settle
+from tests.ui.driving import click, settle, wait_for_training
 from tests.ui.views.pointing import choose, pixel, shown, trained
 
 
@@ -36,7 +38,7 @@ def test_log_axes_hold_the_whole_curve(open_window, name):
 
 def test_a_sample_is_declared(open_window):
     view = shown(open_window(trained("circle", 1, size=2_400, batch_size=0)), "curves")
-    assert "sample of 1,000" in view.loss.titles[0]
+    assert "samples of 1,000" in view.loss.titles[0]
 
 
 def test_thinning_keeps_every_spike():
@@ -87,3 +89,29 @@ def test_a_line_without_two_points_draws_nothing(points, dashed):
     with QPainter(image) as painter:
         stroke(painter, [envelope(points)], "black", dashed=dashed)
     assert image.pixelColor(3, 3).name() == "#ffffff"
+
+
+@pytest.mark.parametrize("epochs", [10, 10_000])
+def test_a_curve_has_a_gap_where_its_set_was_missing(epochs):
+    points = np.column_stack([np.linspace(0, 40, epochs), np.full(epochs, 2.0)])
+    points[epochs // 4 : 3 * epochs // 4, 1] = np.nan
+    image = QImage(40, 4, QImage.Format.Format_RGB32)
+    image.fill("white")
+    with QPainter(image) as painter:
+        stroke(painter, [envelope(points)], "black", 2)
+    assert [image.pixelColor(x, 2).name() for x in (2, 20, 37)] == ["#000000", "#ffffff", "#000000"]
+
+
+def test_the_legend_says_when_it_is_older_than_an_edit(qtbot, open_window):
+    def heading():
+        settle(window)
+        return window.desk.show_view("curves").loss.layers[0].legend()[0].text
+
+    (network := playground.load("circle")).train(3)
+    window = open_window(network.document)
+    assert heading() == "Epoch"
+    window.bench.apply("Change data", lambda now: with_options(now, {"pattern": "moons"}))
+    assert heading() == "Before the edit"
+    window.bench.train(1)
+    wait_for_training(qtbot, window)
+    assert heading() == "Epoch"

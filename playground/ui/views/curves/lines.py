@@ -82,17 +82,20 @@ class CurveLayer(Layer):
 
 
 class SetCurves(CurveLayer):
-    """A curve for each set. The legend reads out the present weights, or what the mouse is on."""
+    """A curve for each set. The legend reads out the last point, or what the mouse is on."""
 
     def __init__(self, chart: CurveChart, bench: Workbench) -> None:
         super().__init__(chart, bench)
         self.curves: dict[SetName, Array] = {}
         self._kept: int | None = None  # by early stopping
+        self._outdated = False  # nothing has been measured since the last edit
         chart.epoch_read = lambda: next((epoch for epoch, _ in self._read_out().values()), None)
 
     def follow(self, document: Document) -> None:
         rows = document.run.curves if document.run else np.empty((0, len(CURVE_COLUMNS)))
         self._kept = document.run.kept if document.run else None
+        edit = self.bench.timeline.last_edit(document)
+        self._outdated = edit.edited and len(rows) > 0 and rows[-1, 0] <= edit.epoch
         curves = {name: self.chart.curve(rows, name) for name in SETS}
         self.curves = {name: line for name, line in curves.items() if np.isfinite(line[:, 1]).any()}
 
@@ -128,11 +131,12 @@ class SetCurves(CurveLayer):
             Key(name, Mark(set_colour(name), "line"), self.chart.written(value))
             for name, (_, value) in self._read_out().items()
         ]
-        kept = self._kept is not None and self.chart.mouse is None
-        return [
-            Key("Kept epoch" if kept else "Epoch", value=f"{epoch:,.2f}".removesuffix(".00")),
-            *keys,
-        ]
+        heading = "Epoch"
+        if self.chart.mouse is None and self._kept is not None:
+            heading = "Kept epoch"
+        elif self.chart.mouse is None and self._outdated:
+            heading = "Before the edit"
+        return [Key(heading, value=f"{epoch:,.2f}".removesuffix(".00")), *keys]
 
     def _read_out(self) -> dict[SetName, Array]:
         chart, row = self.chart, -1

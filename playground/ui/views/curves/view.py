@@ -84,7 +84,7 @@ class Curves(View):
         self.invalidate()
 
     def _name_epochs(self, sampled: bool) -> None:
-        across = f"Epoch (on a fixed sample of {SAMPLE:,} a set)" if sampled else "Epoch"
+        across = f"Epoch (samples of {SAMPLE:,})" if sampled else "Epoch"
         for chart in (self.loss, self.accuracy):
             chart.titles = (across, chart.titles[1])
             chart.update()
