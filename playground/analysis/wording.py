@@ -74,6 +74,13 @@ def answer_text(document: Document, inputs: Array, output: int = 0) -> str:
     return f"{output_names(document)[shown]} = {value}{verdict}"
 
 
+def answers_text(document: Document, inputs: Array) -> str:
+    """The class or, a line each, the first few targets in the user's units."""
+    schema = document.data.schema
+    shown = 1 if schema.classes else min(len(schema.target_names), MOST_NAMED)
+    return "\n".join(answer_text(document, inputs, output) for output in range(shown))
+
+
 def example_text(dataset: Dataset, row: int, output: int = 0) -> str:
     answer, schema = dataset.answers[row], dataset.schema
     if schema.classes:

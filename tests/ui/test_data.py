@@ -6,12 +6,13 @@ from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton
 
+import playground
 from playground.ui.importing import flows
 from playground.ui.importing.columns import USE
 from playground.ui.importing.preview import Preview
 from playground.ui.views.data import DataView
 from playground.ui.waiting import Progress
-from tests.ui.driving import click, settle
+from tests.ui.driving import click, settle, type_into
 
 CELLS = "id\tsize\tcolour\tkind\n" + "".join(
     f"{n}\t{n * 7 % 11},5\t{('red', 'blue', 'green')[n % 3]}\t{'ab'[n % 2]}\n" for n in range(30)
@@ -177,3 +178,15 @@ def test_a_table_dropped_on_the_window_gets_a_network(open_window, when_shown, t
     )
     window.dropEvent(QDropEvent(QPointF(50, 50), *how))
     assert window.bench.document.title == "dropped"
+
+
+def test_inputs_set_by_hand_are_answered_in_the_users_units(open_window, tmp_path):
+    rows = "".join(f"{area},{300.5 + 10 * area}\n" for area in range(20, 120))
+    (path := tmp_path / "flats.csv").write_text(f"area,rent\n{rows}")
+    (network := playground.load(path)).train(50)
+    window = open_window(network.document)
+    inputs = window.desk.sidebar.inspector.inputs
+    type_into(inputs.fields[0], "100")
+    settle(window)
+    name, rent = inputs.answer.text().split(" = ")
+    assert (name, float(rent)) == ("rent", pytest.approx(1300.5, rel=0.05))

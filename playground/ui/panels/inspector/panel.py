@@ -5,6 +5,8 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
+from playground.analysis.wording import answers_text
+from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.nodes import are_frozen, are_off, with_outputs
 from playground.graph.kinds import Input, Neurons, shape_text
@@ -65,6 +67,7 @@ class Inspector(Panel):
             self.weights.follow(document)
         if self.inputs:
             self.inputs.follow()
+        self._work_out_answer(document)
         heading, summary = _titles(document, focus)
         self.heading.setText(heading)
         self._summary.setText(summary)
@@ -79,6 +82,19 @@ class Inspector(Panel):
         ):
             box.setVisible(bool(offered))
             box.setChecked(ticked)
+
+    def _work_out_answer(self, document: Document) -> None:
+        probe = self.bench.selection.focus.probe
+        if self.inputs and probe is not None and not obstacle(document):
+            self.evaluate(partial(answers_text, document, probe), self._show_answer)
+        else:
+            self.cancel()
+            self._show_answer("")
+
+    def _show_answer(self, text: str) -> None:
+        if self.inputs:
+            self.inputs.answer.setText(text)
+            self.inputs.answer.setVisible(bool(text))
 
     def _build(self, document: Document, focus: Focus) -> None:
         nodes = [document.graph[node] for node in focus.nodes]
