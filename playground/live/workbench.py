@@ -70,11 +70,12 @@ class Workbench:
 
     @property
     def sketch(self) -> "Sketch":
-        """What is on the drawing pad, for a document whose examples are pictures."""
-        if self._sketch is None or not self._sketch.serves(self.document.data):
+        """What is on the drawing pad. A held button may outlast the pictures, so it stays on."""
+        data = self.document.data
+        if self._sketch is None or (data.schema.pictures and not self._sketch.serves(data)):
             from playground.live.sketch import Sketch  # it brings Pillow, which start-up spares
 
-            self._sketch = Sketch(self.selection, self.document.data)
+            self._sketch = Sketch(self.selection, data)
         return self._sketch
 
     @property

@@ -39,7 +39,7 @@ class Paper(QWidget):
         self._image: tuple[object, QImage] | None = None
         # A mouse may report a thousand moves a second; the network sees only the newest.
         self._publishing = QTimer(self, singleShot=True, interval=0)
-        self._publishing.timeout.connect(self._publish)
+        self._publishing.timeout.connect(lambda: bench.sketch.publish())
 
     @property
     def drawing(self) -> bool:
@@ -153,12 +153,8 @@ class Paper(QWidget):
             self._erasing = None
             QCoreApplication.setAttribute(_MERGE_MOVES, self._merged_moves)
             self._publishing.stop()
-            self._publish()
-        self.update()
-
-    def _publish(self) -> None:
-        if self._bench.document.data.schema.pictures:  # another file may open in mid-stroke
             self._bench.sketch.publish()
+        self.update()
 
     def _page_image(self) -> QImage:
         sketch = self._bench.sketch
