@@ -4,11 +4,12 @@ from typing import get_args
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QPushButton, QSplitter, QTabBar, QWidget
+from PySide6.QtWidgets import QPushButton, QSplitter, QTabBar, QWidget
 
 from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
+from playground.ui.card import Card
 from playground.ui.course.drawer import Drawer
 from playground.ui.course.exercise import ExerciseView
 from playground.ui.course.lesson import LessonPanel
@@ -43,8 +44,7 @@ class Desk(QWidget):
                 each.setText("")
         self.sidebar = Drawer(bench)
         self.lesson = LessonPanel(bench, course)
-        self._lesson_card, self._left = QFrame(), QWidget()
-        self._lesson_card.setProperty("role", "card")
+        self._lesson_card, self._left = Card(), QWidget()
         self._lesson_card.setLayout(column(self.lesson))
         left = column(self._lesson_card, self.sidebar, spacing=GAP)
         left.setStretch(0, 1)
@@ -127,7 +127,7 @@ class Desk(QWidget):
         holding = [card.isAncestorOf(self.focusWidget() or self) for card in stops]
         following = list(stops)[(holding.index(True) + 1) % len(stops) if any(holding) else 0]
         largest = max(stops[following], key=lambda each: each.width() * each.height())
-        largest.setFocus(Qt.FocusReason.TabFocusReason)
+        largest.setFocus(Qt.FocusReason.ShortcutFocusReason)
 
     def toggle_maximised(self, pane: Pane) -> None:
         self._maximised = None if self._maximised is pane else pane

@@ -4,10 +4,11 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QFrame, QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
 
 from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
+from playground.ui.card import Card
 from playground.ui.panel import View
 from playground.ui.save_button import SaveButton
 from playground.ui.theme import font, icon, theme
@@ -17,14 +18,13 @@ from playground.ui.widgets import column, label, plain, row, tool_button
 MARGIN = 6
 
 
-class Pane(QFrame):
+class Pane(Card):
     """Views are made when they are first shown."""
 
     def __init__(
         self, bench: Workbench, kinds: Sequence[type[View]], maximise: Callable[["Pane"], object]
     ) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self._bench, self.kinds = bench, kinds
         self.offered: list[type[View]] = []
         self.views: dict[str, View] = {}

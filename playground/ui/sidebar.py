@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, QSize, Qt
 from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QStackedWidget, QTabBar
 
 from playground.live.workbench import Workbench
+from playground.ui.card import Card
 from playground.ui.panel import Panel
 from playground.ui.panels.data import DataPanel
 from playground.ui.panels.inspector.panel import Inspector
@@ -15,10 +16,9 @@ from playground.ui.widgets import column
 PAGE_HEIGHT = 200  # the least that the inspector leaves to the tabs
 
 
-class Sidebar(QFrame):
+class Sidebar(Card):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
-        self.setProperty("role", "card")
         self.setMinimumWidth(252)
         self.panels: dict[str, Panel] = {
             "Build": Palette(bench),

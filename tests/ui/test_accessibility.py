@@ -141,3 +141,5 @@ def test_one_key_goes_from_pane_to_pane(open_window):
         reached.append(window.focusWidget())
     assert reached[1] is window.desk.panes["network"].current.canvas
     assert reached[5] is reached[0] and len(set(reached)) == 5
+    assert window.desk.sidebar.property("focused")
+    assert not any(pane.property("focused") for pane in window.desk.panes.values())
