@@ -151,7 +151,7 @@ def _require_terms(document: Document, goal: Goal) -> None:
         raise PlaygroundError(f"{off} of {count(goal.least_off, 'unit')} switched off.")
     for option, value in goal.using.items():
         if not is_in_force(document, option, value):
-            raise PlaygroundError(f"This needs {_spoken(option)} {value}.")
+            raise PlaygroundError(f"Set {_spoken(option)} to “{value}”.")
 
 
 def _score(document: Document, goal: Accuracy | Loss) -> Verdict:

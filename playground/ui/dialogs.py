@@ -43,7 +43,7 @@ def file_name(words: str, suffix: str, otherwise: str = "network") -> str:
 def ask_where_to_save(parent: QWidget, title: str, form: str, suggestion: Path) -> Path | None:
     """The name always ends in the suggestion's suffix, even one with a dot, like “rate 0.3”."""
     suffix = suggestion.suffix
-    dialog = QFileDialog(parent, title, filter=f"{form} (*{suffix})")
+    dialog = QFileDialog(parent.window(), title, filter=f"{form} (*{suffix})")
     dialog.setAcceptMode(QFileDialog.AcceptMode.AcceptSave)
     dialog.setDefaultSuffix(suffix)
     dialog.selectFile(str(suggestion))

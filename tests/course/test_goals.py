@@ -61,7 +61,7 @@ def test_an_outputs_delta_comes_before_a_hidden_units():
     ("source", "goal", "reason"),
     [
         ("circle", Accuracy(least=0, most_units=5), "6 hidden units"),
-        ("circle", Accuracy(least=0, using={"activation": "relu"}), "needs activation relu"),
+        ("circle", Accuracy(least=0, using={"activation": "relu"}), "Set activation to “relu”"),
         ("circle", Accuracy(least=0, least_off=2), "0 of 2 units"),
         ("circle", Truth(answers=(0, 1, 1, 0)), "no truth table"),
         ("circle", Output(inputs=(1,), low=-9, high=9), "does not fit"),

@@ -14,12 +14,18 @@ def test_a_notice_moves_nothing_and_lies_inside_the_window(open_window):
     assert message.height() >= message.heightForWidth(message.width())
 
 
-def test_a_notice_goes_with_a_later_edit_unless_it_offers_something(open_window, monkeypatch):
-    monkeypatch.setattr(notice, "READING_SECONDS", -1)
+def test_a_notice_goes_with_a_later_edit_unless_it_offers_something(
+    qtbot, open_window, monkeypatch
+):
+    monkeypatch.setattr(notice, "READING_MILLISECONDS", 0)
     window = open_window("xor")
     for rate, offer in ((0.5, ("Fix", print)), (0.6, ())):
         window.desk.notice.say("Something is wrong.", *offer)
-        window.bench.pause()
-        assert window.desk.notice.isVisible()
         window.bench.apply("Rate", lambda d, rate=rate: with_settings(d, learning_rate=rate))
+        assert window.desk.notice.isVisible()  # there has been no time to read it
+        qtbot.wait(20)
         assert window.desk.notice.isVisible() == bool(offer)
+    window.desk.notice.say("Something is still wrong.")
+    qtbot.wait(20)
+    window.bench.pause()
+    assert window.desk.notice.isVisible()

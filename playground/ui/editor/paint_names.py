@@ -3,7 +3,7 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from playground.graph.kinds import Input
+from playground.graph.kinds import Dropout, Input
 from playground.nn.activations import ACTIVATIONS
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
@@ -21,7 +21,7 @@ def paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     size = ink.fitting(title, pixels, True, width)
     ink.clear_for(painter, above, title, size, bold=True)
     ink.write(painter, above, title, look.text, size, bold=True)
-    if node.keep < 1:
+    if node.keep < 1 and (body.units or not isinstance(node.kind, Dropout)):  # or its card says so
         higher = above.translated(0, -pixels - 2)
         ink.write(painter, higher, f"keep {node.keep:g}", look.muted, pixels - 1)
     pixels = frame.pixels(12 * scale, most=14 if body.compact else 0)

@@ -1,9 +1,8 @@
 """A strip that says what went wrong without blocking the window, and may offer a fix."""
 
-import time
 from collections.abc import Callable
 
-from PySide6.QtCore import QEvent, QObject, Qt
+from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from playground.live.workbench import Workbench
@@ -12,7 +11,7 @@ from playground.ui.widgets import button, label, row, tool_button
 
 MOST_WIDTH, MARGIN = 560, 14
 MIDDLE = 0.45  # of the desk's width: under the network, clear of the lesson and the curves
-READING_SECONDS = 5
+READING_MILLISECONDS = 5_000
 
 
 class NoticeBar(QFrame):
@@ -27,7 +26,8 @@ class NoticeBar(QFrame):
         self.remedy = button("Fix", "Do what the message suggests", self._apply, primary=True)
         self._fix: Callable[[], object] | None = None
         self._said_after: object = None
-        self._read_by = 0.0
+        self._reading = QTimer(self, singleShot=True)
+        self._reading.timeout.connect(self._hide_if_outdated)
         self._row = row(self.message, self.remedy, tool_button("close", "Dismiss", self.hide))
         self._row.setContentsMargins(14, 8, 8, 8)
         self._row.setStretch(0, 1)
@@ -43,7 +43,8 @@ class NoticeBar(QFrame):
         self.remedy.setAccessibleName(remedy)
         self.remedy.setVisible(fix is not None)
         self._fix = fix
-        self._said_after, self._read_by = self._last_edit, time.monotonic() + READING_SECONDS
+        self._said_after = self._last_edit
+        self._reading.start(READING_MILLISECONDS)
         self.show()
         self._place()
 
@@ -60,7 +61,7 @@ class NoticeBar(QFrame):
     def _hide_if_outdated(self) -> None:
         """The user has had time to read it, and has gone on. An offer waits for its answer."""
         moved_on = self.isVisible() and self._last_edit is not self._said_after
-        if moved_on and not self._fix and time.monotonic() > self._read_by:
+        if moved_on and not self._fix and not self._reading.isActive():
             self.hide()
 
     def _place(self) -> None:

@@ -30,7 +30,7 @@ from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.arrays import Array
 from playground.ui.chart.strokes import nearest
-from playground.ui.keeping import attribute
+from playground.ui.keeping import Kept, attribute
 from playground.ui.panel import View
 from playground.ui.views.boundary.answers import AnswerCurve, Shading
 from playground.ui.views.boundary.brush import Brush
@@ -74,7 +74,8 @@ class Boundary(View):
         self.setLayout(layout)
         self.keep(self.show_lines, attribute(self.brush, "tool"), attribute(self.brush, "answer"))
         self.keep(self.planes.across, self.planes.up, self.planes.held, self.planes.target)
-        self.listen(bench.opened, self._refit)
+        self.keep(Kept(lambda: chart.chosen, chart.look_at))
+        self.listen(bench.opened, self._start_afresh)
         self._framed: tuple[Dataset, object] | None = None
         self._sampled: tuple[Array, object] | None = None
         self._sampled_at = 0.0
@@ -195,6 +196,10 @@ class Boundary(View):
         else:
             self.planes.held.select("probe")
             self.bench.selection.update(probe=document.dataset.inputs[example])
+
+    def _start_afresh(self) -> None:
+        self.planes.held.select("mean")
+        self._refit()
 
     def _refit(self) -> None:
         self._framed = None

@@ -188,9 +188,14 @@ class Drive(View):
         grid.setColumnStretch(0, 4)
         grid.setColumnStretch(1, 1)
         self.driver.setMinimumWidth(60)  # it gives way in a narrow pane
-        bar = row(self.go, self.driver, *pushes, other, STRETCH, self.shifted, spacing=3)
+        bar = row(self.go, self.driver, *pushes, other, STRETCH, spacing=3)
+        layout = column(bar, self._figure, spacing=4)
+        if theme().zoom > 1:  # enlarged words need a second row
+            layout.insertWidget(1, self.shifted)
+        else:
+            bar.addWidget(self.shifted)
         self.shifted.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(column(bar, self._figure, spacing=4))
+        self.setLayout(layout)
 
     def _look(self, instruments: bool = True) -> None:
         """Show the network this frame, and take the steering from whoever drives."""
