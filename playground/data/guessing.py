@@ -25,6 +25,7 @@ TARGET_NAMES = (
 IDENTIFIER_NAME = (
     r"(.* )?(id|uuid|index|idx)|id .*|(sample code |row |serial |sl? )?(no|nr|number)|unnamed 0"
 )
+PASSING_TIME = r"(age|time|year|month|week|day|hour)s?( .*)?"  # may count up, yet is a cause
 CONSTANT = "every row has the same value"
 DATES = "it holds dates or times"
 # “Order date”, but not “sales to date”.
@@ -149,7 +150,8 @@ def _reason_to_leave(sheet: Sheet, place: int, named: bool, step: int) -> str:
     if len(values) < 5 or len(counts) < len(values) / 2 or (values != values.round()).any():
         return ""
     by_name = named and re.fullmatch(IDENTIFIER_NAME, plain_name(column.name))
-    counting = len(cells) >= 10 and (np.diff(cells) == 1).all()
+    measured = named and re.fullmatch(PASSING_TIME, plain_name(column.name))
+    counting = len(cells) >= 10 and (np.diff(cells) == 1).all() and not measured
     serial = not named and place == 0 and values.min() >= 1_000 and len(counts) > 0.9 * len(values)
     return "it numbers the rows" if counting else "it is an identifier" if by_name or serial else ""
 

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+from playground.data.guessing import guessed
 from playground.data.importing import Choices, imported, with_uses
 from playground.data.reading.files import read_text
 from playground.errors import SettingError
@@ -90,3 +91,10 @@ def test_choices_overrule_guesses():
     assert not sheet.columns[0].categorical
     with pytest.raises(SettingError, match="Did you mean “Stars”"):
         sheet_of("rating, measure", "Stars,b", target="Star")
+
+
+@pytest.mark.parametrize(("name", "use"), [("Year", "input"), ("age", "input"), ("n", "unused")])
+def test_time_that_counts_up_is_no_row_number(name, use):
+    rows = "".join(f"{1990 + n},{n * 7 % 5 + 0.5},{n * 1.5}\n" for n in range(30))
+    sheet = guessed(read_text(f"{name},rain,harvest\n{rows}").sheet, named=True)
+    assert sheet.columns[0].use == use
