@@ -10,7 +10,7 @@ from playground.analysis.wording import input_names
 from playground.data.dataset import Schema
 from playground.live.workbench import Workbench
 from playground.ui.forms import NumberField, field_name, form_layout
-from playground.ui.widgets import button, describe, label
+from playground.ui.widgets import button, label
 
 MOST_FIELDS = 64
 
@@ -34,7 +34,7 @@ class InputFields(QWidget):
         forget = partial(self._selection.update, probe=None)
         self.clear = button("Clear", "Stop showing the units' outputs for one input", forget)
         self.answer = label(role="heading", wrap=True)
-        describe(self.answer, "Answer", "What the network makes of these inputs, in your units")
+        self.answer.setToolTip("What the network makes of these inputs, in your units")
         form.insertRow(0, self.answer)  # above what may be a long list
         form.addRow("", self.clear)
 
