@@ -30,7 +30,7 @@ def kept(control: Control | Kept) -> Kept:
         case QLineEdit():
             return Kept(control.text, control.setText)
         case QTabBar():
-            return Kept(control.currentIndex, control.setCurrentIndex)
+            return Kept(control.currentIndex, partial(_turn_to, control))
     return control
 
 
@@ -43,3 +43,8 @@ def _choose(choice: Choice, key: str) -> None:
 def _tick(button: QAbstractButton, checked: bool) -> None:
     if checked != button.isChecked():
         button.click()
+
+
+def _turn_to(tabs: QTabBar, index: int) -> None:
+    if tabs.isTabVisible(index):
+        tabs.setCurrentIndex(index)

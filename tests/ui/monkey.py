@@ -146,8 +146,9 @@ class Monkey:
             button.click()
 
     def switch_tab(self):
-        if (tabs := self._any(QTabBar)) and tabs.count():
-            tabs.setCurrentIndex(self.random.randrange(tabs.count()))
+        tabs = self._any(QTabBar)
+        if tabs and (shown := [*filter(tabs.isTabVisible, range(tabs.count()))]):
+            tabs.setCurrentIndex(self.random.choice(shown))
 
     def type_text(self):
         if field := self._any(QLineEdit):

@@ -83,3 +83,11 @@ def test_another_document_starts_afresh(open_window):
     window.switch_theme()
     window.files.open("moons")
     assert not window.desk.show_view("surface").controls.solid.isChecked()
+
+
+def test_a_page_that_no_longer_suits_is_not_brought_back(open_window):
+    window = open_window("paint-a-detector")
+    tabs = window.desk.show_view("detectors").tabs
+    tabs.setTabVisible(0, False)
+    kept(tabs.tabBar()).write(0)
+    assert tabs.currentIndex() != 0
