@@ -13,6 +13,7 @@ from PySide6.QtWidgets import (
     QLabel,
     QLayout,
     QPushButton,
+    QScrollArea,
     QStyle,
     QStyleOptionComboBox,
     QStylePainter,
@@ -157,6 +158,14 @@ def _bindings(shortcut: Shortcut) -> list[QKeySequence]:
     if isinstance(shortcut, str):
         return [QKeySequence(shortcut)]
     return QKeySequence.keyBindings(shortcut)
+
+
+def hold(area: QScrollArea, content: QWidget) -> None:
+    """`setWidget` alone would delete the old content at once, even while it is being clicked."""
+    if old := area.takeWidget():
+        old.setParent(area)  # which also hides it
+        old.deleteLater()
+    area.setWidget(content)
 
 
 def row(*parts: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:

@@ -5,6 +5,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QKeySequence
 from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QAbstractButton
+from shiboken6 import isValid
 
 import playground
 from playground.document.options import with_options
@@ -126,3 +127,14 @@ def test_every_control_works_while_results_are_still_on_their_way(open_window, e
                     used += 1
             window.bench.open(network.document)
     assert used >= 3
+
+
+def test_a_click_may_enter_a_number_that_replaces_what_was_clicked(open_window):
+    window = open_window("lenet5")
+    mosaic = window.desk.show_view("maps").strip.mosaics["conv1"]
+    window.bench.selection.update(nodes=("conv1",))
+    settle(window)
+    type_into(window.desk.sidebar.inspector.node.form.controls["filters"], "9", enter=False)
+    click(mosaic)
+    assert isValid(mosaic)  # Qt goes on using it until the click is over
+    assert window.bench.document.graph["conv1"].kind.filters == 9

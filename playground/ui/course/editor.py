@@ -41,7 +41,7 @@ from playground.ui.dialogs import ask, ask_where_to_save, run_dialog
 from playground.ui.files import saved
 from playground.ui.views.catalogue import VIEWS
 from playground.ui.waiting import waited_for
-from playground.ui.widgets import STRETCH, action, button, check_box, column, label, row
+from playground.ui.widgets import STRETCH, action, button, check_box, column, hold, label, row
 
 DRAFT_MILLISECONDS = 1_000
 TEMPLATE = Lesson(
@@ -226,12 +226,12 @@ class LessonEditor(QDialog):
         self._say(page.mistakes[0] if page.mistakes else "")
 
     def _show_goal(self, number: int) -> None:
-        self._holder.setWidget(label("Add a goal, and the playground checks it.", "muted"))
+        hold(self._holder, label("Add a goal, and the playground checks it.", "muted"))
         with self._complaining():
             if 0 <= number < len(self.goals):
                 changed = partial(self._change_goal, number)
                 self.form = GoalForm(self.goals[number], self._bench.document, changed)
-                self._holder.setWidget(self.form)
+                hold(self._holder, self.form)
 
     def _change_goal(self, number: int, goal: Goal) -> None:
         self.goals[number] = goal

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QScrollArea, QWidget
 from playground.live.selection import Selection
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic
-from playground.ui.widgets import column, label, plain, row
+from playground.ui.widgets import column, hold, label, plain, row
 
 MOST_LAYERS = 200
 
@@ -75,5 +75,5 @@ class LayerStrip(QScrollArea):
             mosaic.select(unit.number if unit and unit.node == node_id else None)
 
     def _hold(self, content: QWidget) -> None:
-        self.setWidget(content)
+        hold(self, content)
         content.setAutoFillBackground(False)
