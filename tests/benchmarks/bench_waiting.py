@@ -84,7 +84,7 @@ def alexnet_rows(window, folder):
     yield timed("Save it", partial(window.files.save_to, folder / "alexnet.nnpg"))
     yield timed("Open it", partial(window.files.open, folder / "alexnet.nnpg"))
     yield timed("Export it as ONNX", partial(export, window, "ONNX", folder / "alexnet.onnx"))
-    yield timed("Open that", partial(window.files.open, folder / "alexnet.onnx"))
+    yield timed("Open that ONNX file", partial(window.files.open, folder / "alexnet.onnx"))
 
 
 def rows():
