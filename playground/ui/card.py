@@ -3,9 +3,11 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
+from playground.ui.widgets import restyle
+
 
 class Card(QFrame):
-    """Once the keyboard has moved the focus, the card that has it is outlined. Charts are not."""
+    """A chart cannot show that it has the focus, so for keyboard users its card is outlined."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -16,8 +18,4 @@ class Card(QFrame):
 
     def _outline(self, _: QWidget | None, now: QWidget | None) -> None:
         by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
-        focused = by_keyboard and now is not None and self.isAncestorOf(now)
-        if focused != bool(self.property("focused")):
-            self.setProperty("focused", focused)
-            self.style().polish(self)
-            self.update()
+        restyle(self, "focused", by_keyboard and now is not None and self.isAncestorOf(now))

@@ -6,6 +6,8 @@ from pathlib import Path
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
+from playground.ui.widgets import restyle
+
 Answer = QMessageBox.StandardButton
 ACCEPTING = QMessageBox.ButtonRole.AcceptRole
 
@@ -26,8 +28,7 @@ def ask(
         if "&" not in button.text():  # Qt's own have no key on some desktops
             button.setText(f"&{button.text()}")
     default = buttons[-1 if risky else 0]
-    default.setProperty("role", "primary")
-    default.style().polish(default)
+    restyle(default, "role", "primary")
     box.setDefaultButton(default)
     box.exec()
     box.deleteLater()
@@ -36,7 +37,7 @@ def ask(
 
 
 def file_name(words: str, suffix: str, otherwise: str = "network") -> str:
-    """A name that any system takes."""
+    """Without the signs that some systems refuse."""
     return (re.sub(r"\W+", "-", words).strip("-")[:60] or otherwise) + suffix
 
 

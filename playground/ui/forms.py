@@ -21,7 +21,7 @@ from playground.errors import PlaygroundError
 from playground.fields import Field, fields_of
 from playground.numerals import format_number, parse_number
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import Choice, check_box, column, describe, label, plain
+from playground.ui.widgets import Choice, check_box, column, describe, label, plain, restyle
 
 NAME_WIDTH = 90
 MOST_COUNTED = 1_000_000
@@ -78,9 +78,7 @@ class NumberField(QLineEdit):
         self._entered(value)
 
     def _complain(self, message: str) -> None:
-        if bool(message) != bool(self.property("invalid")):
-            self.setProperty("invalid", bool(message))
-            self.style().polish(self)
+        restyle(self, "invalid", bool(message))
         self.setToolTip(plain(message or self._tip))
 
 

@@ -5,6 +5,7 @@ import time
 from PySide6.QtWidgets import QProgressBar, QWidget
 
 from playground.live.workbench import Workbench
+from playground.ui.panel import listen
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.widgets import describe
 
@@ -23,8 +24,7 @@ class LongStep(NoticeBar):
         self.remedy.setToolTip("Stay with the weights that are on show")
         self._announced = 0.0  # when that move began; once dismissed, it is not announced again
         for notifier in (bench.polled, bench.changed):
-            disconnect = notifier.connect(self._follow)
-            self.destroyed.connect(lambda _=None, disconnect=disconnect: disconnect())
+            listen(self, notifier, self._follow)
 
     def _follow(self) -> None:
         stepper = self._bench.stepper

@@ -25,6 +25,7 @@ from playground.nn.arrays import Array
 from playground.ui.colours import rgb_image
 from playground.ui.pixels import (
     ARROWS,
+    ENTER,
     elided,
     fitted_font,
     largest_size,
@@ -175,7 +176,7 @@ class Mosaic(QWidget):
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.spot and event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if self.spot and event.key() in ENTER:
             self.chosen.emit(self.spot.tile)
             return
         if event.key() not in ARROWS or not len(self.tiles):

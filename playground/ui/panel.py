@@ -22,6 +22,14 @@ Menus = Mapping[str, Sequence[QAction | None]]  # by menu title; None is a separ
 REDRAW = QEvent.Type(QEvent.registerEventType())
 
 
+def listen(
+    widget: QWidget, notifier: Notifier[Arguments], method: Callable[Arguments, object]
+) -> None:
+    """Follow a notifier for as long as the widget exists."""
+    disconnect = notifier.connect(method)
+    widget.destroyed.connect(lambda: disconnect())
+
+
 class Panel(QWidget):
     """Draws the newest document: at most once a frame, and never while hidden.
 
@@ -59,9 +67,7 @@ class Panel(QWidget):
         self._kept += map(kept, settings)
 
     def listen(self, notifier: Notifier[Arguments], method: Callable[Arguments, object]) -> None:
-        """Follow a notifier for as long as the widget exists."""
-        disconnect = notifier.connect(method)
-        self.destroyed.connect(lambda: disconnect())
+        listen(self, notifier, method)
 
     def evaluate(
         self, compute: Callable[[], Result], deliver: Callable[[Result], object], task: str = ""

@@ -10,6 +10,7 @@ from playground.nn.arrays import Array
 from playground.ui.colours import signed_table
 from playground.ui.theme import font
 
+ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 ARROWS: dict[int, tuple[int, int]] = {  # down, right
     Qt.Key.Key_Left: (0, -1),
     Qt.Key.Key_Up: (-1, 0),

@@ -20,6 +20,7 @@ from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QTableView
 
 from playground.formats.spreadsheet import as_csv
 from playground.numerals import format_number, on_screen
+from playground.ui.pixels import ENTER
 from playground.ui.theme import zoomed
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import describe
@@ -27,7 +28,6 @@ from playground.ui.widgets import describe
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
 _ROOT = QModelIndex()
-_ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter)
 _SELECTABLE = Qt.ItemFlag.ItemIsEnabled | Qt.ItemFlag.ItemIsSelectable
 _EDITABLE = _SELECTABLE | Qt.ItemFlag.ItemIsEditable
@@ -105,7 +105,7 @@ class _Typing(QStyledItemDelegate):
     def eventFilter(self, editor: QObject, event: QEvent) -> bool:
         """Qt puts Enter off until later, by when more keys may have gone to the same cell."""
         pressed = event.type() == QEvent.Type.KeyPress
-        if pressed and isinstance(event, QKeyEvent) and event.key() in _ENTER:
+        if pressed and isinstance(event, QKeyEvent) and event.key() in ENTER:
             self.commitData.emit(editor)
             self.closeEditor.emit(editor, self.EndEditHint.SubmitModelCache)
             return True

@@ -40,6 +40,14 @@ def describe(widget: QWidget, name: str, tip: str = "") -> None:
     widget.setToolTip(plain(tip or name))
 
 
+def restyle(widget: QWidget, name: str, value: str | bool) -> None:
+    """Change a property that the style sheet looks at, which Qt does not notice by itself."""
+    if (widget.property(name) or None) != (value or None):
+        widget.setProperty(name, value)
+        widget.style().polish(widget)
+        widget.update()
+
+
 def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
     """Always plain text. Roles: muted, caption, heading, figure, good and danger."""
     widget = QLabel(text)

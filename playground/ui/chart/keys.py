@@ -7,6 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from playground.ui.chart.strokes import ring, stroke
+from playground.ui.pixels import ENTER
 from playground.ui.theme import theme
 
 if TYPE_CHECKING:
@@ -32,7 +33,7 @@ class Keys:
         shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if key in ARROWS and (shifted or not chart.movable):
             self._point(QPointF(*ARROWS[key]) * STRIDE)
-        elif key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif key in ENTER:
             self._click(hold=shifted)
         elif not chart.movable:
             return False

@@ -6,9 +6,11 @@ from playground.document.document import Document
 from playground.document.lesson import Lesson
 from playground.document.locks import locks_of
 from playground.live.workbench import Workbench
+from playground.ui.panel import listen
 from playground.ui.panels.training import TrainingPanel
 from playground.ui.sidebar import Sidebar
 from playground.ui.theme import zoomed
+from playground.ui.widgets import restyle
 
 MOST_INSPECTOR_HEIGHT = 190
 UNLIMITED = 2**24 - 1  # Qt's largest size
@@ -24,8 +26,7 @@ class Drawer(Sidebar):
         self._opened = False
         self.tabs.tabBarClicked.connect(self._toggle)
         self.tabs.currentChanged.connect(self._open_by_keyboard)
-        disconnect = bench.selection.changed.connect(self._arrange)
-        self.destroyed.connect(lambda: disconnect())
+        listen(self, bench.selection.changed, self._arrange)
 
     def dress(self, document: Document) -> None:
         self._lesson, self._opened = document.lesson, False
@@ -86,8 +87,5 @@ class Drawer(Sidebar):
         self.rule.setVisible(inspecting and has_tabs)
         self.inspection.setVisible(inspecting)
         self.setVisible(has_tabs or inspecting)
-        if self.tabs.property("closed") != (not paged):
-            self.tabs.setProperty("closed", not paged)
-            self.tabs.style().polish(self.tabs)
-            self.tabs.setToolTip("" if whole else "Click a tab to open it, and again to fold it")
-            self.tabs.update()
+        restyle(self.tabs, "closed", not paged)
+        self.tabs.setToolTip("" if whole else "Click a tab to open it, and again to fold it")

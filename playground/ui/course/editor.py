@@ -41,7 +41,17 @@ from playground.ui.dialogs import ask, ask_where_to_save, run_dialog
 from playground.ui.files import saved
 from playground.ui.views.catalogue import VIEWS
 from playground.ui.waiting import waited_for
-from playground.ui.widgets import STRETCH, action, button, check_box, column, hold, label, row
+from playground.ui.widgets import (
+    STRETCH,
+    action,
+    button,
+    check_box,
+    column,
+    hold,
+    label,
+    restyle,
+    row,
+)
 
 DRAFT_MILLISECONDS = 1_000
 TEMPLATE = Lesson(
@@ -256,8 +266,7 @@ class LessonEditor(QDialog):
 
     def _say(self, text: str, good: bool = False) -> None:
         self.message.setText(text)
-        self.message.setProperty("role", "good" if good else "danger")
-        self.message.style().polish(self.message)
+        restyle(self.message, "role", "good" if good else "danger")
 
     @contextmanager
     def _complaining(self) -> Iterator[None]:

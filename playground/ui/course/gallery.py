@@ -10,6 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, 
 
 from playground.formats.examples import COURSE, Example, examples, thumbnail_path
 from playground.ui.course.progress import CourseProgress
+from playground.ui.pixels import ENTER
 from playground.ui.theme import font, icon, theme, zoomed
 from playground.ui.widgets import STRETCH, button, column, describe, label, row
 
@@ -125,7 +126,7 @@ class Gallery(QDialog):
     def keyPressEvent(self, event: QKeyEvent) -> None:
         focused, key = self.focusWidget(), Qt.Key(event.key())
         current = focused if isinstance(focused, Tile) else None
-        if key in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if key in ENTER:
             if isinstance(focused, QAbstractButton):
                 focused.click()
             elif self.shown:

@@ -15,7 +15,7 @@ from playground.ui.course.navigation import Course
 from playground.ui.course.reading import Reader, unbroken
 from playground.ui.panel import Panel
 from playground.ui.theme import font, icon, theme, zoomed
-from playground.ui.widgets import STRETCH, button, column, label, plain, row, tool_button
+from playground.ui.widgets import STRETCH, button, column, label, plain, restyle, row, tool_button
 
 MOST_GOALS_SHOWN = 4  # of more, only the first that is still to do
 
@@ -129,9 +129,7 @@ class LessonPanel(Panel):
             self._tally.setText("Goal" if unmet else "Goal reached")
         else:
             self._tally.setText(f"Goals: {len(found) - len(unmet)} of {len(found)} reached")
-        if self.next.property("role") != (role := "" if unmet else "primary"):
-            self.next.setProperty("role", role)
-            self.next.style().polish(self.next)
+        restyle(self.next, "role", "" if unmet else "primary")
 
     def _follow(self, address: QUrl) -> None:
         self._course.guide.follow(self._links[int(address.toString())])

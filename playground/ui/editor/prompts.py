@@ -9,6 +9,7 @@ from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, Q
 
 from playground.document.adding import PARTS
 from playground.ui.editor.symbols import part_icon
+from playground.ui.pixels import ENTER
 from playground.ui.theme import theme
 from playground.ui.widgets import column, describe
 
@@ -30,7 +31,7 @@ class _Line(QLineEdit):
             self._ended(key)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        if event.key() in ENTER:
             self.finish(Qt.Key.Key_Return)
         elif event.key() == Qt.Key.Key_Escape:
             self.finish(Qt.Key.Key_Escape)

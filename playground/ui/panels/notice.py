@@ -6,6 +6,7 @@ from PySide6.QtCore import QEvent, QObject, Qt, QTimer
 from PySide6.QtWidgets import QFrame, QWidget
 
 from playground.live.workbench import Workbench
+from playground.ui.panel import listen
 from playground.ui.theme import zoomed
 from playground.ui.widgets import button, label, row, tool_button
 
@@ -34,8 +35,7 @@ class NoticeBar(QFrame):
         self.setLayout(self._row)
         self.hide()
         desk.installEventFilter(self)
-        disconnect = bench.changed.connect(self._hide_if_outdated)
-        self.destroyed.connect(lambda: disconnect())
+        listen(self, bench.changed, self._hide_if_outdated)
 
     def say(self, text: str, remedy: str = "", fix: Callable[[], object] | None = None) -> None:
         self.message.setText(text)

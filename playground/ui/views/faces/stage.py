@@ -9,7 +9,7 @@ from playground.landmarks.face_replay import Sight
 from playground.landmarks.face_scan import Box
 from playground.nn.arrays import Array
 from playground.ui.colours import picture_image
-from playground.ui.pixels import ARROWS, fitted_font
+from playground.ui.pixels import ARROWS, ENTER, fitted_font
 from playground.ui.theme import theme
 from playground.ui.widgets import describe
 
@@ -54,7 +54,7 @@ class Stage(QWidget):
             self.stepped.emit(
                 left + side * (0.5 + right * KEY_STEP), top + side * (0.5 + down * KEY_STEP)
             )
-        elif event.key() in (Qt.Key.Key_Return, Qt.Key.Key_Enter):
+        elif event.key() in ENTER:
             self.clicked.emit()
         else:
             super().keyPressEvent(event)
