@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from playground.document.document import Document
-from playground.document.edits import reset, with_graph
+from playground.document.edits import reset, with_drawing, with_graph
 from playground.engine.plan import plan_of
 from playground.engine.weights import Draw, Weights
 from playground.graph.model import Graph, Link, WeightRef
@@ -27,7 +27,8 @@ class Move(NamedTuple):
 
 def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) -> Document:
     """Like `with_graph`. The starting weights and the optimiser's memory move too."""
-    plan, precision = plan_of(graph), document.settings.precision
+    edited = with_drawing(document, graph)
+    plan, precision = edited.plan, document.settings.precision
 
     def carry(weights: Weights, fresh: Draw | None = None) -> Weights:
         old = weights.fitted(document.plan, precision, fresh)
@@ -39,9 +40,7 @@ def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) 
 
     drawing = partial(carry, fresh=document.draw)
     return replace(
-        document,
-        graph=graph,
-        positions={node: place for node, place in document.positions.items() if node in graph},
+        edited,
         start=drawing(reset(document).weights),
         run=document.run and document.run.converted(drawing, carry),
     )

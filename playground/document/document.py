@@ -16,6 +16,7 @@ from playground.engine.model import Model
 from playground.engine.plan import Plan, plan_of
 from playground.engine.published import Published
 from playground.engine.weights import Draw, Weights, first_weights
+from playground.graph.blocks import Blocks
 from playground.graph.model import Graph, Index
 
 Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
@@ -36,6 +37,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     augmentation: Augmentation = Augmentation()
     graph: Graph = Graph()
     positions: dict[str, Position] = {}
+    blocks: Blocks = ()  # like positions, they change only how the graph is shown
     published: Published | None = None  # the first weights, until new random ones are asked for
     attempt: Index = 0  # how many times new random weights were asked for
     hand_set: bool = False  # the user chose some of the starting weights

@@ -9,12 +9,14 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from playground.document.document import Document
-from playground.engine.plan import Plan, plan_of
+from playground.engine.plan import Plan
 from playground.engine.weights import Weights
 from playground.errors import PlaygroundError
 from playground.fields import changed
+from playground.graph.blocks import blocks_in
 from playground.graph.model import Graph, WeightRef
 from playground.graph.names import weight_name
+from playground.graph.sharing import kept_alike
 from playground.nn.arrays import Array
 
 LARGEST_WEIGHT = 1e9
@@ -27,14 +29,21 @@ def with_graph(document: Document, graph: Graph) -> Document:
     Large untouched layers stay a seed instead, so that they are drawn at the scale that suits
     their final size and take no memory while they are being built.
     """
-    plan = plan_of(graph)
+    edited = with_drawing(document, graph)
     start = document.start
-    if not document.hand_set and (_is_large(plan) or _is_large(document.plan)):
+    if not document.hand_set and (_is_large(edited.plan) or _is_large(document.plan)):
         start = None
     elif start is None:
         start = reset(document).weights
+    return refitted(replace(edited, start=start))
+
+
+def with_drawing(document: Document, graph: Graph) -> Document:
+    """Another graph, with the positions and blocks that still apply. It fits no weights."""
+    graph = kept_alike(document.graph, graph)
     positions = {node: place for node, place in document.positions.items() if node in graph}
-    return refitted(replace(document, graph=graph, start=start, positions=positions))
+    blocks = document.blocks and blocks_in(graph, blocks_in(document.graph, document.blocks))
+    return replace(document, graph=graph, positions=positions, blocks=blocks)
 
 
 def with_settings(document: Document, **values: object) -> Document:

@@ -16,6 +16,7 @@ from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
 from playground.formats.container import as_text, opened
 from playground.formats.stored import Decoder, Encoder, write_archive
+from playground.graph.blocks import blocks_in, check_nesting
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
 
@@ -41,6 +42,7 @@ def load(path: Path) -> Document:
             document = msgspec.convert(record, Document, dec_hook=Decoder(archive))
             document = _with_published(document)
             _check_weights(document)
+            check_nesting(blocks_in(document.graph, document.blocks))
             return refitted(document)
         except msgspec.ValidationError as error:
             raise PlaygroundError(f"{path} is damaged: {error}.") from error

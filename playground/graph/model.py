@@ -22,6 +22,9 @@ class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     kind: Kind
     output: bool = False
     off: tuple[Index, ...] = ()  # the units, or maps, that are switched off
+    # The node whose parameters it uses, which is never a sharer itself. Its k-th link has the
+    # weights of that node's k-th link.
+    shares: str = ""
 
     @property
     def activation(self) -> str:
@@ -72,6 +75,11 @@ class WeightRef(NamedTuple):
 
     key: str
     cell: Cell = ()
+
+    @property
+    def node(self) -> str:
+        """The node that learns it: the target of a link, or else its owner."""
+        return self.key.rpartition("->")[2].partition(".")[0]
 
 
 class Graph(

@@ -30,7 +30,7 @@ if TYPE_CHECKING:
 Edit = Callable[[Document], Document]
 
 # Changing these never restarts the trainer, and going back in time leaves them as they are.
-_COSMETIC = ("title", "description", "positions", "lesson", "work")
+_COSMETIC = ("title", "description", "positions", "blocks", "lesson", "work")
 
 
 class Workbench:

@@ -37,7 +37,7 @@ def film(
         for moment in moments:
             then = moment.document
             if then.graph is document.graph:
-                then = replace(then, positions=document.positions)
+                then = replace(then, positions=document.positions, blocks=document.blocks)
             if view.can_draw(then):
                 if frames:  # some views draw the path that training has taken
                     view.bench.timeline = view.bench.timeline.reached(then, moment.epoch)
