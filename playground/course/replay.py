@@ -22,6 +22,7 @@ def replayed(document: Document, most_epochs: int, watch: Callable[[], object]) 
         left = -((trainer.position - end[1]) // trainer.batches.size)
         trainer.advance(left if trainer.epoch == end[0] else None)
     result = trainer.document()
-    if claimed.best is None and result.run and result.run.best:  # early stopping went back
+    went_back = claimed.kept is not None or claimed.best is None  # by early stopping
+    if went_back and result.run and result.run.best:
         return with_vector(result, result.run.best.weights.vector)
     return result

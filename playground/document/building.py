@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playground.data.dataset import Schema
 from playground.data.sources import ImageNet, Source, dataset_of
 from playground.document.document import Document
-from playground.document.edits import with_graph
+from playground.document.edits import renewed, with_graph
 from playground.document.transfer import frozen_but_outputs
 from playground.graph.kinds import Feature, Input, Kind, Neurons
 from playground.graph.model import Graph, Link, Node
@@ -50,8 +50,7 @@ def with_data(document: Document, data: Source) -> Document:
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
     transferring = document.draw.published and isinstance(document.data, ImageNet)
-    run = document.run and replace(document.run, best=None)
-    document, graph = replace(document, data=data, run=run), document.graph
+    document, graph = renewed(replace(document, data=data)), document.graph
     if transferring and before.shape == after.shape and before.classes != after.classes:
         graph = frozen_but_outputs(graph)
     if before.shape != after.shape:

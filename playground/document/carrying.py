@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from playground.document.document import Document
-from playground.document.edits import reset, with_drawing, with_graph
+from playground.document.edits import renewed, reset, with_drawing, with_graph
 from playground.engine.plan import plan_of
 from playground.engine.weights import Draw, Weights
 from playground.graph.model import Graph, Link, WeightRef
@@ -62,7 +62,8 @@ def with_heirs(document: Document, graph: Graph, heirs: Mapping[Link, Link]) -> 
     graph = with_frozen_among(graph, frozen)
     if not keys or (document.start is None and document.run is None):
         return with_graph(document, graph)  # the seed draws a node's weights whatever their keys
-    return with_moved_weights(document, graph, [Move(old, new) for old, new in keys.items()])
+    moves = [Move(old, new) for old, new in keys.items()]
+    return with_moved_weights(renewed(document), graph, moves)
 
 
 def with_frozen_among(graph: Graph, frozen: Iterable[WeightRef]) -> Graph:

@@ -82,6 +82,11 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
         return self.run.epoch if self.run else 0
 
     @property
+    def began(self) -> int:
+        """The epoch from which the schedule and the planned epochs count."""
+        return min(self.run.began, self.run.epoch) if self.run else 0
+
+    @property
     def pristine(self) -> bool:
         """Nothing was learned or set by hand, so drawing the weights again loses nothing."""
         return self.run is None and not self.hand_set

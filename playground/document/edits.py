@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from playground.document.document import Document
+from playground.document.settings import STOP_RULES
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
 from playground.errors import PlaygroundError
@@ -35,6 +36,8 @@ def with_graph(document: Document, graph: Graph) -> Document:
         start = None
     elif start is None:
         start = reset(document).weights
+    if document.run and _unnamed(edited.graph) != _unnamed(document.graph):
+        edited = renewed(edited)
     return refitted(replace(edited, start=start))
 
 
@@ -60,7 +63,9 @@ def with_settings(document: Document, **values: object) -> Document:
         run = replace(run, best=None)
     redraw = (new.initialisation, new.weight_range) != (old.initialisation, old.weight_range)
     start = None if redraw and not document.hand_set else document.start
-    return refitted(replace(document, settings=new, start=start, run=run))
+    edited = refitted(replace(document, settings=new, start=start, run=run))
+    learns_alike = new == replace(old, **{name: getattr(new, name) for name in STOP_RULES})
+    return edited if learns_alike else renewed_if_over(edited)
 
 
 def with_weights(document: Document, values: Mapping[WeightRef, ArrayLike]) -> Document:
@@ -83,8 +88,27 @@ def with_vector(document: Document, vector: Array) -> Document:
     weights = document.weights.with_vector(vector.astype(document.settings.precision))
     if document.run is None:
         return replace(document, start=weights, hand_set=True)
-    run = replace(document.run, weights=weights, average=None, averaged=0, best=None)
-    return replace(document, run=run)
+    run = replace(document.run, weights=weights, average=None, averaged=0)
+    return renewed(replace(document, run=run))
+
+
+def renewed(document: Document) -> Document:
+    """After an edit, the schedule, the planned epochs and early stopping begin again."""
+    if (run := document.run) is None:
+        return document
+    return replace(document, run=replace(run, began=run.epoch, best=None, kept=None))
+
+
+def renewed_if_over(document: Document) -> Document:
+    """A new way of learning joins a run that is under way, with new patience, or begins another."""
+    if (run := document.run) is None:
+        return document
+    settings = document.settings
+    spent = settings.schedule != "constant" and run.epoch - run.began >= settings.schedule_epochs
+    if spent or run.kept is not None:
+        return renewed(document)
+    best = run.best and replace(run.best, resumed=run.epoch)
+    return replace(document, run=replace(run, best=best))
 
 
 def reset(document: Document) -> Document:
@@ -114,6 +138,10 @@ def refitted(document: Document) -> Document:
         start=None if document.start is None else document.fit(document.start),
         run=document.run and document.run.converted(document.fit, fit_memory),
     )
+
+
+def _unnamed(graph: Graph) -> Graph:
+    return replace(graph, nodes=tuple(replace(node, name=node.id) for node in graph.nodes))
 
 
 def _is_large(plan: Plan) -> bool:

@@ -27,8 +27,9 @@ def with_options(document: Document, options: Mapping[str, object]) -> Document:
     """
     graph = document.graph
     of_data = {key: options[key] for key in options if key in fields_of(type(document.data))}
-    if of_data:  # together, because two shares may only be valid together
-        document = with_data(document, changed(document.data, **of_data))
+    data = changed(document.data, **of_data)  # together: two shares may only be valid together
+    if any(getattr(data, key) != getattr(document.data, key) for key in of_data):
+        document = with_data(document, data)
     # The layers must exist before they are set, and one node's setting overrides that of all.
     for key in sorted(options, key=lambda key: (key != "hidden", "." in key)):
         if key == "seed":
@@ -56,7 +57,9 @@ def _augmentation_names(document: Document) -> list[str]:
 def _with_seed(document: Document, value: object) -> Document:
     if not re.fullmatch(r"[0-9]{1,18}", str(value).strip()):
         raise SettingError(f"The seed must be a whole number from 0 up, not “{value}”.")
-    if (seed := int(str(value))) != document.seed and not document.pristine:
+    if (seed := int(str(value))) == document.seed and document.run:
+        return document
+    if seed != document.seed and not document.pristine:
         raise SettingError("The seed cannot change: the weights are trained or set by hand.")
     return with_data(with_seed(document, seed), document.data)  # a table's sets follow the seed
 

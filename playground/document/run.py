@@ -22,12 +22,14 @@ class Best(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     weights: Weights
     loss: float
     epoch: Index
+    resumed: Index = 0  # patience counts from this epoch, if it is later
 
 
 class Run(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
     epoch: Index = 0  # whole epochs done
     position: Index = 0  # examples seen in the epoch under way
     updates: Index = 0
+    began: Index = 0  # the epoch from which the schedule and the planned epochs count
     weights: Weights
     memory: tuple[Weights, ...] = ()  # the optimiser's running vectors
     remembered: Index = 0  # how many updates they cover

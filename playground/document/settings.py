@@ -11,6 +11,7 @@ from playground.nn.optimisers import OPTIMISERS
 from playground.nn.schedules import SCHEDULES
 
 MOST_EPOCHS = 1_000_000_000
+STOP_RULES = ("epochs", "stop_loss", "stop_accuracy", "patience")
 
 
 # fmt: off

@@ -6,6 +6,7 @@ from msgspec.structs import replace
 from playground.data.drawings import Drawing, extended
 from playground.data.sources import PictureSource, Rows
 from playground.document.document import Document
+from playground.document.edits import renewed_if_over
 from playground.fields import changed
 from playground.nn.arrays import Array
 
@@ -35,4 +36,6 @@ def without_drawings(document: Document) -> Document:
 
 def with_augmentation(document: Document, **values: object) -> Document:
     new = changed(document.augmentation, **values)
-    return document if new == document.augmentation else replace(document, augmentation=new)
+    if new == document.augmentation:
+        return document
+    return renewed_if_over(replace(document, augmentation=new))

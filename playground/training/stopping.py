@@ -2,6 +2,8 @@
 
 from typing import Literal
 
+from msgspec.structs import replace
+
 from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS, Best
@@ -63,9 +65,12 @@ class StopRules:
         self.heeded = epochs is None
         planned = document.settings.epochs
         self.last_epoch = document.epoch + (
-            planned - document.epoch % planned if epochs is None else epochs
+            planned - (document.epoch - document.began) % planned if epochs is None else epochs
         )
-        self.best = document.run.best if document.run else None
+        run = document.run
+        self.best = run.best if run else None
+        if run and run.best and run.kept is not None:  # they stay the ones to beat
+            self.best = replace(run.best, resumed=run.epoch)
         self._can_converge = is_perceptron(document) and not document.settings.average
 
     def verdict(self, epoch: int, sampled: Scores, curves: Array) -> Stop | None:
@@ -78,7 +83,7 @@ class StopRules:
         if self.heeded:
             if self._meets_goal(sampled, curves):
                 return "goal"
-            if self.best and epoch - self.best.epoch >= patience > 0:
+            if self.best and epoch - max(self.best.epoch, self.best.resumed) >= patience > 0:
                 return "early"
         return "epochs" if epoch >= self.last_epoch else None
 

@@ -24,6 +24,13 @@ from playground.training.stopping import StopRules
 MEASURE_EVERY = 15_000  # examples, so that the curves move during a long epoch too
 
 
+def rate_at(document: Document, epoch: float) -> float:
+    """The learning rate that the schedule gives at a point of the document's run."""
+    settings = document.settings
+    done = (epoch - document.began) / settings.schedule_epochs
+    return settings.learning_rate * SCHEDULES[settings.schedule].share(done)
+
+
 class Trainer:
     """Carries a document's run on. How the work is cut into calls never changes the result.
 
@@ -58,7 +65,7 @@ class Trainer:
         self._rules = StopRules(document, epochs, self._model)
         self._divergence = Divergence(document)
         self._last_good = document.run
-        self._at_last_good = False  # so that a snapshot need not copy the same weights again
+        self._at_last_good = True  # so that a snapshot need not copy the same weights again
         self.curves = run.curves
         if not len(self.curves):
             with one_blas_thread:
@@ -85,8 +92,7 @@ class Trainer:
     def rate(self, updates_ahead: int = 0) -> float:
         """The learning rate of the next update, or of a later one in this epoch."""
         position = self.position + updates_ahead * self.batches.size
-        done = (self.epoch + position / self.batches.examples) / self._settings.schedule_epochs
-        return self._settings.learning_rate * SCHEDULES[self._settings.schedule].share(done)
+        return rate_at(self._document, self.epoch + position / self.batches.examples)
 
     def advance(self, most_updates: int | None = None) -> int:
         """Make some updates, never past the end of an epoch, and say how many."""
@@ -116,12 +122,13 @@ class Trainer:
     def snapshot(self) -> Run | None:
         """The run so far or, after divergence, the last good state of it."""
         learner = self.learner
-        if self.stopped == "diverged" or self._at_last_good or not learner.updates:
+        if self.stopped == "diverged" or self._at_last_good:
             return self._last_good
         return Run(
             epoch=self.epoch,
             position=self.position,
             updates=learner.updates,
+            began=self._document.began,
             weights=self._copied(learner.weights),
             memory=tuple(
                 Weights(self._document.plan, each.copy()) for each in learner.optimiser.memory
@@ -184,4 +191,4 @@ class Trainer:
         if best := self._rules.best:
             vector = self._document.fit(best.weights).vector
             self.learner.weights[...] = self._model.weights[...] = vector
-            self._rules.best, self._kept = None, best.epoch
+            self._kept = best.epoch

@@ -154,7 +154,7 @@ class Transport(Panel):
         self._say(ending(document, stop))
         if stop == "diverged":
             self._diagnose(ending(document, stop), why_diverged)
-        elif stop == "epochs" and not document.epoch % document.settings.epochs:
+        elif stop == "epochs" and not (document.epoch - document.began) % document.settings.epochs:
             self._say(idle_rule(document))
             self._ask_why_stuck()
 
