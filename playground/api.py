@@ -10,18 +10,18 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
-from playground.data.given import Task, as_examples, examples_of, numbers_in, source_for
 from playground.data.importing import Choices
-from playground.data.numbers import number_in
+from playground.data.multi_digit import number_in
 from playground.data.reading.found import Progress, unwatched
-from playground.document.adopting import with_found_data
+from playground.data.user_arrays import Task, as_examples, examples_of, numbers_in, source_for
 from playground.document.building import chain, input_nodes, output_layer, with_data
 from playground.document.checks import require_working
+from playground.document.default_network import default_document
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.document.naming import block_keys, weight_named
+from playground.document.new_data import with_found_data
 from playground.document.options import with_options
-from playground.document.suiting import suited_document
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.fields import checked
@@ -281,7 +281,7 @@ def build(
     `layers` are the hidden ones, where a number stands for so many ReLU units. Without them,
     the network suits the data. The inputs and the output layer always do.
     """
-    document = suited_document(source_for(examples_of(inputs, answers, task)), "Untitled")
+    document = default_document(source_for(examples_of(inputs, answers, task)), "Untitled")
     if layers is not None:
         schema = document.data.schema
         kinds = [*map(_layer, layers), output_layer(schema)]

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.analysis.ascent import InputGradient
 from playground.analysis.examples import work_of
-from playground.data.numbers import number_in
+from playground.data.multi_digit import number_in
 from playground.document.document import Document
 from playground.nn.arrays import Array
 

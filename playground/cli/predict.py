@@ -14,12 +14,12 @@ from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
 from playground.data import pictures
 from playground.data.dataset import Schema
-from playground.data.given import numbers_in
 from playground.data.matching import raw_examples
 from playground.data.reading.arrays import read_npy
 from playground.data.reading.files import read_data
 from playground.data.reading.found import FoundTable, Progress
 from playground.data.sources import Faces
+from playground.data.user_arrays import numbers_in
 from playground.landmarks.face_scan import find_faces
 from playground.nn.arrays import Array
 from playground.numerals import format_number

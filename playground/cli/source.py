@@ -12,8 +12,8 @@ from playground.cli.progress import showing
 from playground.data.importing import NO_CHOICES, TASKS, Choices
 from playground.data.sources import Tabular
 from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
-from playground.document.adopting import check_choices, with_test_data
 from playground.document.document import Document
+from playground.document.new_data import check_choices, with_test_data
 from playground.errors import SettingError
 from playground.formats.hub import provide
 from playground.formats.opening import holds_data, open_source, path_of, read_for

@@ -10,8 +10,8 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from playground.document.building import input_nodes, output_layer
-from playground.document.carrying import with_heirs
 from playground.document.document import Document
+from playground.document.moving_weights import with_replaced_links
 from playground.errors import PlaygroundError
 from playground.graph.kinds import KINDS, Input, Kind, KohonenMap, Neurons, RadialBasis
 from playground.graph.layout import columns_of
@@ -156,5 +156,7 @@ def with_node(document: Document, node: Node, site: Site) -> Document:
     links |= dict.fromkeys(Link(source, node.id) for source in site.sources)
     place = next((n for n, each in enumerate(graph.nodes) if each.id in targets), len(graph.nodes))
     nodes = (*graph.nodes[:place], node, *graph.nodes[place:])
-    heirs = cut if len(sources) == 1 and not isinstance(node.kind, Neurons) else {}
-    return with_heirs(document, replace(graph, nodes=nodes, links=tuple(links)), heirs)
+    replacements = cut if len(sources) == 1 and not isinstance(node.kind, Neurons) else {}
+    return with_replaced_links(
+        document, replace(graph, nodes=nodes, links=tuple(links)), replacements
+    )

@@ -5,9 +5,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from playground.document.carrying import with_frozen_among
 from playground.document.document import Document, Position
 from playground.document.edits import with_graph, with_weights
+from playground.document.moving_weights import with_frozen_among
 from playground.document.nodes import with_positions
 from playground.graph.model import Graph, WeightRef
 

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from playground.document.carrying import with_frozen_among
 from playground.document.document import Document
 from playground.document.edits import with_graph
+from playground.document.moving_weights import with_frozen_among
 from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.features import FEATURES
@@ -39,7 +39,7 @@ def node_of(graph: Graph, extra: Extra) -> Node | None:
 
 
 def with_extra_toggled(document: Document, extra: Extra) -> Document:
-    """Remove the feature's node, or add one that feeds every layer that hears an input."""
+    """Remove the feature's node, or add one that feeds every layer that an input feeds."""
     graph = document.graph
     if old := node_of(graph, extra):
         nodes = tuple(node for node in graph.nodes if node is not old)

@@ -6,8 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from playground.document.carrying import Move, with_moved_weights
 from playground.document.document import Document
+from playground.document.moving_weights import Move, with_moved_weights
 from playground.document.nodes import frozen_cells, frozen_weights
 from playground.engine.plan import Plan, plan_of
 from playground.errors import PlaygroundError

@@ -5,9 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from msgspec.structs import replace
 
-from playground.document.carrying import with_frozen_among, with_heirs
 from playground.document.document import Document
 from playground.document.edits import with_graph
+from playground.document.moving_weights import with_frozen_among, with_replaced_links
 from playground.errors import PlaygroundError
 from playground.graph.checks import MOST_LINKS
 from playground.graph.kinds import Neurons
@@ -69,7 +69,7 @@ def without_nodes(document: Document, gone: Collection[str], close_gap: bool = F
         return document
     bridged = {node for node in gone if close_gap or _units(graph, node) != 1}
     links: dict[Link, None] = {}  # an ordered set
-    heirs = {}
+    replacements = {}
     for link in (link for link in graph.links if link.target not in gone):
         if link.source not in gone:
             links[link] = None
@@ -80,9 +80,11 @@ def without_nodes(document: Document, gone: Collection[str], close_gap: bool = F
             bridges = [Link(source, link.target) for source in usable if source not in heard]
             links |= dict.fromkeys(bridges)
             if len(feeders) == len(bridges) == 1 and not _units(graph, link.source):
-                heirs[link] = bridges[0]
+                replacements[link] = bridges[0]
     nodes = tuple(node for node in graph.nodes if node.id not in gone)
-    return with_heirs(document, replace(graph, nodes=nodes, links=tuple(links)), heirs)
+    return with_replaced_links(
+        document, replace(graph, nodes=nodes, links=tuple(links)), replacements
+    )
 
 
 def _units(graph: Graph, node_id: str) -> int:

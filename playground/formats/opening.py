@@ -8,10 +8,10 @@ from playground.data.preprocessing import describes
 from playground.data.reading.files import Found, Hints, read_data
 from playground.data.reading.found import Progress, unwatched
 from playground.data.sources import Tabular
-from playground.document.adopting import with_found_data
 from playground.document.building import with_data
+from playground.document.default_network import default_document
 from playground.document.document import Document
-from playground.document.suiting import suited_document
+from playground.document.new_data import with_found_data
 from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
 from playground.formats.container import FORMAT, TEXT_ENTRY
@@ -34,7 +34,7 @@ def open_source(
     if holds_data(path):
         if data is not None:
             raise SettingError(f"{path} is data already. Other data goes with a network.")
-        return suited_document(
+        return default_document(
             imported(read_data(path, progress=progress), choices), title_of(path)
         )
     document = _open_network(path)

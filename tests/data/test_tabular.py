@@ -11,9 +11,9 @@ from playground.data.importing import imported
 from playground.data.reading.files import read_text
 from playground.data.sheet import Sheet
 from playground.data.sources import Curve, Gate, Points
-from playground.document.adopting import refitted_data, with_other_data
 from playground.document.building import with_data
-from playground.document.suiting import suited_document
+from playground.document.default_network import default_document
+from playground.document.new_data import refitted_data, with_other_data
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.data_export import write_csv, write_npz
@@ -82,7 +82,7 @@ def test_made_up_data_as_a_table_gives_the_same_examples(source):
 
 
 def test_a_typed_truth_table_is_learned_whole_and_unscaled():
-    document = suited_document(imported(read_text("a b out\n0 0 0\n0 1 1\n1 0 1\n1 1 0")), "XOR")
+    document = default_document(imported(read_text("a b out\n0 0 0\n0 1 1\n1 0 1\n1 1 0")), "XOR")
     assert document.dataset.inputs.tolist() == [[0, 0], [0, 1], [1, 0], [1, 1]]
     assert Network(trained(document)).evaluate()["train"].accuracy == 1
 
@@ -111,7 +111,7 @@ def test_a_network_that_cannot_take_other_data_makes_way():
 def test_a_saved_document_carries_its_words_compactly(tmp_path):
     rows = (f"Grüße from visitor {n} to you all,{n % 7 / 2},{'ab'[n % 2]}" for n in range(12_000))
     text = "\n".join(["said,x,kind", *rows])
-    document = suited_document(imported(read_text(text)), "Visitors")
+    document = default_document(imported(read_text(text)), "Visitors")
     nnpg.save(document, path := tmp_path / "visitors.nnpg")
     opened = nnpg.load(path)
     assert opened.data.sheet.row(11_999) == ["Grüße from visitor 11999 to you all", 0.5, "b"]

@@ -3,7 +3,7 @@ import pytest
 
 import playground
 from playground.cli import main
-from playground.data.numbers import composed, number_in, spelled
+from playground.data.multi_digit import composed, number_in, spelled
 from playground.engine import weights
 from playground.engine.model import Model
 from playground.formats.opening import open_source

@@ -9,7 +9,7 @@ from playground.data import roads
 from playground.data.dataset import TEST, UNUSED, Dataset, Schema
 from playground.data.imagenet import imagenet_classes, sample_photos
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
-from playground.data.numbers import composed, number_schema
+from playground.data.multi_digit import composed, number_schema
 from playground.data.sources.base import (
     BaseSource,
     PictureSource,

@@ -12,9 +12,9 @@ from playground.data.importing import NO_CHOICES, source_of, with_sheet, with_us
 from playground.data.reading.files import Found, Hints, read_data, read_text
 from playground.data.reading.found import FoundTable, Progress
 from playground.data.sources import Pictures, Source
-from playground.document.adopting import with_chosen_data
 from playground.document.building import with_data
-from playground.document.suiting import suited_document
+from playground.document.default_network import default_document
+from playground.document.new_data import with_chosen_data
 from playground.errors import PlaygroundError
 from playground.formats.data_export import write_csv, write_npz
 from playground.formats.opening import title_of
@@ -85,7 +85,7 @@ def _bring_in(
             _keep_network(bench, parent, source, preview.found, read)
         elif may_discard():
             document = waited_for(
-                parent, "Preparing the data…", lambda _: suited_document(source, title)
+                parent, "Preparing the data…", lambda _: default_document(source, title)
             )
             if document:
                 bench.open(document)

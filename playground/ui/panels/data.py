@@ -19,8 +19,8 @@ from playground.data.editing import as_table
 from playground.data.importing import FEWEST_TO_SPLIT
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
 from playground.data.sources import Curve, Gate, Mnist, Points, Source, Tabular
-from playground.document.adopting import refitted_data, with_other_data
 from playground.document.document import Document
+from playground.document.new_data import refitted_data, with_other_data
 from playground.document.options import with_options
 from playground.formats.opening import open_source
 from playground.live.workbench import Workbench

@@ -10,13 +10,13 @@ from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.guessing import plain_name
 from playground.data.importing import NO_CHOICES, Choices, imported, table_of
 from playground.data.matching import as_test_set, matched_pictures, matched_table
-from playground.data.numbers import spelled
+from playground.data.multi_digit import spelled
 from playground.data.reading.found import FoundTable
 from playground.data.sources import Pictures, Rows, Source, Tabular
 from playground.document.building import with_data
 from playground.document.checks import obstacle
+from playground.document.default_network import default_document
 from playground.document.document import Document
-from playground.document.suiting import suited_document
 from playground.errors import PlaygroundError, SettingError
 
 
@@ -59,7 +59,7 @@ def with_other_data(document: Document, data: Source) -> Document:
     """Start on other examples. A network that cannot take them makes way for one that can."""
     changed = with_data(document, data.settled(document.seed, refit=True))
     if obstacle(changed) and not obstacle(document):
-        return suited_document(data, data.label, document.seed)
+        return default_document(data, data.label, document.seed)
     return changed
 
 

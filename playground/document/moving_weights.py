@@ -46,16 +46,18 @@ def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) 
     )
 
 
-def with_heirs(document: Document, graph: Graph, heirs: Mapping[Link, Link]) -> Document:
+def with_replaced_links(
+    document: Document, graph: Graph, replacements: Mapping[Link, Link]
+) -> Document:
     """Where a new link takes an old one's place and has its shape, it takes its weights too."""
     before, after = document.plan.slots, plan_of(graph).slots
-    heirs = {
+    replacements = {
         old: replace(old, source=new.source)
-        for old, new in heirs.items()
+        for old, new in replacements.items()
         if old.key in before and new.key in after and before[old.key].shape == after[new.key].shape
     }
-    keys = {old.key: new.key for old, new in heirs.items()}
-    links = {link.key: link for link in heirs.values()}
+    keys = {old.key: new.key for old, new in replacements.items()}
+    links = {link.key: link for link in replacements.values()}
     frozen = (WeightRef(keys.get(key, key), cell) for key, cell in document.graph.frozen)
     if links:
         graph = replace(graph, links=tuple(links.get(link.key, link) for link in graph.links))

@@ -10,12 +10,12 @@ from playground.document.settings import Settings
 from playground.graph.kinds import Convolution, Kind, Neurons, Pooling
 
 
-def suited_document(data: Source, title: str, seed: int = 0) -> Document:
+def default_document(data: Source, title: str, seed: int = 0) -> Document:
     data = data.settled(seed, refit=True)
     rows = dataset_of(data, seed).rows
     examples, tuned = len(rows["train"]), bool(len(rows["tuning"]))
-    suit = _for_pictures if data.schema.pictures else _for_table if tuned else _for_exercise
-    hidden, settings = suit(data.schema, examples)
+    choose = _for_pictures if data.schema.pictures else _for_table if tuned else _for_exercise
+    hidden, settings = choose(data.schema, examples)
     graph = chain(data.schema, [*hidden, output_layer(data.schema)])
     return Document(title=title, seed=seed, data=data, graph=graph, settings=settings)
 
