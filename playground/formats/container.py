@@ -10,7 +10,7 @@ from typing import Any
 from playground.data.reading.found import UNPACKING_ERRORS
 from playground.errors import PlaygroundError
 
-FORMAT, VERSION = "nn-playground", 1
+FORMAT, VERSION = "nn-playground", 2
 TEXT_ENTRY = "network.json"
 MOST_TEXT_BYTES = 64 * 2**20
 MOST_BYTES = 32 * 2**30  # twice the largest network, in 16 digits and with all that training keeps

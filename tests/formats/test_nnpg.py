@@ -77,7 +77,7 @@ def test_a_foreign_file_is_named_as_one(opened, content, cause):
 @pytest.mark.parametrize(
     ("place", "value", "cause"),
     [
-        ("version", 2, "newer version"),
+        ("version", 3, "newer version"),
         ("settings/learning_rate", "fast", r"Expected `float`.*learning_rate"),
         ("settings/optimiser", "adam", "unknown field `optimiser`"),
         ("graph/nodes/2/kind/kind", "transformer", "transformer"),
