@@ -26,10 +26,11 @@ from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.fields import checked
 from playground.formats import nnpg
-from playground.formats.destination import check_destination, check_sources_spared
+from playground.formats.atomic import changed_since, fingerprint
+from playground.formats.destination import check_destination, check_export
 from playground.formats.exporting import exported, write_together
 from playground.formats.hub import provide
-from playground.formats.opening import open_source
+from playground.formats.opening import holds_data, open_source
 from playground.graph.kinds import BaseKind, Concatenate, Kind, Neurons, shape_text
 from playground.nn.arrays import Array, Shape
 from playground.numerals import count
@@ -104,6 +105,8 @@ class Network:
     def __init__(self, document: Document, sources: Iterable[Path] = ()) -> None:
         self.document = document
         self._sources = [path.absolute() for path in sources]  # which no export may replace
+        networks = (path for path in self._sources if path.is_file() and not holds_data(path))
+        self._opened = {path.resolve(): fingerprint(path) for path in networks}
 
     def __repr__(self) -> str:
         title, weights = self.document.title, count(self.parameters, "parameter")
@@ -233,15 +236,28 @@ class Network:
         examples = as_examples(inputs, document.data.schema)
         return document.model().read(examples, [ids[name]])[ids[name]]
 
-    def save(self, path: str | Path) -> None:
-        """Write a `.nnpg` file, which keeps everything."""
-        check_destination(Path(path))
-        nnpg.save(self.document, Path(path))
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        """Write a `.nnpg` file, which keeps everything.
 
-    def export(self, path: str | Path) -> list[Path]:
-        """Write an ONNX model (`.onnx`) or a PyTorch script (`.py`); gives the files written."""
+        If the file that it was loaded from has changed since, replacing that takes `force`.
+        """
+        check_destination(Path(path))
+        file = Path(path).resolve()
+        if file in self._opened and not force and changed_since(file, self._opened[file]):
+            raise PlaygroundError(
+                f"{path} has changed since it was loaded. Choose another name, or use force=True."
+            )
+        nnpg.save(self.document, Path(path))
+        if file in self._opened:
+            self._opened[file] = fingerprint(file)
+
+    def export(self, path: str | Path, *, force: bool = False) -> list[Path]:
+        """Write an ONNX model (`.onnx`) or a PyTorch script (`.py`); gives the files written.
+
+        Replacing a file that is not an earlier export takes `force`.
+        """
         files = exported(self.document, Path(path))
-        check_sources_spared(files, self._sources)
+        check_export(files, self._sources, force)
         write_together(files)
         return list(files)
 

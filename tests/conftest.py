@@ -8,6 +8,15 @@ import json
 import pytest
 
 from playground.cli import main
+from playground.formats import earlier_exports
+
+
+@pytest.fixture(autouse=True, scope="session")
+def own_cache(tmp_path_factory):
+    """Keeps the receipts of exports out of the user's cache."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(earlier_exports, "RECEIPTS", tmp_path_factory.mktemp("receipts"))
+        yield
 
 
 @pytest.fixture

@@ -43,8 +43,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             f"playground: there is no command “{words[0]}”. Did you mean {meant}?", file=sys.stderr
         )
         return 2
-    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow code page must not end the job
-        sys.stdout.reconfigure(errors="replace")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # a narrow code page must lose no letter
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         run, given = parsed(words)
         return run(given) or 0

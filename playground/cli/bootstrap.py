@@ -1,15 +1,15 @@
 """`playground bootstrap`"""
 
+import threading
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
 from playground.cli.evaluate import print_evaluation
-from playground.cli.progress import showing
+from playground.cli.progress import on_interrupt, showing
 from playground.cli.source import add_source, network_from
-from playground.cli.train import trained
+from playground.cli.train import OutFile, trained
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
-from playground.formats.destination import check_destination
 from playground.landmarks.bootstrap import afresh, false_alarms, with_false_alarms
 from playground.landmarks.face_scan import faces_of
 
@@ -28,7 +28,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     if arguments.rounds < 1:
         raise SettingError("There must be at least one round.")
-    check_destination(arguments.out)
+    out, interrupted = OutFile(arguments.out), threading.Event()
     network = network_from(arguments)
     faces_of(network.document)
     if arguments.restart:
@@ -39,7 +39,11 @@ def run(arguments: Namespace) -> None:
                 alarms, looked = false_alarms(network.document)
             network.document = with_false_alarms(network.document, alarms)
             print(f"Round {number}: {len(alarms):,} false alarms in {looked:,} windows.")
-        if trained(network, network.document.settings.epochs).stopped == "diverged":
-            raise PlaygroundError("Training diverged. Try a lower learning rate.")
-        network.save(arguments.out)
+        with on_interrupt(interrupted.set):
+            training = trained(network, network.document.settings.epochs, interrupted.is_set)
+            if training.stopped == "diverged":
+                raise PlaygroundError("Training diverged. Try a lower learning rate.")
+            out.save(network)
+        if interrupted.is_set():
+            raise KeyboardInterrupt
     print_evaluation(network.document)

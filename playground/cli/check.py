@@ -2,13 +2,12 @@
 
 from argparse import ArgumentParser, Namespace
 
-from playground.cli.output import add_json, print_json
+from playground.cli.output import add_json, print_csv, print_json
 from playground.cli.progress import showing
 from playground.course.marking import hand_ins, mark_file
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.opening import path_of
-from playground.formats.spreadsheet import as_csv
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -40,5 +39,5 @@ def run(arguments: Namespace) -> int:
         rows = [
             (m.student, "yes" if m.passed else "no", m.score, m.reason, m.source) for m in marks
         ]
-        print(as_csv([("student", "passed", "score", "reason", "source"), *rows]), end="")
+        print_csv([("student", "passed", "score", "reason", "source"), *rows])
     return 0 if all(mark.passed for mark in marks) else 1

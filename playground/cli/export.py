@@ -11,8 +11,8 @@ from playground.cli.progress import on_interrupt, showing
 from playground.cli.source import add_source, network_from, print_notes, sources_of
 from playground.data.reading.found import Progress
 from playground.errors import SettingError
-from playground.formats.data_export import write_csv, write_npz
-from playground.formats.destination import check_sources_spared
+from playground.formats.data_export import as_npz, write_csv
+from playground.formats.destination import check_export
 from playground.formats.exporting import write_together
 
 
@@ -29,6 +29,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument(
         "--epochs", type=int, help="in a .gif, how many epochs to show, from the starting weights"
     )
+    parser.add_argument(
+        "--force", action="store_true", help="replace a file that is not an earlier export"
+    )
 
 
 def run(arguments: Namespace) -> None:
@@ -39,7 +42,8 @@ def run(arguments: Namespace) -> None:
         raise SettingError("--epochs is for a .gif. To export a trained network, train it first.")
     if arguments.view and export not in (_view, _animation):
         raise SettingError(f"--view makes no sense for {out.name}.")
-    check_sources_spared([out], sources_of(arguments))
+    if export not in (_network, _examples):  # those two ask once they know what they would write
+        check_export({out: None}, sources_of(arguments), arguments.force)
     network = network_from(arguments)
     if export is _view and (arguments.view, out.suffix.lower()) == ("data", ".csv"):
         export = _table
@@ -49,7 +53,7 @@ def run(arguments: Namespace) -> None:
 
 
 def _network(network: Network, arguments: Namespace, progress: Progress) -> list[Path]:
-    return network.export(arguments.out)[1:]
+    return network.export(arguments.out, force=arguments.force)[1:]
 
 
 def _table(network: Network, arguments: Namespace, progress: Progress) -> None:
@@ -57,7 +61,9 @@ def _table(network: Network, arguments: Namespace, progress: Progress) -> None:
 
 
 def _examples(network: Network, arguments: Namespace, progress: Progress) -> None:
-    write_npz(network.document, arguments.out)
+    files = {arguments.out: as_npz(network.document)}
+    check_export(files, sources_of(arguments), arguments.force)
+    write_together(files)
 
 
 def _view(network: Network, arguments: Namespace, progress: Progress) -> None:

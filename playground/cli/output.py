@@ -1,8 +1,16 @@
 """How commands print their results."""
 
+import codecs
+import io
 import json
+import os
+import stat
+import sys
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+
+from playground.formats.spreadsheet import as_csv, marked
 
 
 def add_json(parser: ArgumentParser) -> None:
@@ -12,6 +20,20 @@ def add_json(parser: ArgumentParser) -> None:
 def print_json(result: object) -> None:
     # JSON has no NaN or infinity; reading the text back turns them into null.
     print(json.dumps(json.loads(json.dumps(result), parse_constant=lambda _: None)))
+
+
+def print_csv(rows: Iterable[Sequence[object]]) -> None:
+    """Begin a CSV on standard output, in UTF-8 whatever the code page. More rows may follow."""
+    text, out = as_csv(rows), sys.stdout
+    if isinstance(out, io.TextIOWrapper) and not out.isatty():
+        # A program behind a pipe that expects UTF-8 would take the mark for part of a heading.
+        needs_mark = codecs.lookup(out.encoding).name != "utf-8"
+        with suppress(io.UnsupportedOperation):
+            if stat.S_ISREG((file := os.fstat(out.fileno())).st_mode):
+                needs_mark = not file.st_size
+        out.reconfigure(encoding="utf-8", errors="replace")
+        text = marked(text) if needs_mark else text
+    out.write(text)
 
 
 def print_table(rows: Sequence[Sequence[str]], text_columns: int = 1) -> None:

@@ -1,4 +1,4 @@
-"""What a command shows while it works, and what Ctrl-C does meanwhile."""
+"""What a command shows while it works, and what an interruption does meanwhile."""
 
 import signal
 import sys
@@ -11,6 +11,10 @@ from playground.data.reading.found import Progress
 DELAY_SECONDS, TICK_SECONDS = 0.5, 0.1
 WAITING = "{desc} [{elapsed}]"
 MEASURED = "{desc} {percentage:3.0f}%|{bar}| [{elapsed}<{remaining}]"
+# Ctrl-C, `kill` or a shutdown, a terminal that closes, and Ctrl-Break on Windows.
+INTERRUPTS = [
+    each for each in signal.Signals if each.name in ("SIGINT", "SIGTERM", "SIGHUP", "SIGBREAK")
+]
 
 
 @contextmanager
@@ -18,7 +22,7 @@ def showing(doing: str, quiet: bool = False) -> Iterator[Progress]:
     """A clock on the terminal if the work takes long, and a bar once it says how far it is."""
     done, finished = 0.0, threading.Event()
 
-    def hear(share: float) -> None:
+    def note(share: float) -> None:
         nonlocal done
         done = share
 
@@ -34,7 +38,7 @@ def showing(doing: str, quiet: bool = False) -> Iterator[Progress]:
 
     (clock := threading.Thread(target=show, name="progress", daemon=True)).start()
     try:
-        yield hear
+        yield note
     finally:
         finished.set()
         clock.join()
@@ -42,9 +46,11 @@ def showing(doing: str, quiet: bool = False) -> Iterator[Progress]:
 
 @contextmanager
 def on_interrupt(act: Callable[[], object]) -> Iterator[None]:
-    """Have Ctrl-C call something, where a `KeyboardInterrupt` would do harm."""
-    previous = signal.signal(signal.SIGINT, lambda *_: act())
+    """Call something instead of ending at once. What `nohup` has silenced stays silent."""
+    heeded = [n for n in INTERRUPTS if n.name != "SIGHUP" or signal.getsignal(n) != signal.SIG_IGN]
+    previous = {each: signal.signal(each, lambda *_: act()) for each in heeded}
     try:
         yield
     finally:
-        signal.signal(signal.SIGINT, previous)
+        for each, handler in previous.items():
+            signal.signal(each, handler)

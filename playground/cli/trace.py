@@ -9,7 +9,7 @@ from itertools import islice
 from playground.analysis.answer_key import Record, cleaned, names_in
 from playground.analysis.diagnosis import why_diverged
 from playground.analysis.update import updates_from
-from playground.cli.output import add_json, print_json
+from playground.cli.output import add_json, print_csv, print_json
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from
 from playground.document.checks import require_working
@@ -35,7 +35,7 @@ def run(arguments: Namespace) -> None:
     columns = names_in(document.plan).columns
     records = _records(document, arguments.steps, quiet=sys.stdout.isatty() and not arguments.json)
     if not arguments.json:
-        sys.stdout.write(as_csv([[column.name for column in columns]]))
+        print_csv([[column.name for column in columns]])
         with closing(records):  # which clears the bar before any message
             for record, _ in records:
                 sys.stdout.write(as_csv(record.rows()))

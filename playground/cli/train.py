@@ -1,5 +1,6 @@
 """`playground train`"""
 
+import itertools
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
@@ -15,12 +16,35 @@ from playground.cli.output import add_json, print_json
 from playground.cli.progress import on_interrupt, showing
 from playground.cli.source import add_source, network_from
 from playground.document.edits import reset
+from playground.errors import PlaygroundError
+from playground.formats.atomic import changed_since, fingerprint
 from playground.formats.destination import check_destination
 from playground.numerals import count, format_number
 from playground.training.stopping import ending, idle_rule
 from playground.training.trainer import Trainer
 
 BAR = "{percentage:3.0f}%|{bar}| epoch {n:.1f} of {total} [{elapsed}<{remaining}{postfix}]"
+
+
+class OutFile:
+    """Where a long job saves. It is checked before the job begins, and again when it ends."""
+
+    def __init__(self, path: Path) -> None:
+        check_destination(path)
+        self._path, self._known = path, fingerprint(path)
+
+    def save(self, network: Network) -> None:
+        """If something else has been saved there meanwhile, both are kept."""
+        path = self._path
+        with showing("saving"):
+            if changed_since(path, self._known):
+                names = (path.with_stem(f"{path.stem}-{n}") for n in itertools.count(2))
+                network.save(spare := next(name for name in names if not name.exists()))
+                raise PlaygroundError(
+                    f"{path} changed during training, so the network was saved as {spare} instead."
+                )
+            network.save(path, force=True)
+            self._known = fingerprint(path)
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -32,17 +56,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def run(arguments: Namespace) -> int:
-    if arguments.out:
-        check_destination(arguments.out)
+    out = OutFile(arguments.out) if arguments.out else None
     network = network_from(arguments)
     if arguments.restart:
         network.document = reset(network.document)
     interrupted = threading.Event()
     with on_interrupt(interrupted.set):  # it then lands between updates, and never inside a save
         training = trained(network, arguments.epochs, interrupted.is_set)
-        if arguments.out:
-            with showing("saving"):
-                network.save(arguments.out)
+        if out:
+            out.save(network)
     document, diverged = network.document, training.stopped == "diverged"
     why_stopped, diagnosis = ending(document, training.stopped), None
     if diverged or (training.epochs and training.stopped != "interrupted"):

@@ -1,5 +1,6 @@
 """Writing a file so that it is either whole or untouched."""
 
+import hashlib
 import os
 import secrets
 import shutil
@@ -45,6 +46,18 @@ def replacing(path: Path, last_chance: Callable[[], object] = lambda: None) -> I
                 draft.unlink(missing_ok=True)
     except OSError as error:
         raise PlaygroundError(f"Cannot save {path}: {error.strerror or error}.") from error
+
+
+def fingerprint(path: Path) -> str:
+    """Changes whenever the contents do, whatever the clock says. Empty if there is no such file."""
+    with suppress(OSError), path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()
+    return ""
+
+
+def changed_since(path: Path, known: str) -> bool:
+    """Whether saving would replace contents other than those with the known fingerprint."""
+    return fingerprint(path) not in ("", known)
 
 
 def _remove_leftovers(folder: Path, stem: str) -> None:

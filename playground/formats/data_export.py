@@ -1,5 +1,6 @@
 """A document's examples as files that other programs read, and that open here again."""
 
+import io
 from collections.abc import Iterator
 from functools import partial
 from itertools import islice
@@ -15,6 +16,8 @@ from playground.data.sources import Tabular
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
+from playground.formats.earlier_exports import note_export
+from playground.formats.exporting import write_together
 from playground.formats.spreadsheet import DIGITS, as_csv, inert
 from playground.nn.arrays import Array
 
@@ -46,7 +49,7 @@ def write_csv(document: Document, path: Path, progress: Progress = unwatched) ->
     ]
     with replacing(path, partial(progress, 1)) as file:
         # Without the mark in front, Excel does not take it for UTF-8.
-        file.write(as_csv(islice(table_rows(table), 1)).encode("utf-8-sig"))
+        file.write(as_csv(islice(table_rows(table), 1)).encode("utf-8-sig", "replace"))
         for start in range(0, len(sheet), step):
             progress(start / len(sheet))
             rows = slice(start, start + step)
@@ -54,9 +57,14 @@ def write_csv(document: Document, path: Path, progress: Progress = unwatched) ->
             piece = pl.DataFrame(cells, [*map(str, range(cells.shape[1]))], orient="row")
             written = piece.fill_nan(None).with_columns(texts).write_csv(include_header=False)
             file.write(written.encode())
+    note_export(path)
 
 
 def write_npz(document: Document, path: Path, progress: Progress = unwatched) -> None:
+    write_together({path: as_npz(document)}, partial(progress, 1))
+
+
+def as_npz(document: Document) -> memoryview:
     """`x_train`, `y_train` and so on: the numbers that the network sees, and the class names."""
     dataset, arrays = document.dataset, dict[str, Array]()
     if not any(map(len, dataset.rows.values())):
@@ -67,5 +75,5 @@ def write_npz(document: Document, path: Path, progress: Progress = unwatched) ->
     for name, rows in dataset.rows.items():
         if len(rows):
             arrays |= {f"x_{name}": dataset.inputs[rows], f"y_{name}": answers[rows]}
-    with replacing(path, partial(progress, 1)) as file:
-        np.savez_compressed(file, allow_pickle=False, **arrays)
+    np.savez_compressed(content := io.BytesIO(), allow_pickle=False, **arrays)
+    return content.getbuffer()

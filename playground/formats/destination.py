@@ -1,11 +1,12 @@
-"""Whether a file may be written without destroying another kind of file, or its own source."""
+"""Whether a file may be written without destroying the user's work."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from playground.errors import PlaygroundError, SettingError
-from playground.formats.exporting import WRITERS
+from playground.formats.earlier_exports import is_earlier_export
+from playground.formats.exporting import WRITERS, Content
 from playground.formats.nnpg import SUFFIX
 from playground.formats.opening import holds_data
 
@@ -22,9 +23,23 @@ def check_destination(path: Path) -> None:
         raise SettingError(f"Saving would overwrite {path}, which is not a network file.")
 
 
-def check_sources_spared(outs: Iterable[Path], sources: Iterable[Path]) -> None:
-    """No file may be a source, under any name, or one of a source folder's files."""
+def check_export(
+    files: Mapping[Path, Content | None], sources: Iterable[Path], force: bool
+) -> None:
+    """An export replaces only an earlier one, unless forced. None is content yet to be made.
+
+    Even then no file may be a source, under any name, or one of a source folder's files.
+    """
     existing = list(filter(Path.exists, sources))
-    for out in filter(Path.exists, outs):
+    for out in filter(Path.exists, files):
         if any(each.samefile(it) for each in existing for it in (out, *out.resolve().parents)):
             raise PlaygroundError(f"Cannot export to {out}: that would overwrite the source.")
+        if not out.is_file():
+            raise PlaygroundError(f"Cannot export to {out}: that is not a file.")
+        content, size = files[out], out.stat().st_size
+        unchanged = content is not None and size == len(content) and out.read_bytes() == content
+        if size and not (force or unchanged or is_earlier_export(out)):
+            raise PlaygroundError(
+                f"Exporting would overwrite {out}, which is not an earlier export or was edited "
+                "since. Choose another name, or use --force (force=True in Python)."
+            )

@@ -9,6 +9,7 @@ from pathlib import Path
 from playground.document.document import Document
 from playground.errors import SettingError
 from playground.formats.atomic import replacing
+from playground.formats.earlier_exports import note_export
 
 # Each module has `files`. They load on first use, because their libraries are slow to import.
 WRITERS = {".onnx": "onnx.writing", ".py": "pytorch.script"}
@@ -33,3 +34,5 @@ def write_together(
             draft = drafts.enter_context(replacing(path, once))
             draft.write(content)
             draft.flush()  # a full disk must show now, before any other draft takes its place
+    for path in files:
+        note_export(path)

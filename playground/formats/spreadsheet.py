@@ -2,12 +2,14 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
 
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 DIGITS = 15  # what a spreadsheet keeps; they turn 0.30000000000000004 into 0.3
 _FORMS = {float: f"%.{DIGITS}g", np.float64: f"%.{DIGITS}g", np.float32: "%.7g"}
 
@@ -20,6 +22,14 @@ def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
     return text.getvalue()
 
 
+def marked(text: str) -> str:
+    """With a byte order mark, if Excel would otherwise misread the CSV.
+
+    It reads unmarked text in the local code page, and takes one that begins with ID for SYLK.
+    """
+    return text if text.isascii() and not text.startswith("ID") else "\ufeff" + text
+
+
 def _cell(value: Any) -> object:
     if form := _FORMS.get(type(value)):
         return "" if value != value else form % (value + 0)  # NaN is a blank, and -0 + 0 is 0
@@ -28,9 +38,4 @@ def _cell(value: Any) -> object:
 
 def inert(text: str) -> str:
     """With a mark in front if a spreadsheet would otherwise run it as a formula."""
-    if text.startswith(_FORMULA_STARTS):
-        try:
-            float(text)
-        except ValueError:
-            return "'" + text
-    return text
+    return "'" + text if text.startswith(_FORMULA_STARTS) and not _NUMBER.fullmatch(text) else text

@@ -40,6 +40,7 @@ class Workbench:
         self.document = document
         self.timeline = Timeline.starting_at(document)
         self.path: Path | None = None
+        self.fingerprint = ""  # of that file, when it was opened or last saved
         self.history = History()
         self.selection = Selection(lambda: self.document)
         self.frames = Frames()
@@ -82,13 +83,14 @@ class Workbench:
     def unsaved(self) -> bool:
         return self.document is not self._saved
 
-    def open(self, document: Document, path: Path | None = None) -> None:
+    def open(self, document: Document, path: Path | None = None, fingerprint: str = "") -> None:
         self.runner.give(None)
         self.stepper.forget()
         self.evaluations.cancel_all()
         self.document = self._saved = document
         self.timeline = Timeline.starting_at(document)
         self.path, self.history, self._gesture = path, History(), None
+        self.fingerprint = fingerprint
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
         self.left_by_views.clear()
@@ -98,8 +100,8 @@ class Workbench:
         self.opened.emit()
         self.changed.emit()
 
-    def mark_saved(self, document: Document, path: Path) -> None:
-        self._saved, self.path = document, path
+    def mark_saved(self, document: Document, path: Path, fingerprint: str = "") -> None:
+        self._saved, self.path, self.fingerprint = document, path, fingerprint
         self.changed.emit()
 
     def mark_unsaved(self) -> None:

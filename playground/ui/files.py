@@ -15,6 +15,7 @@ from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
+from playground.formats.atomic import changed_since, fingerprint
 from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
 from playground.ui.dialogs import Answer, ask, ask_where_to_save, file_name
@@ -23,6 +24,7 @@ from playground.ui.importing import flows
 from playground.ui.waiting import in_progress, waited_for
 
 DATA = " ".join(f"*{suffix}" for suffix in SUFFIXES)
+SAVE_AS = "Save &as…"
 
 
 class Files(QObject):
@@ -59,9 +61,12 @@ class Files(QObject):
             if not has_weights_for(self._window, source):
                 return
             own_file = isinstance(source, Path) and source.suffix.lower() == nnpg.SUFFIX
-            document = waited_for(self._window, f"Opening {path.name}…", partial(loaded, source))
+            document = None
+            with in_progress(self._window, f"Opening {path.name}…") as progress:
+                known = progress.result_of(partial(fingerprint, path))
+                document = progress.result_of(partial(loaded, source, progress.hear))
             if document and self.may_discard():
-                self._bench.open(document, path if own_file else None)
+                self._bench.open(document, path if own_file else None, known)
 
     def paste_data(self) -> None:
         with self._reporting():
@@ -76,7 +81,19 @@ class Files(QObject):
             flows.export_data(self._bench, self._window)
 
     def save(self) -> bool:
-        return self.save_to(self._bench.path) if self._bench.path else self.save_as()
+        """Another window, a command or a shared folder may have put newer work into the file."""
+        path, known = self._bench.path, self._bench.fingerprint
+        if path is None:
+            return self.save_as()
+        changed = waited_for(self._window, "Saving…", lambda _: changed_since(path, known))
+        if not changed:
+            return changed is not None and self.save_to(path)
+        answer = ask(
+            self._window, f"{path.name} has changed since you opened or saved it.",
+            "Saving under another name keeps both. Replacing it loses those changes.",
+            SAVE_AS, "&Replace",
+        )  # fmt: skip
+        return self.save_as() if answer == SAVE_AS else bool(answer) and self.save_to(path)
 
     def save_as(self) -> bool:
         suggestion = self._bench.path or Path(file_name(self._bench.document.title, nnpg.SUFFIX))
@@ -86,8 +103,8 @@ class Files(QObject):
     def save_to(self, path: Path) -> bool:
         document = self._bench.document
         with self._reporting():
-            if saved(self._window, document, path):
-                self._bench.mark_saved(document, path)
+            if known := saved(self._window, document, path):
+                self._bench.mark_saved(document, path, known)
                 return True
         return False
 
@@ -138,12 +155,16 @@ class Files(QObject):
             self._bench.failed.emit(error)
 
 
-def saved(parent: QWidget, document: Document, path: Path) -> bool:
-    """False if the user would not wait for it."""
+def saved(parent: QWidget, document: Document, path: Path) -> str | None:
+    """The new file's fingerprint, or None if the user would not wait for it."""
     with in_progress(parent, f"Saving {path.name}…") as progress:
-        progress.write(partial(nnpg.save, document, path, progress.checkpoint))
-        return True
-    return False
+
+        def save() -> str:
+            nnpg.save(document, path, progress.checkpoint)
+            return fingerprint(path)
+
+        return progress.write(save)
+    return None
 
 
 def loaded(source: str | Path, progress: Progress) -> Document:

@@ -30,7 +30,7 @@ from playground.ui.preferences import own_folder
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import action
 
-ORIGIN = ".origin"  # beside a draft, names the file that it belongs to
+ORIGIN = ".origin"  # beside a draft, names the file that it belongs to, and that file's fingerprint
 AUTOSAVE_MILLISECONDS = 10_000
 MOST_BYTES_A_SECOND = 1_000_000  # on average, so a large draft is rewritten seldom
 
@@ -39,13 +39,13 @@ class Draft(NamedTuple):
     path: Path
     label: str
 
-    def own_file(self) -> Path | None:
-        """Where Save was writing to, unless that file has since been given newer work."""
-        with suppress(OSError, ValueError):
-            file = Path(os.fsdecode(self.path.with_suffix(ORIGIN).read_bytes()))
-            if file.is_file() and file.stat().st_mtime <= self.path.stat().st_mtime:
-                return file
-        return None
+    def origin(self) -> tuple[Path | None, str]:
+        """Where Save was writing to, and what the file held then."""
+        with suppress(OSError):
+            name, _, known = self.path.with_suffix(ORIGIN).read_bytes().partition(b"\0")
+            if (file := Path(os.fsdecode(name))).is_file():
+                return file, os.fsdecode(known)
+        return None, ""
 
 
 class Recovery(QObject):
@@ -80,7 +80,7 @@ class Recovery(QObject):
         wanted = self._wanted
         if (error or self._outdated) and (wanted is None or self._may_write(wanted)):
             self._outdated = False
-            self._writing = self._writer.submit(self._write, wanted, self._bench.path)
+            self._writing = self._writer.submit(self._write, wanted, self._origin)
 
     def keep_unapplied(self, document: Document | None) -> None:
         """A dialogue holds work that is not in the open document yet."""
@@ -107,10 +107,10 @@ class Recovery(QObject):
             self._bench.failed.emit(error)
             return
         if document and self._may_discard():
-            self._bench.open(document, draft.own_file())
+            self._bench.open(document, *draft.origin())
             self._bench.mark_unsaved()
             self._outdated = False
-            self._writing = self._writer.submit(self._adopt, draft.path, self._bench.path)
+            self._writing = self._writer.submit(self._adopt, draft.path, self._origin)
 
     def close(self) -> None:
         self.timer.stop()
@@ -119,6 +119,11 @@ class Recovery(QObject):
         with suppress(OSError):
             self._write(None)
         self._lock.unlock()
+
+    @property
+    def _origin(self) -> bytes:
+        path, known = self._bench.path, self._bench.fingerprint
+        return os.fsencode(f"{path.absolute()}\0{known}") if path else b""
 
     def _follow(self) -> None:
         """Notes that there is news, so that an old document need not be kept to compare with."""
@@ -140,7 +145,7 @@ class Recovery(QObject):
         if self._closing:
             raise Abandoned
 
-    def _write(self, document: Document | None, origin: Path | None = None) -> None:
+    def _write(self, document: Document | None, origin: bytes = b"") -> None:
         if document is None:
             _remove(self._path)
             return
@@ -150,16 +155,16 @@ class Recovery(QObject):
         nnpg.save(document, self._path, self._checkpoint)
         self._note_origin(origin)
 
-    def _adopt(self, path: Path, origin: Path | None) -> None:
+    def _adopt(self, path: Path, origin: bytes) -> None:
         self._claim()
         _remove(self._path)
         path.replace(self._path)
         _remove(path)
         self._note_origin(origin)
 
-    def _note_origin(self, origin: Path | None) -> None:
+    def _note_origin(self, origin: bytes) -> None:
         if origin:
-            self._path.with_suffix(ORIGIN).write_bytes(os.fsencode(origin.absolute()))
+            self._path.with_suffix(ORIGIN).write_bytes(origin)
 
     def _claim(self) -> None:
         if not self._lock.isLocked():

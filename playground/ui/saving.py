@@ -9,8 +9,8 @@ from PySide6.QtSvg import QSvgGenerator
 from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.errors import SettingError
-from playground.formats.atomic import replacing
-from playground.formats.spreadsheet import as_csv
+from playground.formats.exporting import write_together
+from playground.formats.spreadsheet import as_csv, marked
 from playground.ui.panel import View
 from playground.ui.theme import theme
 
@@ -39,8 +39,7 @@ def save_view(view: View, path: Path) -> None:
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
     write(view, buffer)
-    with replacing(path) as file:
-        file.write(buffer.data().data())
+    write_together({path: buffer.data().data()})
 
 
 def _png(view: View, buffer: QBuffer) -> None:
@@ -70,7 +69,7 @@ def _pdf(view: View, buffer: QBuffer) -> None:
 
 
 def _csv(view: View, buffer: QBuffer) -> None:
-    buffer.write(as_csv(view.table()).encode())
+    buffer.write(marked(as_csv(view.table())).encode(errors="replace"))
 
 
 def _render(view: View, device: QPaintDevice) -> None:

@@ -59,7 +59,7 @@ class Progress(QDialog):
             self.checkpoint()
         return future.result()
 
-    def write(self, job: Callable[[], object]) -> None:
+    def write(self, job: Callable[[], Result]) -> Result:
         """Like `result_of`, for a job that replaces files.
 
         Cancel may come after its last checkpoint, so only the job can say whether it was in time.
@@ -67,7 +67,7 @@ class Progress(QDialog):
         future = self._started(job)
         while not future.done():
             self._pass_time()
-        future.result()
+        return future.result()
 
     def _started(self, compute: Callable[[], Result]) -> Future[Result]:
         self.checkpoint()

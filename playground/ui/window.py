@@ -13,6 +13,7 @@ from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 from playground.course.actions import Action
 from playground.document.document import Document
 from playground.errors import PlaygroundError
+from playground.formats.atomic import fingerprint
 from playground.live.workbench import Workbench
 from playground.ui.clock import FrameClock
 from playground.ui.course.navigation import Course
@@ -39,7 +40,8 @@ class MainWindow(QMainWindow):
     def __init__(self, document: Document, path: Path | None = None) -> None:
         super().__init__()
         self.bench = Workbench(document)
-        self.bench.path = path
+        if path:
+            self.bench.mark_saved(document, path, fingerprint(path))
         self.files = Course(self.bench, self)
         self.files.guide.asked.connect(self._obey)
         self.files.handed_in.connect(self._confirm_hand_in)

@@ -1,6 +1,4 @@
-import os
 import shutil
-import time
 
 import numpy as np
 import pytest
@@ -125,21 +123,64 @@ def recovered_after_a_crash(qtbot, open_window, window, meanwhile=lambda: None):
     return other
 
 
-@pytest.mark.parametrize("saved_since", [False, True])
-def test_a_draft_returns_to_its_file_unless_that_is_newer(
+def press(text):
+    in_next_dialog(lambda box: click(next(b for b in box.buttons() if text in b.text())))
+
+
+def rename(window):
+    window.bench.apply("Rename", lambda document: replace(document, title="Changed"))
+
+
+@pytest.mark.parametrize("saved_since", ["never", "before the draft", "after the draft"])
+def test_a_draft_returns_to_its_file_and_asks_if_that_has_changed(
     qtbot, open_window, tmp_path, saved_since
 ):
-    def save_newer_work():
-        os.utime(path, (later := time.time() + 60, later))
+    def save_other_work(moment):
+        if moment == saved_since:
+            playground.load("xor").save(path)
 
     window = open_window()
     window.files.save_to(path := tmp_path / "mine.nnpg")
-    window.bench.apply("Rename", lambda document: replace(document, title="Changed"))
+    rename(window)
+    save_other_work("before the draft")
     other = recovered_after_a_crash(
-        qtbot, open_window, window, *([save_newer_work] if saved_since else [])
+        qtbot, open_window, window, lambda: save_other_work("after the draft")
     )
-    assert (other.bench.document.title, other.bench.unsaved) == ("Changed", True)
-    assert other.bench.path == (None if saved_since else path)
+    assert other.bench.document.title == "Changed"
+    assert (other.bench.path, other.bench.unsaved) == (path, True)
+    if saved_since != "never":
+        answer(Answer.Cancel)
+    assert other.files.save() == (saved_since == "never")
+    assert playground.load(path).document.title == ("Changed" if saved_since == "never" else "XOR")
+
+
+@pytest.mark.parametrize(
+    ("choice", "titles"),
+    [("Cancel", ["XOR"]), ("Replace", ["Changed"]), ("as…", ["XOR", "Changed"])],
+)
+def test_save_asks_before_replacing_a_file_that_changed_on_disk(
+    open_window, tmp_path, monkeypatch, choice, titles
+):
+    playground.load("circle").save(path := tmp_path / "a.nnpg")
+    window = open_window()
+    window.files.open(path)
+    rename(window)
+    playground.load("xor").save(path)
+    monkeypatch.setattr("playground.ui.files.ask_where_to_save", lambda *_: tmp_path / "b.nnpg")
+    press(choice)
+    assert window.files.save() == (choice != "Cancel") != window.bench.unsaved
+    assert [playground.load(p).document.title for p in sorted(tmp_path.glob("*.nnpg"))] == titles
+
+
+def test_save_does_not_ask_when_nothing_would_be_lost(open_window, tmp_path, monkeypatch):
+    monkeypatch.delattr("playground.ui.files.ask")
+    playground.load("circle").save(path := tmp_path / "a.nnpg")
+    window = open_window()
+    window.files.open(path)
+    for meanwhile in (path.touch, lambda: rename(window), lambda: None, path.unlink):
+        meanwhile()
+        assert window.files.save()
+    assert playground.load(path).document.title == "Changed"
 
 
 def test_a_lesson_that_is_still_being_written_survives_a_crash(qtbot, open_window):
