@@ -123,6 +123,13 @@ def test_an_optimiser_whose_memory_has_overflowed_opens_again(tmp_path):
     assert np.array_equal(nnpg.load(path).run.memory[-1].vector, memory)
 
 
+def test_the_columns_of_a_long_table_of_version_1_are_read_exactly(request):
+    n = np.arange(10_001.0)
+    columns = [n % 7, np.where(n % 5 == 0, np.nan, n % 11 / 100), n % 3 / 3, n % 2]
+    cells = nnpg.load(request.path.with_name("long_table_1.nnpg")).data.sheet.cells
+    assert np.array_equal(cells, np.column_stack(columns), equal_nan=True)
+
+
 def test_a_long_table_comes_back_exactly_from_fewer_bytes(tmp_path):
     random, rows = np.random.default_rng(0), 12_000
     columns = [random.normal(50, 20, rows).round(digits) for digits in (0, 1, 3, 3, 15)]
