@@ -2,13 +2,14 @@
 
 from dataclasses import asdict, dataclass
 from functools import cache
+from pathlib import Path
 from string import Template
 
+import qtawesome
 from PySide6.QtGui import QColor, QFont, QFontDatabase, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 from playground.bundled import RESOURCES
-from playground.ui.icons import GlyphIcon
 
 
 @dataclass(frozen=True)
@@ -87,7 +88,16 @@ def font(pixels: int = 13, bold: bool = False) -> QFont:
 
 def icon(name: str, colour: str | None = None) -> QIcon:
     """A Material Design icon by name, such as `play`."""
-    return QIcon(GlyphIcon(name, colour or _current.text, _current.line))
+    colours = {"color": colour or _current.text, "color_disabled": _current.line}
+    return QIcon(_icon_font().icon(f"mdi6.{name}", **colours))
+
+
+@cache
+def _icon_font() -> qtawesome.IconicFont:
+    """Just this one: `qtawesome.icon` loads all its fonts, and on Windows installs them."""
+    folder = Path(qtawesome.__file__).parent / "fonts"
+    ttf, names = (next(folder.glob(f"materialdesignicons6-*.{end}")) for end in ("ttf", "json"))
+    return qtawesome.IconicFont(("mdi6", ttf.name, names.name))
 
 
 @cache
