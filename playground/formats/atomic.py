@@ -15,6 +15,7 @@ from playground.errors import PlaygroundError
 
 PREFIX = ".playground-"
 ABANDONED_SECONDS = 3_600
+ZIP_TAIL = 4 * 2**20  # bytes; room for the directory of 40,000 entries
 
 
 @contextmanager
@@ -51,6 +52,8 @@ def replacing(path: Path, last_chance: Callable[[], object] = lambda: None) -> I
 def fingerprint(path: Path) -> str:
     """Changes whenever the contents do, whatever the clock says. Empty if there is no such file."""
     with suppress(OSError), path.open("rb") as file:
+        zipped = file.read(4) == b"PK\3\4"  # then it ends with a checksum of each of its entries
+        file.seek(max(path.stat().st_size - ZIP_TAIL, 0) if zipped else 0)
         return hashlib.file_digest(file, "sha256").hexdigest()
     return ""
 

@@ -14,6 +14,7 @@ from PIL import Image
 import playground
 from playground.cli import main
 from playground.errors import PlaygroundError
+from playground.formats.atomic import ZIP_TAIL, changed_since, fingerprint
 from playground.training.trainer import Trainer
 
 RELEASED = Path(__file__).parents[1] / "formats" / "exports_0_1"
@@ -144,6 +145,13 @@ def test_work_that_is_saved_during_training_is_kept_and_so_is_the_training(refus
     assert "work-2.nnpg" in refusal("train", "work.nnpg", "--epochs", 2, "--out", "work.nnpg")
     assert playground.load("work.nnpg").document.title == "XOR"
     assert playground.load("work-2.nnpg").document.epoch == 2
+
+
+def test_a_change_at_the_start_of_a_large_archive_is_noticed():
+    np.savez("large.npz", first=[0], rest=np.zeros(ZIP_TAIL, np.uint8))
+    known = fingerprint(Path("large.npz"))
+    np.savez("large.npz", first=[1], rest=np.zeros(ZIP_TAIL, np.uint8))
+    assert changed_since(Path("large.npz"), known)
 
 
 def wait_for_training(process):
