@@ -21,9 +21,9 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from playground.nn.arrays import Array
 from playground.numerals import on_screen
-from playground.ui.colours import rgb_image
+from playground.ui.colours import pixels_of, rgb, rgb_image
 from playground.ui.forms import NumberField
-from playground.ui.pixels import ARROWS, elided, fitted_font, largest_size, pixels_of, rgb
+from playground.ui.pixels import ARROWS, elided, fitted_font, largest_size
 from playground.ui.theme import theme
 from playground.ui.widgets import describe, plain
 

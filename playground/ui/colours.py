@@ -3,7 +3,8 @@
 from functools import cache
 
 import numpy as np
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtCore import QRectF
+from PySide6.QtGui import QColor, QImage, QLinearGradient
 
 from playground.data.dataset import SetName
 from playground.nn.arrays import Array
@@ -42,19 +43,14 @@ def signed_stops() -> tuple[str, ...]:
     return theme().negative, theme().card, theme().positive
 
 
-def signed_table() -> Array:
-    """(256, 3) bytes that run from negative through zero to positive."""
-    return ramp(signed_stops())
-
-
 def signed_image(values: Array, scale: float = 1.0) -> QImage:
     """(H, W) values, top row first, with full colour at ±scale."""
-    return _in_colours(values * (127.5 / (scale or 1)) + 128, signed_table())
+    return rgb_image(pixels_of(values[None], scale or 1))
 
 
 def ramp_image(shares: Array, stops: tuple[str, ...]) -> QImage:
     """(H, W) values from 0 to 1, top row first, in colours that run evenly through the stops."""
-    return _in_colours(shares * 255 + 0.5, ramp(stops))
+    return rgb_image(_in_colours(shares * 255 + 0.5, stops))
 
 
 def class_image(classes: Array, confidence: Array) -> QImage:
@@ -65,8 +61,21 @@ def class_image(classes: Array, confidence: Array) -> QImage:
 
 def picture_image(picture: Array) -> QImage:
     """A (C, H, W) input, as bytes or from 0 to 1, in its own grey or colour."""
-    levels = picture if picture.dtype == np.uint8 else (picture.clip(0, 1) * 255).astype(np.uint8)
-    return rgb_image((levels if len(levels) == 3 else levels[[0, 0, 0]]).transpose(1, 2, 0))
+    return rgb_image(pixels_of(picture, None))
+
+
+def pixels_of(values: Array, scale: float | None) -> Array:
+    """(..., C, H, W) as (..., H, W, 3) bytes.
+
+    With a scale, the one channel is signed numbers. Without, it is a picture in grey or colour.
+    """
+    if scale is not None:
+        levels = values[..., 0, :, :] / scale * 127.5 + 128
+        levels[np.isnan(levels)] = 128
+        return _in_colours(levels, signed_stops())
+    if values.dtype != np.uint8:
+        values = (np.fmin(np.fmax(values, 0), 1) * 255).astype(np.uint8)
+    return np.moveaxis(values, -3, -1)[..., [0, 1, 2] if values.shape[-3] == 3 else [0, 0, 0]]
 
 
 def rgb_image(pixels: Array) -> QImage:
@@ -77,18 +86,30 @@ def rgb_image(pixels: Array) -> QImage:
     return borrowed.convertToFormat(QImage.Format.Format_RGB32)
 
 
+def gradient_across(bar: QRectF, stops: tuple[str, ...]) -> QLinearGradient:
+    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
+    for place, colour in zip(np.linspace(0, 1, len(stops)), stops, strict=True):
+        gradient.setColorAt(place, QColor(colour))
+    return gradient
+
+
+@cache
+def rgb(colour: str) -> Array:
+    return np.array(QColor(colour).toTuple(), np.uint8)[:3]
+
+
 @cache
 def ramp(stops: tuple[str, ...]) -> Array:
     """(256, 3) bytes that run evenly through some colours."""
-    channels = zip(*((c.red(), c.green(), c.blue()) for c in map(QColor, stops)), strict=True)
+    channels = np.transpose([rgb(stop) for stop in stops])
     places = np.linspace(0, 255, len(stops))
     ramps = [np.interp(range(256), places, channel) for channel in channels]
     return np.column_stack(ramps).round().astype(np.uint8)
 
 
-def _in_colours(levels: Array, table: Array) -> QImage:
+def _in_colours(levels: Array, stops: tuple[str, ...]) -> Array:
     within = np.fmin(np.fmax(levels, 0), 255)  # unlike clip, these drop NaN
-    return rgb_image(table.take(within.astype(np.uint8), axis=0))
+    return ramp(stops).take(within.astype(np.uint8), axis=0)
 
 
 @cache

@@ -96,12 +96,8 @@ class Desk(QWidget):
 
     def show_view(self, name: str) -> View:
         """Even one that the lesson left out."""
-        for pane in self.panes.values():
-            pane.kinds = [
-                k
-                for k in VIEWS
-                if k in pane.kinds or (k.name == name and self.panes[k.pane] is pane)
-            ]
+        for place, pane in self.panes.items():
+            pane.kinds = [k for k in VIEWS if k in pane.kinds or (k.name, k.pane) == (name, place)]
         self.follow()
         for pane in self.panes.values():
             if view := pane.show_view(name):

@@ -1,11 +1,14 @@
-"""The questions that several parts of the window put to the user."""
+"""The questions and refusals that several parts of the window put to the user."""
 
 import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
+from playground.errors import PlaygroundError
 from playground.ui.widgets import restyle
 
 Answer = QMessageBox.StandardButton
@@ -34,6 +37,15 @@ def ask(
     box.deleteLater()
     chosen = box.clickedButton()
     return next((each for number, each in enumerate(answers) if buttons[number] is chosen), None)
+
+
+@contextmanager
+def reporting(show: Callable[[PlaygroundError], object]) -> Iterator[None]:
+    """A refusal ends the block, and is shown to the user."""
+    try:
+        yield
+    except PlaygroundError as error:
+        show(error)
 
 
 def file_name(words: str, suffix: str, otherwise: str = "network") -> str:

@@ -32,7 +32,7 @@ def has_weights_for(parent: QWidget | None, source: str | Path) -> bool:
         with in_progress(parent, f"Downloading {published.name}…") as progress:
             # It needs nothing of the open document, so the window may be used, or closed.
             progress.setWindowModality(Qt.WindowModality.NonModal)
-            progress.result_of(partial(download, published, progress.hear))
+            progress.result_of(partial(download, published, progress.advance))
     elif answer == HAVE:
         form = "Weights (*.safetensors);;All files (*)"
         if name := QFileDialog.getOpenFileName(parent, "Published weights", filter=form)[0]:

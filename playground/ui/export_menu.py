@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtWidgets import QMenu
 
 from playground.document.checks import require_working
-from playground.errors import PlaygroundError
+from playground.formats.destination import check_export
 from playground.formats.exporting import exported, write_together
 from playground.live.workbench import Workbench
 from playground.training.timeline import updates_of
 from playground.ui.desk import Desk
-from playground.ui.dialogs import ask_where_to_save, file_name
+from playground.ui.dialogs import ask_where_to_save, file_name, reporting
 from playground.ui.waiting import Progress, in_progress
 from playground.ui.widgets import action, plain
 
@@ -42,19 +42,19 @@ class ExportMenu(QMenu):
         self._bench.pause()
         own, title = self._bench.path, self._bench.document.title
         suggestion = own.with_suffix(suffix) if own else Path(file_name(title, suffix))
-        try:
+        with reporting(self._bench.failed.emit):
             require_working(self._bench.document)
             if path := ask_where_to_save(self._desk, "Export", form.replace("&", ""), suggestion):
                 with in_progress(self._desk, f"Exporting {path.name}…") as progress:
                     write(path, progress)
-        except PlaygroundError as error:
-            self._bench.failed.emit(error)
 
     def _write(self, path: Path, progress: Progress) -> None:
         files = progress.result_of(partial(exported, self._bench.document, path))
+        beside = {each: content for each, content in files.items() if each != path}
+        check_export(beside, (), force=False)  # the dialogue has not asked about these
         progress.write(partial(write_together, files, progress.checkpoint))
-        if beside := [each.name for each in files if each != path]:
-            self._desk.notice.say(f"{path.name} needs {' and '.join(beside)} to stay beside it.")
+        if names := " and ".join(each.name for each in beside):
+            self._desk.notice.say(f"{path.name} needs {names} to stay beside it.")
 
     def _animate(self, view: str, path: Path, progress: Progress) -> None:
         # Only now, so that the window starts without the imaging library.
@@ -68,7 +68,7 @@ class ExportMenu(QMenu):
         else:
             moments = retrained(document, watch=progress.checkpoint)
         computed = iter(partial(progress.result_of, partial(next, moments, None)), None)
-        frames = film(document, view, computed, progress.hear)
-        progress.hear(0)  # encoding cannot say how far it has come
+        frames = film(document, view, computed, progress.advance)
+        progress.advance(0)  # encoding cannot say how far it has come
         content = progress.result_of(partial(as_gif, frames))
         progress.write(partial(write_together, {path: content}, progress.checkpoint))

@@ -1,7 +1,5 @@
 """New, Open and Save, with a question before any work would be lost."""
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
@@ -13,12 +11,11 @@ from playground.data.reading.found import Progress
 from playground.data.sources import Tabular, dataset_of
 from playground.document.document import Document
 from playground.document.settings import Settings
-from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.atomic import changed_since, fingerprint
 from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
-from playground.ui.dialogs import Answer, ask, ask_where_to_save, file_name
+from playground.ui.dialogs import Answer, ask, ask_where_to_save, file_name, reporting
 from playground.ui.downloading import has_weights_for
 from playground.ui.importing import flows
 from playground.ui.waiting import in_progress, waited_for
@@ -51,7 +48,7 @@ class Files(QObject):
 
     def open(self, source: str | Path) -> None:
         """Open an example by name, a network or data. If that fails, the open document stays."""
-        with self._reporting():
+        with reporting(self._bench.failed.emit):
             if self._takes_photo(path := path_of(source)):
                 self._show_photo(path)
                 return
@@ -64,20 +61,20 @@ class Files(QObject):
             document = None
             with in_progress(self._window, f"Opening {path.name}…") as progress:
                 known = progress.result_of(partial(fingerprint, path))
-                document = progress.result_of(partial(loaded, source, progress.hear))
+                document = progress.result_of(partial(loaded, source, progress.advance))
             if document and self.may_discard():
                 self._bench.open(document, path if own_file else None, known)
 
     def paste_data(self) -> None:
-        with self._reporting():
+        with reporting(self._bench.failed.emit):
             flows.paste_data(self._bench, self._window, self.may_discard)
 
     def choose_columns(self) -> None:
-        with self._reporting():
+        with reporting(self._bench.failed.emit):
             flows.choose_columns(self._bench, self._window)
 
     def export_data(self) -> None:
-        with self._reporting():
+        with reporting(self._bench.failed.emit):
             flows.export_data(self._bench, self._window)
 
     def save(self) -> bool:
@@ -102,7 +99,7 @@ class Files(QObject):
 
     def save_to(self, path: Path) -> bool:
         document = self._bench.document
-        with self._reporting():
+        with reporting(self._bench.failed.emit):
             if known := saved(self._window, document, path):
                 self._bench.mark_saved(document, path, known)
                 return True
@@ -146,13 +143,6 @@ class Files(QObject):
         name, _ = QFileDialog.getOpenFileName(self._window, title, self._folder, forms)
         if name:
             self.open(Path(name))
-
-    @contextmanager
-    def _reporting(self) -> Iterator[None]:
-        try:
-            yield
-        except PlaygroundError as error:
-            self._bench.failed.emit(error)
 
 
 def saved(parent: QWidget, document: Document, path: Path) -> str | None:

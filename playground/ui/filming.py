@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
-from PIL import Image
+from PIL import Image, ImageQt
 from PySide6.QtCore import QRect, Qt
 from PySide6.QtGui import QColor, QImage, QPainter
 
@@ -12,6 +12,7 @@ from playground.errors import PlaygroundError
 from playground.formats.animation import Moment
 from playground.ui.offscreen import offscreen_view, settle
 from playground.ui.panel import View
+from playground.ui.pixels import elided
 from playground.ui.saving import picture
 from playground.ui.theme import theme
 from playground.ui.views.catalogue import VIEWS
@@ -77,9 +78,6 @@ def _frame(view: View, moment: Moment, size: tuple[int, int] | None) -> Image.Im
         )
         epoch = f"{moment.epoch:,.2f}" if moment.epoch < 10 else f"{int(moment.epoch):,}"
         painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"Epoch {epoch}")
-        title = painter.fontMetrics().elidedText(
-            " ".join(moment.document.title.split()), Qt.TextElideMode.ElideRight, 2 * width // 3
-        )
+        title = elided(painter, " ".join(moment.document.title.split()), 2 * width // 3)
         painter.drawText(line, middle, title)
-    pixels = bytes(image.constBits())
-    return Image.frombytes("RGB", (width, height), pixels, "raw", "RGB", image.bytesPerLine())
+    return ImageQt.fromqimage(image)

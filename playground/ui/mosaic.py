@@ -22,17 +22,8 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from playground.analysis.receptive import Box
 from playground.nn.arrays import Array
-from playground.ui.colours import rgb_image
-from playground.ui.pixels import (
-    ARROWS,
-    ENTER,
-    elided,
-    fitted_font,
-    largest_size,
-    pixels_of,
-    rgb,
-    weight_scale,
-)
+from playground.ui.colours import pixels_of, rgb, rgb_image
+from playground.ui.pixels import ARROWS, ENTER, elided, fitted_font, largest_size, weight_scale
 from playground.ui.theme import theme, zoomed
 from playground.ui.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
 from playground.ui.widgets import describe

@@ -1,13 +1,10 @@
-"""What mosaics and grids of cells share: their colours, their lettering and their arrow keys."""
-
-from functools import cache
+"""What mosaics and grids of cells share: their scales, their lettering and their arrow keys."""
 
 import numpy as np
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor, QFont, QPainter
+from PySide6.QtGui import QFont, QPainter
 
 from playground.nn.arrays import Array
-from playground.ui.colours import signed_table
 from playground.ui.theme import font
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -19,11 +16,6 @@ ARROWS: dict[int, tuple[int, int]] = {  # down, right
 }
 MOST_LOOKED_AT = 200_000
 MANY_WEIGHTS = 1_000
-
-
-@cache
-def rgb(colour: str) -> Array:
-    return np.array(QColor(colour).toTuple(), np.uint8)[:3]
 
 
 def fitted_font(pixels: float, bold: bool = False) -> QFont:
@@ -47,21 +39,6 @@ def weight_scale(weights: Array) -> float:
     sizes = _sizes(weights)
     usual = float(np.quantile(sizes, 0.995)) if len(sizes) > MANY_WEIGHTS else 0
     return usual or largest_size(weights)
-
-
-def pixels_of(values: Array, scale: float | None) -> Array:
-    """(..., C, H, W) as (..., H, W, 3) bytes.
-
-    With a scale, the one channel is signed numbers. Without, it is a picture in grey or colour.
-    """
-    if scale is not None:
-        levels = values[..., 0, :, :] / scale * 127.5 + 128
-        levels[np.isnan(levels)] = 128
-        coloured: Array = signed_table().take(levels.clip(0, 255).astype(np.uint8), axis=0)
-        return coloured
-    if values.dtype != np.uint8:
-        values = (np.nan_to_num(values).clip(0, 1) * 255).astype(np.uint8)
-    return np.moveaxis(values, -3, -1)[..., [0, 1, 2] if values.shape[-3] == 3 else [0, 0, 0]]
 
 
 def _sizes(values: Array) -> Array:

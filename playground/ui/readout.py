@@ -1,11 +1,12 @@
 """A line under a picture: what the mouse points at, and what the colours mean."""
 
 from PySide6.QtCore import QRect, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.numerals import format_number
-from playground.ui.colours import signed_stops
+from playground.ui.colours import gradient_across, signed_stops
+from playground.ui.pixels import elided
 from playground.ui.theme import font, theme
 from playground.ui.widgets import plain
 
@@ -45,13 +46,9 @@ class Readout(QWidget):
         if self._ends:
             low, high = self._ends
             bar = QRect(room.right() - metrics.horizontalAdvance(high) - BAR - 4, 4, BAR, 8)
-            gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-            for number, colour in enumerate(self._stops):
-                gradient.setColorAt(number / (len(self._stops) - 1), QColor(colour))
-            painter.fillRect(bar, gradient)
+            painter.fillRect(bar, gradient_across(bar.toRectF(), self._stops))
             painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, high)
             room.setRight(bar.left() - 4)
             painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, low)
             room.adjust(0, 0, -metrics.horizontalAdvance(low) - 10, 0)
-        text = metrics.elidedText(self.text, Qt.TextElideMode.ElideRight, room.width())
-        painter.drawText(room, _MIDDLE, text)
+        painter.drawText(room, _MIDDLE, elided(painter, self.text, room.width()))

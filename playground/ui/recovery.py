@@ -24,7 +24,7 @@ from playground.live.evaluations import Abandoned
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.training.timeline import large_arrays
-from playground.ui.dialogs import ask
+from playground.ui.dialogs import ask, reporting
 from playground.ui.files import loaded
 from playground.ui.preferences import own_folder
 from playground.ui.waiting import waited_for
@@ -101,16 +101,13 @@ class Recovery(QObject):
 
     def restore(self, draft: Draft) -> None:
         """Open a draft as unsaved work, and adopt its file as this window's own draft."""
-        try:
+        with reporting(self._bench.failed.emit):
             document = waited_for(self._window, "Recovering…", partial(loaded, draft.path))
-        except PlaygroundError as error:
-            self._bench.failed.emit(error)
-            return
-        if document and self._may_discard():
-            self._bench.open(document, *draft.origin())
-            self._bench.mark_unsaved()
-            self._outdated = False
-            self._writing = self._writer.submit(self._adopt, draft.path, self._origin)
+            if document and self._may_discard():
+                self._bench.open(document, *draft.origin())
+                self._bench.mark_unsaved()
+                self._outdated = False
+                self._writing = self._writer.submit(self._adopt, draft.path, self._origin)
 
     def close(self) -> None:
         self.timer.stop()

@@ -7,8 +7,7 @@ from pathlib import Path
 from PySide6.QtCore import QSize
 from PySide6.QtWidgets import QMenu, QToolButton
 
-from playground.errors import PlaygroundError
-from playground.ui.dialogs import ask_where_to_save
+from playground.ui.dialogs import ask_where_to_save, reporting
 from playground.ui.panel import View
 from playground.ui.saving import copy_numbers, copy_picture, save_view
 from playground.ui.theme import icon, theme
@@ -41,10 +40,8 @@ class SaveButton(QToolButton):
 
     def _use(self, job: Callable[[View], object]) -> None:
         if view := self._current():
-            try:
+            with reporting(view.bench.failed.emit):
                 job(view)
-            except PlaygroundError as error:
-                view.bench.failed.emit(error)
 
     def _ask_and_save(self, suffix: str, view: View) -> None:
         source = view.bench.path

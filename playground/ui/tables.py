@@ -164,13 +164,13 @@ class Table(QTableView):
     ) -> None:
         rows = self.cells.rows
 
-        def picked(hear: Callable[[float], None]) -> Iterator[Sequence[object]]:
+        def picked(advance: Callable[[float], None]) -> Iterator[Sequence[object]]:
             yield from headings
             for done, row in enumerate(map(rows.__getitem__, numbers)):
-                hear(done / len(numbers))
+                advance(done / len(numbers))
                 yield [row[place] for place in places]
 
-        text = waited_for(self, "Copying the table…", lambda hear: as_csv(picked(hear), "\t"))
+        text = waited_for(self, "Copying the table…", lambda advance: as_csv(picked(advance), "\t"))
         if text is not None:
             QApplication.clipboard().setText(text)
 

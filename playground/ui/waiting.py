@@ -12,9 +12,9 @@ from PySide6.QtCore import QEventLoop, Qt, QTimer
 from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 
 from playground.engine.threads import one_blas_thread
-from playground.errors import PlaygroundError
 from playground.live.evaluations import Abandoned
 from playground.live.workbench import Edit, Workbench
+from playground.ui.dialogs import reporting
 from playground.ui.widgets import STRETCH, button, column, label, row
 
 Result = TypeVar("Result")
@@ -41,7 +41,7 @@ class Progress(QDialog):
         self._began = time.perf_counter()
         self.rejected.connect(self._cancelled.set)
 
-    def hear(self, done: float) -> None:
+    def advance(self, done: float) -> None:
         """Any thread may say what share is done."""
         self._done = done
         self.checkpoint()
@@ -105,22 +105,18 @@ def in_progress(parent: QWidget | None, text: str) -> Iterator[Progress]:
 def waited_for(
     parent: QWidget | None, text: str, job: Callable[[Callable[[float], None]], Result]
 ) -> Result | None:
-    """The result of a job that is given `Progress.hear`, or None if it was cancelled."""
+    """The result of a job that is given `Progress.advance`, or None if it was cancelled."""
     with in_progress(parent, text) as progress:
-        return progress.result_of(partial(job, progress.hear))
+        return progress.result_of(partial(job, progress.advance))
     return None
 
 
 def change_data(bench: Workbench, parent: QWidget, edit: Edit) -> None:
     """Like `bench.apply`, for an edit that may have to prepare a large table anew."""
     before = bench.document
-    try:
-        after = waited_for(parent, "Preparing the data…", lambda _: edit(before))
-    except PlaygroundError as error:
-        bench.failed.emit(error)
-        return
-    if after:
-        bench.apply("Change data", lambda _: after)
+    with reporting(bench.failed.emit):
+        if after := waited_for(parent, "Preparing the data…", lambda _: edit(before)):
+            bench.apply("Change data", lambda _: after)
 
 
 def _on_one_core(compute: Callable[[], Result]) -> Result:

@@ -18,7 +18,7 @@ from playground.live.workbench import Workbench
 from playground.ui.clock import FrameClock
 from playground.ui.course.navigation import Course
 from playground.ui.desk import Desk
-from playground.ui.dialogs import run_dialog
+from playground.ui.dialogs import reporting, run_dialog
 from playground.ui.dropping import accept_as_copy
 from playground.ui.export_menu import ExportMenu
 from playground.ui.forms import Refusal
@@ -230,10 +230,8 @@ class MainWindow(QMainWindow):
         from playground.ui.course.worksheet import Worksheet
 
         lesson = self.bench.document.lesson
-        try:
+        with reporting(self.report):
             run_dialog(Worksheet(self.bench.document, self, not (lesson and lesson.hand_in)))
-        except PlaygroundError as error:
-            self.report(error)
 
     def show_help(self, page: str) -> None:
         from playground.ui.course.help import Help

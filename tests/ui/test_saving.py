@@ -8,6 +8,7 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 import playground
+from playground.ui import export_menu
 from playground.ui.course.editor import LessonEditor
 from playground.ui.preferences import own_folder
 from tests.ui.driving import click, wait_for_training
@@ -181,6 +182,17 @@ def test_save_does_not_ask_when_nothing_would_be_lost(open_window, tmp_path, mon
         meanwhile()
         assert window.files.save()
     assert playground.load(path).document.title == "Changed"
+
+
+def test_a_script_exported_from_the_window_spares_the_files_beside_it(
+    open_window, tmp_path, monkeypatch
+):
+    window = open_window("circle")
+    (own := tmp_path / "model_data.npz").write_bytes(b"mine")
+    monkeypatch.setattr(export_menu, "ask_where_to_save", lambda *_: tmp_path / "model.py")
+    window.findChild(export_menu.ExportMenu).actions()[1].trigger()
+    assert "model_data.npz" in window.desk.notice.message.text()
+    assert own.read_bytes() == b"mine"
 
 
 def test_a_lesson_that_is_still_being_written_survives_a_crash(qtbot, open_window):

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from playground.ui.chart.strokes import ring, stroke
-from playground.ui.pixels import ENTER
+from playground.ui.pixels import ARROWS, ENTER
 from playground.ui.theme import theme
 
 if TYPE_CHECKING:
@@ -15,10 +15,6 @@ if TYPE_CHECKING:
 
 PAN, ZOOM = 0.1, 1.25  # of the range
 STRIDE = 8  # pixels: no further than the mouse may be from what it picks
-ARROWS = {
-    Qt.Key.Key_Left: (-1, 0), Qt.Key.Key_Right: (1, 0),
-    Qt.Key.Key_Up: (0, -1), Qt.Key.Key_Down: (0, 1),
-}  # fmt: skip
 HINT = "Shift+arrows move a pointer. Enter clicks.\nShift+Enter takes hold, and Enter lets go."
 
 
@@ -29,16 +25,16 @@ class Keys:
 
     def handle(self, event: QKeyEvent) -> bool:
         """Whether the key meant anything here."""
-        chart, key = self._chart, Qt.Key(event.key())
+        chart, key = self._chart, event.key()
         shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
         if key in ARROWS and (shifted or not chart.movable):
-            self._point(QPointF(*ARROWS[key]) * STRIDE)
+            self._point(QPointF(*ARROWS[key][::-1]) * STRIDE)
         elif key in ENTER:
             self._click(hold=shifted)
         elif not chart.movable:
             return False
         elif key in ARROWS:
-            chart.shift(PAN * ARROWS[key][0], PAN * ARROWS[key][1])
+            chart.shift(PAN * ARROWS[key][1], PAN * ARROWS[key][0])
         elif event.text() in ("+", "=", "-"):
             chart.frame.box.scaleBy([ZOOM if event.text() == "-" else 1 / ZOOM] * 2)
             chart.look_at(chart.frame.bounds)

@@ -5,9 +5,11 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QLinearGradient, QPainter
+from PySide6.QtGui import QPainter
 
 from playground.ui.chart.marks import Mark, draw_marks
+from playground.ui.colours import gradient_across
+from playground.ui.pixels import elided
 from playground.ui.theme import theme, zoomed
 
 ROW = 16
@@ -61,7 +63,7 @@ def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
         row = row.adjusted(19, 0, 0, 0)
     painter.setPen(theme().text if key.mark else theme().muted)
     room = row.width() - painter.fontMetrics().horizontalAdvance(key.value and f" {key.value}")
-    painter.drawText(row, _LEFT, _elided(painter, key.text, room))
+    painter.drawText(row, _LEFT, elided(painter, key.text, room))
     if key.value:
         painter.drawText(row, _RIGHT, key.value)
 
@@ -69,16 +71,9 @@ def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
 def _draw_scale(painter: QPainter, row: QRectF, scale: Scale) -> None:
     _draw_key(painter, row, Key(scale.title))
     bar = QRectF(row.left(), row.bottom() + 1, row.width(), 0.5 * row.height())
-    gradient = QLinearGradient(bar.topLeft(), bar.topRight())
-    for place, colour in zip(np.linspace(0, 1, len(scale.colours)), scale.colours, strict=True):
-        gradient.setColorAt(place, QColor(colour))
-    painter.fillRect(bar, gradient)
+    painter.fillRect(bar, gradient_across(bar, scale.colours))
     below = row.translated(0, 1.6 * row.height())
     shorter = min(map(painter.fontMetrics().horizontalAdvance, (scale.low, scale.high)))
     room = max(row.width() / 2, row.width() - shorter) - 2
     for side, text in ((_LEFT, scale.low), (_RIGHT, scale.high)):
-        painter.drawText(below, side, _elided(painter, text, room))
-
-
-def _elided(painter: QPainter, text: str, room: float) -> str:
-    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(room))
+        painter.drawText(below, side, elided(painter, text, room))

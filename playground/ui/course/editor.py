@@ -1,7 +1,6 @@
 """The teacher's window: a lesson's text, goals and controls."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
 
@@ -37,7 +36,7 @@ from playground.ui import widgets
 from playground.ui.course.goal_form import KINDS, GoalForm, new_goal
 from playground.ui.course.reading import Reader, unbroken
 from playground.ui.course.worksheet import Worksheet
-from playground.ui.dialogs import ask, ask_where_to_save, run_dialog
+from playground.ui.dialogs import ask, ask_where_to_save, reporting, run_dialog
 from playground.ui.files import saved
 from playground.ui.views.catalogue import VIEWS
 from playground.ui.waiting import waited_for
@@ -126,7 +125,7 @@ class LessonEditor(QDialog):
         super().done(result)
 
     def apply(self) -> None:
-        with self._complaining():
+        with reporting(self._say):
             document = self.edited()
             self._bench.apply("Edit the lesson", lambda _: document)
             self.accept()
@@ -141,14 +140,14 @@ class LessonEditor(QDialog):
         if not saved(self, document, path):
             return
         found = waited_for(
-            self, "Checking the goals…", lambda hear: verdicts(document, lambda: hear(0))
+            self, "Checking the goals…", lambda advance: verdicts(document, lambda: advance(0))
         )
         solved = found and all(verdict.met for verdict in found)
         warning = " It meets its goals already, so students have nothing to do." if solved else ""
         self._say(f"Saved {path.name}.{warning}", good=not solved)
 
     def add_goal(self, kind: str) -> None:
-        with self._complaining():
+        with reporting(self._say):
             if len(self.goals) == MOST_GOALS:
                 raise PlaygroundError(f"A lesson can have at most {MOST_GOALS} goals.")
             self.goals.append(new_goal(kind, self._bench.document))
@@ -166,7 +165,7 @@ class LessonEditor(QDialog):
     def _draft(self) -> None:
         if (entries := self._entries) != self._as_drafted:
             self._as_drafted = entries
-            with self._complaining():
+            with reporting(self._say):
                 self.drafted.emit(self._document())
 
     def _document(self) -> Document:
@@ -237,7 +236,7 @@ class LessonEditor(QDialog):
 
     def _show_goal(self, number: int) -> None:
         hold(self._holder, label("Add a goal, and the playground checks it.", "muted"))
-        with self._complaining():
+        with reporting(self._say):
             if 0 <= number < len(self.goals):
                 changed = partial(self._change_goal, number)
                 self.form = GoalForm(self.goals[number], self._bench.document, changed)
@@ -255,25 +254,18 @@ class LessonEditor(QDialog):
             self.listed.setCurrentRow(min(number, len(self.goals) - 1))
 
     def _worksheet(self) -> None:
-        with self._complaining():
+        with reporting(self._say):
             run_dialog(Worksheet(self.edited(), self, solvable=True))
 
     def _hand_out(self) -> None:
-        with self._complaining():
+        with reporting(self._say):
             suggestion = Path(f"exercise{nnpg.SUFFIX}")
             if path := ask_where_to_save(self, "Save to hand out", "Networks", suggestion):
                 self.hand_out_to(path)
 
-    def _say(self, text: str, good: bool = False) -> None:
-        self.message.setText(text)
+    def _say(self, text: str | PlaygroundError, good: bool = False) -> None:
+        self.message.setText(str(text))
         restyle(self.message, "role", "good" if good else "danger")
-
-    @contextmanager
-    def _complaining(self) -> Iterator[None]:
-        try:
-            yield
-        except PlaygroundError as error:
-            self._say(str(error))
 
 
 def _page(layout: QLayout) -> QWidget:

@@ -4,22 +4,18 @@ from collections.abc import Callable
 from functools import partial
 from itertools import groupby
 
-from PySide6.QtCore import QPoint, QRect, QRectF, QSize, Qt
+from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, QScrollArea, QWidget
 
 from playground.formats.examples import COURSE, Example, examples, thumbnail_path
 from playground.ui.course.progress import CourseProgress
-from playground.ui.pixels import ENTER
+from playground.ui.pixels import ARROWS, ENTER, elided
 from playground.ui.theme import font, icon, theme, zoomed
 from playground.ui.widgets import STRETCH, button, column, describe, label, row
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 232, 116
 PADDING, GAP = 9, 10
-ARROWS = {
-    Qt.Key.Key_Left: QPoint(-1, 0), Qt.Key.Key_Right: QPoint(1, 0),
-    Qt.Key.Key_Up: QPoint(0, -1), Qt.Key.Key_Down: QPoint(0, 1),
-}  # fmt: skip
 
 
 class Tile(QAbstractButton):
@@ -60,7 +56,7 @@ class Tile(QAbstractButton):
             painter.setFont(font(13, bold=True))
             painter.setPen(look.text)
             room = line.width() - self.done * line.height()
-            title = painter.fontMetrics().elidedText(self._title, Qt.TextElideMode.ElideRight, room)
+            title = elided(painter, self._title, room)
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
             painter.setFont(font(11))
             painter.setPen(look.muted)
@@ -124,7 +120,7 @@ class Gallery(QDialog):
         self.search.setFocus()
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        focused, key = self.focusWidget(), Qt.Key(event.key())
+        focused, key = self.focusWidget(), event.key()
         current = focused if isinstance(focused, Tile) else None
         if key in ENTER:
             if isinstance(focused, QAbstractButton):
@@ -132,7 +128,7 @@ class Gallery(QDialog):
             elif self.shown:
                 self.shown[0].click()
         elif key in ARROWS and self.shown:
-            tile = self._neighbour(current, ARROWS[key]) if current else self.shown[0]
+            tile = self._neighbour(current, *ARROWS[key]) if current else self.shown[0]
             tile.setFocus()
             self._scroll.ensureWidgetVisible(tile)
         elif current and event.text().isalnum():
@@ -141,10 +137,10 @@ class Gallery(QDialog):
         else:
             super().keyPressEvent(event)
 
-    def _neighbour(self, tile: Tile, way: QPoint) -> Tile:
-        if way.x():
-            return self.shown[max(min(self.shown.index(tile) + way.x(), len(self.shown) - 1), 0)]
-        beyond = [other for other in self.shown if (other.y() - tile.y()) * way.y() > 0]
+    def _neighbour(self, tile: Tile, down: int, right: int) -> Tile:
+        if right:
+            return self.shown[max(min(self.shown.index(tile) + right, len(self.shown) - 1), 0)]
+        beyond = [other for other in self.shown if (other.y() - tile.y()) * down > 0]
         return min(
             beyond, key=lambda other: (abs(other.y() - tile.y()), abs(other.x() - tile.x())),
             default=tile,

@@ -6,9 +6,8 @@ They are made ahead, by the views themselves, so that the gallery opens without 
 import sys
 import time
 
-from PIL import Image, ImageOps
+from PIL import Image, ImageOps, ImageQt
 from PySide6.QtCore import QRectF
-from PySide6.QtGui import QImage
 
 from playground.document.checks import obstacle
 from playground.document.document import Document
@@ -68,14 +67,11 @@ def _telling_views(document: Document) -> list[str]:
 
 def _drawn(document: Document, name: str) -> Image.Image:
     with offscreen_view(document, name, NETWORK_SIZE if name == "network" else VIEW_SIZE) as view:
-        image, figure = picture(view).convertToFormat(QImage.Format.Format_RGB888), view.figure()
+        image, figure = picture(view), view.figure()
         if isinstance(figure, Chart):  # its axes and legend would be too small to read
             area = figure.axes.area
             image = image.copy(QRectF(area.topLeft() * SHARPNESS, area.size() * SHARPNESS).toRect())
-    size = image.width(), image.height()
-    drawn = Image.frombytes(
-        "RGB", size, bytes(image.constBits()), "raw", "RGB", image.bytesPerLine()
-    )
+    drawn = ImageQt.fromqimage(image)
     return ImageOps.pad(drawn, (STORED, STORED), Image.Resampling.LANCZOS, theme().card)
 
 

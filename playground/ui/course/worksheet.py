@@ -10,10 +10,9 @@ from playground.course.calculations import first_rows
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.lesson import MOST_ROWS
-from playground.errors import PlaygroundError
-from playground.formats.atomic import replacing
+from playground.formats.exporting import write_together
 from playground.ui.course.sheet import MOST_ACROSS, as_html, sheet_of
-from playground.ui.dialogs import ask_where_to_save
+from playground.ui.dialogs import ask_where_to_save, reporting
 from playground.ui.theme import font
 from playground.ui.widgets import STRETCH, button, check_box, column, describe, label, row
 
@@ -59,8 +58,7 @@ class Worksheet(QDialog):
         pdf.setPageMargins(QMarginsF(), QPageLayout.Unit.Millimeter)
         pdf.setTitle(self._document.title)
         self._print_on(pdf)
-        with replacing(path) as file:
-            file.write(buffer.data().data())
+        write_together({path: buffer.data().data()})
 
     def _fill(self) -> None:
         key = first_rows(self._document, self.rows.value())
@@ -87,8 +85,6 @@ class Worksheet(QDialog):
 
     def _save(self) -> None:
         name = "solved.pdf" if self.solved.isChecked() else "worksheet.pdf"
-        try:
+        with reporting(lambda error: self._problem.setText(str(error))):
             if path := ask_where_to_save(self, "Save the worksheet", "PDF", Path(name)):
                 self.save_to(path)
-        except PlaygroundError as error:
-            self._problem.setText(str(error))

@@ -63,7 +63,7 @@ def export_data(bench: Workbench, parent: QWidget) -> None:
     )
     if path := ask_where_to_save(parent, "Export data", form, Path(name)):
         with in_progress(parent, f"Exporting {path.name}…") as progress:
-            progress.write(partial(write, document, path, progress.hear))
+            progress.write(partial(write, document, path, progress.advance))
 
 
 def _bring_in(
