@@ -14,7 +14,7 @@ from playground.formats.earlier_exports import note_export
 # Each module has `files`. They load on first use, because their libraries are slow to import.
 WRITERS = {".onnx": "onnx.writing", ".py": "pytorch.script"}
 
-Content = bytes | memoryview
+Content = bytes | bytearray | memoryview
 
 
 def exported(document: Document, path: Path) -> dict[Path, Content]:
