@@ -1,38 +1,95 @@
-"""Dividing examples into training, tuning and test sets."""
+"""Dividing examples into training, tuning and test sets.
+
+Copies of an example stay in one set, and dated rows are divided by date. `seen` gives for each
+example the first of the three sets in which the weights have met it, or TEST if they never have.
+No example may move on from there to a later set.
+"""
 
 import numpy as np
 
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED
+from playground.data.identity import Identities, firsts
 from playground.errors import SettingError
 from playground.nn.arrays import Array
 from playground.randomness import stream
 
 
-def split(answers: Array, tuning_share: float, test_share: float, seed: int) -> Array:
-    """Each example's set. Every set gets its fair share of each class.
+def split(
+    answers: Array,
+    tuning_share: float,
+    test_share: float,
+    seed: int,
+    groups: Array | None = None,
+    seen: Array | None = None,
+) -> Array:
+    """Each example's set. Every set gets its fair share of each class, and unseen ones test first.
 
     However small a class and however large the shares, one of its examples stays to train on.
     """
-    if tuning_share + test_share >= 1:
-        raise SettingError("The tuning and test shares together leave nothing to train on.")
+    groups = np.arange(len(answers)) if groups is None else _renumbered(groups)
+    answers, sizes = answers[firsts(groups)], np.bincount(groups)
     order = dealt(answers, stream(seed, "split"))
-    test, tuning = (round(share * len(order)) for share in (test_share, tuning_share))
-    membership = np.full(len(order), TRAIN, np.uint8)
+    bulky = sizes > max(len(groups) / 10, 1)  # so many copies would be most of a score
+    order = order[np.argsort(bulky[order], kind="stable")]
+    if seen is not None:
+        order = order[np.argsort(TEST - _lowest(seen, groups)[order], kind="stable")]
     _, last_of_each_class = np.unique(_classes(answers)[order[::-1]], return_index=True)
     spare = np.delete(order, len(order) - 1 - last_of_each_class)
-    membership[spare[:test]] = TEST
-    membership[spare[test : test + tuning]] = TUNING
+    return _filled(spare, groups, tuning_share, test_share)
+
+
+def split_by_date(dates: Array, tuning_share: float, test_share: float) -> Array:
+    """The latest rows test and those before them tune, as the future follows the past."""
+    dates = _renumbered(dates)
+    return _filled(np.arange(dates.max(initial=0), 0, -1), dates, tuning_share, test_share)
+
+
+def with_copies_together(membership: Array, groups: Array, seen: Array | None) -> Array:
+    """Copies in several sets join the first of them, or the one that the weights have met."""
+    used = np.flatnonzero(membership != UNUSED)
+    groups, sets = _renumbered(groups[used]), membership[used]
+    joint = sets[firsts(groups)]
+    if not (strays := sets != joint[groups]).any():
+        return membership
+    if seen is not None:
+        divided = groups[strays]
+        joint[divided] = np.minimum(joint, _lowest(seen[used], groups))[divided]
+    membership = membership.copy()
+    membership[used] = joint[groups]
     return membership
 
 
-def fold_rows(membership: Array, answers: Array, fold: int, folds: int, seed: int) -> Array:
-    """One of `folds` equal parts of the training and tuning rows, each class shared out evenly."""
-    rows = stream(seed, "folds").permutation(foldable_rows(membership))
-    return rows[np.argsort(_classes(answers)[rows], kind="stable")][fold::folds]
+def leaks(membership: Array, seen: Array) -> int:
+    """How many examples are held back for a score although they have shaped the weights."""
+    return int(np.count_nonzero((membership > seen) & (membership != UNUSED)))
 
 
-def foldable_rows(membership: Array) -> Array:
-    return np.flatnonzero((membership == TRAIN) | (membership == TUNING))
+def most_folds(membership: Array, identities: Identities) -> int:
+    rows, dates = _foldable_rows(membership), identities.dates
+    return len(np.unique((dates.ranks if dates else identities.groups)[rows])) - bool(dates)
+
+
+def with_fold_held_out(
+    membership: Array, answers: Array, identities: Identities, fold: int, folds: int, seed: int
+) -> Array:
+    """One of `folds` equal parts of the training and tuning rows takes the test set's place.
+
+    Each class is shared out evenly. Dated rows are cut into one more stretch than there are
+    folds, and each fold is forecast from the stretches before it.
+    """
+    rows, sets = _foldable_rows(membership), np.full_like(membership, UNUSED)
+    if identities.dates:
+        dates = identities.dates.ranks[rows]
+        stretch = np.array_split(np.unique(dates), folds + 1)[fold + 1]
+        past, tuning_share = dates < stretch[0], float(np.mean(membership[rows] == TUNING))
+        sets[rows[past]] = split_by_date(dates[past], tuning_share, 0)
+        sets[rows[np.isin(dates, stretch)]] = TEST
+        return sets
+    groups = identities.groups[rows]
+    leaders = stream(seed, "folds").permutation(rows[firsts(groups)])
+    held = leaders[np.argsort(_classes(answers)[leaders], kind="stable")][fold::folds]
+    sets[rows] = np.where(np.isin(groups, identities.groups[held]), TEST, membership[rows])
+    return sets
 
 
 def limit_training(membership: Array, answers: Array, most: int, seed: int) -> Array:
@@ -61,3 +118,33 @@ def dealt(answers: Array, random: np.random.Generator) -> Array:
 def _classes(answers: Array) -> Array:
     """In regression, all examples count as one class."""
     return answers if answers.ndim == 1 else np.zeros(len(answers), int)
+
+
+def _filled(order: Array, groups: Array, tuning_share: float, test_share: float) -> Array:
+    """Whole groups fill the test set and then the tuning set, in this order. The rest train."""
+    if tuning_share + test_share >= 1:
+        raise SettingError("The tuning and test shares together leave nothing to train on.")
+    sizes = np.bincount(groups)
+    test, tuning = (round(share * len(groups)) for share in (test_share, tuning_share))
+    middles = sizes[order].cumsum() - sizes[order] / 2
+    tested = max(int(middles.searchsorted(test)), bool(test))
+    tuned = max(int(middles.searchsorted(test + tuning)), tested + bool(tuning))
+    sets = np.full(len(sizes), TRAIN, np.uint8)
+    sets[order[:tested]], sets[order[tested:tuned]] = TEST, TUNING
+    return sets[groups]
+
+
+def _foldable_rows(membership: Array) -> Array:
+    return np.flatnonzero((membership == TRAIN) | (membership == TUNING))
+
+
+def _renumbered(groups: Array) -> Array:
+    """Without gaps in the numbers."""
+    numbers: Array = (np.bincount(groups) > 0).cumsum() - 1
+    return numbers[groups]
+
+
+def _lowest(seen: Array, groups: Array) -> Array:
+    lowest = np.full(groups.max(initial=-1) + 1, TEST, np.uint8)
+    np.minimum.at(lowest, groups, seen)
+    return lowest

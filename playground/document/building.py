@@ -9,6 +9,7 @@ from playground.data.dataset import Schema
 from playground.data.sources import ImageNet, Source, dataset_of
 from playground.document.document import Document
 from playground.document.edits import renewed, with_graph
+from playground.document.seen import with_fair_sets
 from playground.document.transfer import frozen_but_outputs
 from playground.graph.kinds import Feature, Input, Kind, Neurons
 from playground.graph.model import Graph, Link, Node
@@ -45,12 +46,12 @@ def chain(schema: Schema, layers: Sequence[Kind]) -> Graph:
 
 def with_data(document: Document, data: Source) -> Document:
     """Change the examples. The inputs and the output layer follow; hidden layers stay."""
-    data = data.settled(document.seed, refit=document.pristine)
-    before, after = document.data.schema, data.schema
+    changed = with_fair_sets(document, data)
+    data, before, after = changed.data, document.data.schema, changed.data.schema
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
     transferring = document.draw.published and isinstance(document.data, ImageNet)
-    document, graph = renewed(replace(document, data=data)), document.graph
+    document, graph = renewed(changed), document.graph
     if transferring and before.shape == after.shape and before.classes != after.classes:
         graph = frozen_but_outputs(graph)
     if before.shape != after.shape:

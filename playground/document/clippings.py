@@ -9,6 +9,7 @@ from playground.document.document import Document, Position
 from playground.document.edits import with_graph, with_weights
 from playground.document.moving_weights import with_frozen_among
 from playground.document.nodes import with_positions
+from playground.document.seen import inheriting
 from playground.graph.model import Graph, WeightRef
 
 
@@ -64,4 +65,4 @@ def _with_copied_weights(document: Document, original: Document, keys: dict[str,
         for key, copy in keys.items()
         if key in old and copy in new and old[key].shape == new[copy].shape
     }
-    return with_weights(document, copies) if copies else document
+    return inheriting(with_weights(document, copies), original) if copies else document

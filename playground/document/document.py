@@ -9,7 +9,7 @@ from playground.data.augmentation import Augmentation
 from playground.data.dataset import Dataset
 from playground.data.sources import Points, Source, dataset_of
 from playground.document.lesson import Lesson, Work
-from playground.document.run import Run
+from playground.document.run import Run, Seen
 from playground.document.settings import Settings
 from playground.engine.centres import with_centres
 from playground.engine.model import Model
@@ -42,6 +42,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     attempt: Index = 0  # how many times new random weights were asked for
     hand_set: bool = False  # the user chose some of the starting weights
     start: Weights | None = None  # where Reset returns to; None while that follows from the seed
+    start_seen: Seen | None = None  # if some of those were learned, from what
     run: Run | None = None  # None until the first update
     lesson: Lesson | None = None
     work: Work = Work()

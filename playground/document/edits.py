@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from playground.document.document import Document
+from playground.document.seen import blank, inheriting
 from playground.document.settings import STOP_RULES
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
@@ -118,11 +119,17 @@ def reset(document: Document) -> Document:
 
 def redrawn(document: Document) -> Document:
     """Start again from new random weights. Frozen ones, which learning could not restore, stay."""
-    fresh = replace(document, attempt=document.attempt + 1, start=None, hand_set=False, run=None)
-    if not document.graph.frozen:
+    return with_frozen_weights(replace(blank(document), attempt=document.attempt + 1), document)
+
+
+def with_frozen_weights(fresh: Document, source: Document) -> Document:
+    """Give an untrained network the frozen weights of another, which keep what they have seen."""
+    if not fresh.graph.frozen:
         return fresh
-    learned = document.plan.trainable
-    return with_vector(fresh, np.where(learned, fresh.weights.vector, document.weights.vector))
+    frozen = ~fresh.plan.trainable
+    kept, first = (fresh.fit(each.weights).vector for each in (source, reset(source)))
+    fresh = with_vector(fresh, np.where(frozen, kept, fresh.weights.vector))
+    return inheriting(fresh, source if (kept != first)[frozen].any() else reset(source))
 
 
 def with_seed(document: Document, seed: int) -> Document:

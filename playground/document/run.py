@@ -25,6 +25,21 @@ class Best(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     resumed: Index = 0  # patience counts from this epoch, if it is later
 
 
+class Seen(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
+    """The examples that have shaped some weights, each with the first set in which it did."""
+
+    fingerprints: np.ndarray  # sorted
+    sets: np.ndarray  # TRAIN or TUNING, for each fingerprint
+    rows: np.ndarray  # the same for each of today's examples; TEST if it has not
+    updates: Index = 0  # any beyond these were made on today's sets
+
+    def __post_init__(self) -> None:
+        forms = [(each.ndim, each.dtype.name) for each in (self.fingerprints, self.sets, self.rows)]
+        sound = forms == [(1, "uint64"), (1, "uint8"), (1, "uint8")]
+        if not (sound and len(self.fingerprints) == len(self.sets)):
+            raise ValueError("the examples that the weights have seen are not three lists")
+
+
 class Run(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=True):
     epoch: Index = 0  # whole epochs done
     position: Index = 0  # examples seen in the epoch under way
@@ -37,6 +52,7 @@ class Run(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=Tru
     averaged: Index = 0  # how many updates it covers
     best: Best | None = None
     kept: Index | None = None  # the epoch whose weights early stopping has just put back
+    seen: Seen | None = None  # None while the examples and their sets have never changed
     # A row for each measurement, in CURVE_COLUMNS; NaN where a set or an accuracy does not exist.
     curves: np.ndarray = field(default_factory=lambda: np.empty((0, len(CURVE_COLUMNS))))
 

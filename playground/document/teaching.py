@@ -7,6 +7,7 @@ from playground.data.drawings import Drawing, extended
 from playground.data.sources import PictureSource, Rows
 from playground.document.document import Document
 from playground.document.edits import renewed_if_over
+from playground.document.seen import with_fair_sets
 from playground.fields import changed
 from playground.nn.arrays import Array
 
@@ -31,7 +32,7 @@ def drawings_in(document: Document) -> int:
 
 
 def without_drawings(document: Document) -> Document:
-    return replace(document, data=replace(document.data, drawings=()))
+    return with_fair_sets(document, replace(document.data, drawings=()))
 
 
 def with_augmentation(document: Document, **values: object) -> Document:

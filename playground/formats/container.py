@@ -60,7 +60,7 @@ def _record(path: Path, text: bytes) -> dict[str, Any]:
         raise PlaygroundError(f"{path} is not a network file: it is not UTF-8 text.") from error
     if not isinstance(record, dict) or record.pop("format", None) != FORMAT:
         raise PlaygroundError(f"{path} is not a network file: its format is not “{FORMAT}”.")
-    version = record.pop("version", None)
+    version = record.get("version")
     if not isinstance(version, int) or version < 1:
         raise PlaygroundError(f"{path} is damaged: it has no format version.")
     if version > VERSION:

@@ -8,6 +8,10 @@ import msgspec
 import numpy as np
 from msgspec.structs import replace
 
+from playground.data.dataset import TEST
+from playground.data.sources import Pictures
+from playground.data.sources.base import Deal
+from playground.data.splits import split
 from playground.document.document import Document
 from playground.document.edits import refitted
 from playground.engine.published import NotDownloaded, Published, published_block
@@ -39,7 +43,10 @@ def save(document: Document, path: Path, checkpoint: Callable[[], object] = lamb
 def load(path: Path) -> Document:
     with opened(path) as (record, archive):
         try:
+            version = record.pop("version")
             document = msgspec.convert(record, Document, dec_hook=Decoder(archive))
+            if version == 1:
+                document = _from_version_1(document)
             document = _with_published(document)
             _check_weights(document)
             check_nesting(blocks_in(document.graph, document.blocks))
@@ -50,6 +57,17 @@ def load(path: Path) -> Document:
             raise
         except PlaygroundError as error:
             raise PlaygroundError(f"{path} cannot be used. {error}") from error
+
+
+def _from_version_1(document: Document) -> Document:
+    """It stored no sets for pictures, but split them by the seed, heedless of copies."""
+    if not isinstance(data := document.data, Pictures):
+        return document
+    deal = Deal(data.tuning_share, data.test_share, document.seed)
+    sets = np.full(len(data.answers), TEST, np.uint8)
+    if (own := len(sets) - data.given_test) > 0:
+        sets[:own] = split(data.answers[:own], data.tuning_share, data.test_share, document.seed)
+    return replace(document, data=replace(data, deal=deal, membership=sets))
 
 
 def _without_published(document: Document) -> Document:

@@ -11,6 +11,7 @@ from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.lesson import Work
 from playground.document.locks import permitted, training_lock
+from playground.document.seen import why_afresh
 from playground.errors import PlaygroundError
 from playground.live.evaluations import Evaluations
 from playground.live.experiments import Experiments
@@ -53,6 +54,7 @@ class Workbench:
         self.polled: Notifier[[]] = Notifier()  # a frame is about to be drawn
         self.stopped: Notifier[[Stop]] = Notifier()
         self.failed: Notifier[[Exception]] = Notifier()
+        self.started_afresh: Notifier[[str]] = Notifier()  # an edit cost the training, and why
         self.experiments = Experiments(self.changed, self.failed)
         self.left_by_views: dict[type, list[object]] = {}  # for those that will replace them
         self._saved = document
@@ -128,6 +130,9 @@ class Workbench:
         alike, mark = _trains_alike(before, after), "" if dragging else label
         timeline = self.timeline if alike else self.timeline.edited(after, mark)
         self._move(label, State(after, timeline), gesture)
+        if reason := why_afresh(before, after):
+            self.stepper.forget()
+            self.started_afresh.emit(reason)
         if not alike:
             self._carry_on_after_edit(before)
         self.changed.emit()

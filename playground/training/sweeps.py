@@ -11,7 +11,8 @@ from typing import Literal, NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.splits import foldable_rows
+from playground.data.sources import identities_of
+from playground.data.splits import most_folds
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.edits import refitted
@@ -189,7 +190,7 @@ def _checked_folds(start: Document, folds: Folds) -> int:
                 "There is no tuning set to choose on. Give it a share of the data, or use folds."
             )
         return 0
-    examples = len(foldable_rows(dataset.membership))
+    examples = most_folds(dataset.membership, identities_of(start.data, start.seed))
     parts = examples if folds == "loo" else folds
     if not (isinstance(parts, int) and 2 <= parts <= examples):
         raise SettingError(

@@ -138,6 +138,7 @@ class Trainer:
             averaged=learner.averaged,
             best=self._rules.best,
             kept=self._kept,
+            seen=self._document.run and self._document.run.seen,
             curves=self.curves,
         )
 

@@ -3,17 +3,17 @@
 from collections.abc import Callable, Mapping
 from typing import NamedTuple
 
-import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import TEST, TRAIN, UNUSED, Dataset, SetName
-from playground.data.sources import dataset_of, with_membership
-from playground.data.splits import fold_rows, foldable_rows, limit_training
+from playground.data.dataset import TRAIN, TUNING, Dataset, SetName
+from playground.data.sources import dataset_of, identities_of, with_membership
+from playground.data.splits import limit_training, with_fold_held_out
 from playground.document.building import with_data
 from playground.document.document import Document
-from playground.document.edits import with_vector
+from playground.document.edits import with_frozen_weights
 from playground.document.options import with_options
 from playground.document.run import Run
+from playground.document.seen import blank
 from playground.engine.threads import one_blas_thread
 from playground.engine.weights import Weights
 from playground.training.scores import Score, score_rows
@@ -42,13 +42,15 @@ class Outcome(NamedTuple):
 
 def afresh(document: Document, options: Mapping[str, object]) -> Document:
     """The network with these options, and random weights except for those that are frozen."""
-    return _with_frozen_weights(_untouched(document, options), document)
+    return with_frozen_weights(_untouched(document, options), document)
 
 
 def portable(document: Document) -> Document:
     """No more than `afresh` needs, to send to another process. A recipe stays a recipe."""
-    start = _unplanned(document.weights) if document.graph.frozen else None
-    return replace(document, start=start, run=None)
+    if not document.graph.frozen:
+        return replace(document, start=None, start_seen=None, run=None)
+    frozen = with_frozen_weights(blank(document), document)
+    return replace(frozen, start=_unplanned(frozen.weights))
 
 
 def run_trial(
@@ -60,7 +62,7 @@ def run_trial(
     if trial.folds:
         start, judge = _with_fold_as_test_set(start, trial), "test"
     start = replace(start, start=None, attempt=start.attempt + trial.repeat)
-    start = _with_frozen_weights(start, document)
+    start = with_frozen_weights(start, document)
     with one_blas_thread:
         trainer = Trainer(start, trial.epochs)
         while not trainer.stopped:
@@ -84,28 +86,21 @@ def unlimited_dataset(document: Document) -> Dataset:
 
 
 def _untouched(document: Document, options: Mapping[str, object]) -> Document:
-    blank = replace(document, start=None, hand_set=False, run=None)
     # With no weights relying on it, a table's preprocessing is fitted to today's training rows.
-    return replace(with_options(with_data(blank, blank.data), options), start=None)
+    return replace(with_options(with_data(blank(document), document.data), options), start=None)
 
 
 def _with_fold_as_test_set(document: Document, trial: Trial) -> Document:
     """The real test rows drop out. As the test set, the fold has no say in when training stops."""
     dataset, seed = unlimited_dataset(document), document.seed
-    membership = np.full_like(dataset.membership, UNUSED)
-    rows = foldable_rows(dataset.membership)
-    stops_early = document.settings.patience and trial.epochs is None
-    membership[rows] = dataset.membership[rows] if stops_early else TRAIN
-    membership[fold_rows(dataset.membership, dataset.answers, trial.fold, trial.folds, seed)] = TEST
+    identities = identities_of(document.data, seed)
+    membership = with_fold_held_out(
+        dataset.membership, dataset.answers, identities, trial.fold, trial.folds, seed
+    )
+    if not (document.settings.patience and trial.epochs is None):
+        membership[membership == TUNING] = TRAIN
     membership = limit_training(membership, dataset.answers, document.data.train_size, seed)
     return with_data(document, with_membership(document.data, membership, seed))
-
-
-def _with_frozen_weights(fresh: Document, source: Document) -> Document:
-    if not fresh.graph.frozen:
-        return fresh
-    kept = fresh.fit(source.weights).vector
-    return with_vector(fresh, np.where(fresh.plan.trainable, fresh.weights.vector, kept))
 
 
 def _unplanned(weights: Weights) -> Weights:

@@ -4,12 +4,19 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED
-from playground.data.splits import fold_rows, limit_training, split
+from playground.data.identity import Identities
+from playground.data.splits import limit_training, split, with_fold_held_out
 from playground.errors import SettingError
 
 
 def labels(*counts):
     return np.repeat(np.arange(len(counts)), counts)
+
+
+def fold_rows(membership, answers, fold, folds, seed):
+    distinct = Identities(*[np.arange(len(answers))] * 3)
+    sets = with_fold_held_out(membership, answers, distinct, fold, folds, seed)
+    return np.flatnonzero(sets == TEST)
 
 
 def test_each_set_gets_its_share_of_each_class():

@@ -7,17 +7,18 @@ from msgspec import structs
 
 from playground.data.dataset import Dataset
 from playground.data.drawings import with_drawings
-from playground.data.sources.base import PictureSource
+from playground.data.identity import Identities, of_dataset
+from playground.data.sources.base import Deal, PictureSource
 from playground.data.sources.bundled import Faces, ImageNet, Mnist, Numbers, Roads
 from playground.data.sources.made_up import Curve, Gate, Points
 from playground.data.sources.own import Pictures, Rows
-from playground.data.sources.table import Deal, Tabular
+from playground.data.sources.table import Tabular
 from playground.data.splits import limit_training
 from playground.nn.arrays import Array
 
 __all__ = [
     "Curve", "Faces", "Gate", "ImageNet", "Mnist", "Numbers", "PictureSource", "Pictures", "Points",
-    "Roads", "Rows", "Source", "Tabular", "dataset_of", "with_membership",
+    "Roads", "Rows", "Source", "Tabular", "dataset_of", "identities_of", "with_membership",
 ]  # fmt: skip
 
 
@@ -34,6 +35,13 @@ def dataset_of(source: Source, seed: int) -> Dataset:
     if isinstance(source, PictureSource) and source.drawings:
         return with_drawings(dataset, source.drawings)
     return dataset
+
+
+@lru_cache(maxsize=4)
+def identities_of(source: Source, seed: int) -> Identities:
+    """Of the rows of `dataset_of`. A table's can be had before it is settled."""
+    drawn_on = isinstance(source, PictureSource) and source.drawings
+    return of_dataset(dataset_of(source, seed)) if drawn_on else source.identities(seed)
 
 
 def with_membership(source: Source, membership: Array, seed: int) -> Source:

@@ -5,8 +5,10 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from msgspec import Struct
 
-from playground.data.dataset import UNUSED, Dataset, Schema
+from playground.data.dataset import TEST, TUNING, UNUSED, Dataset, Schema
 from playground.data.drawings import Drawing
+from playground.data.identity import Identities, of_dataset
+from playground.data.splits import split, split_by_date
 from playground.fields import setting
 from playground.nn.arrays import Array
 
@@ -18,9 +20,33 @@ TestShare = Annotated[
 ]
 
 
+class Deal(Struct, frozen=True, forbid_unknown_fields=True):
+    """What some examples were divided into sets by."""
+
+    tuning_share: float
+    test_share: float
+    seed: int | None = None  # None for sets that a file or a person chose
+
+    def sets(
+        self, answers: Array, identities: Identities, rows: Array, seen: Array | None, new: bool
+    ) -> Array:
+        """For some rows. `new` data makes do with half a share rather than test what was seen."""
+        shares, seen = (self.tuning_share, self.test_share), None if seen is None else seen[rows]
+        if identities.dates:
+            sets = split_by_date(identities.dates.ranks[rows], *shares)
+        else:
+            sets = split(answers[rows], *shares, self.seed or 0, identities.groups[rows], seen)
+        if seen is None or not new:
+            return sets
+        fair: Array = np.minimum(sets, seen)
+        enough = (2 * np.sum(fair == code) >= np.sum(sets == code) for code in (TUNING, TEST))
+        return fair if all(enough) else sets
+
+
 class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
     label: ClassVar[str]
     has_sets: ClassVar[bool] = True  # otherwise there is nothing to train or score on
+    fixed_sets: ClassVar[bool] = False  # no setting moves an example to another set
 
     train_size: Annotated[
         int, setting("Train on at most", "Use only this many training examples; 0 uses all.",
@@ -34,10 +60,14 @@ class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unk
     def load(self, seed: int) -> Dataset:
         raise NotImplementedError
 
-    def settled(self, seed: int, refit: bool) -> Self:
+    def identities(self, seed: int) -> Identities:
+        return of_dataset(self.load(seed))
+
+    def settled(self, seed: int, refit: bool, seen: Array | None = None) -> Self:
         """With all that follows from its settings and rows brought up to date.
 
-        Without `refit`, inputs keep the meaning that trained weights rely on.
+        Without `refit`, inputs keep the meaning that trained weights rely on. Where they can, the
+        sets respect what those weights have `seen`, as `splits` defines it.
         """
         return self
 

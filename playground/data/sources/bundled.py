@@ -42,6 +42,7 @@ class Numbers(BaseSource, frozen=True, tag="numbers"):
     """Whole numbers, composed from MNIST's digits."""
 
     label = "Numbers from MNIST"
+    fixed_sets = True
 
     longest: Literal[3, 5] = 3
     size: Annotated[
@@ -78,6 +79,7 @@ class Roads(BaseSource, frozen=True, eq=False, kw_only=True, tag="roads"):
     """What a driver saw and how they steered."""
 
     label = "Road views"
+    fixed_sets = True
 
     teacher: Annotated[
         str, setting("Teacher", "Whose driving the network learns from.",
@@ -108,6 +110,7 @@ class Faces(BaseSource, frozen=True, eq=False, kw_only=True, tag="faces"):
     """Windows for the face detector, and how sure it must be before it draws a box."""
 
     label = "Faces and non-faces"
+    fixed_sets = True
 
     threshold: Annotated[
         float, setting("Threshold", "A window is a hit if its output is above this.", -0.5, 1)

@@ -1,20 +1,23 @@
 """Examples that the document carries as arrays."""
 
-from typing import Annotated
+from typing import Annotated, Self
 
 import numpy as np
-from msgspec import Meta
+from msgspec import Meta, structs
 
 from playground.data.dataset import TEST, Dataset, Schema
+from playground.data.identity import Identities, of_pictures
 from playground.data.sources.base import (
     BaseSource,
+    Deal,
     PictureSource,
     TestShare,
     TuningShare,
     check_classes,
     check_sets,
 )
-from playground.data.splits import split
+from playground.data.splits import with_copies_together
+from playground.nn.arrays import Array
 
 
 class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
@@ -50,9 +53,13 @@ class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
     def load(self, seed: int) -> Dataset:
         return Dataset(self.columns, self.inputs, self.answers, self.membership)
 
+    def settled(self, seed: int, refit: bool, seen: Array | None = None) -> Self:
+        together = with_copies_together(self.membership, self.identities(seed).groups, seen)
+        return self if together is self.membership else structs.replace(self, membership=together)
+
 
 class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures"):
-    """The user's own pictures. Those that came as a test set stay one."""
+    """The user's own pictures. Those that came as a test set stay one, but for copies of others."""
 
     label = "Own pictures"
 
@@ -63,11 +70,17 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
     answers: np.ndarray
     given_test: Annotated[int, Meta(ge=0)] = 0  # how many, at the end, came as a test set
     notes: tuple[str, ...] = ()  # on what reading them left out or changed
+    deal: Deal | None = None  # None until it is first settled
+    membership: np.ndarray | None = None
 
     def __post_init__(self) -> None:
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:
             raise ValueError("the pictures and their answers differ in size")
         check_classes(self.answers, len(self.classes))
+        if self.membership is not None:
+            check_sets(self.membership)
+            if self.membership.shape != self.answers.shape:
+                raise ValueError("the pictures and their sets differ in number")
         super().__post_init__()
 
     @property
@@ -75,7 +88,19 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
         return Schema(self.inputs.shape[1:], self.classes, target_names=("class",))
 
     def load(self, seed: int) -> Dataset:
-        membership = np.full(len(self.answers), TEST, np.uint8)
-        if (own := len(membership) - self.given_test) > 0:
-            membership[:own] = split(self.answers[:own], self.tuning_share, self.test_share, seed)
+        membership = self.settled(seed, False).membership
+        assert membership is not None
         return Dataset(self.schema, self.inputs, self.answers, membership)
+
+    def identities(self, seed: int) -> Identities:
+        return of_pictures(self.inputs)
+
+    def settled(self, seed: int, refit: bool, seen: Array | None = None) -> Self:
+        deal = Deal(self.tuning_share, self.test_share, seed)
+        if deal == self.deal and self.membership is not None:
+            return self
+        identities, sets = self.identities(seed), np.full(len(self.answers), TEST, np.uint8)
+        own = np.arange(len(sets) - self.given_test)
+        sets[own] = deal.sets(self.answers, identities, own, seen, not self.deal)
+        sets = with_copies_together(sets, identities.groups, seen)
+        return structs.replace(self, deal=deal, membership=sets)

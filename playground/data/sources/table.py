@@ -3,9 +3,10 @@
 from typing import Annotated, Self
 
 import numpy as np
-from msgspec import Struct, structs
+from msgspec import structs
 
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
+from playground.data.identity import Identities, of_sheet
 from playground.data.preprocessing import (
     answers_of,
     describes,
@@ -17,22 +18,15 @@ from playground.data.preprocessing import (
 from playground.data.sheet import Sheet
 from playground.data.sources.base import (
     BaseSource,
+    Deal,
     TestShare,
     TuningShare,
     check_sets,
 )
-from playground.data.splits import limit_training, split
+from playground.data.splits import limit_training, with_copies_together
 from playground.errors import PlaygroundError
 from playground.fields import setting
 from playground.nn.arrays import Array
-
-
-class Deal(Struct, frozen=True, forbid_unknown_fields=True):
-    """What a table's rows were divided into sets by."""
-
-    tuning_share: float
-    test_share: float
-    seed: int | None = None  # None for sets that a file or a person chose
 
 
 class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
@@ -48,6 +42,8 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
     ] = True  # fmt: skip
     fitted: Schema = Schema((0,))
     deal: Deal | None = None  # None until it is first settled
+    dated_by: str = ""  # the column whose order the deal followed
+    natural_repeats: bool = False  # as found at the deal, so that no single edit overturns it
     notes: tuple[str, ...] = ()  # on what reading it left out or could have taken otherwise
     sheet: Sheet
     membership: np.ndarray
@@ -68,26 +64,33 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
         membership = np.where(answered, self.membership, UNUSED).astype(np.uint8)
         return Dataset(self.fitted, inputs_of(self.sheet, self.fitted), answers, membership)
 
-    def settled(self, seed: int, refit: bool) -> Self:
+    def identities(self, seed: int) -> Identities:
+        return of_sheet(self.sheet, self.natural_repeats)
+
+    def settled(self, seed: int, refit: bool, seen: Array | None = None) -> Self:
         task = task_of(self.sheet)
         answers, answered = answers_of(self.sheet, task)
-        deal, membership = Deal(self.tuning_share, self.test_share, seed), self.membership
+        deal, dated_by = Deal(self.tuning_share, self.test_share, seed), self.dated_by
         if self.deal in (deal, Deal(self.tuning_share, self.test_share)):
-            deal = self.deal
+            deal, identities = self.deal, self.identities(seed)
+            membership = with_copies_together(self.membership, identities.groups, seen)
         else:
+            identities = of_sheet(self.sheet, False)
+            dated_by = identities.dates.column if identities.dates else ""
             membership = np.full(len(answers), TRAIN, np.uint8)
-            membership[answered] = split(
-                answers[answered], deal.tuning_share, deal.test_share, seed
-            )
+            membership[answered] = deal.sets(answers, identities, answered, seen, not self.deal)
         if refit or not describes(self.fitted, self.sheet):
             used = np.where(answered, membership, UNUSED)
             fitted = fit(self.sheet, limit_training(used, answers, self.train_size, seed) == TRAIN)
         else:
             fitted = with_classes_of(self.fitted, task)
         fitted = structs.replace(fitted, scaled=self.scale)
-        if (fitted, deal) == (self.fitted, self.deal):
+        if (fitted, deal) == (self.fitted, self.deal) and membership is self.membership:
             return self
-        return structs.replace(self, fitted=fitted, deal=deal, membership=membership)
+        return structs.replace(
+            self, fitted=fitted, deal=deal, membership=membership, dated_by=dated_by,
+            natural_repeats=identities.natural_repeats,
+        )  # fmt: skip
 
     def with_given_sets(self, membership: Array) -> "Tabular":
         """In sets that no seed changes, with shares that say how large they are."""

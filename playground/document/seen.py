@@ -1,0 +1,166 @@
+"""Weights remember the examples that shaped them, so that none of those is held back for a score.
+
+An example may move from the test set to the tuning set and on to the training set, but never
+back while the weights last. Nothing is noted during training: the sets say what is being learned,
+and are only written down when they are about to change.
+"""
+
+import logging
+
+import numpy as np
+from msgspec.structs import replace
+
+from playground.data.dataset import TEST
+from playground.data.identity import combined
+from playground.data.sources import Curve, Points, Rows, Source, Tabular, dataset_of, identities_of
+from playground.data.splits import leaks
+from playground.document.document import Document
+from playground.document.run import Seen
+from playground.errors import PlaygroundError
+from playground.nn.arrays import Array
+from playground.numerals import count
+
+_NOTHING = Seen(np.empty(0, np.uint64), np.empty(0, np.uint8), np.empty(0, np.uint8))
+
+
+def blank(document: Document) -> Document:
+    """With no weights but those that follow from the seed."""
+    return replace(document, start=None, start_seen=None, hand_set=False, run=None)
+
+
+def with_fair_sets(document: Document, data: Source) -> Document:
+    """Settle the data in sets that respect what the weights have seen, or else start afresh."""
+    seed, run = document.seed, document.run
+    if not (run or document.start_seen) or (data.fixed_sets and type(data) is type(document.data)):
+        return replace(document, data=data.settled(seed, refit=document.pristine))
+    seen = _carried(document, data, seed)
+    settled = data.settled(seed, False, seen.rows)
+    if leaked := leaks(dataset_of(settled, seed).membership, seen.rows):
+        afresh = with_fair_sets(replace(document, run=None) if run else blank(document), data)
+        if afresh.start_seen or not (run and document.start_seen):  # or it was said already
+            logging.getLogger("playground").warning(_afresh_because(leaked))
+        return afresh
+    changed = replace(document, data=settled)
+    if document.start_seen:
+        changed = replace(changed, start_seen=_carried(replace(document, run=None), data, seed))
+    if run:
+        # A scaling that was fitted anew has learned from the training rows without any update.
+        old, new = (each.schema.tabulated().features for each in (document.data, settled))
+        seen = replace(seen, updates=run.updates if old == new else 0)
+        changed = replace(changed, run=replace(run, seen=seen))
+    return changed
+
+
+def why_afresh(before: Document, after: Document) -> str:
+    """What to tell the user, if `with_fair_sets` gave up the weights between two documents."""
+    lost = (before.run and not after.run) or (before.start_seen and not after.start_seen)
+    if not lost or before.data is after.data or after.data.fixed_sets:
+        return ""
+    leaked = leaks(after.dataset.membership, _carried(before, after.data, after.seed).rows)
+    return _afresh_because(leaked) if leaked else ""
+
+
+def inheriting(document: Document, source: Document) -> Document:
+    """Some of the document's weights were taken from `source`, and bring along what they saw."""
+    if not (source.run or source.start_seen):
+        return document
+    seen = _carried(source, document.data, document.seed)
+    if not document.data.fixed_sets and (leaked := leaks(document.dataset.membership, seen.rows)):
+        raise PlaygroundError(
+            f"The frozen or copied weights have learned from {count(leaked, 'example')} that "
+            "would now be held back to score them. Unfreeze them, or keep the sets as they were."
+        )
+    own = _seen_by(document)
+    seen = _with_examples(own, seen.fingerprints, seen.sets, np.minimum(own.rows, seen.rows))
+    if run := document.run:
+        return replace(document, run=replace(run, seen=replace(seen, updates=run.updates)))
+    return replace(document, start_seen=seen)
+
+
+def sets_for_scoring(document: Document, data: Source) -> Array:
+    """TEST for each example that is new to the weights; for the others, the set that they had."""
+    if not (document.run or document.start_seen):
+        return np.full(len(identities_of(data, document.seed).groups), TEST, np.uint8)
+    return _carried(document, data, document.seed, scoring=True).rows
+
+
+def _afresh_because(leaked: int) -> str:
+    return (
+        f"Training starts afresh: the weights had learned from {count(leaked, 'example')} that "
+        "the test or tuning set now holds."
+    )
+
+
+def _seen_by(document: Document) -> Seen:
+    """Brought up to date with today's examples."""
+    run, identities = document.run, identities_of(document.data, document.seed)
+    seen = (run and run.seen) or document.start_seen or _NOTHING
+    rows = np.full(len(identities.groups), TEST, np.uint8)
+    rows[: len(seen.rows)] = seen.rows[: len(rows)]  # drawings may have been added at the end
+    if run and run.updates != seen.updates:
+        rows = np.minimum(rows, document.dataset.membership)
+    noted = identities.recognisable & (rows < TEST)
+    return _with_examples(seen, identities.fingerprints[noted], rows[noted], rows)
+
+
+def _with_examples(seen: Seen, fingerprints: Array, sets: Array, rows: Array) -> Seen:
+    fingerprints, sets = np.append(seen.fingerprints, fingerprints), np.append(seen.sets, sets)
+    order = np.argsort(sets, kind="stable")
+    distinct, first = np.unique(fingerprints[order], return_index=True)
+    return Seen(distinct, sets[order][first], rows)
+
+
+def _carried(document: Document, data: Source, seed: int, scoring: bool = False) -> Seen:
+    """What the document's weights have seen, with its `rows` for other data."""
+    seen, fingerprints = _seen_by(document), identities_of(data, seed).fingerprints
+    rows = np.append(seen.sets, np.uint8(TEST))[_places(fingerprints, seen.fingerprints)]
+    if not (data.schema.pictures or document.data.schema.pictures):
+        origins = _origins(document, data, seed, scoring)
+        rows = np.minimum(rows, np.append(seen.rows, np.uint8(TEST))[origins])
+    return replace(seen, rows=rows)
+
+
+def _origins(document: Document, data: Source, seed: int, scoring: bool) -> Array:
+    """For each row of the data, the document's row that it is or was edited from; −1 for none."""
+    old = document.data
+    if isinstance(data, Rows) and not isinstance(old, Rows) and data.schema == old.schema:
+        old = Rows.of(document.dataset)  # as painting made it
+    before, after = identities_of(old, document.seed), identities_of(data, seed)
+    old_keys, keys = before.with_answers, after.with_answers
+    both = slice(min(len(old_keys), len(keys)))
+    in_place = (
+        isinstance(data, Points | Curve) and type(data) is type(old) and seed == document.seed
+    )
+    if isinstance(data, Tabular) and isinstance(old, Tabular):
+        in_place = data.sheet.cells is old.sheet.cells
+    if not scoring and (isinstance(data, Rows) or (isinstance(data, Tabular) and data.deal)):
+        old_sets = old.membership if type(old) is type(data) else document.dataset.membership
+        old_keys, keys = combined(old_keys, old_sets), combined(keys, data.membership)
+        in_place |= np.array_equal(old_sets[both], data.membership[both])
+    origins = _places(_with_occurrences(keys), _with_occurrences(old_keys))
+    found = np.count_nonzero(origins >= 0)
+    if scoring:  # where repeats are natural, only much the same table is not a new sample
+        same_table = found == both.stop and abs(len(keys) - len(old_keys)) <= 1 + found / 100
+        return origins if same_table or not before.natural_repeats else np.full(len(keys), -1)
+    if in_place or found > both.stop / 2:
+        places = np.arange(both.stop)
+        edited = places[(origins[both] < 0) & ~np.isin(places, origins)]
+        origins[edited] = edited
+    return origins
+
+
+def _with_occurrences(keys: Array) -> Array:
+    """Distinct keys: the third of some equal rows can then be paired with the third of others."""
+    order = np.argsort(keys, kind="stable")
+    occurrences = np.empty(len(keys), int)
+    occurrences[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
+    return combined(keys, occurrences)
+
+
+def _places(keys: Array, among: Array) -> Array:
+    """Where each key stands among some distinct ones, or −1."""
+    if not len(among):
+        return np.full(len(keys), -1)
+    order = np.argsort(among)
+    places = order[among[order].searchsorted(keys).clip(max=len(among) - 1)]
+    return np.where(among[places] == keys, places, -1)
