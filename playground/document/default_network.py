@@ -2,12 +2,17 @@
 
 import math
 
+from msgspec.structs import replace
+
 from playground.data.dataset import Schema
 from playground.data.sources import Source, dataset_of
 from playground.document.building import chain, output_layer
 from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.graph.kinds import Convolution, Kind, Neurons, Pooling
+
+# A few tuning rows are often fitted best, by luck, by weights that have hardly begun to learn.
+FEWEST_TO_STOP_BY = 30
 
 
 def default_document(data: Source, title: str, seed: int = 0) -> Document:
@@ -16,6 +21,8 @@ def default_document(data: Source, title: str, seed: int = 0) -> Document:
     examples, tuned = len(rows["train"]), bool(len(rows["tuning"]))
     choose = _for_pictures if data.schema.pictures else _for_table if tuned else _for_exercise
     hidden, settings = choose(data.schema, examples)
+    if len(rows["tuning"]) < FEWEST_TO_STOP_BY:
+        settings = replace(settings, patience=0)
     graph = chain(data.schema, [*hidden, output_layer(data.schema)])
     return Document(title=title, seed=seed, data=data, graph=graph, settings=settings)
 
