@@ -12,6 +12,7 @@ from playground.document.document import Document
 from playground.document.lesson import Scored
 from playground.document.run import CURVE_COLUMNS
 from playground.training.curves import SAMPLE
+from playground.training.samples import sample_of
 from playground.training.scores import score_of
 
 PIECE_VALUES = 5_000_000  # between two chances to cancel
@@ -49,7 +50,7 @@ def headline_of(document: Document, most: int | None, watch: Callable[[], object
     piece = max(PIECE_VALUES // document.plan.activations, 1)
     capped, most = most is None, most or affordable(document.plan, MOST_SECONDS)
     for name in headline_sets(document):
-        rows = dataset.sample(name, most)
+        rows, weights = sample_of(dataset, name, most)
         judged = []
         for start in range(0, len(rows), piece):
             watch()
@@ -57,7 +58,7 @@ def headline_of(document: Document, most: int | None, watch: Callable[[], object
             judged.append(model.judge(dataset.inputs[part], dataset.answers[part]))
         if judged:
             losses, classes = map(np.concatenate, zip(*judged, strict=True))
-            score = score_of(losses, classes, dataset.answers[rows])
+            score = score_of(losses, classes, dataset.answers[rows], weights)
             assert score is not None
             fit = r_squared(document, name, most) if score.accuracy is None else score.accuracy
             figures[name] = Figures(score.loss, fit, len(rows), len(dataset.rows[name]))

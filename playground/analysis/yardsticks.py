@@ -1,7 +1,7 @@
 """What a score is measured against: the commonest class, the mean, and the n / e rule."""
 
 import math
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
@@ -10,6 +10,7 @@ from playground.data.dataset import Dataset, SetName
 from playground.document.document import Document
 from playground.engine.threads import one_blas_thread
 from playground.numerals import count
+from playground.training.samples import sample_of
 
 USUAL_ERROR = 0.1
 
@@ -34,22 +35,23 @@ def baseline(dataset: Dataset, name: SetName) -> float | None:
 
 
 def r_squared(document: Document, name: SetName, most: int | None = None) -> float | None:
-    """1 - Σ(T - O)² / Σ(T - mean T)² on a set, or a sample of it, averaged over the targets.
+    """1 - Σ(T - O)² / Σ(T - mean T)² on a set, or a sample of it, in the user's units.
 
-    None for classes, and where no target varies.
+    Both sums run over all targets, so one that hardly varies hardly counts. None for classes,
+    and where no target varies.
     """
-    dataset = document.dataset
-    rows = dataset.sample(name, most or len(dataset.answers))
-    if dataset.schema.has_accuracy or not len(rows):
+    dataset, schema = document.dataset, document.data.schema
+    if schema.has_accuracy or not len(dataset.rows[name]):
         return None
-    targets = dataset.answers[rows].astype(float)
-    varying = np.ptp(targets, axis=0) > 0
-    if not varying.any():
+    rows, weights = sample_of(dataset, name, most)
+    targets = schema.in_user_units(dataset.answers[rows].astype(float))
+    if not np.ptp(targets, axis=0).any():
         return None
+    mean = partial(np.average, axis=0, weights=weights)
     with one_blas_thread, np.errstate(all="ignore"):
-        outputs = document.model().predict(dataset.inputs[rows]).outputs
-        unexplained = np.mean((targets - outputs) ** 2, axis=0) / targets.var(axis=0)
-    return float(1 - unexplained[varying].mean())
+        outputs = schema.in_user_units(document.model().predict(dataset.inputs[rows]).outputs)
+        errors, spread = mean((targets - outputs) ** 2), mean((targets - mean(targets)) ** 2)
+        return float(1 - errors.sum() / spread.sum())
 
 
 def baseline_remark(dataset: Dataset, name: SetName) -> Remark | None:

@@ -4,13 +4,21 @@ from itertools import pairwise
 
 import numpy as np
 
-from playground.data.dataset import SETS, Dataset
+from playground.data.dataset import SETS, Dataset, Schema
 from playground.engine.model import Model
 from playground.nn.arrays import Array
+from playground.training.samples import sample_of
 from playground.training.scores import Scores, score_of
 
-SAMPLE = 1_000  # the curves of a larger set follow a fixed sample of this size
+SAMPLE = 1_000  # examples: enough for a quick score
+LARGEST_SAMPLE, MOST_SAMPLE_VALUES = 10_000, 1_000_000
 MOST_ROWS = 8_192
+
+
+def sample_size(schema: Schema) -> int:
+    """The curves of a larger set follow a fixed sample. A table's rows cost less than pictures."""
+    affordable = 0 if schema.pictures else MOST_SAMPLE_VALUES // max(schema.size, 1)
+    return min(max(affordable, SAMPLE), LARGEST_SAMPLE)
 
 
 class Curves:
@@ -18,7 +26,10 @@ class Curves:
 
     def __init__(self, rows: Array, model: Model, dataset: Dataset) -> None:
         self._model = model
-        samples = [dataset.sample(name, SAMPLE) for name in SETS]
+        size = sample_size(dataset.schema)
+        samples, self._weights = zip(
+            *(sample_of(dataset, name, size) for name in SETS), strict=True
+        )
         self._parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, samples)]))]
         together = np.concatenate(samples)
         self._inputs = dataset.inputs[together]  # pictures stay bytes, a quarter of the size
@@ -32,8 +43,8 @@ class Curves:
     def measure(self) -> Scores:
         losses, classes = self._model.judge(self._inputs, self._answers)
         return {
-            name: score_of(losses[part], classes[part], self._answers[part])
-            for name, part in zip(SETS, self._parts, strict=True)
+            name: score_of(losses[part], classes[part], self._answers[part], weights)
+            for name, part, weights in zip(SETS, self._parts, self._weights, strict=True)
         }
 
     def record(self, epoch: float, scores: Scores) -> None:

@@ -7,7 +7,8 @@ from playground.document.edits import reset
 from playground.engine.objective import loss_name
 from playground.nn.arrays import Array
 from playground.nn.losses import LOSSES
-from playground.training.curves import SAMPLE
+from playground.training.curves import sample_size
+from playground.training.samples import sample_of
 from playground.training.scores import score_rows
 
 # Lengths of the weight vector. Past the first, the sums of a deep network may overflow.
@@ -42,7 +43,8 @@ class Divergence:
             return True
         if self.first_loss is None:
             dataset, model = self._document.dataset, reset(self._document).model()
-            first = score_rows(model, dataset, dataset.sample("train", SAMPLE))
+            sample = sample_of(dataset, "train", sample_size(dataset.schema))
+            first = score_rows(model, dataset, *sample)
             self.first_loss = first.loss if first else 0
         return loss <= highest_good_loss(self.first_loss)
 

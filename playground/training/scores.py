@@ -11,6 +11,7 @@ from playground.document.document import Document
 from playground.engine.model import Model
 from playground.engine.threads import one_blas_thread
 from playground.nn.arrays import Array
+from playground.training.samples import sample_of
 
 
 class Score(NamedTuple):
@@ -22,25 +23,35 @@ class Score(NamedTuple):
 Scores = dict[SetName, Score | None]
 
 
-def score_of(losses: Array, classes: Array, answers: Array) -> Score | None:
+def score_of(
+    losses: Array, classes: Array, answers: Array, weights: Array | None = None
+) -> Score | None:
     """Sum up what `Model.judge` found; None if there were no examples."""
     if not (examples := len(answers)):
         return None
     right = classes == answers if answers.ndim == 1 else classes
-    accuracy = int(np.count_nonzero(right)) / examples if right.dtype == bool else None
-    return Score(float(np.add.reduce(losses, dtype=float)) / examples, accuracy, examples)
+    accuracy = _mean(right, weights) if right.dtype == bool else None
+    return Score(_mean(losses, weights), accuracy, examples)
 
 
-def score_rows(model: Model, dataset: Dataset, rows: Array) -> Score | None:
+def score_rows(
+    model: Model, dataset: Dataset, rows: Array, weights: Array | None = None
+) -> Score | None:
     answers = dataset.answers[rows]
-    return score_of(*model.judge(dataset.inputs.take(rows, axis=0), answers), answers)
+    return score_of(*model.judge(dataset.inputs.take(rows, axis=0), answers), answers, weights)
 
 
 def scores(document: Document, most: int | None = None, progress: Progress = unwatched) -> Scores:
     """The score of each whole set or, given `most`, of a fixed sample of a larger one."""
     require_working(document)
     model, dataset = document.model(), document.dataset
-    rows = {name: dataset.sample(name, most or len(dataset.answers)) for name in SETS}
-    model.reporting(progress, sum(map(len, rows.values())))
+    samples = {name: sample_of(dataset, name, most) for name in SETS}
+    model.reporting(progress, sum(len(each.rows) for each in samples.values()))
     with one_blas_thread:
-        return {name: score_rows(model, dataset, rows[name]) for name in SETS}
+        return {name: score_rows(model, dataset, *samples[name]) for name in SETS}
+
+
+def _mean(values: Array, weights: Array | None) -> float:
+    if weights is None:
+        return float(np.add.reduce(values, dtype=float)) / len(values)
+    return float(np.average(values, weights=weights))

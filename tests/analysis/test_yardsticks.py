@@ -2,10 +2,11 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from playground import load
+from playground import Network, build, load
 from playground.analysis.yardsticks import baseline, examples_remark, r_squared
 from playground.data.dataset import SETS, TEST, TRAIN, Dataset, Schema
 from playground.data.sources import Rows
+from playground.document.building import with_data
 
 
 def test_the_baseline_answers_with_the_commonest_class_of_the_training_set():
@@ -25,6 +26,21 @@ def test_r_squared_agrees_with_scikit_learn():
     wanted = metrics.r2_score(dataset.answers[rows], network.predict(dataset.inputs[rows]).outputs)
     assert r_squared(network.document, "test") == pytest.approx(wanted)
     assert baseline(dataset, "test") is None
+
+
+def test_r_squared_pools_the_targets_so_that_a_nearly_constant_one_cannot_ruin_it():
+    document = load("sine").document
+    rows, jitter = Rows.of(document.dataset), np.random.default_rng(0).normal(0, 1e-3, (200, 1))
+    columns = replace(rows.columns, target_names=("y", "still"))
+    answers = np.hstack([rows.answers, jitter])
+    unscaled = Network(with_data(document, replace(rows, columns=columns, answers=answers)))
+    for network in (unscaled, build(rows.inputs, answers, [8])):
+        network.train(100)
+        tested = network.document.dataset.rows["test"]
+        wanted, outputs = answers[tested], network.predict(rows.inputs[tested]).outputs
+        pooled = 1 - np.sum((wanted - outputs) ** 2) / np.sum((wanted - wanted.mean(axis=0)) ** 2)
+        assert r_squared(network.document, "test") == pytest.approx(pooled, abs=1e-5)
+        assert pooled > 0
 
 
 def test_there_is_no_r_squared_for_classes_or_a_constant_target():

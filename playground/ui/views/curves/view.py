@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QWidget
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS
 from playground.live.workbench import Workbench
-from playground.training.curves import SAMPLE
+from playground.training.curves import sample_size
 from playground.training.timeline import updates_of
 from playground.ui.panel import View
 from playground.ui.views.curves.lines import CurveChart, SetCurves
@@ -63,11 +63,11 @@ class Curves(View):
         self.loss.logarithmic = (log_epochs, self.log_loss.isChecked())
         self.accuracy.logarithmic = (log_epochs, False)
         if document.run:
-            sampled = partial(_is_sampled, document)
+            sampled = partial(_sample_in, document)
             self.evaluate_if_new((document.data, document.seed), sampled, self._name_epochs, "size")
         else:
             self.cancel("size")
-            self._name_epochs(False)
+            self._name_epochs(None)
         for chart, shown in (
             (self.loss, not only_accuracy),
             (self.accuracy, both or only_accuracy),
@@ -83,8 +83,8 @@ class Curves(View):
     def resizeEvent(self, event: QEvent) -> None:
         self.invalidate()
 
-    def _name_epochs(self, sampled: bool) -> None:
-        across = f"Epoch (samples of {SAMPLE:,})" if sampled else "Epoch"
+    def _name_epochs(self, sample: int | None) -> None:
+        across = f"Epoch (samples of {sample:,})" if sample else "Epoch"
         for chart in (self.loss, self.accuracy):
             chart.titles = (across, chart.titles[1])
             chart.update()
@@ -99,6 +99,7 @@ class Curves(View):
         return order is not None and not (new or rewound)
 
 
-def _is_sampled(document: Document) -> bool:
-    """This may have to load the pictures."""
-    return max(map(len, document.dataset.rows.values())) > SAMPLE
+def _sample_in(document: Document) -> int | None:
+    """Its size, if any set is sampled. This may have to load the pictures."""
+    size = sample_size(document.data.schema)
+    return size if max(map(len, document.dataset.rows.values())) > size else None
