@@ -4,7 +4,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.analysis.plane import Ruler
 from playground.analysis.reading import Reading
+from playground.analysis.wording import output_rulers
 from playground.analysis.worked.forward import forward_lines
 from playground.analysis.worked.quantities import Signals
 from playground.analysis.worked.terms import Line, Term, Unit, as_plain_text, known, written
@@ -19,6 +21,7 @@ class Formula(NamedTuple):
     name: str
     activation: str
     steps: list[Line]  # the sum, the activation and, after dropout or a switch, what is sent on
+    ruler: Ruler | None = None  # of an output whose target was standardised
 
     def lines(self) -> list[str]:
         """`y = step(0.5·a − 0.25)`, then the same with numbers, then the result."""
@@ -29,6 +32,10 @@ class Formula(NamedTuple):
         )
         total, output, *sent = (written(step.value, DIGITS) for step in self.steps)
         ending = f", sent on as {sent[0]}" if sent and sent[0] != output else ""
+        if ruler := self.ruler:
+            unscaled = f"× {written(ruler.deviation, 4)} + {written(ruler.mean, 4)}"
+            answer = written(ruler.of(self.steps[-1].value), 4)
+            ending += f", which {unscaled.replace('+ −', '− ')} is {answer} in your units"
         return [
             f"{self.name} = {self.activation}({general})",
             f"= {self.activation}({filled})",
@@ -55,4 +62,6 @@ def formula_of(document: Document, node_id: str, number: int, example: Array) ->
     q, unit = _Brief(Reading(forward, document.answering_weights), 0), Unit(node_id, (number,))
     with np.errstate(all="ignore"):
         steps = list(forward_lines(q, unit))
-    return Formula(q.name(unit), document.graph[node_id].activation.replace("_", " "), steps)
+    activation = document.graph[node_id].activation.replace("_", " ")
+    rulers = output_rulers(document).get(node_id)
+    return Formula(q.name(unit), activation, steps, rulers[number] if rulers else None)

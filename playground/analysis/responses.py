@@ -5,7 +5,8 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.analysis.examples import nth_example
-from playground.analysis.plane import MOST_THUMBNAIL_UNITS, THUMBNAIL_SIDE, unit_maps
+from playground.analysis.plane import MOST_THUMBNAIL_UNITS, THUMBNAIL_SIDE, Ruler, unit_maps
+from playground.analysis.wording import output_rulers
 from playground.document.checks import input_problems
 from playground.document.document import Document
 from playground.nn.arrays import Array
@@ -22,9 +23,10 @@ class Responses(NamedTuple):
     curves: dict[str, Array]  # (units, points) along a single input
     class_means: dict[str, Array]  # (units, classes): the mean output for each class
     values: dict[str, Array]  # (*shape,) for one input
+    answers: dict[str, list[float]]  # those of a regression's outputs, in the user's units
 
 
-NO_RESPONSES = Responses({}, {}, {}, {})
+NO_RESPONSES = Responses({}, {}, {}, {}, {})
 
 
 def has_weights_at_hand(document: Document) -> bool:
@@ -47,10 +49,12 @@ def responses(document: Document, probe: Array | None) -> Responses:
     small = document.plan.size <= MOST_UNASKED_WEIGHTS
     if probe is None and schema.pictures and (small or document.draw.published):
         probe = nth_example(document.dataset, 0)
-    found = Responses({}, {}, {}, {})
+    found = Responses({}, {}, {}, {}, {})
     if probe is not None:
         read = document.model().read(probe[None], nodes)
         found.values.update({node: values[0] for node, values in read.items()})
+        for node, rulers in output_rulers(document).items():
+            found.answers[node] = [*map(Ruler.of, rulers, found.values[node].flat)]
     if is_quick(document):
         found.maps.update(unit_maps(document))
         if not found.maps and schema.size == 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from itertools import islice
 
 import numpy as np
 
@@ -24,6 +25,18 @@ def output_names(document: Document) -> list[str]:
     if not schema.classes:
         return list(schema.target_names)
     return [name for node in plan.outputs for name in unit_names(document, node.id)]
+
+
+def output_rulers(document: Document) -> dict[str, list[Ruler]]:
+    """By node, the way from each output to the user's units, if the targets were standardised."""
+    plan, scaling = document.plan, document.data.schema.target_scaling
+    if scaling is None or any(node.id not in plan.places for node in plan.outputs):
+        return {}
+    sizes = {node.id: plan.places[node.id].size for node in plan.outputs}
+    if sum(sizes.values()) != len(scaling.means):  # half built, so no output has a target yet
+        return {}
+    rulers = (Ruler.at(scaling, place) for place in range(len(scaling.means)))
+    return {node: list(islice(rulers, size)) for node, size in sizes.items()}
 
 
 def unit_names(document: Document, node_id: str) -> list[str]:

@@ -11,6 +11,7 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from playground.graph.kinds import Input, Neurons
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
+from playground.numerals import on_screen
 from playground.ui.chart.strokes import polygon
 from playground.ui.colours import class_colour, ramp, signed_image, signed_stops
 from playground.ui.editor import ink
@@ -81,9 +82,11 @@ def paint_figures(painter: QPainter, frame: Frame, body: Body) -> None:
         for unit, bias in enumerate(biases.tolist()):
             _paint_bias(painter, frame, body, unit, bias)
     if not body.compact and (values := frame.values(node.id)) is not None:
+        answers = frame.responses.answers.get(node.id)
         for unit, tile in enumerate(body.tiles):
             if unit not in node.off:
-                ink.pill(painter, tile.center(), ink.short(float(values[unit])), theme().text)
+                text = on_screen(answers[unit], 4) if answers else ink.short(float(values[unit]))
+                ink.pill(painter, tile.center(), text, theme().text)
 
 
 def _shade(value: float) -> QColor:

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
 from playground.analysis.boundary import Decisions, decisions
-from playground.analysis.plane import Bounds, Plane, data_bounds
+from playground.analysis.plane import Bounds, Plane, Ruler, data_bounds
 from playground.analysis.wording import output_names
 from playground.document.document import Document
 from playground.graph.names import unit_name
@@ -41,10 +41,12 @@ class Shading(PlaneLayer):
         self._legend: Sequence[Entry] = ()
         self.unit: tuple[Bounds, QImage, Scale] | None = None  # shown in the network's place
 
-    def show_unit(self, name: str, bounds: Bounds, outputs: Array) -> None:
+    def show_unit(self, name: str, ruler: Ruler, bounds: Bounds, outputs: Array) -> None:
         most = float(np.nanmax(np.abs(outputs), initial=1))
         image = ramp_image(outputs / most / 2 + 0.5, heat_stops())
-        scale = Scale(name, on_screen(-most, 2), on_screen(most, 2), heat_stops())
+        scale = Scale(
+            name, on_screen(ruler.of(-most), 3), on_screen(ruler.of(most), 3), heat_stops()
+        )
         self.unit = bounds, image, scale
         self.chart.update()
 

@@ -21,7 +21,7 @@ from playground.analysis.boundary import (
 from playground.analysis.encoding import is_encoder
 from playground.analysis.plane import Bounds, Plane, Ruler, bounds_around
 from playground.analysis.surface import cost_of
-from playground.analysis.wording import held_text, input_names, output_names
+from playground.analysis.wording import held_text, input_names, output_names, output_rulers
 from playground.data.dataset import Dataset
 from playground.data.sources import Rows
 from playground.document.document import Document
@@ -181,7 +181,9 @@ class Boundary(View):
         if unit and chart.is_map:
             name, bounds = unit_name(document.graph, unit.node, unit[1:]), chart.axes.bounds
             compute = partial(unit_map, document, chart.plane, bounds, unit)
-            self.evaluate(compute, partial(self.shading.show_unit, name, bounds), "unit")
+            rulers = output_rulers(document).get(unit.node)
+            ruler = rulers[unit.number] if rulers else Ruler()
+            self.evaluate(compute, partial(self.shading.show_unit, name, ruler, bounds), "unit")
         else:
             self.cancel("unit")
             self.shading.unit = None
