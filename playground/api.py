@@ -1,6 +1,7 @@
 """What users import: load or build a network, train it, ask it, save it."""
 
 import time
+import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
@@ -21,9 +22,9 @@ from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.document.naming import block_keys, weight_named
 from playground.document.new_data import with_found_data
-from playground.document.options import with_options
+from playground.document.options import idle_options, with_options
 from playground.engine.threads import one_blas_thread
-from playground.errors import PlaygroundError, SettingError
+from playground.errors import NoEffectWarning, PlaygroundError, SettingError
 from playground.fields import checked
 from playground.formats import nnpg
 from playground.formats.atomic import changed_since, fingerprint
@@ -135,7 +136,13 @@ class Network:
 
     def set(self, **options: object) -> "Network":
         """Change any setting, as in `set(learning_rate=0.1, hidden="8x8")`."""
-        self.document = with_options(self.document, options)
+        return self._set(options)
+
+    def _set(self, options: Mapping[str, object]) -> "Network":
+        document = with_options(self.document, options)
+        for reason in idle_options(document, options).values():
+            warnings.warn(reason, NoEffectWarning, stacklevel=3)  # the line of the user's program
+        self.document = document
         return self
 
     def set_data(
@@ -190,9 +197,12 @@ class Network:
 
         The runs use all cores, or the given executor. The network itself stays as it is.
         """
-        return sweep(
+        found = sweep(
             self.document, vary, folds=folds, repeats=repeats, epochs=epochs, executor=executor
         )
+        for reason in found.idle:
+            warnings.warn(reason, NoEffectWarning, stacklevel=2)
+        return found
 
     def adopt(self, found: Sweep) -> "Network":
         """Take the best values of a sweep, and go back to random weights."""
@@ -281,7 +291,10 @@ def load(
     document = open_source(source, data, Choices(None if target is None else str(target)))
     if seed is not None and document.pristine:
         options["seed"] = seed
-    return Network(document, [Path(each) for each in (source, data) if each]).set(**options)
+    elif seed not in (None, document.seed):
+        reason = "The seed has no effect, because the weights are trained or set by hand."
+        warnings.warn(reason, NoEffectWarning, stacklevel=2)
+    return Network(document, [Path(each) for each in (source, data) if each])._set(options)
 
 
 def build(
@@ -304,7 +317,7 @@ def build(
         if kinds[0].most_sources and input_nodes(schema)[1:]:  # it cannot hear each column alone
             kinds.insert(0, Concatenate())
         document = replace(document, graph=chain(schema, kinds))
-    network = Network(document).set(**options)
+    network = Network(document)._set(options)
     require_working(network.document)
     return network
 

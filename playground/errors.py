@@ -1,8 +1,12 @@
-"""The one exception that is meant for users' eyes."""
+"""The exceptions that are meant for users' eyes."""
 
 
 class PlaygroundError(Exception):
     """A job that cannot be done. The message names the cause in a student's words."""
+
+
+class NoEffectWarning(UserWarning):
+    """A setting was taken, but changes nothing as things stand."""
 
 
 class SettingError(PlaygroundError):

@@ -1,14 +1,14 @@
 """Settings that describe themselves.
 
-A setting is declared once, with its label, help and range. Forms, files and `--set` all read
+A setting is declared once, with its label, help, range and needs. Forms, files and `--set` all read
 that declaration.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from functools import cache
-from typing import Annotated, Any, Protocol, TypeVar, get_args, get_origin
+from typing import Annotated, Any, NamedTuple, Protocol, TypeVar, get_args, get_origin
 
 import msgspec
 
@@ -27,6 +27,13 @@ class Labelled(Protocol):
     def label(self) -> str: ...
 
 
+class Need(NamedTuple):
+    """What must hold for a setting to have any effect. Otherwise it is idle, and not offered."""
+
+    met: Callable[[Any], object]  # given the record's owner: the document, or a kind's node
+    lack: str  # completes "... has no effect, because"
+
+
 def setting(
     label: str,
     help: str,
@@ -35,13 +42,14 @@ def setting(
     *,
     choices: Mapping[str, str | Labelled] | None = None,
     advanced: bool = False,
+    needs: Need | None = None,
 ) -> msgspec.Meta:
     """Describe a field, as in `Annotated[int, setting("Units", "How many.", 1, 100)]`."""
     labels = {
         key: entry if isinstance(entry, str) else entry.label
         for key, entry in (choices or {}).items()
     }
-    extra = {"choices": labels, "advanced": advanced}
+    extra = {"choices": labels, "advanced": advanced, "needs": needs}
     limits: dict[str, Any] = {"ge": low, "le": high}
     if labels:
         limits = {"pattern": f"^({'|'.join(labels)})\\Z"}
@@ -60,6 +68,7 @@ class Field:
     high: float | None
     choices: Mapping[str, str]
     advanced: bool
+    needs: Need | None = None
 
     def read(self, value: object) -> Any:
         """Turn a value, or the text that a user typed for it, into one that the field takes."""
@@ -103,6 +112,15 @@ def fields_of(record_type: type) -> dict[str, Field]:
                     **meta.extra,
                 )  # fmt: skip
     return fields
+
+
+def idle_settings(record: msgspec.Struct, owner: object) -> dict[str, str]:
+    """By name, a sentence for each of a record's settings that has no effect as things stand."""
+    return {
+        name: f"{field.label} has no effect, because {field.needs.lack}."
+        for name, field in fields_of(type(record)).items()
+        if field.needs and not field.needs.met(owner)
+    }
 
 
 def changed(record: Record, **values: object) -> Record:

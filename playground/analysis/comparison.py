@@ -11,7 +11,7 @@ from playground.data.sources import Gate, Rows, Source, Tabular
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS
-from playground.fields import fields_of
+from playground.fields import fields_of, idle_settings
 from playground.graph.kinds import Input, Neurons, shape_text
 from playground.numerals import format_number
 from playground.training.scores import scores
@@ -138,15 +138,17 @@ def _settings(document: Document) -> dict[str, str]:
         found["Examples"] = " + ".join(f"{len(r):,}" for r in document.dataset.rows.values())
     for node in others:
         found[node.name] = node.kind.label
-        found |= {f"{node.name}: {label}": text for label, text in _fields(node.kind).items()}
-    return found | _fields(document.settings) | _fields(document.data)
+        found |= {f"{node.name}: {label}": text for label, text in _fields(node.kind, node).items()}
+    return found | _fields(document.settings, document) | _fields(document.data, document)
 
 
-def _fields(record: Struct) -> dict[str, str]:
-    texts = {}
+def _fields(record: Struct, owner: object) -> dict[str, str]:
+    texts, idle = {}, idle_settings(record, owner)
     for name, field in fields_of(type(record)).items():
         value = getattr(record, name)
-        if isinstance(value, bool):
+        if name in idle:
+            texts[field.label] = ABSENT
+        elif isinstance(value, bool):
             texts[field.label] = "yes" if value else "no"
         elif isinstance(value, str):
             texts[field.label] = field.choices.get(value, value)

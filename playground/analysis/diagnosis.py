@@ -18,13 +18,14 @@ from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.names import unit_name
 from playground.nn.activations import ACTIVATIONS
 from playground.training.curves import SAMPLE
+from playground.training.samples import sample_of
 from playground.training.scores import Score, score_rows
 from playground.training.stopping import is_single_layer
 from playground.training.trainer import Trainer
 
 STUCK = "The network does little better than guessing."
 UNSCALED = 5.0  # the root mean square of an input
-LEARNED = 0.25  # of the way from guessing to perfect
+LEARNED, MASTERED = 0.25, 0.9  # of the way from guessing to perfect
 VANISHED = 1e-2  # the first layer's gradient, as a share of the last one's
 MILD_PENALTY = 1e-4
 LOWEST_RATE = 1e-15
@@ -47,10 +48,17 @@ class Diagnosis(NamedTuple):
     cause: str  # a few words
     explanation: str
     remedy: Remedy | None = None
+    symptom: str = STUCK  # unless training diverged
 
     @property
     def text(self) -> str:
         return f"Likely cause: {self.cause}. {self.explanation}"
+
+
+class EarlyStop(NamedTuple):
+    kept: float  # the training loss of the weights that were kept
+    train: float  # the losses of the last weights, which were given up
+    tuning: float
 
 
 def why_diverged(document: Document, watch: Watch = lambda: None) -> Diagnosis:
@@ -74,17 +82,38 @@ def why_diverged(document: Document, watch: Watch = lambda: None) -> Diagnosis:
 
 
 def why_stuck(document: Document, watch: Watch = lambda: None) -> Diagnosis | None:
-    """Why a trained network does little better than guessing, if it does and a cause shows."""
-    if document.run is None or document.plan.size > MOST_WEIGHTS or not _is_guessing(document):
+    """Why a trained network has learned far less than it might, if it has and a cause shows."""
+    if document.run is None or document.plan.size > MOST_WEIGHTS:
         return None
-    return next(_causes(document, watch), None)
+    stop, learned = _early_stop(document), _share_learned(document)
+    # The weights that were given up did far better on new rows than the kept ones on their own.
+    if stop and learned < MASTERED and max(stop.train, stop.tuning) < stop.kept / 2:
+        return Diagnosis(
+            "stopped too early",
+            f"The kept weights happen to suit the tuning set, but their training loss is "
+            f"{_written(stop.kept)}. The last ones had {_written(stop.train)}, and a tuning loss "
+            f"of {_written(stop.tuning)}.",
+            Remedy("Restart without early stopping", {"patience": 0}, reset),
+            "Early stopping has undone much of what was learned.",
+        )
+    return next(_causes(document, watch), None) if learned < LEARNED else None
 
 
-def _is_guessing(document: Document) -> bool:
+def _early_stop(document: Document) -> EarlyStop | None:
+    """None unless early stopping has just gone back to earlier weights."""
+    run = document.run
+    if run is None or run.kept is None or run.kept == run.epoch or not len(run.curves):
+        return None
+    return EarlyStop(_score(document).loss, *run.curves[-1, 1:3])
+
+
+def _share_learned(document: Document) -> float:
+    """Of the way from guessing to perfect, on the training set."""
     if (guessed := baseline(document.dataset, "train")) is None:
         explained = r_squared(document, "train", SAMPLE)
-        return explained is not None and explained < LEARNED
-    return (_score(document).accuracy or 0) < guessed + LEARNED * (1 - guessed)
+        return 1 if explained is None else explained
+    accuracy = _score(document).accuracy or 0
+    return (accuracy - guessed) / (1 - guessed) if guessed < 1 else accuracy
 
 
 def _causes(document: Document, watch: Watch) -> Iterator[Diagnosis]:
@@ -124,6 +153,12 @@ def _causes(document: Document, watch: Watch) -> Iterator[Diagnosis]:
         yield Diagnosis(
             "a linear network",
             "It can only draw straight lines. Add a hidden layer of tanh units, or input features.",
+        )
+    if (stop := _early_stop(document)) and stop.train < stop.kept:
+        yield Diagnosis(
+            "nothing that carries over",
+            f"Further training lowered the training loss to {_written(stop.train)}, but not the "
+            "tuning loss. The inputs may say little about the answer, or the examples be too few.",
         )
 
 
@@ -229,7 +264,8 @@ def _stalled_layers(document: Document) -> int:
 
 
 def _score(document: Document) -> Score:
-    score = score_rows(document.model(), document.dataset, document.dataset.sample("train", SAMPLE))
+    sample = sample_of(document.dataset, "train", SAMPLE)
+    score = score_rows(document.model(), document.dataset, *sample)
     assert score is not None  # it has been trained
     return score
 

@@ -14,6 +14,7 @@ from playground.data.sources import Tabular
 from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
 from playground.document.document import Document
 from playground.document.new_data import check_choices, with_test_data
+from playground.document.options import idle_options, with_options
 from playground.errors import SettingError
 from playground.formats.hub import provide
 from playground.formats.opening import holds_data, open_source, path_of, read_for
@@ -80,7 +81,8 @@ def network_from(
     elif arguments.seed not in (None, network.document.seed):
         print_notes(["--seed is ignored: the weights are trained or set by hand."])
     with showing("setting up"):
-        document = network.set(**options).document
+        document = network.document = with_options(opened, options)
+    print_notes(idle_options(document, options).values())
     if not opened.pristine and _has_new_weights(opened, document):
         print_notes(["--set has changed the layers, so some of the weights are new and random."])
     if testing:

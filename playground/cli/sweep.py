@@ -6,7 +6,7 @@ from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from playground.analysis.comparison import sweep_table
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
-from playground.cli.source import add_source, key_and_value, network_from
+from playground.cli.source import add_source, key_and_value, network_from, print_notes
 from playground.errors import SettingError
 from playground.training.sweeps import Candidate, Folds, Part, sweep
 
@@ -48,6 +48,7 @@ def run(arguments: Namespace) -> int:
             epochs=arguments.epochs,
             watch=progress,
         )
+    print_notes(found.idle)
     if arguments.json:
         print_json({"runs": [_as_json(each) for each in found.candidates], "best": found.best})
     else:

@@ -4,24 +4,25 @@ import itertools
 import sys
 import threading
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
 from tqdm import tqdm
 
-from playground.analysis.diagnosis import STUCK, Diagnosis, why_diverged, why_stuck
+from playground.analysis.diagnosis import Diagnosis, why_diverged, why_stuck
 from playground.api import Network, Training
 from playground.cli.evaluate import evaluation, print_evaluation
 from playground.cli.output import add_json, print_json
 from playground.cli.progress import on_interrupt, showing
-from playground.cli.source import add_source, network_from
+from playground.cli.source import add_source, network_from, print_notes
+from playground.document.document import Document
 from playground.document.edits import reset
 from playground.errors import PlaygroundError
 from playground.formats.atomic import changed_since, fingerprint
 from playground.formats.destination import check_destination
 from playground.numerals import count, format_number
-from playground.training.stopping import ending, idle_rule
-from playground.training.trainer import Trainer
+from playground.training.stopping import ending, idle_rules, overruled
+from playground.training.trainer import Trainer, rate_at
 
 BAR = "{percentage:3.0f}%|{bar}| epoch {n:.1f} of {total} [{elapsed}<{remaining}{postfix}]"
 
@@ -60,6 +61,7 @@ def run(arguments: Namespace) -> int:
     network = network_from(arguments)
     if arguments.restart:
         network.document = reset(network.document)
+    print_notes(_cautions(network.document, dict(arguments.set), arguments.epochs))
     interrupted = threading.Event()
     with on_interrupt(interrupted.set):  # it then lands between updates, and never inside a save
         training = trained(network, arguments.epochs, interrupted.is_set)
@@ -77,13 +79,20 @@ def run(arguments: Namespace) -> int:
         done = f"Trained for {count(training.epochs, 'epoch')} in {training.seconds:.2f} s."
         print(f"{done} {'' if diverged else why_stopped}".rstrip())
         print_evaluation(document)
-    if arguments.epochs is None and (warning := idle_rule(document)):
-        print(f"playground: {warning}", file=sys.stderr)
     if diagnosis:
-        print(
-            f"playground: {_advice(why_stopped if diverged else STUCK, diagnosis)}", file=sys.stderr
-        )
+        opening = why_stopped if diverged else diagnosis.symptom
+        print(f"playground: {_advice(opening, diagnosis)}", file=sys.stderr)
     return int(diverged)
+
+
+def _cautions(document: Document, options: Collection[str], epochs: int | None) -> Iterator[str]:
+    """What this run will not do, although the settings seem to ask for it."""
+    yield from overruled(options, epochs).values()
+    if epochs is None:  # an idle option has been explained already
+        yield from (why for name, why in idle_rules(document).items() if name not in options)
+    if document.schedule_spent:
+        rate = format_number(rate_at(document, document.epoch), 3)
+        yield f"The schedule has run its course, so the rate rests at {rate}."
 
 
 def _advice(opening: str, diagnosis: Diagnosis) -> str:
@@ -104,7 +113,8 @@ def trained(
         def watch(trainer: Trainer) -> bool:
             if not bar.disable:
                 bar.total = trainer.last_epoch - first
-                bar.set_postfix_str(f"loss {format_number(trainer.curves[-1, 1], 3)}", False)
+                loss, rate = (format_number(x, 3) for x in (trainer.curves[-1, 1], trainer.rate()))
+                bar.set_postfix_str(f"loss {loss}, rate {rate}", False)
                 bar.update(trainer.progress - first - bar.n)
             return interrupted()
 

@@ -7,10 +7,11 @@ from msgspec import Struct
 
 from playground.data.dataset import Schema
 from playground.data.strokes import made_up_digits
-from playground.fields import setting
+from playground.fields import Need, setting
 from playground.nn.arrays import Array
 
 KNOTS = 5  # a warp pulls at this many places along each side
+DIGITS = Need(lambda document: document.data.schema.digits, "the pictures are not digits")
 
 
 # fmt: off
@@ -33,7 +34,7 @@ class Augmentation(Struct, frozen=True, kw_only=True, omit_defaults=True,
         0, 1)] = 0.0
     made_up: Annotated[float, setting(
         "Made-up digits", "Replace this share of the digits by ones drawn from stroke shapes, "
-        "with forms that MNIST lacks, such as the barred 7.", 0, 1)] = 0.0
+        "with forms that MNIST lacks, such as the barred 7.", 0, 1, needs=DIGITS)] = 0.0
 # fmt: on
 
 

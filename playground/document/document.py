@@ -88,6 +88,12 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
         return min(self.run.began, self.run.epoch) if self.run else 0
 
     @property
+    def schedule_spent(self) -> bool:
+        """Whether a schedule has brought the rate down to where it rests."""
+        done = self.epoch - self.began >= self.settings.schedule_epochs
+        return done and self.settings.schedule != "constant"
+
+    @property
     def pristine(self) -> bool:
         """Nothing was learned or set by hand, so drawing the weights again loses nothing."""
         return self.run is None and not self.hand_set

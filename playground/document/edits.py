@@ -104,9 +104,7 @@ def renewed_if_over(document: Document) -> Document:
     """A new way of learning joins a run that is under way, with new patience, or begins another."""
     if (run := document.run) is None:
         return document
-    settings = document.settings
-    spent = settings.schedule != "constant" and run.epoch - run.began >= settings.schedule_epochs
-    if spent or run.kept is not None:
+    if document.schedule_spent or run.kept is not None:
         return renewed(document)
     best = run.best and replace(run.best, resumed=run.epoch)
     return replace(document, run=replace(run, best=best))

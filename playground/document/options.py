@@ -2,7 +2,7 @@
 
 import difflib
 import re
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -14,7 +14,7 @@ from playground.document.edits import with_graph, with_seed, with_settings
 from playground.document.settings import Settings
 from playground.document.teaching import with_augmentation
 from playground.errors import SettingError
-from playground.fields import changed, fields_of
+from playground.fields import changed, fields_of, idle_settings
 from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.numerals import parse_number
@@ -43,6 +43,23 @@ def with_options(document: Document, options: Mapping[str, object]) -> Document:
     # An untouched network starts from weights that suit its new sizes and activations.
     redraw = document.pristine and document.graph is not graph
     return replace(document, start=None) if redraw else document
+
+
+def idle_options(document: Document, keys: Collection[str]) -> dict[str, str]:
+    """Which of the options that a document was just given have no effect on it, and why."""
+    records = [
+        ("", each, document) for each in (document.settings, document.data, document.augmentation)
+    ]
+    records += [(f"{node.name}.", node.kind, node) for node in document.graph.nodes]
+    idle = {
+        prefix + name: reason
+        for prefix, record, owner in records
+        if any(prefix + name in keys for name in fields_of(type(record)))
+        for name, reason in idle_settings(record, owner).items()
+    }
+    if document.hand_set:
+        idle["initialisation"] = "First weights has no effect, because they were set by hand."
+    return {key: idle[key] for key in keys if key in idle}
 
 
 def option_names(document: Document) -> list[str]:

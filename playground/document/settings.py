@@ -1,10 +1,10 @@
 """How a network is trained."""
 
-from typing import Annotated
+from typing import Annotated, Any
 
 from msgspec import Struct
 
-from playground.fields import setting
+from playground.fields import Need, setting
 from playground.nn.initialisers import INITIALISATIONS
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
@@ -12,6 +12,28 @@ from playground.nn.schedules import SCHEDULES
 
 MOST_EPOCHS = 1_000_000_000
 STOP_RULES = ("epochs", "stop_loss", "stop_accuracy", "patience")
+
+
+def _has_tuning_set(document: Any) -> bool:
+    data = document.data
+    if data.schema.pictures and not hasattr(data, "inputs"):  # bundled ones are slow to load
+        return bool(data.has_sets and getattr(data, "tuning_share", True))
+    return bool(len(document.dataset.rows["tuning"]))
+
+
+TUNING_SET = Need(_has_tuning_set, "there is no tuning set")
+ACCURACY = Need(lambda document: document.data.schema.has_accuracy, "regression has no accuracy")
+MOMENTUM = Need(
+    lambda document: document.settings.optimizer == "momentum",
+    "only the Momentum optimiser uses it (optimizer=momentum)",
+)
+SCHEDULE = Need(
+    lambda document: document.settings.schedule != "constant", "the rate schedule is constant"
+)
+UNIFORM = Need(
+    lambda document: document.settings.initialisation == "uniform",
+    "only uniform first weights use it (initialisation=uniform)",
+)
 
 
 # fmt: off
@@ -35,15 +57,16 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
 
     momentum: Annotated[float, setting(
         "Momentum", "μ: the share of its velocity that the Momentum optimiser keeps.",
-        0, 0.999, advanced=True)] = 0.9
+        0, 0.999, advanced=True, needs=MOMENTUM)] = 0.9
     shuffle: Annotated[bool, setting(
         "Shuffle", "Show the examples in a new order each epoch.", advanced=True)] = True
     schedule: Annotated[str, setting(
         "Rate schedule", "How the learning rate changes as training goes on.",
         choices=SCHEDULES, advanced=True)] = "constant"
     schedule_epochs: Annotated[int, setting(
-        "Schedule length", "The epochs over which the schedule runs its course.",
-        1, MOST_EPOCHS, advanced=True)] = 100
+        "Schedule length", "The epochs over which the schedule runs its course. An edit to the "
+        "network or the data begins it again.",
+        1, MOST_EPOCHS, advanced=True, needs=SCHEDULE)] = 100
     l1: Annotated[float, setting(
         "L1 penalty", "Adds this × Σ|w| to the loss, which drives weights to zero. Biases are "
         "spared.", 0, 1e6, advanced=True)] = 0.0
@@ -58,7 +81,7 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         choices=INITIALISATIONS, advanced=True)] = "auto"
     weight_range: Annotated[float, setting(
         "Range", "Uniform first weights lie between minus this and plus this.",
-        0, 1e6, advanced=True)] = 0.5
+        0, 1e6, advanced=True, needs=UNIFORM)] = 0.5
     precision: Annotated[str, setting(
         "Precision", "16 digits for checking by hand, or 7 for speed.",
         choices={"float32": "7 digits", "float64": "16 digits"}, advanced=True)] = "float32"
@@ -68,8 +91,8 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         0, advanced=True)] = 0.0
     stop_accuracy: Annotated[float, setting(
         "Stop at accuracy", "Stop once this share of the training set is right; 0 never does.",
-        0, 1, advanced=True)] = 0.0
+        0, 1, advanced=True, needs=ACCURACY)] = 0.0
     patience: Annotated[int, setting(
         "Early stopping", "Stop after this many epochs without a lower tuning loss, and go back "
-        "to the best weights; 0 never does.", 0, MOST_EPOCHS, advanced=True)] = 0
+        "to the best weights; 0 never does.", 0, MOST_EPOCHS, advanced=True, needs=TUNING_SET)] = 0
 # fmt: on

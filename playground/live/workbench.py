@@ -280,7 +280,7 @@ class Workbench:
         elif edit and updates_of(document) == edit.updates:
             document = timeline.restored(edit)  # so that the run repeats itself after a rewind
         elif report.restored:
-            timeline = timeline.edited(document, "Best weights")
+            timeline = timeline.edited(document, "")
         return State(self._dressed(document), timeline)
 
     def _dressed(self, document: Document) -> Document:

@@ -1,5 +1,6 @@
 """The rules that end training at the end of an epoch. The test set has no say in them."""
 
+from collections.abc import Iterable
 from typing import Literal
 
 from msgspec.structs import replace
@@ -7,9 +8,11 @@ from msgspec.structs import replace
 from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS, Best
+from playground.document.settings import STOP_RULES, Settings
 from playground.engine.model import Model
 from playground.engine.objective import loss_name
 from playground.engine.plan import Plan
+from playground.fields import fields_of, idle_settings
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 from playground.training.scores import Score, Scores, score_rows
@@ -18,7 +21,6 @@ Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]
 
 _ENDINGS: dict[Stop, str] = {
     "goal": "Training reached its goal.",
-    "early": "The tuning loss had stopped falling, so training went back to the best weights.",
     "diverged": "Training diverged, so it went back to the last good weights.",
     "interrupted": "Training was interrupted.",
 }
@@ -45,16 +47,25 @@ def ending(document: Document, stop: Stop) -> str:
     settings = document.settings
     if stop == "goal" and not (settings.stop_loss or settings.stop_accuracy):
         return "The perceptron has converged: a whole epoch passed without a mistake."
+    kept = document.run and document.run.kept
+    if stop in ("early", "epochs") and kept and kept < document.epoch:
+        return (
+            f"The tuning loss was lowest at epoch {kept:,}, so training went back to those weights."
+        )
     return _ENDINGS.get(stop, "")
 
 
-def idle_rule(document: Document) -> str:
-    """A warning, if a stop rule is set that cannot apply."""
-    if document.settings.patience and not len(document.dataset.rows["tuning"]):
-        return "Early stopping has no effect, because there is no tuning set."
-    if document.settings.stop_accuracy and not document.data.schema.has_accuracy:
-        return "Stop at accuracy has no effect, because regression has no accuracy."
-    return ""
+def idle_rules(document: Document) -> dict[str, str]:
+    """By name, a sentence for each stop rule that is set but cannot apply."""
+    idle, settings = idle_settings(document.settings, document), document.settings
+    return {name: idle[name] for name in STOP_RULES if name in idle and getattr(settings, name)}
+
+
+def overruled(names: Iterable[str], epochs: int | None) -> dict[str, str]:
+    """The same for those of some settings that a given number of epochs sets aside."""
+    reason = "has no effect, because the number of epochs is given."
+    rules = [name for name in names if name in STOP_RULES and epochs is not None]
+    return {name: f"{fields_of(Settings)[name].label} {reason}" for name in rules}
 
 
 class StopRules:

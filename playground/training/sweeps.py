@@ -16,8 +16,10 @@ from playground.data.splits import most_folds
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.edits import refitted
+from playground.document.options import idle_options
 from playground.errors import SettingError
 from playground.numerals import count, parse_number
+from playground.training.stopping import overruled
 from playground.training.trials import Outcome, Trial, afresh, unlimited_dataset
 from playground.training.workers import Watch, run_on, run_on_all_cores
 
@@ -78,6 +80,7 @@ class Sweep:
     document: Document  # what was swept
     candidates: tuple[Candidate, ...]
     folds: Folds
+    idle: tuple[str, ...] = ()  # a sentence for each varied setting that changed no run
 
     @property
     def varied(self) -> list[str]:
@@ -137,9 +140,12 @@ def sweep(
         raise SettingError("A sweep needs at least one repeat and one epoch.")
     choices = _combinations(vary)
     plans: list[list[Trial]] = []
+    idle: list[dict[str, str]] = []
     for options in choices:
         watch(0)
-        parts = _checked_folds(afresh(document, options), folds)
+        start = afresh(document, options)
+        parts = _checked_folds(start, folds)
+        idle.append(idle_options(start, vary) | overruled(vary, epochs))
         _refuse_too_many(len(choices) * repeats * max(parts, 1))
         turns = product(range(repeats), range(max(parts, 1)))
         plans.append([Trial(options, repeat, fold, parts, epochs) for repeat, fold in turns])
@@ -155,7 +161,8 @@ def sweep(
         )
         for options, plan in zip(choices, plans, strict=True)
     )
-    return Sweep(document, tuple(candidates), folds)
+    reasons = (why for key, why in idle[0].items() if all(key in each for each in idle))
+    return Sweep(document, tuple(candidates), folds, tuple(reasons))
 
 
 def read_values(text: str) -> list[object]:

@@ -32,6 +32,7 @@ class Checkpoint(NamedTuple):
     epoch: float  # with the share of the one under way
     edited: bool = False  # training alone does not lead here from the checkpoint before
     label: str = ""  # what the user changed here
+    kept: int | None = None  # the epoch whose weights early stopping put back here
     until: float = math.inf  # replays from here end there, because a later edit was forgotten
 
 
@@ -63,8 +64,10 @@ class Timeline:
 
     @cached_property
     def marks(self) -> list[Mark]:
-        """Where the user changed something during the run."""
-        return [Mark(each.epoch, each.label) for each in self.checkpoints if each.label]
+        """Where the user changed something, and the epoch that early stopping last kept."""
+        marks = [Mark(each.epoch, each.label) for each in self.checkpoints if each.label]
+        kept = [Mark(each.kept, "Best weights") for each in self.checkpoints if each.kept]
+        return sorted(marks + kept[-1:])
 
     def path(self, document: Document) -> list[Checkpoint]:
         """The checkpoints that lead to a document, as far back as its weights keep their places.
@@ -113,6 +116,8 @@ class Timeline:
         labels = [*here.label.split(", "), label] if here.updates == updates else [label]
         label = ", ".join(filter(None, dict.fromkeys(labels)))
         mark = _checkpoint(document, self.epoch_of(document))._replace(edited=True, label=label)
+        if here.updates == updates:
+            mark = mark._replace(kept=here.kept)
         return _thinned([*earlier, mark], _curves_of(document))
 
     def ended_at(self, document: Document) -> "Timeline":
@@ -221,7 +226,7 @@ def _curves_of(document: Document) -> Array:
 
 def _checkpoint(document: Document, epoch: float) -> Checkpoint:
     bare = replace(document, run=document.run and replace(document.run, curves=_NO_CURVES))
-    return Checkpoint(bare, updates_of(document), epoch)
+    return Checkpoint(bare, updates_of(document), epoch, kept=bare.run.kept if bare.run else None)
 
 
 def _laid_out_alike(one: Document, other: Document) -> bool:

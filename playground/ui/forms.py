@@ -18,7 +18,7 @@ from PySide6.QtWidgets import (
 )
 
 from playground.errors import PlaygroundError
-from playground.fields import Field, fields_of
+from playground.fields import Field, fields_of, idle_settings
 from playground.numerals import format_number, parse_number
 from playground.ui.theme import icon, theme
 from playground.ui.widgets import Choice, check_box, column, describe, label, plain, restyle
@@ -150,8 +150,9 @@ class RecordForm(QWidget):
         super().__init__()
         self.record_type = record_type
         self.controls: dict[str, Choice | QCheckBox | NumberField] = {}
+        self.withheld: Collection[str] = ()  # by a lesson
         common, advanced = QWidget(), QWidget()
-        forms = {False: form_layout(common), True: form_layout(advanced)}
+        self._forms = forms = {False: form_layout(common), True: form_layout(advanced)}
         for name, field in fields_of(record_type).items():
             if name not in omit:
                 self.controls[name] = control = _control(field, partial(changed, name))
@@ -165,9 +166,16 @@ class RecordForm(QWidget):
         self.setLayout(column(common, self.more))
         self.more.setHidden(not forms[True].rowCount())
 
-    def show_records(self, records: Sequence[Struct]) -> None:
-        """Show what one or several records hold. A setting on which they differ is blank."""
+    def show_records(self, records: Sequence[Struct], owners: Sequence[object]) -> None:
+        """Show what one or several records hold. A setting on which they differ is blank.
+
+        One that has no effect in any of their owners is not offered.
+        """
+        idle, fields = [*map(idle_settings, records, owners)], fields_of(self.record_type)
         for name, control in self.controls.items():
+            hidden = name in self.withheld or all(name in each for each in idle)
+            if control.isHidden() != hidden:
+                self._forms[fields[name].advanced].setRowVisible(control, not hidden)
             values = {getattr(record, name) for record in records}
             value = values.pop() if len(values) == 1 else None
             if isinstance(control, Choice):

@@ -86,7 +86,11 @@ def test_no_layer_is_named_like_a_part_of_a_module(torch):
         ("circle", {"classes": 3, "loss": "auto", "y.activation": "log_softmax"}),
         ("circle", {"loss": "log_loss", "y.activation": "sigmoid", "batch_size": 0}),
         *(("xor", {"optimizer": name, "learning_rate": 0.01}) for name in OPTIMISERS),
-        *(("xor", {"schedule": name, "schedule_epochs": 2}) for name in SCHEDULES),
+        *(
+            ("xor", {"schedule": name, "schedule_epochs": 2})
+            for name in SCHEDULES
+            if name != "constant"
+        ),
     ],
 )
 def test_the_script_trains_as_the_engine_does(name, options, run):

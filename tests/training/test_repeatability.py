@@ -56,7 +56,8 @@ def test_the_seed_decides_points_splits_and_weights():
 
 
 def test_a_seed_never_replaces_weights_set_by_hand():
-    assert playground.load("or-learning", seed=9).document.weights["x2->y"] == 0.5
+    with pytest.warns(UserWarning, match="seed has no effect"):
+        assert playground.load("or-learning", seed=9).document.weights["x2->y"] == 0.5
 
 
 @pytest.mark.parametrize("batch_size", [1, 7, 250, 0, 999])

@@ -2,10 +2,14 @@ import numpy as np
 import pytest
 from msgspec.structs import replace
 
-from playground import Network, load
+from playground import Network, build, load
+from playground.analysis.diagnosis import why_stuck
+from playground.analysis.yardsticks import r_squared
 from playground.data.dataset import TEST
 from playground.data.sources import Rows
 from playground.document.run import CURVE_COLUMNS
+from playground.errors import NoEffectWarning
+from tests.tables import write_lucky_tuning_table
 
 OVERFITTING = {"size": 60, "noise": 0.8, "hidden": 30, "learning_rate": 0.1, "epochs": 400}
 
@@ -51,7 +55,8 @@ def test_a_given_number_of_epochs_overrides_every_rule():
 
 def test_without_a_tuning_set_the_test_set_does_not_stand_in():
     options = OVERFITTING | {"tuning_share": 0, "epochs": 60}
-    patient, plain = load("circle", **options, patience=1), load("circle", **options)
+    with pytest.warns(NoEffectWarning, match="no tuning set"):
+        patient, plain = load("circle", **options, patience=1), load("circle", **options)
     assert patient.train()[::2] == plain.train()[::2] == (60, "epochs")
     assert (patient.document.weights.vector == plain.document.weights.vector).all()
 
@@ -67,3 +72,27 @@ def test_test_rows_change_no_weight_and_no_stop(rule, spoilt):
     ]
     assert networks[0].train()[::2] == networks[1].train()[::2]
     assert np.array_equal(*(network.document.weights.vector for network in networks))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_by_default_a_few_lucky_tuning_rows_cannot_undo_the_training(seed, tmp_path, command):
+    result = command("train", write_lucky_tuning_table(tmp_path / "line.csv"), "--seed", seed)
+    assert (result["stopped"], result["cause"]) == ("epochs", None)
+    assert result["train"]["r2"] > 0.95
+
+
+def test_stopping_too_early_is_diagnosed_and_the_remedy_works(tmp_path, command):
+    path = write_lucky_tuning_table(tmp_path / "line.csv")
+    assert command("train", path, "--set", "patience=50")["cause"] == "stopped too early"
+    (network := load(path, patience=50)).train()
+    (cured := Network(why_stuck(network.document).remedy.applied_to(network.document))).train()
+    assert r_squared(network.document, "train") < 0.7 < 0.95 < r_squared(cured.document, "train")
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_on_noise_early_stopping_stays_on_and_is_not_blamed(seed):
+    random = np.random.default_rng(seed)
+    network = build(random.normal(size=(400, 10)), random.normal(size=400))
+    assert network.train().stopped == "early"
+    diagnosis = why_stuck(network.document)
+    assert (diagnosis.cause, diagnosis.remedy) == ("nothing that carries over", None)

@@ -17,7 +17,7 @@ from playground.data.sources.base import (
     numbered,
 )
 from playground.data.splits import split
-from playground.fields import setting
+from playground.fields import Need, setting
 
 
 class Mnist(PictureSource, frozen=True, tag="mnist"):
@@ -90,8 +90,10 @@ class Roads(BaseSource, frozen=True, eq=False, kw_only=True, tag="roads"):
                       "and askew, with the steering that would bring it back.")
     ] = True  # fmt: skip
     frames: Annotated[
-        int, setting("Frames", "How many the built-in driver shows.", 1, roads.MOST_FRAMES)
-    ] = 200
+        int, setting("Frames", "How many the built-in driver shows.", 1, roads.MOST_FRAMES,
+                     needs=Need(lambda document: document.data.teacher == "driver",
+                                "you are the teacher"))
+    ] = 200  # fmt: skip
     shown: np.ndarray = field(default_factory=lambda: np.empty((0, roads.FRAME_COLUMNS)))
 
     def __post_init__(self) -> None:

@@ -1,6 +1,6 @@
 """The sidebar as a lesson wants it: only some controls, and folded away until they are needed."""
 
-from PySide6.QtWidgets import QFormLayout, QSizePolicy
+from PySide6.QtWidgets import QSizePolicy
 
 from playground.document.document import Document
 from playground.document.lesson import Lesson
@@ -44,9 +44,8 @@ class Drawer(Sidebar):
         assert isinstance(training, TrainingPanel)
         for name, control in training.form.controls.items():
             control.setEnabled(name not in locks)
-            for form in training.findChildren(QFormLayout):
-                if form.indexOf(control) >= 0:
-                    form.setRowVisible(control, name not in hidden)
+        training.form.withheld = hidden
+        training.draw(document)
         most = zoomed(MOST_INSPECTOR_HEIGHT) if self._lesson else UNLIMITED
         self.inspection.setMaximumHeight(most)
         upright = QSizePolicy.Policy.Maximum if self._lesson else QSizePolicy.Policy.Preferred

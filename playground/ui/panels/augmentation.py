@@ -39,8 +39,7 @@ class AugmentationPanel(Panel):
         return document.data.schema.pictures
 
     def draw(self, document: Document) -> None:
-        self.form.show_records([document.augmentation])
-        self.form.controls["made_up"].setEnabled(document.data.schema.digits)
+        self.form.show_records([document.augmentation], [document])
         self.evaluate_if_new(
             (document.data, document.augmentation, document.seed, self._attempt),
             partial(preview, document, EXAMPLES, VARIANTS, self._attempt),

@@ -126,7 +126,7 @@ class DataPanel(Panel):
             self._column.replaceWidget(old, self.form)
             old.hide()
             old.deleteLater()
-        self.form.show_records([data])
+        self.form.show_records([data], [self.bench.document])
 
     def _tile(self, recipe: type[Points | Curve | Gate], name: str, text: str) -> QToolButton:
         tile = QToolButton()

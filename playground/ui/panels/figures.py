@@ -21,6 +21,7 @@ from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.numerals import count, on_screen
 from playground.training.curves import SAMPLE
+from playground.training.trainer import rate_at
 from playground.ui.panel import Panel
 from playground.ui.theme import zoomed
 from playground.ui.widgets import STRETCH, column, describe, label, plain, row
@@ -59,6 +60,9 @@ class FiguresPanel(Panel):
         super().__init__(bench)
         self.epoch = Figure("Epoch", 92)
         self.epoch.setToolTip(plain("How many times training has been through its examples"))
+        self.rate = Figure("Rate", 76)
+        self.rate.setToolTip(plain("The learning rate of the next update, as the schedule sets it"))
+        self.rate.hide()
         self.loss = {name: Figure(f"{word} loss", 100) for name, word in _SET_WORDS.items()}
         self.fit = {
             name: Figure(f"{word} accuracy", _FIT_WIDTHS[name]) for name, word in _SET_WORDS.items()
@@ -66,7 +70,7 @@ class FiguresPanel(Panel):
         self.loss["tuning"].hide()
         self.fit["tuning"].hide()
         scores = (figures[name] for name in _SET_WORDS for figures in (self.loss, self.fit))
-        self.setLayout(row(self.epoch, *scores, spacing=4))
+        self.setLayout(row(self.epoch, self.rate, *scores, spacing=4))
         self._at_rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._at_rest.timeout.connect(self._score_whole_sets)
         self._scored: tuple[object, ...] = ()
@@ -79,6 +83,8 @@ class FiguresPanel(Panel):
         # Cut off rather than rounded, so that an epoch never looks finished before it is.
         text = f"{document.epoch:,}" if whole else f"{math.floor(epoch * 100 + 1e-9) / 100:,.2f}"
         self.epoch.value.setText("<0.01" if text == "0.00" else text)
+        self.rate.setVisible(document.settings.schedule != "constant")
+        self.rate.value.setText(on_screen(rate_at(document, epoch), 2))
         state = (self.bench.training, *document.substance)
         if self._scored and all(map(operator.is_, state, self._scored)):
             return

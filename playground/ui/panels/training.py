@@ -21,7 +21,7 @@ class TrainingPanel(Panel):
         self.setLayout(column(self.form, self.augmentation, STRETCH))
 
     def draw(self, document: Document) -> None:
-        self.form.show_records([document.settings])
+        self.form.show_records([document.settings], [document])
         self.augmentation.setVisible(document.data.schema.pictures)
 
     def _change(self, name: str, value: object) -> None:

@@ -7,14 +7,14 @@ from typing import cast, get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from playground.analysis.diagnosis import STUCK, Diagnosis, Remedy, Watch, why_diverged, why_stuck
+from playground.analysis.diagnosis import Diagnosis, Remedy, Watch, why_diverged, why_stuck
 from playground.analysis.phases import StepUnit
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
 from playground.live.evaluations import checkpoint
 from playground.live.pace import SPEEDS
 from playground.live.workbench import Workbench
-from playground.training.stopping import Stop, ending, idle_rule
+from playground.training.stopping import Stop, ending, idle_rules
 from playground.training.timeline import updates_of
 from playground.ui.panel import Menus, Panel
 from playground.ui.panels.figures import FiguresPanel
@@ -153,23 +153,27 @@ class Transport(Panel):
         document = self.bench.document
         self._say(ending(document, stop))
         if stop == "diverged":
-            self._diagnose(ending(document, stop), why_diverged)
+            self._diagnose(why_diverged, ending(document, stop))
+        elif stop == "early":
+            self._ask_why_stuck()
         elif stop == "epochs" and not (document.epoch - document.began) % document.settings.epochs:
-            self._say(idle_rule(document))
+            self._say(" ".join(idle_rules(document).values()))
             self._ask_why_stuck()
 
     def _ask_why_stuck(self) -> None:
         if self.bench.document.lesson is None:  # a lesson may fail on purpose, and says why itself
-            self._diagnose(STUCK, why_stuck)
+            self._diagnose(why_stuck)
 
-    def _diagnose(self, opening: str, why: Callable[[Document, Watch], Diagnosis | None]) -> None:
+    def _diagnose(
+        self, why: Callable[[Document, Watch], Diagnosis | None], opening: str = ""
+    ) -> None:
         find = partial(why, self.bench.document, checkpoint)
         self.evaluate(find, partial(self._offer, opening), "diagnosis")
 
     def _offer(self, opening: str, diagnosis: Diagnosis | None) -> None:
         if diagnosis is None:
             return
-        self._said = f"{opening} {diagnosis.text}"
+        self._said = f"{opening or diagnosis.symptom} {diagnosis.text}"
         if remedy := diagnosis.remedy:
             self._notice.say(self._said, remedy.label, partial(self._put_right, remedy))
         else:

@@ -31,7 +31,7 @@ class NodeFields(QWidget):
 
     def follow(self, document: Document) -> None:
         nodes = [document.graph[node] for node in self._ids]
-        self.form.show_records([node.kind for node in nodes])
+        self.form.show_records([node.kind for node in nodes], nodes)
         if not self.name.isModified() and self.name.text() != nodes[0].name:
             self.name.setText(nodes[0].name)
 
