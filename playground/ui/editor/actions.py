@@ -196,7 +196,7 @@ class Actions(QObject):
         self._canvas.update()
 
     def _walk(self, way: QPointF, extending: bool) -> None:
-        """Select the nearest unit or block in a direction."""
+        """Select the nearest unit or card in a direction."""
         canvas, focus = self._canvas, self._commands.focus
         here = focus.unit or (UnitRef(focus.nodes[-1]) if focus.nodes else None)
         if found := canvas.scene.neighbour(here, way):

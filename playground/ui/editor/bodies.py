@@ -11,37 +11,37 @@ from playground.graph.layout import NARROW_GAP, WIDE_GAP, Size
 from playground.graph.model import Node
 from playground.nn.arrays import Shape
 
-MOST_SHOWN_UNITS = 12  # a wider layer is a block
+MOST_SHOWN_UNITS = 12  # a wider layer is a card
 MOST_LARGE_TILES = 8  # of a layer of units; more would make it too tall to read
-MOST_BLOCK_PINS = 5
+MOST_CARD_PINS = 5
 INPUT_NAME_WIDTH, CLASS_NAME_WIDTH = 130.0, 84.0  # beside the tiles of a layer
-BLOCK_WIDTH, BLOCK_HEIGHT = 70.0, 104.0
+CARD_WIDTH, CARD_HEIGHT = 70.0, 104.0
 
 
 @dataclass(frozen=True)
 class Body:
-    """A column of tiles, one for each unit, or else a block. Its centre is the origin."""
+    """A column of tiles, one for each unit, or else a card. Its centre is the origin."""
 
     node: Node
     shape: Shape | None  # None while a mistake keeps the node from computing
-    among_blocks: bool  # in a network that reads pictures
+    among_cards: bool  # in a network that reads pictures
     in_long_row: bool  # of so many nodes that they must stand close
-    folded: bool  # a block, however few units it has
+    as_card: bool  # however few units it has
 
     @cached_property
     def units(self) -> int:
-        """How many tiles it has; none if it is a block."""
+        """How many tiles it has; none if it is a card."""
         kind = self.node.kind
         shape = kind.output_shape([]) if isinstance(kind, Neurons) else self.shape
         if isinstance(kind, Input | Neurons | Feature) and shape and len(shape) == 1:
-            return shape[0] if shape[0] <= MOST_SHOWN_UNITS and not self.folded else 0
+            return shape[0] if shape[0] <= MOST_SHOWN_UNITS and not self.as_card else 0
         return 0
 
     @cached_property
     def compact(self) -> bool:
         """Whether its tiles are small, and go without numbers."""
         is_tall = isinstance(self.node.kind, Neurons) and self.units > MOST_LARGE_TILES
-        return self.among_blocks or is_tall
+        return self.among_cards or is_tall
 
     @property
     def side(self) -> float:
@@ -53,7 +53,7 @@ class Body:
         if isinstance(self.node.kind, Neurons):
             gap = WIDE_GAP / 2.4 if self.in_long_row else WIDE_GAP
         if not self.units:
-            return Size(BLOCK_WIDTH, BLOCK_HEIGHT, gap)
+            return Size(CARD_WIDTH, CARD_HEIGHT, gap)
         frame = 0 if self.units == 1 else 10 if self.compact else 20
         return Size(self.side + frame, self.pins[-1] * 2 + self.side + frame, gap)
 
@@ -71,8 +71,8 @@ class Body:
 
     @cached_property
     def pins(self) -> list[float]:
-        """The heights at which weights meet it. A block has pins for a few of its units."""
-        number = self.units or min(prod(self.shape or (1,)), MOST_BLOCK_PINS)
+        """The heights at which weights meet it. A card has pins for a few of its units."""
+        number = self.units or min(prod(self.shape or (1,)), MOST_CARD_PINS)
         has_bias_between = isinstance(self.node.kind, Neurons) and not self.compact
         pitch = self.side + (20 if has_bias_between else 5) if self.units else 18
         return [(pin - (number - 1) / 2) * pitch for pin in range(number)]
@@ -80,7 +80,7 @@ class Body:
     @property
     def reach(self) -> float:
         """How far from its centre links end, to the left and to the right."""
-        return (self.side if self.units else BLOCK_WIDTH) / 2
+        return (self.side if self.units else CARD_WIDTH) / 2
 
     def unit_at(self, pin: int) -> int:
         """The unit that a pin stands for, counted through the flattened shape."""

@@ -166,10 +166,10 @@ class Canvas(QWidget):
         if hit.weight is None:
             return self.formula if frame.focus.hovered and not self.pointer.dragging else ""
         name = weight_name(frame.scene.graph, hit.weight).replace("->", " → ")
-        block = frame.block(hit.weight.key)
-        if block is None:
+        weights = frame.parameter(hit.weight.key)
+        if weights is None:
             return name
         if not hit.weight.cell:
             return f"{name}: a few of its {frame.scene.plan.slots[hit.weight.key].size:,} weights"
-        value = on_screen(float(block[hit.weight.cell]), 4)
+        value = on_screen(float(weights[hit.weight.cell]), 4)
         return f"{name} = {value}    Drag, scroll or double-click to change it."

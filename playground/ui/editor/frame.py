@@ -15,9 +15,9 @@ from playground.ui.editor.scene import Scene
 from playground.ui.editor.thumbnails import Thumbnails
 from playground.ui.editor.wires import NO_WEIGHT
 
-CROWD = 80  # tiles and blocks
+CROWD = 80  # tiles and cards
 LEAST_PIXELS = 10.5  # of lettering on screen, where there is room
-DISTANT_ZOOM = 0.5  # further out, a block has room for its name and its shape alone
+DISTANT_ZOOM = 0.5  # further out, a card has room for its name and its shape alone
 CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
 
 
@@ -74,7 +74,7 @@ class Frame:
         """A size of lettering, which grows up to a limit to make up for a small zoom."""
         return round(max(usual, min(LEAST_PIXELS / self.zoom, most)))
 
-    def block(self, key: str) -> Array | None:
+    def parameter(self, key: str) -> Array | None:
         return (
             self.weights[key] if self.weights is not None and key in self.scene.plan.slots else None
         )

@@ -74,7 +74,7 @@ def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
 
 
 def ports_of(scene: Scene, node: str) -> list[int | None]:
-    """A port for each tile, or one for a block."""
+    """A port for each tile, or one for a card."""
     return [*range(scene.bodies[node].units)] or [None]
 
 

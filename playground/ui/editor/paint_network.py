@@ -11,7 +11,7 @@ from playground.graph.model import WeightRef
 from playground.nn.arrays import Array
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import ink
-from playground.ui.editor import paint_blocks as blocks
+from playground.ui.editor import paint_cards as cards
 from playground.ui.editor import paint_tiles as tiles
 from playground.ui.editor.bodies import Body
 from playground.ui.editor.camera import Camera
@@ -57,7 +57,7 @@ class NetworkPainter:
             paint_wires(painter, scene, levels, visible, lit, chosen)
             for body in _at_each(painter, frame, nodes):
                 if not body.units:
-                    blocks.paint_card(painter, frame, body)
+                    cards.paint_card(painter, frame, body)
 
         def keep(sheet: Cached, key: object, painting: Painting, ground: str) -> None:
             placed = partial(self._in_scene, painting)
@@ -107,12 +107,12 @@ def _paint_faces(frame: Frame, nodes: list[str], painter: QPainter) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.legible or frame.scene.curved)
     paint_tiles = tiles.paint_faces if frame.legible else tiles.paint_from_afar
     for body in _at_each(painter, frame, nodes):
-        (paint_tiles if body.units else blocks.paint_face)(painter, frame, body)
+        (paint_tiles if body.units else cards.paint_face)(painter, frame, body)
 
 
 def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
     for body in _at_each(painter, frame, nodes):
-        (tiles.paint_edges if body.units else blocks.paint_captions)(painter, frame, body)
+        (tiles.paint_edges if body.units else cards.paint_captions)(painter, frame, body)
         paint_names(painter, frame, body)
 
 

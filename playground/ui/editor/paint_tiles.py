@@ -78,7 +78,7 @@ def paint_edges(painter: QPainter, frame: Frame, body: Body) -> None:
 def paint_figures(painter: QPainter, frame: Frame, body: Body) -> None:
     """Each unit's bias, and what it sends on."""
     node = body.node
-    if not frame.scene.bias_links and (biases := frame.block(node.key("bias"))) is not None:
+    if not frame.scene.bias_links and (biases := frame.parameter(node.key("bias"))) is not None:
         for unit, bias in enumerate(biases.tolist()):
             _paint_bias(painter, frame, body, unit, bias)
     if not body.compact and (values := frame.values(node.id)) is not None:
@@ -106,10 +106,10 @@ def _pictures(frame: Frame, body: Body) -> list[QImage] | None:
         return maps
     links = graph.links_into[node.id]
     if len(links) == 1 and isinstance(graph[links[0].source].kind, Input):
-        block = frame.block(links[0].key)
-        if block is not None and block.ndim == 4 and block.any() and frame.focus.probe is None:
-            scale = 0.6 * float(np.abs(block).max())
-            return [signed_image(block[..., n].mean(axis=0), scale) for n in range(body.units)]
+        weights = frame.parameter(links[0].key)
+        if weights is not None and card.ndim == 4 and card.any() and frame.focus.probe is None:
+            scale = 0.6 * float(np.abs(weights).max())
+            return [signed_image(weights[..., n].mean(axis=0), scale) for n in range(body.units)]
     return None
 
 

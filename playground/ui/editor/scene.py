@@ -18,7 +18,7 @@ from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.wires import NO_WEIGHT, Wires
 
 MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
-MOST_SPREAD_BLOCKS = 4
+MOST_SPREAD_CARDS = 4
 LETTER_WIDTH = 7.0  # roughly
 FITTING_HEIGHT = 340.0  # a taller column is shown reduced, in a window of the usual size
 MOST_LETTERING = 1.6
@@ -29,10 +29,10 @@ ONE_RADIUS = 12.0  # of a +1 unit
 def _build(plan: Plan, pictures: bool, bias_links: bool) -> tuple[dict[str, Body], Wires]:
     # Several softmaxes, unit by unit, would tower over the rest of a network for pictures.
     choices = [node for node in plan.outputs if node.activation == "softmax"]
-    folded = choices if pictures and len(choices) > 1 else []
-    is_long = pictures and len(plan.graph.nodes) > MOST_SPREAD_BLOCKS
+    as_cards = choices if pictures and len(choices) > 1 else []
+    is_long = pictures and len(plan.graph.nodes) > MOST_SPREAD_CARDS
     bodies = {
-        node.id: Body(node, plan.shapes.get(node.id), pictures, is_long, node in folded)
+        node.id: Body(node, plan.shapes.get(node.id), pictures, is_long, node in as_cards)
         for node in plan.graph.nodes
     }
     return bodies, Wires(plan, bodies, bias_links)
@@ -73,19 +73,19 @@ class Scene:
         return self.bodies[node].outline.translated(*self.places[node])
 
     def unit_rect(self, node: str, number: int = 0) -> QRectF | None:
-        """A unit's tile; None inside a block, which shows no single units."""
+        """A unit's tile; None inside a card, which shows no single units."""
         tiles = self.bodies[node].tiles
         return tiles[number].translated(*self.places[node]) if number < len(tiles) else None
 
     def rect_of(self, unit: UnitRef) -> QRectF:
-        """A unit's tile, or else the block that holds it."""
+        """A unit's tile, or else the card that holds it."""
         return self.unit_rect(*unit) or self.node_rect(unit.node)
 
     def box_around(self, nodes: Iterable[str]) -> QRectF:
         return reduce(QRectF.united, map(self.node_rect, nodes), QRectF())
 
     def neighbour(self, here: UnitRef | None, way: QPointF) -> UnitRef | None:
-        """The nearest tile or block in a direction; from nowhere, the first."""
+        """The nearest tile or card in a direction; from nowhere, the first."""
         spots = [UnitRef(n, k) for n, body in self.bodies.items() for k in range(body.units or 1)]
         if here is None:
             return next(iter(spots), None)

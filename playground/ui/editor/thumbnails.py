@@ -1,4 +1,4 @@
-"""The small images on tiles and blocks, kept for as long as the responses that they show."""
+"""The small images on tiles and cards, kept for as long as the responses that they show."""
 
 from functools import cached_property
 from itertools import accumulate
@@ -20,7 +20,7 @@ MOST_MAP_SIDE = 64
 class Thumbnails:
     def __init__(self, responses: Responses) -> None:
         self._maps = responses.maps
-        self._of_blocks: dict[str, QImage] = {}
+        self._of_cards: dict[str, QImage] = {}
 
     @cached_property
     def of_units(self) -> dict[str, list[QImage]]:
@@ -36,18 +36,18 @@ class Thumbnails:
         ends = zip(maps, accumulate(map(len, maps.values())), strict=True)
         return {node: images[end - len(maps[node]) : end] for node, end in ends}
 
-    def of_block(self, node: Node, values: Array | None) -> QImage | None:
+    def of_card(self, node: Node, values: Array | None) -> QImage | None:
         """Its values for the input on show, or else its units' heat maps."""
-        if node.id not in self._of_blocks:
+        if node.id not in self._of_cards:
             # A map's units each win a mere speck of the plane, which would look like dirt.
             maps = None if isinstance(node.kind, KohonenMap) else self._maps.get(node.id)
             if (shown := maps if values is None else values) is None:
                 return None
-            self._of_blocks[node.id] = _block_image(node, shown)
-        return self._of_blocks[node.id]
+            self._of_cards[node.id] = _card_image(node, shown)
+        return self._of_cards[node.id]
 
 
-def _block_image(node: Node, values: Array) -> QImage:
+def _card_image(node: Node, values: Array) -> QImage:
     """Every unit of a layer as a square of a grid, or the first maps side by side."""
     maps, gap = values[:, None, None], 0
     if values.ndim == 3:

@@ -14,7 +14,7 @@ from playground.ui.editor.bodies import Body
 
 NO_WEIGHT = -1
 MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
-SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a block
+SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a card
 # Source, target, the heights of their pins, the place in the flat vector, and the gain.
 _Row = tuple[int, int, float, float, int, float]
 
@@ -22,7 +22,7 @@ _Row = tuple[int, int, float, float, int, float]
 class Wires:
     """A wire for each weight between tiles, and one for each link that carries no weights.
 
-    A link to or from a block shows a sample of its weights, magnified by `gains` because the
+    A link to or from a card shows a sample of its weights, magnified by `gains` because the
     weights of a large layer are small. Ends are numbered as the nodes are; after the nodes
     come the +1 units, one for each of `bias_columns`.
     """

@@ -33,22 +33,22 @@ def weight_groups(plan: Plan, focus: Focus) -> Groups:
             return {"Value": chosen}
         each = {weight_name(graph, w): [w] for w in chosen[:MOST_FIELDS] if w.cell}
         return {"Set all to": chosen, **each} if chosen else {}
-    blocks = weights_of(plan, focus.nodes)
+    learned = weights_of(plan, focus.nodes)
     kind = graph[focus.nodes[0]].kind if len(focus.nodes) == 1 else None
     if isinstance(kind, Neurons):
         picked = focus.unit if focus.unit and focus.unit.node == focus.nodes[0] else None
         if picked or kind.units == 1:
-            return _of_unit(plan, blocks, picked.number if picked else 0)
-    biases = [block for block in blocks if block.key.endswith(".bias")]
-    others = [block for block in blocks if not block.key.endswith(".bias")]
+            return _of_unit(plan, learned, picked.number if picked else 0)
+    biases = [each for each in learned if each.key.endswith(".bias")]
+    others = [each for each in learned if not each.key.endswith(".bias")]
     return {
         name: group for name, group in (("All weights", others), ("All biases", biases)) if group
     }
 
 
-def _of_unit(plan: Plan, blocks: Sequence[WeightRef], unit: int) -> Groups:
+def _of_unit(plan: Plan, learned: Sequence[WeightRef], unit: int) -> Groups:
     groups = {}
-    links = [key for key, _ in blocks if "->" in key]
+    links = [key for key, _ in learned if "->" in key]
     if sum(np.prod(plan.slots[key].shape[:-1]) for key in links) < MOST_FIELDS:
         for key in links:
             slot = plan.slots[key]
@@ -56,7 +56,7 @@ def _of_unit(plan: Plan, blocks: Sequence[WeightRef], unit: int) -> Groups:
                 if slot.exists is None or slot.exists[(*cell, unit)]:
                     source = unit_name(plan.graph, key.split("->")[0], cell)
                     groups[f"From {source}"] = [WeightRef(key, (*cell, unit))]
-    if biases := [WeightRef(key, (unit,)) for key, _ in blocks if "->" not in key]:
+    if biases := [WeightRef(key, (unit,)) for key, _ in learned if "->" not in key]:
         groups["Bias"] = biases
     return groups
 

@@ -12,12 +12,12 @@ from playground.nn.activations import ACTIVATIONS
 from playground.numerals import count
 from playground.ui.colours import signed_image, tinted
 from playground.ui.editor import ink
-from playground.ui.editor.bodies import BLOCK_HEIGHT, Body
+from playground.ui.editor.bodies import CARD_HEIGHT, Body
 from playground.ui.editor.frame import Frame
 from playground.ui.theme import theme
 
 WINDOW = 54.0  # the side of the picture on a card
-WINDOW_AREA = QRectF(-WINDOW / 2, 8 - BLOCK_HEIGHT / 2, WINDOW, WINDOW)
+WINDOW_AREA = QRectF(-WINDOW / 2, 8 - CARD_HEIGHT / 2, WINDOW, WINDOW)
 BIAS_STRIP = QRectF(WINDOW_AREA.left(), WINDOW_AREA.bottom() + 2, WINDOW, 4)
 _SMOOTH = QPainter.RenderHint.SmoothPixmapTransform
 
@@ -30,11 +30,11 @@ def paint_card(painter: QPainter, frame: Frame, body: Body) -> None:
 
 def paint_face(painter: QPainter, frame: Frame, body: Body) -> None:
     node = body.node
-    if (image := frame.thumbnails.of_block(node, frame.values(node.id))) is not None:
+    if (image := frame.thumbnails.of_card(node, frame.values(node.id))) is not None:
         _paint_image(painter, WINDOW_AREA, image)
     else:
         _paint_sketch(painter, WINDOW_AREA, body)
-    if frame.legible and (biases := frame.block(node.key("bias"))) is not None:
+    if frame.legible and (biases := frame.parameter(node.key("bias"))) is not None:
         strip = signed_image(biases.reshape(1, -1), float(np.abs(biases).max()))
         painter.drawImage(BIAS_STRIP, strip)
 
