@@ -1,6 +1,6 @@
 """The parts that networks are built from, and how a new one finds its place in the chain."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import cleandoc
 from itertools import count, pairwise
@@ -101,14 +101,18 @@ def loose_ends(graph: Graph) -> tuple[str, ...]:
     return tuple(node.id for node in graph.outputs or graph.inputs)
 
 
+def site_of(links: Sequence[Link]) -> Site:
+    sources, targets = (link.source for link in links), (link.target for link in links)
+    return Site(tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(targets)))
+
+
 def gaps(graph: Graph) -> list[Site]:
     """The places between one column and the next at which a layer can go."""
     found = []
     for left, right in pairwise(columns_of(graph)):
         ahead = set(right)
         links = [link for node in left for link in graph.links_from[node] if link.target in ahead]
-        sources = tuple(dict.fromkeys(link.source for link in links))
-        targets = tuple(dict.fromkeys(link.target for link in links))
+        sources, targets = site_of(links)
         weighted = all(
             isinstance(graph[node].kind, Neurons | RadialBasis | KohonenMap) for node in targets
         )

@@ -43,10 +43,15 @@ def resized(document: Document, ids: Collection[str], by: int) -> Document:
     return with_nodes(document, ids, edit)
 
 
-def renamed(document: Document, node_id: str, name: str) -> Document:
-    name = " ".join(name.split())
+def checked_name(typed: str) -> str:
+    name = " ".join(typed.split())
     if not 0 < len(name) <= LONGEST_NAME:
         raise PlaygroundError(f"A name must have from 1 to {LONGEST_NAME} characters.")
+    return name
+
+
+def renamed(document: Document, node_id: str, name: str) -> Document:
+    name = checked_name(name)
     if "->" in name or "[" in name:
         raise PlaygroundError("A name cannot hold “->” or “[”, which the names of weights use.")
     return with_nodes(document, [node_id], lambda node: replace(node, name=name))
@@ -79,7 +84,7 @@ def switched(document: Document, units: Mapping[str, Collection[int]], off: bool
 
 
 def weights_of(plan: Plan, ids: Iterable[str]) -> list[WeightRef]:
-    """The blocks that some nodes learn: their own, and those of the links into them."""
+    """The parameters that some nodes learn: their own, and those of the links into them."""
     return [WeightRef(key) for node in ids for key in _learned_keys(plan).get(node, ())]
 
 
@@ -93,7 +98,7 @@ def _learned_keys(plan: Plan) -> dict[str, list[str]]:
 
 
 def frozen_cells(plan: Plan, keys: Iterable[str]) -> dict[str, Array]:
-    """For each of some blocks, which of its cells are frozen."""
+    """For each of some parameters, which of its cells are frozen."""
     marks = {key: np.zeros(plan.slots[key].shape, bool) for key in keys}
     for key, cell in plan.graph.frozen:
         if key in marks and lies_within(cell, marks[key].shape):

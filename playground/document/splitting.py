@@ -6,13 +6,16 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from playground.document.blocks import blocks_of
 from playground.document.document import Document
 from playground.document.moving_weights import Move, with_moved_weights
 from playground.document.nodes import frozen_cells, frozen_weights
 from playground.engine.plan import Plan, plan_of
 from playground.errors import PlaygroundError
+from playground.graph.blocks import blocks_in
 from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link, Node
+from playground.graph.sharing import twins_of
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 
@@ -55,6 +58,9 @@ def merged(document: Document, ids: Collection[str]) -> Document:
         raise PlaygroundError("Select two or more units to merge them into a layer.")
     kinds = [_regroupable(document, node) for node in nodes]
     _check_alike(graph, nodes, kinds)
+    for block in blocks_of(document):
+        if 0 < len(set(ids).intersection(block.nodes)) < min(len(nodes), len(block.nodes)):
+            raise PlaygroundError(f"Only some of these units are in the block “{block.name}”.")
     starts = np.cumsum([0, *(kind.units for kind in kinds)]).tolist()
     off = tuple(
         start + unit
@@ -78,6 +84,9 @@ def _regroupable(document: Document, node: Node) -> Neurons:
         if not isinstance(graph[link.target].kind, Neurons):
             raise PlaygroundError(f"{graph[link.target].name} needs {node.name} as it is.")
     links = (*graph.links_into[node.id], *graph.links_from[node.id])
+    for each in {node.id, *(link.target for link in links)}:
+        if twins_of(graph, [each]):
+            raise PlaygroundError(f"{graph[each].name} shares its weights. Unshare it first.")
     if any(link.key not in document.plan.slots for link in links):
         raise PlaygroundError(f"Mend the mistake next to {node.name} first.")
     return kind
@@ -132,7 +141,12 @@ def _regrouped(document: Document, shares: Mapping[str, Sequence[_Share]]) -> Do
         for link in full.graph.links
         if link.key not in empty
     ]
-    return with_moved_weights(document, Graph(nodes, tuple(links), tuple(frozen)), moves)
+    edited = with_moved_weights(document, Graph(nodes, tuple(links), tuple(frozen)), moves)
+    blocks = (
+        replace(block, nodes=tuple(share.node.id for n in block.nodes for share in everyone[n]))
+        for block in blocks_of(document)
+    )
+    return replace(edited, blocks=blocks_in(edited.graph, blocks))
 
 
 def _bias_moves(plan: Plan, shares: Mapping[str, Sequence[_Share]]) -> Iterator[Move]:

@@ -75,9 +75,9 @@ def without_nodes(document: Document, gone: Collection[str], close_gap: bool = F
             links[link] = None
         elif link.source in bridged:
             feeders = _feeders(graph, link.source, gone, bridged)
-            heard = {link.target, *(each.source for each in graph.links_into[link.target])}
+            linked = {link.target, *(each.source for each in graph.links_into[link.target])}
             usable = feeders[: graph[link.target].kind.most_sources]
-            bridges = [Link(source, link.target) for source in usable if source not in heard]
+            bridges = [Link(source, link.target) for source in usable if source not in linked]
             links |= dict.fromkeys(bridges)
             if len(feeders) == len(bridges) == 1 and not _units(graph, link.source):
                 replacements[link] = bridges[0]

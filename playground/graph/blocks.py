@@ -9,6 +9,8 @@ from msgspec.structs import replace
 from playground.errors import PlaygroundError
 from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link
+from playground.graph.shapes import flow_of
+from playground.nn.arrays import Shape
 
 
 class Block(Struct, frozen=True, forbid_unknown_fields=True):
@@ -73,6 +75,15 @@ def exits(graph: Graph, nodes: Collection[str]) -> list[str]:
     inside = set(nodes)
     targets = {node: {link.target for link in graph.links_from[node]} for node in nodes}
     return [node for node in nodes if not targets[node] or not targets[node] <= inside]
+
+
+def output_shape(graph: Graph, block: Block) -> Shape | None:
+    """Of what leaves it, with several rows of units as one. None if a mistake lies inside."""
+    known = flow_of(graph).shapes
+    if not known.keys() >= set(block.nodes):
+        return None
+    shapes = [known[node] for node in exits(graph, block.nodes) or block.nodes]
+    return (sum(map(sum, shapes)),) if all(len(shape) == 1 for shape in shapes) else shapes[-1]
 
 
 def interior(graph: Graph, nodes: Collection[str]) -> Graph:

@@ -2,10 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from itertools import accumulate
 from math import ceil, sqrt
 from statistics import fmean
 from typing import NamedTuple
 
+from playground.graph.blocks import Block, collapsed, interior, outermost
 from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph
 from playground.graph.shapes import flow_of
@@ -19,12 +21,15 @@ NARROW_GAP = 24.0
 STACK_GAP = 46.0  # between the nodes of a column: room for a name and a bias
 ROW_GAP = 110.0
 MOST_COLUMNS = 10  # a deeper network continues on further rows, like text
+FRAME = (26.0, 76.0, 26.0, 30.0)  # left, top, right, bottom: an open block's room around its nodes
 
 
 class Size(NamedTuple):
     width: float
     height: float
     gap: float  # the room that it wants on its left
+    columns: int = 1  # how many it counts for in a row
+    sag: float = 0.0  # how far its centre lies below the level of its links
 
 
 def columns_of(graph: Graph) -> Columns:
@@ -42,31 +47,69 @@ def columns_of(graph: Graph) -> Columns:
     return [columns[depth] for depth in sorted(columns)]
 
 
-def placed(graph: Graph, sizes: Mapping[str, Size], given: Mapping[str, Point]) -> dict[str, Point]:
+def placed(
+    graph: Graph,
+    sizes: Mapping[str, Size],
+    given: Mapping[str, Point],
+    frames: Sequence[Block] = (),
+) -> dict[str, Point]:
     """A place for every node. Those without a given one go beside their neighbours."""
     places = {node: given[node] for node in graph.by_id if node in given}
     if len(places) == len(graph.nodes):
         return places
     if not places:
-        return _arranged(graph, sizes)
+        return _framed(graph, sizes, frames)[0]
     for column in columns_of(graph):
         if newcomers := [node for node in column if node not in places]:
             _fit_in(graph, sizes, places, newcomers)
     return places
 
 
+def in_one_row(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
+    columns = columns_of(graph)
+    return _in_rows([columns], _trunk(graph, columns), sizes) if columns else {}
+
+
+def _framed(
+    graph: Graph, sizes: Mapping[str, Size], frames: Sequence[Block]
+) -> tuple[dict[str, Point], list[Point]]:
+    """Each open block is laid out alone, and then as one large node. Also gives all corners."""
+    blocks, insides, outer = outermost(frames), {}, dict(sizes)
+    for block in blocks:
+        part = interior(graph, block.nodes)
+        within = [each for each in frames if each.box in part and each != block]
+        inside, corners = _framed(part, sizes, within)
+        xs, ys = zip(*corners, strict=True)
+        left, top = min(xs) - FRAME[0], min(ys) - FRAME[1]
+        width, height = max(xs) + FRAME[2] - left, max(ys) + FRAME[3] - top
+        columns = min(len(columns_of(part)), MOST_COLUMNS)
+        outer[block.box] = Size(width, height, sizes[block.box].gap, columns, top + height / 2)
+        insides[block.box] = inside, left + width / 2, top + height / 2
+    places = _arranged(collapsed(graph, blocks), outer)
+    corners = [
+        (x + side * outer[node].width / 2, y + side * outer[node].height / 2)
+        for node, (x, y) in places.items()
+        for side in (-1, 1)
+    ]
+    for box, (inside, middle, level) in insides.items():
+        right, down = places[box][0] - middle, places[box][1] - level
+        places |= {node: (x + right, y + down) for node, (x, y) in inside.items()}
+    return places, corners
+
+
 def _arranged(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
     """Of several lengths of row, takes the one that can be shown largest."""
     columns = columns_of(graph)
-    trunk = _trunk(graph, columns)
-    if len(columns) <= MOST_COLUMNS:
-        return _in_rows([columns], trunk, sizes) if columns else {}
-    breaks = _breaks(graph, columns)
-    lengths = (ceil(sqrt(stretch * len(columns))) for stretch in (2, 3, 4.5, 6.5))
+    starts = [0, *accumulate(max(sizes[node].columns for node in column) for column in columns)]
+    if starts[-1] <= MOST_COLUMNS:
+        return in_one_row(graph, sizes)
+    trunk, breaks = _trunk(graph, columns), _breaks(graph, columns)
+    lengths = (ceil(sqrt(stretch * starts[-1])) for stretch in (1.5, 2, 3, 4.5, 6.5))
     return min(
-        (_in_rows(_rows(columns, breaks, length), trunk, sizes) for length in lengths),
+        (_in_rows(_rows(columns, starts, breaks, length), trunk, sizes) for length in lengths),
         key=lambda places: max(
-            max(x for x, _ in places.values()) / ASPECT, max(y for _, y in places.values())
+            max((x + sizes[node].width / 2) / ASPECT, y + sizes[node].height)
+            for node, (x, y) in places.items()
         ),
     )
 
@@ -86,6 +129,7 @@ def _in_rows(rows: list[Columns], trunk: set[str], sizes: Mapping[str, Size]) ->
             # Side branches hang below the trunk, which thus runs straight.
             main = [node for node in column if node in trunk]
             start = -_height(main, sizes) / 2 if main else sizes[column[0]].height
+            start += sizes[main[0]].sag if len(main) == 1 else 0
             ordered = main + [node for node in column if node not in trunk]
             line |= _stacked(ordered, sizes, right - width / 2, start)
         shift = top - min(y - sizes[node].height / 2 for node, (_, y) in line.items())
@@ -118,10 +162,11 @@ def _breaks(graph: Graph, columns: Columns) -> set[int]:
     return breaks
 
 
-def _rows(columns: Columns, breaks: set[int], length: int) -> list[Columns]:
+def _rows(columns: Columns, starts: list[int], breaks: set[int], length: int) -> list[Columns]:
+    """`starts` counts the columns before each one, those inside open blocks too."""
     rows, start = [], 0
-    while len(columns) - start > length and (later := [each for each in breaks if each > start]):
-        stop = max((each for each in later if each <= start + length), default=min(later))
+    while starts[-1] - starts[start] > length and (later := [n for n in breaks if n > start]):
+        stop = max((n for n in later if starts[n] - starts[start] <= length), default=min(later))
         rows.append(columns[start:stop])
         start = stop
     return [*rows, columns[start:]] if start < len(columns) else rows

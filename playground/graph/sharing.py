@@ -65,7 +65,7 @@ def _sources(graph: Graph, node: str) -> list[str]:
 
 
 def _marks(graph: Graph) -> dict[str, _Marks]:
-    frozen = defaultdict(list)
+    frozen = defaultdict[str, list[tuple[int | str, Cell]]](list)
     numbers = {link.key: n for into in graph.links_into.values() for n, link in enumerate(into)}
     for weight in graph.frozen:
         part = numbers.get(weight.key, weight.key.partition(".")[2])

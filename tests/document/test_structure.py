@@ -116,7 +116,7 @@ def random_edit(document, chance):
         WeightRef(key, tuple(map(chance.randrange, slot.shape)))
         for key, slot in chance.sample([*document.plan.slots.items()], bool(document.plan.slots))
     ]
-    clipping = Clipping(document, dict.fromkeys(some, (0, 0)))
+    clipping = Clipping(document, some, dict.fromkeys(some, (0, 0)))
     return chance.choice(
         [
             partial(added, tag=chance.choice([*PARTS])),

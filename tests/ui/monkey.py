@@ -78,7 +78,7 @@ class Monkey:
             self.press_button: 18, self.use_mouse: 26, self.switch_tab: 12, self.type_text: 9,
             self.choose: 7, self.use_menu: 9, self.press_key: 5, self.drop_node: 3,
             self.slide: 2, self.train: 4, self.undo_or_redo: 4, self.open_example: 2,
-            self.save_and_load: 1, self.follow_link: 3,
+            self.save_and_load: 1, self.follow_link: 3, self.use_blocks: 5,
         }  # fmt: skip
         window.bench.failed.connect(self.note)
         window.bench.evaluations.failed.connect(self.note)
@@ -201,6 +201,22 @@ class Monkey:
         if view := self._any(View, lambda view: view.name == "network"):
             self.trail.append(kind := self.random.choice(list(PARTS)))
             Hands(self.window).drop(kind, QPointF(self._point_in(view.canvas)))
+
+    def use_blocks(self):
+        """Select a block or a few nodes, and fold, open, repeat or share them."""
+        if view := self._any(View, lambda view: view.name == "network"):
+            document, keys = self.window.bench.document, view.keys
+            nodes = list(document.graph.by_id)
+            few = self.random.sample(nodes, min(self.random.randint(1, 3), len(nodes)))
+            view.canvas.commands.select(
+                self.random.choice([few, *(block.nodes for block in document.blocks)])
+            )
+            entries = [keys.fold] * 4 + [keys.fold_all, keys.dissolve, keys.repeat, keys.share]
+            entry = self.random.choice([*entries, keys.share_beside, keys.unshare])
+            self.trail.append(entry.text())
+            entry.trigger()
+            if isinstance(field := QApplication.focusWidget(), QLineEdit):
+                QTest.keyClick(field, Qt.Key.Key_Return)
 
     def use_menu(self):
         menu = self.random.choice(self.window.menuBar().actions()).menu()

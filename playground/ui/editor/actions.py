@@ -1,5 +1,6 @@
 """The editor's menus and keys. The keys work while the canvas has the focus."""
 
+import re
 from collections.abc import Callable
 from functools import partial
 
@@ -8,9 +9,11 @@ from PySide6.QtGui import QAction, QKeySequence
 from PySide6.QtWidgets import QMenu
 
 from playground.document.adding import PARTS
+from playground.document.blocks import blocks_around
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.graph.model import WeightRef
+from playground.graph.sharing import twin_groups
 from playground.live.selection import UnitRef
 from playground.numerals import format_number, parse_number
 from playground.ui.editor.canvas import Canvas
@@ -39,9 +42,16 @@ class Actions(QObject):
         self.add = key("&Add by name…", self._add_by_name, "A")
         self.link = key("&Link selection to the next selection", do.link_selections, "L")
         self.grow = key("Add a un&it", partial(do.resize, 1), "+", "=")
-        self.shrink = key("Ta&ke a unit away", partial(do.resize, -1), "-")
+        self.shrink = key("Take a unit awa&y", partial(do.resize, -1), "-")
         self.split = key("&Split into units", do.split, "S")
         self.merge = key("&Merge into a layer", do.merge, "M")
+        self.fold = key("Fold into a bloc&k", do.fold_or_open, "G")
+        self.fold_all = key("Op&en or fold all blocks", do.fold_or_open_all, "E")
+        self.dissolve = key("Dissol&ve the block", do.dissolve, "Shift+G")
+        self.repeat = key("&Repeat…", partial(self._repeat, False), "R")
+        self.share = key("S&hare weights with copies after it…", partial(self._repeat, True), "H")
+        self.share_beside = key("Share weights with a copy &beside it", do.share_beside, "Shift+H")
+        self.unshare = key("Unshare &weights", do.unshare, "U")
         self.freeze = key("&Freeze or unfreeze", do.toggle_frozen, "F")
         self.off = key("Switch &off or on", do.toggle_off, "O")
         self.arrange = key("Au&tomatic layout", self._arrange, "T")
@@ -66,23 +76,37 @@ class Actions(QObject):
     def menus(self) -> Menus:
         return {
             "Edit": [self.cut, self.copy, self.paste, *self._handling, self.select_all],
-            "Network": [self.add, *self._shaping, self.freeze, self.off, None, self.arrange],
+            "Network": [self.add, *self._shaping, None, self.fold_all, self.arrange],
             "View": [self.zoom_in, self.zoom_out, self.fit, self.bias_links],
         }
 
     def follow(self) -> None:
         """Offer only what applies to the selection."""
-        focus = self._commands.focus
-        for each in (self.cut, self.copy, self.duplicate, self.grow, self.shrink, self.split):
+        focus, document = self._commands.focus, self._canvas.bench.document
+        block, around = self._commands.block, blocks_around(document, focus.nodes)
+        for each in (self.cut, self.copy, self.duplicate, self.link, self.share_beside):
             each.setEnabled(bool(focus.nodes))
+        in_box = any(each.folded for each in around)
+        for each in (self.grow, self.shrink, self.split):
+            each.setEnabled(bool(focus.nodes) and not in_box)
         for each in (self.delete, self.freeze):
             each.setEnabled(bool(focus.nodes or focus.weights))
-        can_prompt = self._canvas.isVisible()  # these two ask for text on the canvas
+        can_prompt = self._canvas.isVisible()  # these ask for text on the canvas
         self.add.setEnabled(can_prompt)
-        self.rename.setEnabled(can_prompt and len(focus.nodes) == 1)
-        self.merge.setEnabled(len(focus.nodes) > 1)
+        self.rename.setEnabled(can_prompt and (len(focus.nodes) == 1 or bool(block)))
+        for each in (self.repeat, self.share):
+            each.setEnabled(can_prompt and bool(focus.nodes))
+        self.merge.setEnabled(len(focus.nodes) > 1 and not in_box)
         self.off.setEnabled(bool(focus.nodes or focus.unit))
-        self.link.setEnabled(bool(focus.nodes))
+        verb = (
+            "Open the" if in_box else "Fold the" if block or len(focus.nodes) < 2 else "Fold into a"
+        )
+        self.fold.setText(f"{verb} bloc&k")
+        self.fold.setEnabled(len(focus.nodes) > 1 or bool(around))
+        self.fold_all.setEnabled(bool(document.blocks))
+        self.dissolve.setEnabled(bool(block))
+        twins = set().union(*twin_groups(document.graph).values())
+        self.unshare.setEnabled(not twins.isdisjoint(focus.nodes))
 
     @property
     def _handling(self) -> list[QAction | None]:
@@ -90,7 +114,11 @@ class Actions(QObject):
 
     @property
     def _shaping(self) -> list[QAction | None]:
-        return [self.link, None, self.grow, self.shrink, self.split, self.merge, None]
+        return [
+            self.fold, self.dissolve, self.repeat, self.share, self.share_beside, self.unshare,
+            None, self.link, self.grow, self.shrink, self.split, self.merge,
+            None, self.freeze, self.off,
+        ]  # fmt: skip
 
     def _key(self, text: str, triggered: Callable[[], object], *shortcuts: Shortcut) -> QAction:
         made = action(self, text, triggered, *shortcuts)
@@ -100,13 +128,15 @@ class Actions(QObject):
 
     def _open_menu(self, point: QPointF, pick: bool = True) -> None:
         hit, do = self._canvas.hit_at(point), self._commands
-        if pick and hit.node not in do.focus.nodes and hit.weight not in do.focus.weights:
-            do.select([hit.node] * bool(hit.node), hit.unit_ref, [*filter(None, [hit.weight])])
+        chosen = hit.nodes and set(do.focus.nodes).issuperset(hit.nodes)
+        if pick and not chosen and hit.weight not in do.focus.weights:
+            weights = self._canvas.scene.wires.bundle(hit.weight) if hit.weight else []
+            do.select(hit.nodes, hit.unit_ref, weights)
+        self.follow()
         menu = QMenu(self._canvas)
         menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if do.focus.nodes:
-            entries = [*self._shaping, self.freeze, self.off, None, self.cut, self.copy]
-            entries += self._handling
+            entries = [*self._shaping, None, self.cut, self.copy, *self._handling]
         elif do.focus.weights:
             entries = [self.freeze, self.delete]
         else:
@@ -117,7 +147,8 @@ class Actions(QObject):
             place = self._canvas.camera.to_scene(point)
             paste = action(menu, "&Paste here", partial(do.paste, place))
             paste.setEnabled(do.clipping is not None)
-            entries = [paste, self.select_all, None, self.arrange, self.fit, self.bias_links]
+            entries = [paste, self.select_all, None, self.fold_all, self.arrange, self.fit]
+            entries.append(self.bias_links)
         for entry in entries:
             if entry is None:
                 menu.addSeparator()
@@ -127,7 +158,9 @@ class Actions(QObject):
 
     def _double_click(self, point: QPointF) -> None:
         hit = self._canvas.hit_at(point)
-        if hit.node:
+        if hit.block:
+            self._commands.set_folded([hit.block], not hit.block.folded)
+        elif hit.node:
             self._commands.select([hit.node])
             self._rename()
         elif hit.weight and hit.weight.cell:
@@ -143,15 +176,25 @@ class Actions(QObject):
         weights = self._commands.focus.weights
         if len(weights) == 1 and weights[0].cell:
             self._type_weight(weights[0], self._selection_centre())
+        elif self._commands.block:
+            self._commands.fold_or_open()
         else:
             self._rename()
 
     def _rename(self) -> None:
-        if len(nodes := self._commands.focus.nodes) == 1:
-            name, rename = self._canvas.scene.graph[nodes[0]].name, self._commands.rename
-            TextPrompt(
-                self._canvas, self._selection_centre(), "Name", name, partial(rename, *nodes)
-            )
+        nodes, block = self._commands.focus.nodes, self._commands.block
+        if block or len(nodes) == 1:
+            name = (block or self._canvas.scene.graph[nodes[0]]).name
+            rename = partial(self._commands.rename, nodes)
+            TextPrompt(self._canvas, self._selection_centre(), "Name", name, rename)
+
+    def _repeat(self, share: bool) -> None:
+        def entered(text: str) -> None:
+            typed = re.fullmatch(r"[\s×xX*]*([0-9]{1,9})\s*", text)
+            self._commands.repeat(int(typed[1]) if typed else 0, share)
+
+        title = "How many in a row?"
+        TextPrompt(self._canvas, self._selection_centre(), title, "2", entered, asking=True)
 
     def _type_weight(self, weight: WeightRef, point: QPointF) -> None:
         bench = self._canvas.bench
@@ -200,9 +243,10 @@ class Actions(QObject):
         canvas, focus = self._canvas, self._commands.focus
         here = focus.unit or (UnitRef(focus.nodes[-1]) if focus.nodes else None)
         if found := canvas.scene.neighbour(here, way):
-            kept = [node for node in focus.nodes if extending and node != found.node]
+            nodes = canvas.scene.folding.members([found.node])
+            kept = [node for node in focus.nodes if extending and node not in nodes]
             tiled = canvas.scene.bodies[found.node].units
-            self._commands.select([*kept, found.node], found if tiled else None)
+            self._commands.select([*kept, *nodes], found if tiled else None)
             if not QRectF(canvas.rect()).contains(canvas.on_screen(canvas.scene.rect_of(found))):
                 centre = canvas.camera.to_screen(canvas.scene.rect_of(found).center())
                 canvas.camera.pan(QRectF(canvas.rect()).center() - centre)
@@ -216,12 +260,12 @@ class Actions(QObject):
             ring = [wires.weight(wire) for wire in wires.touching(focus.nodes[-1], unit)]
         elif focus.weights and focus.weights[-1] in ring:
             ring = ring[ring.index(focus.weights[-1]) + 1 :] or ring
-        self._commands.select(weights=ring[:1])
+        self._commands.select(weights=wires.bundle(ring[0]) if ring else ())
 
     def _nudge(self, way: QPointF) -> None:
         """Move the selection or, without one, the view."""
         if self._commands.focus.nodes:
-            self._commands.move(way * NUDGE, self._canvas.scene.places, "nudge")
+            self._commands.move(way * NUDGE, self._canvas.scene, "nudge")
         else:
             self._canvas.camera.pan(-way * PAN_STEP)
             self._canvas.update()

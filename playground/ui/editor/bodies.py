@@ -6,6 +6,7 @@ from math import prod
 
 from PySide6.QtCore import QRectF
 
+from playground.graph.blocks import Block
 from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.layout import NARROW_GAP, WIDE_GAP, Size
 from playground.graph.model import Node
@@ -16,6 +17,7 @@ MOST_LARGE_TILES = 8  # of a layer of units; more would make it too tall to read
 MOST_CARD_PINS = 5
 INPUT_NAME_WIDTH, CLASS_NAME_WIDTH = 130.0, 84.0  # beside the tiles of a layer
 CARD_WIDTH, CARD_HEIGHT = 70.0, 104.0
+BOX_WIDTH = 96.0  # of a folded block
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,7 @@ class Body:
     among_cards: bool  # in a network that reads pictures
     in_long_row: bool  # of so many nodes that they must stand close
     as_card: bool  # however few units it has
+    block: Block | None = None  # the folded one that it is the box of
 
     @cached_property
     def units(self) -> int:
@@ -53,13 +56,13 @@ class Body:
         if isinstance(self.node.kind, Neurons):
             gap = WIDE_GAP / 2.4 if self.in_long_row else WIDE_GAP
         if not self.units:
-            return Size(CARD_WIDTH, CARD_HEIGHT, gap)
+            return Size(2 * self.reach, CARD_HEIGHT, gap)
         frame = 0 if self.units == 1 else 10 if self.compact else 20
         return Size(self.side + frame, self.pins[-1] * 2 + self.side + frame, gap)
 
     @cached_property
     def rect(self) -> QRectF:
-        width, height, _ = self.size
+        width, height = self.size[:2]
         return QRectF(-width / 2, -height / 2, width, height)
 
     @cached_property
@@ -67,7 +70,7 @@ class Body:
         """Where a ring goes: around it, clear of the bias and the badge of a lone unit."""
         if self.units == 1 and isinstance(self.node.kind, Neurons) and not self.compact:
             return self.rect.adjusted(-9, -7, 9, 14)
-        return self.rect.adjusted(-4, -4, 4, 4)
+        return self.rect.adjusted(-4, -11 if self.block else -4, 4, 4)
 
     @cached_property
     def pins(self) -> list[float]:
@@ -80,7 +83,7 @@ class Body:
     @property
     def reach(self) -> float:
         """How far from its centre links end, to the left and to the right."""
-        return (self.side if self.units else CARD_WIDTH) / 2
+        return (self.side if self.units else BOX_WIDTH if self.block else CARD_WIDTH) / 2
 
     def unit_at(self, pin: int) -> int:
         """The unit that a pin stands for, counted through the flattened shape."""

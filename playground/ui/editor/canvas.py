@@ -144,6 +144,8 @@ class Canvas(QWidget):
         if not self.pointer.dragging and (problem := self._most_pressing(found)):
             if problem.node:
                 node = self.on_screen(frame.scene.node_rect(problem.node))
+                if block := frame.scene.folding.hidden.get(problem.node):
+                    problem = problem._replace(message=f"In {block.name}: {problem.message}")
                 notes.paint_callout(painter, screen, node, problem)
             elif not hint:
                 notes.paint_note(painter, screen, problem.message, theme().line, at_top=True)
@@ -152,7 +154,9 @@ class Canvas(QWidget):
 
     def _most_pressing(self, found: list[Problem]) -> Problem | None:
         """That of the node under the pointer, else of the selected one, else the first fatal."""
-        for nodes in ((self.pointer.hit.node,), self.bench.selection.focus.nodes[:1]):
+        folding = self.scene.folding
+        selected = folding.members(folding.shown(self.bench.selection.focus.nodes[:1]))
+        for nodes in (self.pointer.hit.nodes, selected):
             if own := next((problem for problem in found if problem.node in nodes), None):
                 return own
         return next((problem for problem in found if problem.fatal), None)
@@ -163,6 +167,8 @@ class Canvas(QWidget):
             return "Now select the nodes to link them to, and press L again. Esc cancels."
         if hit.button:
             return hit.button.tip
+        if hit.block and not self.pointer.dragging:
+            return f"Double-click to {'open' if hit.block.folded else 'fold'} {hit.block.name}."
         if hit.weight is None:
             return self.formula if frame.focus.hovered and not self.pointer.dragging else ""
         name = weight_name(frame.scene.graph, hit.weight).replace("->", " → ")

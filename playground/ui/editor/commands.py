@@ -1,24 +1,29 @@
 """What can be done to the selection, whether a key, a menu or the mouse asks for it."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 
-from playground.document import nodes
+from playground.document import blocks, nodes
 from playground.document.adding import PARTS, Site, size_setting, usual_site, with_node
-from playground.document.clippings import Clipping, pasted
+from playground.document.clippings import Clipping, pasted, repeated, shared_beside, unshared
 from playground.document.document import Document, Position
 from playground.document.splitting import merged, split
-from playground.document.wiring import with_links, without_nodes, without_weights
+from playground.document.wiring import without_nodes, without_weights
 from playground.errors import PlaygroundError
+from playground.graph.blocks import Block
 from playground.graph.layout import STACK_GAP
 from playground.graph.model import WeightRef
 from playground.live.selection import Focus, UnitRef
 from playground.live.workbench import Edit, Workbench
 from playground.ui.editor.hits import Button
 from playground.ui.editor.scene import Scene
+from playground.ui.editor.spacing import make_way, moved, with_folded
+
+Pasting = Callable[[Document, Clipping, Position], Document]
 
 
 class Commands:
@@ -32,13 +37,18 @@ class Commands:
     def focus(self) -> Focus:
         return self.bench.selection.focus
 
+    @property
+    def block(self) -> Block | None:
+        """The one that is selected, whole and alone."""
+        return blocks.block_of(self.bench.document, self.focus.nodes)
+
     def select(
         self,
         ids: Sequence[str] = (),
         unit: UnitRef | None = None,
         weights: Sequence[WeightRef] = (),
     ) -> None:
-        self.bench.selection.update(nodes=tuple(ids), unit=unit, weights=tuple(weights))
+        self.bench.selection.update(nodes=(*dict.fromkeys(ids),), unit=unit, weights=tuple(weights))
 
     def select_all(self) -> None:
         self.select([*self.bench.document.graph.by_id])
@@ -52,8 +62,14 @@ class Commands:
         def edit(document: Document) -> Document:
             node, where = part.make(document), site or Site()
             if site is None and part.joins_chain:
-                where = usual_site(document.graph, node, self.focus.nodes)
-            grown = with_node(document, node, where)
+                where = usual_site(document.graph, node, blocks.senders(document, self.focus.nodes))
+            around = blocks.blocks_around(document, [*where.sources, *where.targets])
+            if at is not None:
+                around = [b for b, area in Scene(document).frames.items() if area.contains(at)]
+                around = blocks.blocks_around(document, around[0].nodes) if around else []
+            elif not where.targets:
+                around = []
+            grown = blocks.with_members(with_node(document, node, where), around, [node.id])
             if size is not None and (setting := size_setting(node.kind)):
                 grown = nodes.with_node_settings(grown, [node.id], **{setting: size})
             if at is not None and not where.sources:
@@ -65,6 +81,8 @@ class Commands:
     def press(self, button: Button) -> None:
         if isinstance(button.subject, str):
             self.resize(button.step, [button.subject])
+        elif isinstance(button.subject, Block):
+            self.set_folded([button.subject], button.step < 0)
         elif button.step > 0:
             self.add("neurons", button.subject)
         else:
@@ -76,7 +94,7 @@ class Commands:
         self.bench.apply("Add unit" if by > 0 else "Remove unit", edit)
 
     def link(self, sources: Sequence[str], targets: Sequence[str]) -> None:
-        self.bench.apply("Link", partial(with_links, sources=sources, targets=targets))
+        self.bench.apply("Link", partial(blocks.linked, sources=sources, targets=targets))
 
     def link_selections(self) -> None:
         """The first call marks the selection; the second links it fully to the new selection."""
@@ -99,13 +117,12 @@ class Commands:
         if self.bench.apply("Delete", edit):
             self.select()
 
-    def move(self, shift: QPointF, places: Mapping[str, Position], gesture: object) -> None:
-        """Put the selected nodes at a distance from where `places` has them."""
-        chosen = (node for node in self.focus.nodes if node in places)
-        moved = {
-            node: (places[node][0] + shift.x(), places[node][1] + shift.y()) for node in chosen
-        }
-        self.bench.apply("Move", partial(nodes.with_positions, places={**places, **moved}), gesture)
+    def move(self, shift: QPointF, scene: Scene, gesture: object) -> None:
+        """Put the selected nodes at a distance from where `scene` has them."""
+        folding = scene.folding
+        chosen = scene.places.keys() & folding.members(folding.shown(self.focus.nodes))
+        places = scene.places | moved({node: scene.places[node] for node in chosen}, shift)
+        self.bench.apply("Move", partial(nodes.with_positions, places=places), gesture)
 
     def arrange(self) -> None:
         self.bench.apply("Automatic layout", partial(nodes.with_positions, places={}))
@@ -120,11 +137,62 @@ class Commands:
 
     def paste(self, at: QPointF | None = None) -> None:
         if Commands.clipping:
-            self._paste("Paste", Commands.clipping, at, keep_sources=False)
+            self._paste("Paste", Commands.clipping, at, pasted)
 
     def duplicate(self) -> None:
         if self.focus.nodes:
-            self._paste("Duplicate", self._clip(), None, keep_sources=True)
+            self._paste("Duplicate", self._clip(), None, partial(pasted, keep_sources=True))
+
+    def share_beside(self) -> None:
+        if self.focus.nodes:
+            self._paste("Share", self._clip(), None, shared_beside)
+
+    def repeat(self, times: int, share: bool = False) -> None:
+        def edit(document: Document) -> Document:
+            clip, scene = self._clip(), Scene(document)
+            if not (document.positions and clip.nodes):
+                return repeated(document, clip._replace(places={}), times, share=share)
+            room = scene.extent(clip.nodes)
+            step = room.width() + max(scene.body(node).size.gap for node in clip.nodes)
+            places = make_way(scene, clip.nodes, room.adjusted(0, 0, (times - 1) * step, 0))
+            return repeated(nodes.with_positions(document, places), clip, times, step, share)
+
+        self.bench.apply("Share" if share else "Repeat", edit)
+
+    def unshare(self) -> None:
+        self.bench.apply("Unshare", partial(unshared, ids=self.focus.nodes))
+
+    def fold_or_open(self) -> None:
+        """A selected block opens or folds, as does that around a lone node. Others become one."""
+        document, ids = self.bench.document, self.focus.nodes
+        around = blocks.blocks_around(document, ids)
+        if closed := [block for block in around if block.folded]:
+            self.set_folded(closed, False)
+        elif around and len(ids) == 1:
+            self.set_folded(around[:1], True)
+        elif self.bench.apply("Fold", lambda d: with_folded(d, blocks.new_block(d, ids), True)):
+            self.select(blocks.new_block(document, ids).nodes)
+
+    def fold_or_open_all(self) -> None:
+        every = blocks.blocks_of(self.bench.document)
+        self.set_folded(every, not any(block.folded for block in every))
+
+    def set_folded(self, chosen: Sequence[Block], folded: bool) -> None:
+        def edit(document: Document) -> Document:
+            for block in chosen:
+                document = with_folded(document, block, folded)
+            return document
+
+        self.bench.apply("Fold" if folded else "Open block", edit)
+        if len(chosen) == 1 and set(chosen[0].nodes).issuperset(self.focus.nodes) and folded:
+            self.select(chosen[0].nodes)
+
+    def dissolve(self) -> None:
+        if block := self.block:
+            opened = replace(block, folded=False)
+            self.bench.apply(
+                "Dissolve", lambda old: blocks.without_block(with_folded(old, block, False), opened)
+            )
 
     def split(self) -> None:
         ids = self.focus.nodes
@@ -139,9 +207,12 @@ class Commands:
     def merge(self) -> None:
         self._create("Merge into a layer", partial(merged, ids=self.focus.nodes))
 
-    def rename(self, node: str, name: str) -> None:
-        if node in self.bench.document.graph:
-            self.bench.apply("Rename", partial(nodes.renamed, node_id=node, name=name))
+    def rename(self, ids: Sequence[str], name: str) -> None:
+        """A node, or the block that several make up, unless it has gone meanwhile."""
+        if block := blocks.block_of(self.bench.document, ids):
+            self.bench.apply("Rename", partial(blocks.renamed_block, block=block, name=name))
+        elif len(ids) == 1 and ids[0] in self.bench.document.graph:
+            self.bench.apply("Rename", partial(nodes.renamed, node_id=ids[0], name=name))
 
     def chosen_weights(self) -> list[WeightRef]:
         """The selected weights or, if there are none, all those of the selected nodes."""
@@ -170,18 +241,23 @@ class Commands:
         self.bench.apply("Switch off" if off else "Switch on", edit)
 
     def _clip(self) -> Clipping:
-        places = Scene(self.bench.document).places
-        return Clipping(self.bench.document, {node: places[node] for node in self.focus.nodes})
+        document, ids = self.bench.document, self.focus.nodes
+        places = Scene(document).places
+        return Clipping(document, set(ids), {node: places[node] for node in places.keys() & ids})
 
-    def _paste(self, label: str, clip: Clipping, at: QPointF | None, keep_sources: bool) -> None:
+    def _paste(self, label: str, clip: Clipping, at: QPointF | None, paste: Pasting) -> None:
         """At a point, or else below whatever stands where the originals stood."""
-        box = Scene(clip.document).box_around(clip.places)
+        box = Scene(clip.document).extent(clip.nodes)
         if at is None:
             scene, at = Scene(self.bench.document), box.center()
             while in_the_way := scene.nodes_in(box.translated(at - box.center())):
-                at.setY(scene.box_around(in_the_way).bottom() + STACK_GAP + box.height() / 2)
+                at.setY(
+                    scene.extent(scene.folding.members(in_the_way)).bottom()
+                    + STACK_GAP
+                    + box.height() / 2
+                )
         shift = at.x() - box.center().x(), at.y() - box.center().y()
-        self._create(label, lambda old: pasted(_pinned(old, old, {}), clip, shift, keep_sources))
+        self._create(label, lambda old: paste(_pinned(old, old, {}), clip, shift))
 
     def _create(self, label: str, edit: Edit) -> None:
         """Make an edit, and select the nodes that it brings."""

@@ -4,9 +4,9 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QPointF, QRectF
 
-from playground.document.adding import PARTS, Site, accepts, loose_ends
+from playground.document.adding import PARTS, Site, accepts, loose_ends, site_of
 from playground.graph.kinds import Input
-from playground.graph.model import WeightRef
+from playground.graph.model import Link, WeightRef
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import gap_areas
 
@@ -43,5 +43,8 @@ def landing(frame: Frame, tag: str, point: QPointF) -> Landing:
     wire = scene.wire_near(point, LINK_REACH / frame.zoom)
     if wire is None or "->" not in (key := scene.wires.weight(wire).key):
         return Landing()
-    source, target = key.split("->")
-    return Landing(Site((source,), (target,)), link=WeightRef(key))
+    links = [
+        Link(weight.key.partition("->")[0], weight.node)
+        for weight in scene.wires.bundle(WeightRef(key))
+    ]
+    return Landing(site_of(links), link=WeightRef(key))

@@ -6,10 +6,12 @@ from functools import cached_property
 import numpy as np
 
 from playground.analysis.responses import Responses, has_weights_at_hand
+from playground.document.blocks import blocks_around
 from playground.document.document import Document
 from playground.engine.weights import Weights
 from playground.live.selection import Focus
 from playground.nn.arrays import Array
+from playground.ui.editor.bodies import Body
 from playground.ui.editor.paint_wires import MOST_NUMBERS
 from playground.ui.editor.scene import Scene
 from playground.ui.editor.thumbnails import Thumbnails
@@ -70,6 +72,15 @@ class Frame:
         """Whether the network is shown at work on a picture that the user did not choose."""
         return self.focus.probe is None and bool(self.responses.values)
 
+    def shared_from(self, body: Body) -> str:
+        """The name of the node, or of the block, whose parameters a body uses."""
+        graph, nodes = self.scene.graph, self.scene.folding.members([body.node.id])
+        originals = [graph[node].shares for node in nodes if self.scene.has_weights(node)]
+        if not originals or not all(originals) or not set(nodes).isdisjoint(originals):
+            return ""
+        blocks = blocks_around(self.document, originals) if body.block else []
+        return blocks[0].name if blocks else graph[originals[0]].name
+
     def pixels(self, usual: float, most: float) -> int:
         """A size of lettering, which grows up to a limit to make up for a small zoom."""
         return round(max(usual, min(LEAST_PIXELS / self.zoom, most)))
@@ -83,5 +94,7 @@ class Frame:
         """What a node sends on for the input on show. Answers may lag an edit by a frame."""
         values = self.responses.values.get(node)
         return (
-            values if values is not None and values.shape == self.scene.bodies[node].shape else None
+            values
+            if values is not None and values.shape == self.scene.plan.shapes.get(node)
+            else None
         )

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
+from playground.document.blocks import senders
 from playground.document.edits import with_weights
 from playground.document.wiring import with_restored
 from playground.graph.model import WeightRef
@@ -60,9 +61,8 @@ class RubberBand(Gesture):
 
     def move(self, point: QPointF) -> None:
         self.at = point
-        self.commands.select(
-            [*dict.fromkeys([*self._kept, *self.canvas.scene.nodes_in(self._band)])]
-        )
+        scene = self.canvas.scene
+        self.commands.select([*self._kept, *scene.folding.members(scene.nodes_in(self._band))])
 
     def click(self) -> None:
         if not self.extending:
@@ -79,33 +79,33 @@ class RubberBand(Gesture):
 
 class MoveNodes(Gesture):
     def begin(self) -> None:
-        self._places, self._before = self.canvas.scene.places, self.commands.focus.nodes
-        if self.hit.node not in self._before:
-            self.commands.select([*(self._before if self.extending else ()), self.hit.node])
+        self._scene, self._before = self.canvas.scene, self.commands.focus.nodes
+        self._was_selected = set(self._before).issuperset(self.hit.nodes)
+        if not self._was_selected:
+            self.commands.select([*(self._before if self.extending else ()), *self.hit.nodes])
 
     def move(self, point: QPointF) -> None:
-        self.commands.move((point - self.start) / self.camera.zoom, self._places, self)
+        self.commands.move((point - self.start) / self.camera.zoom, self._scene, self)
 
     def click(self) -> None:
-        node = self.hit.node
         if not self.extending:
-            self.commands.select([node], self.hit.unit_ref)
-        elif node in self._before:
-            self.commands.select([other for other in self._before if other != node])
+            self.commands.select(self.hit.nodes, self.hit.unit_ref)
+        elif self._was_selected:
+            self.commands.select([other for other in self._before if other not in self.hit.nodes])
 
 
 class DrawLink(Gesture):
     """From a port to a node. If either is selected, so are all that it stands for."""
 
     def begin(self) -> None:
-        self._sources = self._with_companions(self.hit.node)
+        self._sources = self._with_companions(self.hit)
         self._target = Hit()
 
     def move(self, point: QPointF) -> None:
         self.at, self._target = point, self.canvas.hit_at(point)
 
     def click(self) -> None:
-        self.commands.select([self.hit.node], self.hit.unit_ref)
+        self.commands.select(self.hit.nodes, self.hit.unit_ref)
 
     def drop(self) -> None:
         source, target, bench = self.hit, self._target, self.canvas.bench
@@ -123,23 +123,24 @@ class DrawLink(Gesture):
         scene, accent = self.canvas.scene, theme().accent
         ends = [self.camera.to_scene(self.at)]
         if self._targets:
-            boxes = [scene.node_rect(node) for node in self._targets]
+            boxes = [scene.node_rect(node) for node in scene.folding.shown(self._targets)]
             ends = [QPointF(box.left(), box.center().y()) for box in boxes]
             for box in boxes:
                 ink.box(painter, box.adjusted(-4, -4, 4, 4), 10, None, ink.pen(accent, 2))
-        for node in self._sources:
+        for node in scene.folding.shown(senders(self.canvas.bench.document, self._sources)):
             start = scene.port(node, self.hit.unit if node == self.hit.node else None)
             for end in ends:
                 painter.strokePath(curve_between(start, end), ink.pen(accent, 2, dashed=True))
 
     @property
     def _targets(self) -> tuple[str, ...]:
-        node = self._target.node
-        return self._with_companions(node) if node and node not in self._sources else ()
+        nodes = self._target.nodes
+        apart = nodes and set(nodes).isdisjoint(self._sources)
+        return self._with_companions(self._target) if apart else ()
 
-    def _with_companions(self, node: str) -> tuple[str, ...]:
+    def _with_companions(self, hit: Hit) -> tuple[str, ...]:
         selected = self.commands.focus.nodes
-        return selected if node in selected else (node,)
+        return selected if set(selected).issuperset(hit.nodes) else hit.nodes
 
 
 class DragWeight(Gesture):
@@ -151,9 +152,10 @@ class DragWeight(Gesture):
         self._weight, self._first = weight, None
         if weight.cell:
             self._first = float(self.canvas.bench.document.weights[weight.key][weight.cell])
-        others = [each for each in chosen if each != weight and self.extending]
+        bundle = self.canvas.scene.wires.bundle(weight)
+        others = [each for each in chosen if each not in bundle and self.extending]
         dropped = self.extending and weight in chosen
-        self.commands.select(weights=others if dropped else [*others, weight])
+        self.commands.select(weights=others if dropped else [*others, *bundle])
 
     def move(self, point: QPointF) -> None:
         if self._first is not None:

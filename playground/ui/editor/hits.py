@@ -6,11 +6,13 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from playground.document.adding import Site, gaps, size_setting
+from playground.document.adding import Site, gaps, site_of, size_setting
+from playground.graph.blocks import Block
 from playground.graph.model import Graph, WeightRef
 from playground.live.selection import UnitRef
 from playground.ui.editor import ink
 from playground.ui.editor.frame import Frame
+from playground.ui.editor.paint_blocks import title_area
 from playground.ui.editor.paint_tiles import bias_place
 from playground.ui.editor.scene import Scene
 
@@ -19,11 +21,11 @@ PORT_REACH, WIRE_REACH = 9.0, 5.0  # in pixels on screen
 
 
 class Button(NamedTuple):
-    """Grows or shrinks a node or, in a gap, adds a layer or takes out the one before."""
+    """Resizes a node, opens or folds a block, or in a gap adds a layer or removes the last."""
 
     centre: QPointF
     step: int
-    subject: str | Site
+    subject: str | Site | Block
     tip: str
 
 
@@ -33,6 +35,11 @@ class Hit(NamedTuple):
     unit: int | None = None
     weight: WeightRef | None = None
     button: Button | None = None
+    block: Block | None = None  # if it is on a box, or on the title of a frame
+
+    @property
+    def nodes(self) -> tuple[str, ...]:
+        return self.block.nodes if self.block else (self.node,) * bool(self.node)
 
     @property
     def unit_ref(self) -> UnitRef | None:
@@ -47,6 +54,9 @@ def hit_at(frame: Frame, point: QPointF) -> Hit:
     for node in reversed(frame.scene.nodes_in(ink.around(point, 40, 40))):
         if hit := _hit_on_node(frame, node, point):
             return hit
+    for block in frame.scene.frames:
+        if title_area(frame.scene, block).contains(point):
+            return Hit("node", block.box, block=block)
     wire = frame.scene.wire_near(point, WIRE_REACH / frame.zoom)
     return Hit() if wire is None else Hit("weight", weight=frame.scene.wires.weight(wire))
 
@@ -60,7 +70,7 @@ def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
     bias = body.node.key("bias")
     away = {unit: QLineF(scene.port(node, unit), point).length() for unit in ports_of(scene, node)}
     if away[nearest := min(away, key=away.__getitem__)] <= reach:
-        return Hit("port", node, nearest)
+        return Hit("port", node, nearest, block=body.block)
     if frame.legible and bias in scene.plan.slots and not scene.bias_links:
         width = 10 if body.compact else 40 if frame.numbered else 22
         for unit in range(body.units):
@@ -68,9 +78,8 @@ def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
                 return Hit("weight", weight=WeightRef(bias, (unit,)))
     if not body.rect.contains(inside):
         return None
-    return Hit(
-        "node", node, next((n for n, t in enumerate(body.tiles) if t.contains(inside)), None)
-    )
+    tile = next((n for n, tile in enumerate(body.tiles) if tile.contains(inside)), None)
+    return Hit("node", node, tile, block=body.block)
 
 
 def ports_of(scene: Scene, node: str) -> list[int | None]:
@@ -82,7 +91,15 @@ def buttons(frame: Frame) -> Iterator[Button]:
     if not frame.legible:
         return
     scene, hidden = frame.scene, {node.id for node in frame.scene.graph.hidden}
+    hidden -= scene.folding.hidden.keys()
+    for block in scene.frames:
+        corner = title_area(scene, block).topRight() + QPointF(-15, 14)
+        yield Button(corner, -1, block, "Fold this block into a box (G)")
     for node, body in scene.bodies.items():
+        if body.block:
+            corner = scene.node_rect(node).topRight() + QPointF(-3, 3)
+            yield Button(corner, 1, body.block, "Open this block (G)")
+            continue
         setting = size_setting(body.node.kind)
         offered = frame.focus.nodes == (node,) or (node in hidden and body.units != 1)
         if setting and offered:
@@ -108,11 +125,18 @@ def _gaps(graph: Graph) -> list[Site]:
 def gap_areas(scene: Scene) -> list[tuple[Site, QRectF]]:
     """Each gap with the room between its two columns, where they stand side by side."""
     areas = []
-    for site in _gaps(scene.graph):
+    for site in _gaps(scene.folding.graph):
         left, right = scene.box_around(site.sources), scene.box_around(site.targets)
         if left.right() < right.left():
             area = left.united(right)
             area.setLeft(left.right())
             area.setRight(right.left())
-            areas.append((site, area))
+            areas.append((_unfolded(scene, site) if scene.folding.hidden else site, area))
     return areas
+
+
+def _unfolded(scene: Scene, site: Site) -> Site:
+    """The ends of the very links that cross a gap between boxes."""
+    sources, targets = (scene.folding.members(side) for side in site)
+    links = [k for node in sources for k in scene.graph.links_from[node] if k.target in targets]
+    return site_of(links)

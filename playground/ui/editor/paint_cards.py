@@ -23,7 +23,7 @@ _SMOOTH = QPainter.RenderHint.SmoothPixmapTransform
 
 
 def paint_card(painter: QPainter, frame: Frame, body: Body) -> None:
-    look, weights = theme(), frame.scene.plan.parameters[body.node.id]
+    look, weights = theme(), frame.scene.has_weights(body.node.id)
     fill = QColor(tinted(look.accent, 0.09) if weights else look.field)
     ink.box(painter, body.rect, 8, fill, ink.pen(look.muted, 1.1, dashed=body.shape is None))
 
@@ -39,9 +39,9 @@ def paint_face(painter: QPainter, frame: Frame, body: Body) -> None:
         painter.drawImage(BIAS_STRIP, strip)
 
 
-def paint_captions(painter: QPainter, frame: Frame, body: Body) -> None:
+def paint_captions(painter: QPainter, frame: Frame, body: Body, caption: str = "") -> None:
     look, node, card, plan = theme(), body.node, body.rect, frame.scene.plan
-    if node.key("bias") in plan.slots:
+    if node.key("bias") in plan.slots and not body.block:
         ink.box(painter, BIAS_STRIP, 0, None, ink.pen(look.line, 0.6))
     line = QRectF(card.left() + 1, WINDOW_AREA.bottom() + 8, card.width() - 2, 15)
     below = QRectF(card.left() - 10, card.bottom() + 5, card.width() + 20, 14)
@@ -58,16 +58,19 @@ def paint_captions(painter: QPainter, frame: Frame, body: Body) -> None:
         write(line.translated(0, 16), size, look.text)
         return
     write(line, shape, look.text, bold=True)
-    caption = _caption(node)
+    caption = caption or _caption(node)
     fits = ink.width_of(caption, ink.SMALLEST) <= line.width()
     write(line.translated(0, 16), caption if fits else caption.split()[-1], look.muted)
-    if weights := plan.parameters[node.id]:
+    if original := frame.shared_from(body):
+        ink.clear_for(painter, below, text := f"shares {original}", pixels)
+        write(below, text, look.good)
+    elif weights := sum(plan.parameters[each] for each in frame.scene.folding.members([node.id])):
         exact = count(weights, "weight")
         fits = ink.width_of(exact, pixels) <= below.width()
         text = exact if fits else f"{_rounded(weights)} weights"
         ink.clear_for(painter, below, text, pixels)
         write(below, text, look.muted)
-    elif isinstance(node.kind, Input) and frame.shows_example:
+    elif isinstance(node.kind, Input) and frame.shows_example and not body.block:
         write(below, "an example", look.muted)
 
 

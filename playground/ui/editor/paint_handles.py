@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from playground.graph.blocks import Block
 from playground.ui.editor import ink
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import BUTTON_RADIUS, Hit, buttons, ports_of
@@ -20,9 +21,9 @@ def paint_handles(painter: QPainter, frame: Frame, hit: Hit) -> None:
     few = frame.legible and len(scene.bodies) <= MOST_PORTS
     enlarged = min(max(1 / frame.zoom, 1), 1.6)
     for node in scene.bodies if few else {hit.node} & scene.bodies.keys():
-        if not scene.graph[node].output:
+        if not scene.bodies[node].node.output:
             for unit in ports_of(scene, node):
-                aimed = hit == Hit("port", node, unit)
+                aimed = hit[:3] == ("port", node, unit)
                 radius = enlarged * (6 if aimed else 4.5 if node == hit.node else 3)
                 edge = ink.pen(look.accent if node == hit.node else look.muted, 1.3)
                 ink.disc(painter, scene.port(node, unit), radius, accent if aimed else card, edge)
@@ -31,8 +32,14 @@ def paint_handles(painter: QPainter, frame: Frame, hit: Hit) -> None:
         fill, sign = (accent, look.on_accent) if aimed else (QColor(look.field), look.text)
         ink.disc(painter, centre, BUTTON_RADIUS, fill, ink.pen(look.line))
         painter.setPen(ink.pen(sign, 1.4))
-        for arm in (QPointF(3.5, 0), QPointF(0, 3.5))[: 2 if button.step > 0 else 1]:
-            painter.drawLine(centre - arm, centre + arm)
+        if isinstance(button.subject, Block):  # two corners, which point apart or together
+            for way in (1, -1):
+                tip = centre + QPointF(way, -way) * (3.3 if button.step > 0 else 1)
+                arm = 3.3 * way * button.step
+                painter.drawPolyline([tip - QPointF(arm, 0), tip, tip + QPointF(0, arm)])
+        else:
+            for stroke in (QPointF(3.5, 0), QPointF(0, 3.5))[: 2 if button.step > 0 else 1]:
+                painter.drawLine(centre - stroke, centre + stroke)
 
 
 def paint_marked(painter: QPainter, scene: Scene, nodes: Iterable[str]) -> None:

@@ -15,14 +15,21 @@ def paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     look, node, schema = theme(), body.node, frame.document.data.schema
     scale = frame.scene.lettering
     pixels = frame.pixels(11 * scale, most=22 if frame.distant else 16)
-    width = 130 * scale if body.units else 92
-    above = QRectF(-width / 2, body.rect.top() - 11 - pixels, width, pixels + 4)
+    width = 130 * scale if body.units else 2 * body.reach + 22
+    above = QRectF(
+        -width / 2, body.rect.top() - (14 if body.block else 11) - pixels, width, pixels + 4
+    )
     title = _title(frame, body)
     size = ink.fitting(title, pixels, True, width)
     ink.clear_for(painter, above, title, size, bold=True)
     ink.write(painter, above, title, look.text, size, bold=True)
+    if body.block:
+        return
+    higher = above.translated(0, -pixels - 2)
+    if body.units and (original := frame.shared_from(body)):
+        ink.write(painter, higher, f"shares {original}", look.good, pixels - 1)
+        higher.translate(0, -pixels - 2)
     if node.keep < 1 and (body.units or not isinstance(node.kind, Dropout)):  # or its card says so
-        higher = above.translated(0, -pixels - 2)
         ink.write(painter, higher, f"keep {node.keep:g}", look.muted, pixels - 1)
     pixels = frame.pixels(12 * scale, most=14 if body.compact else 0)
     if isinstance(node.kind, Input) and body.units > 1:

@@ -8,9 +8,11 @@ from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 
 from playground.graph.model import WeightRef
+from playground.graph.sharing import twins_of
 from playground.nn.arrays import Array
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import ink
+from playground.ui.editor import paint_blocks as blocks
 from playground.ui.editor import paint_cards as cards
 from playground.ui.editor import paint_tiles as tiles
 from playground.ui.editor.bodies import Body
@@ -52,11 +54,12 @@ class NetworkPainter:
         levels = self._levels_to_show(frame, training)
 
         def under(painter: QPainter) -> None:
-            for node in nodes:
-                _paint_ground(painter, frame, node)
+            _paint_ground(painter, frame, nodes)
             paint_wires(painter, scene, levels, visible, lit, chosen)
             for body in _at_each(painter, frame, nodes):
-                if not body.units:
+                if body.block:
+                    blocks.paint_box(painter, frame, body, body.block)
+                elif not body.units:
                     cards.paint_card(painter, frame, body)
 
         def keep(sheet: Cached, key: object, painting: Painting, ground: str) -> None:
@@ -66,7 +69,8 @@ class NetworkPainter:
         keep(self._under, (levels.tobytes(), focus.nodes, lit, chosen), under, theme().card)
         self._in_scene(partial(_paint_faces, frame, nodes), painter)
         if frame.legible:
-            key = (focus.unit, hovered, frame.winner, frame.shows_example)
+            in_boxes = scene.folding.hidden.keys() & focus.nodes
+            key = (focus.unit, hovered, frame.winner, frame.shows_example, in_boxes)
             keep(self._trim, key, partial(_paint_trim, frame, nodes), "transparent")
             self._in_scene(partial(_paint_figures, frame, nodes, lit, chosen), painter)
 
@@ -93,26 +97,38 @@ def _at_each(painter: QPainter, frame: Frame, nodes: list[str]) -> Iterator[Body
         painter.translate(-x, -y)
 
 
-def _paint_ground(painter: QPainter, frame: Frame, node: str) -> None:
-    """What lies under the wires: the tray of a layer, and the glow of a selected node."""
-    look, units, chosen = theme(), frame.scene.bodies[node].units, node in frame.focus.nodes
-    if chosen:
-        glow = frame.scene.outline(node)
-        ink.box(painter, glow, 11, ink.faded(look.accent, 0.16), ink.pen(look.accent, 1.4))
-    elif units > 1:
-        ink.box(painter, frame.scene.node_rect(node), 10, QColor(look.field), ink.pen(look.line))
+def _paint_ground(painter: QPainter, frame: Frame, nodes: list[str]) -> None:
+    """Under the wires: frames, the trays of layers, and the glow of the selection and its twins."""
+    look, scene = theme(), frame.scene
+    for block in reversed(scene.frames):
+        blocks.paint_frame(painter, frame, block)
+    chosen = set(scene.folding.shown(frame.focus.nodes))
+    twins = scene.folding.shown(twins_of(scene.graph, frame.focus.nodes))
+    for node in nodes:
+        if node in chosen or node in twins:
+            colour = look.accent if node in chosen else look.good
+            edge = ink.pen(colour, 1.4, dashed=node not in chosen)
+            ink.box(painter, scene.outline(node), 11, ink.faded(colour, 0.16), edge)
+        elif scene.bodies[node].units > 1:
+            ink.box(painter, scene.node_rect(node), 10, QColor(look.field), ink.pen(look.line))
 
 
 def _paint_faces(frame: Frame, nodes: list[str], painter: QPainter) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.legible or frame.scene.curved)
     paint_tiles = tiles.paint_faces if frame.legible else tiles.paint_from_afar
     for body in _at_each(painter, frame, nodes):
-        (paint_tiles if body.units else cards.paint_face)(painter, frame, body)
+        if not body.block:
+            (paint_tiles if body.units else cards.paint_face)(painter, frame, body)
 
 
 def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
+    for block in frame.scene.frames:
+        blocks.paint_title(painter, frame, block)
     for body in _at_each(painter, frame, nodes):
-        (tiles.paint_edges if body.units else cards.paint_captions)(painter, frame, body)
+        if body.block:
+            cards.paint_captions(painter, frame, body, blocks.box_caption(frame, body.block))
+        else:
+            (tiles.paint_edges if body.units else cards.paint_captions)(painter, frame, body)
         paint_names(painter, frame, body)
 
 

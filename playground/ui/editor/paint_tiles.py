@@ -107,7 +107,12 @@ def _pictures(frame: Frame, body: Body) -> list[QImage] | None:
     links = graph.links_into[node.id]
     if len(links) == 1 and isinstance(graph[links[0].source].kind, Input):
         weights = frame.parameter(links[0].key)
-        if weights is not None and card.ndim == 4 and card.any() and frame.focus.probe is None:
+        if (
+            weights is not None
+            and weights.ndim == 4
+            and weights.any()
+            and frame.focus.probe is None
+        ):
             scale = 0.6 * float(np.abs(weights).max())
             return [signed_image(weights[..., n].mean(axis=0), scale) for n in range(body.units)]
     return None

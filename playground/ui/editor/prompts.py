@@ -11,7 +11,7 @@ from playground.document.adding import PARTS
 from playground.ui.editor.symbols import part_icon
 from playground.ui.pixels import ENTER
 from playground.ui.theme import theme
-from playground.ui.widgets import column, describe
+from playground.ui.widgets import column, describe, label
 
 _TAG = Qt.ItemDataRole.UserRole
 
@@ -75,7 +75,10 @@ class _Prompt(QFrame):
 
 
 class TextPrompt(_Prompt):
-    """For a name or a number. What was typed counts unless Esc is pressed."""
+    """For a name or a number. What was typed counts unless Esc is pressed.
+
+    One that is `asking` shows its name, and takes only Enter for an answer, also to `text`.
+    """
 
     def __init__(
         self,
@@ -84,19 +87,21 @@ class TextPrompt(_Prompt):
         name: str,
         text: str,
         entered: Callable[[str], object],
+        asking: bool = False,
     ) -> None:
         super().__init__(canvas)
-        self._entered = entered
+        self._entered, self._asking = entered, asking
         self.line = _Line(self._end)
         describe(self.line, name)
         self.line.setText(text)
         self.line.selectAll()
-        self.setLayout(column(self.line, margin=3))
+        self.setLayout(column(*[label(name, "caption")] * asking, self.line, margin=3, spacing=2))
         self.open_at(point, QSize(130, self.sizeHint().height()))
 
     def _end(self, key: Qt.Key | None) -> None:
         self.dismiss(key)
-        if key != Qt.Key.Key_Escape and self.line.isModified():
+        typed = key != Qt.Key.Key_Escape and self.line.isModified()
+        if key == Qt.Key.Key_Return if self._asking else typed:
             self._entered(self.line.text())
 
 

@@ -1,15 +1,17 @@
 """Where everything on the canvas is: nodes, units, biases and wires. It holds no weights."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from functools import cached_property, lru_cache, reduce
 
 import numpy as np
+from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
-from playground.document.document import Document
+from playground.document.document import Document, Position
 from playground.engine.plan import Plan
-from playground.graph.layout import placed
+from playground.graph.blocks import Block, Blocks, Folding, output_shape
+from playground.graph.layout import FRAME, placed
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.nn.arrays import Array
@@ -26,16 +28,23 @@ ONE_RADIUS = 12.0  # of a +1 unit
 
 
 @lru_cache(maxsize=2)
-def _build(plan: Plan, pictures: bool, bias_links: bool) -> tuple[dict[str, Body], Wires]:
+def _build(
+    plan: Plan, blocks: Blocks, pictures: bool, bias_links: bool
+) -> tuple[Folding, dict[str, Body], Wires]:
+    folding = Folding(plan.graph, blocks)
     # Several softmaxes, unit by unit, would tower over the rest of a network for pictures.
     choices = [node for node in plan.outputs if node.activation == "softmax"]
     as_cards = choices if pictures and len(choices) > 1 else []
     is_long = pictures and len(plan.graph.nodes) > MOST_SPREAD_CARDS
     bodies = {
         node.id: Body(node, plan.shapes.get(node.id), pictures, is_long, node in as_cards)
-        for node in plan.graph.nodes
+        for node in folding.graph.nodes
     }
-    return bodies, Wires(plan, bodies, bias_links)
+    for box in bodies.keys() & folding.hidden:
+        block = folding.hidden[box]
+        shape = output_shape(plan.graph, block)
+        bodies[box] = Body(folding.graph[box], shape, pictures, is_long, True, block)
+    return folding, bodies, Wires(plan, folding, bodies, bias_links)
 
 
 def _room_for(names: Iterable[str], most: float) -> float:
@@ -43,14 +52,22 @@ def _room_for(names: Iterable[str], most: float) -> float:
 
 
 class Scene:
-    """Coordinates are those of `document.positions`: pixels at a zoom of 1."""
+    """Coordinates are those of `document.positions`: pixels at a zoom of 1.
+
+    `bodies` are what is on show. Asked about a node in a folded block, it answers for the box.
+    """
 
     def __init__(self, document: Document, bias_links: bool = False) -> None:
         self.plan, self.graph, self.bias_links = document.plan, document.graph, bias_links
         self._given, self._schema = document.positions, document.data.schema
-        self.bodies, self.wires = _build(self.plan, self._schema.pictures, bias_links)
+        self._blocks = document.blocks
+        self.folding, self.bodies, self.wires = _build(
+            self.plan, self._blocks, self._schema.pictures, bias_links
+        )
         sizes = {node: body.size for node, body in self.bodies.items()}
-        self.places = placed(self.graph, sizes, document.positions)
+        frames = [replace(b, nodes=self.folding.shown(b.nodes)) for b in self.folding.open]
+        self.places = placed(self.folding.graph, sizes, self._given, frames)
+        self.places |= self._hidden_places()
         tallest = max((size.height for size in sizes.values()), default=0)
         # Names are enlarged by this much, to stay legible when a tall network is fitted in view.
         self.lettering = min(max(tallest / FITTING_HEIGHT, 1), MOST_LETTERING)
@@ -63,18 +80,29 @@ class Scene:
         return (
             document.plan is self.plan
             and document.positions is self._given
+            and document.blocks is self._blocks
             and (document.data.schema, bias_links) == (self._schema, self.bias_links)
         )
 
+    def shown(self, node: str) -> str:
+        """The node itself, or the box that hides it."""
+        return self.folding.hidden[node].box if node in self.folding.hidden else node
+
+    def body(self, node: str) -> Body:
+        return self.bodies[self.shown(node)]
+
+    def has_weights(self, node: str) -> bool:
+        return self.plan.parameters[self.graph[node].shares or node] > 0
+
     def node_rect(self, node: str) -> QRectF:
-        return self.bodies[node].rect.translated(*self.places[node])
+        return self.body(node).rect.translated(*self.places[self.shown(node)])
 
     def outline(self, node: str) -> QRectF:
-        return self.bodies[node].outline.translated(*self.places[node])
+        return self.body(node).outline.translated(*self.places[self.shown(node)])
 
     def unit_rect(self, node: str, number: int = 0) -> QRectF | None:
         """A unit's tile; None inside a card, which shows no single units."""
-        tiles = self.bodies[node].tiles
+        tiles = self.body(node).tiles
         return tiles[number].translated(*self.places[node]) if number < len(tiles) else None
 
     def rect_of(self, unit: UnitRef) -> QRectF:
@@ -83,6 +111,10 @@ class Scene:
 
     def box_around(self, nodes: Iterable[str]) -> QRectF:
         return reduce(QRectF.united, map(self.node_rect, nodes), QRectF())
+
+    def extent(self, nodes: Collection[str]) -> QRectF:
+        """Around some nodes, and the frames of the open blocks that they make up."""
+        return self._with_frames(nodes, self.frames)
 
     def neighbour(self, here: UnitRef | None, way: QPointF) -> UnitRef | None:
         """The nearest tile or card in a direction; from nowhere, the first."""
@@ -98,7 +130,7 @@ class Scene:
 
     def port(self, node: str, number: int | None = None) -> QPointF:
         """Where links leave a node, or one of its tiles."""
-        body, (x, y) = self.bodies[node], self.places[node]
+        body, (x, y) = self.body(node), self.places[self.shown(node)]
         return QPointF(x + body.reach, y if number is None else y + body.pins[number])
 
     def link_paths(self, weight: WeightRef) -> list[QPainterPath]:
@@ -117,7 +149,7 @@ class Scene:
         left, top, right, bottom = self._boxes.T
         across = (right >= area.left()) & (left <= area.right())
         inside = across & (bottom >= area.top()) & (top <= area.bottom())
-        return [self.graph.nodes[number].id for number in np.flatnonzero(inside)]
+        return [self.folding.graph.nodes[number].id for number in np.flatnonzero(inside)]
 
     def wires_in(self, area: QRectF) -> Array:
         """The straight wires that may cross an area."""
@@ -138,6 +170,16 @@ class Scene:
         return int(away.argmin()) if away.min() <= reach else None
 
     @cached_property
+    def frames(self) -> dict[Block, QRectF]:
+        """Of the open blocks, the inner ones first."""
+        frames: dict[Block, QRectF] = {}
+        left, top, right, bottom = FRAME
+        for block in self.folding.open:
+            area = self._with_frames(block.nodes, frames)
+            frames[block] = area.adjusted(-left, -top, right, bottom)
+        return frames
+
+    @cached_property
     def bounds(self) -> QRectF:
         """Around all nodes and wires, with room for names and buttons."""
         if not self.bodies:
@@ -149,7 +191,9 @@ class Scene:
         schema, sizes = self._schema, {body.units for body in self.bodies.values()} - {0, 1}
         left = _room_for(schema.input_names, INPUT_NAME_WIDTH) * (schema.size in sizes)
         right = _room_for(schema.classes, CLASS_NAME_WIDTH) * (len(schema.classes) in sizes)
-        return box.adjusted(-16 - left * self.lettering, -46, 22 + right * self.lettering, 38)
+        box.adjust(-16 - left * self.lettering, -46, 22 + right * self.lettering, 38)
+        frames = (area.adjusted(-6, -6, 6, 6) for area in self.frames.values())
+        return reduce(QRectF.united, frames, box)
 
     @cached_property
     def ones(self) -> Array:
@@ -157,6 +201,7 @@ class Scene:
         centres = []
         for column in self.wires.bias_columns:
             sources = {link.source for node in column for link in self.graph.links_into[node]}
+            sources = set(map(self.shown, sources))
             nearest = max((self.places[node][0] for node in sources), default=0)
             before = self.box_around(n for n in sources if self.places[n][0] > nearest - 40)
             above = before if sources else self.box_around(column).translated(-120, 0)
@@ -173,6 +218,19 @@ class Scene:
         ends = centres[wires.targets] + np.column_stack([-reach[wires.targets], wires.target_pins])
         return np.stack([starts, ends], axis=1)
 
+    def _with_frames(self, nodes: Collection[str], frames: dict[Block, QRectF]) -> QRectF:
+        inner = (area for block, area in frames.items() if all(n in nodes for n in block.nodes))
+        return reduce(QRectF.united, inner, self.box_around(nodes))
+
+    def _hidden_places(self) -> dict[str, Position]:
+        """Hidden nodes that were placed by hand go along with their box."""
+        given, places = self._given, {}
+        for node, block in self.folding.hidden.items():
+            if node in given and block.box in given:
+                x, y = np.add(given[node], self.places[block.box]) - given[block.box]
+                places[node] = float(x), float(y)
+        return places
+
     @cached_property
     def _controls(self) -> Array:
         return curves.around(curves.s_curves(self.lines[:, 0], self.lines[:, 1]), self._boxes)
@@ -187,10 +245,12 @@ class Scene:
         for wire in np.flatnonzero(hidden & (self.wires.positions == NO_WEIGHT)).tolist():
             start, end = self.lines[wire]
             detours[wire] = curves.detour(start, end, curves.lane_over(start, end, self._boxes))
+        frames = np.array([area.getCoords() for area in self.frames.values()]).reshape(-1, 4)
+        obstacles = np.vstack([self._boxes, frames])
         backward = self.lines[:, 1, 0] < self.lines[:, 0, 0] - 20
         for wire in np.flatnonzero(backward & (self.wires.sources < len(self.bodies))).tolist():
             source, target = self._boxes[[self.wires.sources[wire], self.wires.targets[wire]]]
-            lane = curves.free_lane(source, target, self._boxes)
+            lane = curves.free_lane(source, target, obstacles)
             detours[wire] = curves.detour(self.lines[wire, 0], self.lines[wire, 1], lane)
         return detours
 

@@ -68,6 +68,8 @@ class NetworkView(View):
     def draw(self, document: Document) -> None:
         focus = self.bench.selection.focus
         self._show_total(document)
+        if self.is_new([document.graph, document.blocks], "keys"):
+            self.keys.follow()
         inputs = (*document.substance, focus.probe)
         compute = partial(responses, document, focus.probe)
         # A drawing is followed at once, or the canvas would be painted twice for each move.

@@ -1,22 +1,25 @@
 """The lines between nodes as arrays, so that thousands can be placed and coloured at once."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from functools import cached_property
 from itertools import chain, product
+from math import prod
 
 import numpy as np
 
 from playground.engine.plan import Plan
+from playground.graph.blocks import Folding, entries, exits
 from playground.graph.layout import columns_of
-from playground.graph.model import Link, WeightRef
+from playground.graph.model import Graph, Link, WeightRef
 from playground.nn.arrays import Array
-from playground.ui.editor.bodies import Body
+from playground.ui.editor.bodies import CARD_HEIGHT, Body
 
 NO_WEIGHT = -1
 MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
 SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a card
 # Source, target, the heights of their pins, the place in the flat vector, and the gain.
 _Row = tuple[int, int, float, float, int, float]
+_Ends = Callable[[Graph, Collection[str]], list[str]]
 
 
 class Wires:
@@ -24,18 +27,22 @@ class Wires:
 
     A link to or from a card shows a sample of its weights, magnified by `gains` because the
     weights of a large layer are small. Ends are numbered as the nodes are; after the nodes
-    come the +1 units, one for each of `bias_columns`.
+    come the +1 units, one for each of `bias_columns`. A hidden node's links end at its box.
     """
 
-    def __init__(self, plan: Plan, bodies: Mapping[str, Body], bias_links: bool) -> None:
-        self._plan, self._bodies = plan, bodies
+    def __init__(
+        self, plan: Plan, folding: Folding, bodies: Mapping[str, Body], bias_links: bool
+    ) -> None:
+        self._plan, self._hidden, self._bodies = plan, folding.hidden, bodies
         self._numbers = {node: number for number, node in enumerate(bodies)}
+        self._numbers |= {node: self._numbers[block.box] for node, block in self._hidden.items()}
+        self._ends: dict[tuple[str, _Ends], list[str]] = {}
         self._keys: list[str] = []
         self.cells: list[tuple[int, ...]] = []  # empty where a wire stands for its whole link
         rows = self._link_rows()
         self.bias_columns = [
             biased
-            for column in (columns_of(plan.graph) if bias_links else ())
+            for column in (columns_of(folding.graph) if bias_links else ())
             if (biased := [n for n in column if bodies[n].units and f"{n}.bias" in plan.slots])
         ]
         rows += self._bias_rows()
@@ -58,12 +65,20 @@ class Wires:
 
     def touching(self, node: str, unit: int | None = None) -> Array:
         """The wires into and out of a node, or one of its tiles."""
-        number, body = self._numbers[node], self._bodies[node]
+        number, body = self._numbers[node], self._bodies.get(node)
         leaving, entering = self.sources == number, self.targets == number
-        if unit is not None and unit < body.units:
+        if body and unit is not None and unit < body.units:
             leaving &= self.source_pins == body.pins[unit]
             entering &= self.target_pins == body.pins[unit]
         return np.flatnonzero(leaving | entering)
+
+    def bundle(self, weight: WeightRef) -> list[WeightRef]:
+        """A link, and any others that are drawn as one arrow with it, as into a folded block."""
+        wires = self.of(weight)
+        if not wires or self.positions[wire := wires[0]] != NO_WEIGHT:
+            return [weight]
+        alike = (self.sources == self.sources[wire]) & (self.targets == self.targets[wire])
+        return [*map(self.weight, np.flatnonzero(alike & (self.positions == NO_WEIGHT)).tolist())]
 
     @cached_property
     def widths(self) -> Array:
@@ -83,7 +98,14 @@ class Wires:
         single = {node for node, body in self._bodies.items() if body.units == 1}
         numbers, slots = self._numbers, self._plan.slots
         keys, cells = self._keys, self.cells
-        for link in self._plan.graph.links:
+        links, hidden = self._plan.graph.links, self._hidden
+        if hidden:
+            links = tuple(
+                link
+                for link in links
+                if link.source not in hidden or hidden[link.source] is not hidden.get(link.target)
+            )
+        for link in links:
             key, source, target = link.key, link.source, link.target
             slot = slots.get(key)
             if slot is None or (source in single and target in single and slot.exists is None):
@@ -97,16 +119,31 @@ class Wires:
 
     def _fan(self, link: Link) -> Iterator[_Row]:
         slot = self._plan.slots[link.key]
-        source, target = self._bodies[link.source], self._bodies[link.target]
+        source, starts, all_sources = self._end(link.source, exits)
+        target, stops, all_targets = self._end(link.target, entries)
         ends = self._numbers[link.source], self._numbers[link.target]
-        complete = source.units and target.units
+        complete = all_sources and all_targets
         gain = 1.0 if complete else slot.block.fan_in**0.5 / 2
-        for (i, leaves), (j, enters) in product(enumerate(source.pins), enumerate(target.pins)):
+        for (i, leaves), (j, enters) in product(enumerate(starts), enumerate(stops)):
             rows = np.unravel_index(source.unit_at(i), slot.shape[:-1])
             cell = (*map(int, rows), target.unit_at(j))
             if not complete or slot.exists is None or slot.exists[cell]:
                 self._note(link.key, cell if complete else ())
                 yield (*ends, leaves, enters, self._plan.position(WeightRef(link.key, cell)), gain)
+
+    def _end(self, node: str, ends_of: _Ends) -> tuple[Body, list[float], bool]:
+        """A node's body, the heights of its pins, and whether each of its units has one."""
+        if (block := self._hidden.get(node)) is None:
+            body = self._bodies[node]
+            return body, body.pins, bool(body.units)
+        graph, shape = self._plan.graph, self._plan.shapes[node]
+        if (block.box, ends_of) not in self._ends:
+            self._ends[block.box, ends_of] = ends_of(graph, block.nodes)
+        body, ends = Body(graph[node], shape, False, False, True), self._ends[block.box, ends_of]
+        # The nodes at this side of the box divide its height among them.
+        level = (ends.index(node) + 0.5) / len(ends) - 0.5
+        pins = [0.8 * (level * CARD_HEIGHT + pin / len(ends)) for pin in body.pins]
+        return body, pins, len(pins) == prod(shape)
 
     def _bias_rows(self) -> Iterator[_Row]:
         for one, column in enumerate(self.bias_columns, len(self._bodies)):

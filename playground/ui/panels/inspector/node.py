@@ -13,32 +13,44 @@ from playground.ui.forms import RecordForm, field_name, form_layout
 from playground.ui.widgets import column, describe
 
 
+class NameField(QWidget):
+    """Of one node, or of the block that several make up."""
+
+    def __init__(self, commands: Commands, ids: Sequence[str]) -> None:
+        super().__init__()
+        self._commands, self._ids = commands, ids
+        self.line = QLineEdit(maxLength=LONGEST_NAME)
+        describe(self.line, "Name", "What it is called on the canvas, in tables and in scripts")
+        self.line.editingFinished.connect(self._rename)
+        form_layout(self).addRow(field_name("Name"), self.line)
+
+    def follow(self, name: str) -> None:
+        if not self.line.isModified() and self.line.text() != name:
+            self.line.setText(name)
+
+    def _rename(self) -> None:
+        if self.line.isModified():
+            self.line.setModified(False)
+            self._commands.rename(self._ids, self.line.text())
+
+
 class NodeFields(QWidget):
     """Nodes of different kinds show the settings that they share."""
 
     def __init__(self, commands: Commands, nodes: Sequence[Node]) -> None:
         super().__init__()
         self._commands, self._ids = commands, [node.id for node in nodes]
-        self.name, naming = QLineEdit(maxLength=LONGEST_NAME), QWidget()
-        describe(self.name, "Name", "What it is called on the canvas, in tables and in scripts")
-        self.name.editingFinished.connect(self._rename)
-        form_layout(naming).addRow(field_name("Name"), self.name)
+        self.name = NameField(commands, self._ids)
         first, *others = dict.fromkeys(type(node.kind) for node in nodes)
         unshared = [n for n in fields_of(first) if any(n not in fields_of(kind) for kind in others)]
         self.form = RecordForm(first, self._change, unshared)
-        self.setLayout(column(naming, self.form, spacing=5))
-        naming.setHidden(len(nodes) > 1)
+        self.setLayout(column(self.name, self.form, spacing=5))
+        self.name.setHidden(len(nodes) > 1)
 
     def follow(self, document: Document) -> None:
         nodes = [document.graph[node] for node in self._ids]
         self.form.show_records([node.kind for node in nodes], nodes)
-        if not self.name.isModified() and self.name.text() != nodes[0].name:
-            self.name.setText(nodes[0].name)
-
-    def _rename(self) -> None:
-        if self.name.isModified():
-            self.name.setModified(False)
-            self._commands.rename(self._ids[0], self.name.text())
+        self.name.follow(nodes[0].name)
 
     def _change(self, name: str, value: object) -> None:
         self._commands.bench.apply(

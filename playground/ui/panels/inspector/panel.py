@@ -6,21 +6,27 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from playground.analysis.wording import answers_text
+from playground.document.blocks import block_of, blocks_among, blocks_around
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.nodes import are_frozen, are_off, with_outputs
+from playground.graph.blocks import Block, output_shape
 from playground.graph.kinds import Input, Neurons, shape_text
 from playground.graph.names import unit_name, weight_name
+from playground.graph.sharing import twins_of
 from playground.live.selection import Focus
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.ui.editor.commands import Commands
 from playground.ui.forms import Fold
 from playground.ui.panel import Panel
+from playground.ui.panels.inspector.block import BlockFields
 from playground.ui.panels.inspector.inputs import InputFields, can_be_typed
 from playground.ui.panels.inspector.node import NodeFields
 from playground.ui.panels.inspector.weights import WeightFields, weight_groups
-from playground.ui.widgets import STRETCH, check_box, column, label, row
+from playground.ui.widgets import STRETCH, button, check_box, column, label, row
+
+MOST_TWINS = 40
 
 
 class Inspector(Panel):
@@ -38,29 +44,38 @@ class Inspector(Panel):
         )
         self.off = check_box("Off", "A unit that is off always sends 0 (O)", do.toggle_off)
         self.output = check_box("Output", "Its values are the network's answer", self._mark_output)
+        self.unshare = button(
+            "Unshare", "Give it a copy of the weights, as its own (U)", do.unshare
+        )
+        self.block: BlockFields | None = None
         self.node: NodeFields | None = None
         self.weights: WeightFields | None = None
         self.inputs: InputFields | None = None
         self._page, self._built_for = QWidget(), object()
         switches = row(self.frozen, self.off, self.output, STRETCH, spacing=10)
         titles = column(self.heading, self._summary, spacing=0)
-        self._column = column(titles, switches, self._page, STRETCH)
+        self._column = column(titles, switches, self._page, self.unshare, STRETCH)
         self.setLayout(self._column)
 
     def draw(self, document: Document) -> None:
         whole = self.bench.selection.focus
         shown = (*document.substance, whole.nodes, whole.unit, whole.weights, whole.probe)
-        if self.is_new(shown):
+        if self.is_new((*shown, document.blocks)):
             self._show(document)
 
     def _show(self, document: Document) -> None:
         focus, graph, do = _subject(self.bench.selection.focus), document.graph, self._commands
-        groups = weight_groups(document.plan, focus)
+        block = block_of(document, focus.nodes)
+        groups = {} if block else weight_groups(document.plan, focus)
         kinds = [type(graph[node].kind) for node in focus.nodes]
-        if (wanted := (focus.nodes, kinds, groups, document.data.schema)) != self._built_for:
+        if (
+            wanted := (focus.nodes, kinds, groups, not block, document.data.schema)
+        ) != self._built_for:
             self._built_for = wanted
             self.weights = WeightFields(self.bench, groups) if groups else None
-            self._build(document, focus)
+            self._build(document, focus, block)
+        if self.block and block:
+            self.block.follow(block)
         if self.node:
             self.node.follow(document)
         if self.weights:
@@ -68,7 +83,10 @@ class Inspector(Panel):
         if self.inputs:
             self.inputs.follow()
         self._work_out_answer(document)
-        heading, summary = _titles(document, focus)
+        heading, summary = _block_titles(document, block) if block else _titles(document, focus)
+        twins = twins_of(graph, focus.nodes)
+        summary += _company(document, focus, twins)
+        self.unshare.setVisible(bool(twins))
         self.heading.setText(heading)
         self._summary.setText(summary)
         self._summary.setVisible(bool(summary))
@@ -78,7 +96,7 @@ class Inspector(Panel):
         for box, offered, ticked in (
             (self.frozen, weights, are_frozen(document, weights)),
             (self.off, units, are_off(document, units)),
-            (self.output, computing, outputs.issuperset(computing)),
+            (self.output, computing and not block, outputs.issuperset(computing)),
         ):
             box.setVisible(bool(offered))
             box.setChecked(ticked)
@@ -96,15 +114,18 @@ class Inspector(Panel):
             self.inputs.answer.setText(text)
             self.inputs.answer.setVisible(bool(text))
 
-    def _build(self, document: Document, focus: Focus) -> None:
+    def _build(self, document: Document, focus: Focus, block: Block | None) -> None:
         nodes = [document.graph[node] for node in focus.nodes]
         about_inputs = not focus.weights and all(isinstance(node.kind, Input) for node in nodes)
+        self.block = BlockFields(self._commands, block) if len(nodes) > 1 else None
         typed = about_inputs and can_be_typed(document.data.schema)
-        self.node = NodeFields(self._commands, nodes) if nodes else None
+        self.node = NodeFields(self._commands, nodes) if nodes and not block else None
         self.inputs = InputFields(self.bench) if typed else None
         parts: list[QWidget] = [part for part in (self.weights, self.node) if part]
         if self.node and self.weights and not self.weights.fields.keys() & {"Bias"}:
             parts.reverse()  # a layer's settings matter more than setting all its weights alike
+        if self.block:
+            parts.insert(0, self.block)
         if self.inputs:
             parts.append(fold := Fold("Set the inputs by hand", self.inputs))
             fold.toggle.setChecked(bool(nodes))
@@ -128,6 +149,32 @@ def _subject(focus: Focus) -> Focus:
     return replace(focus, nodes=(focus.unit.node,)) if focus.unit and not focus.nodes else focus
 
 
+def _company(document: Document, focus: Focus, twins: list[str]) -> str:
+    """Further lines of the summary: the block that the nodes are in, and whom they share with."""
+    around = [b for b in blocks_around(document, focus.nodes) if len(b.nodes) > len(focus.nodes)]
+    names = dict.fromkeys(
+        next((b.name for b in blocks_among(document, twins)[::-1] if twin in b.nodes), None)
+        or document.graph[twin].name
+        for twin in twins[:MOST_TWINS]
+    )
+    lines = [f"In {block.name}" for block in around[:1]]
+    if names:
+        lines.append(f"Shares its weights with {', '.join(names)}{'…' * (len(twins) > MOST_TWINS)}")
+    return "".join(f"\n{line}" for line in lines)
+
+
+def _block_titles(document: Document, block: Block) -> tuple[str, str]:
+    shape = output_shape(document.graph, block)
+    facts = count(len(block.nodes), "node"), f"shape {shape_text(shape) if shape else 'unknown'}"
+    return f"Block {block.name}", " · ".join([*facts, _parameters(document, block.nodes)])
+
+
+def _parameters(document: Document, nodes: tuple[str, ...]) -> str:
+    """Shared ones count once, also where the original is not among the nodes."""
+    originals = {document.graph[node].shares or node for node in nodes}
+    return count(sum(document.plan.parameters[node] for node in originals), "parameter")
+
+
 def _titles(document: Document, focus: Focus) -> tuple[str, str]:
     graph, plan = document.graph, document.plan
     if len(focus.weights) > 1:
@@ -138,7 +185,7 @@ def _titles(document: Document, focus: Focus) -> tuple[str, str]:
         return weight_name(graph, focus.weights[0]), "" if focus.weights[0].cell else size
     if not focus.nodes:
         return "Nothing selected", "Click a unit, a layer or a link to change it."
-    weights = count(sum(plan.parameters[node] for node in focus.nodes), "parameter")
+    weights = _parameters(document, focus.nodes)
     if len(focus.nodes) > 1:
         return count(len(focus.nodes), "node"), weights
     node = graph[focus.nodes[0]]

@@ -53,7 +53,7 @@ class PhaseOverlay:
         labelled = sum(len(body.tiles) for body in scene.bodies.values()) <= MOST_LABELLED
         for node in moment.update.plan.places:
             _paint_dropped(painter, scene, moment, node)
-            if labelled and not scene.bodies[node].compact:
+            if labelled and not scene.body(node).compact:
                 _paint_values(painter, scene, moment, node)
         if moment.has_passed("loss"):
             last = scene.node_rect(moment.update.plan.outputs[-1].id)
@@ -78,7 +78,7 @@ class PhaseOverlay:
 
 
 def _tiles(scene: Scene, node: str) -> list[QRectF]:
-    return [tile.translated(*scene.places[node]) for tile in scene.bodies[node].tiles]
+    return [tile.translated(*scene.places[node]) for tile in scene.body(node).tiles]
 
 
 def _paint_values(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
@@ -152,8 +152,11 @@ class HealthOverlay:
             return
         health = self.found[1]
         for word, marks in (("dead", health.dead), ("saturated", health.saturated)):
-            for node, numbers in marks.items():
-                second = marks is health.saturated and len(health.dead.get(node, ())) > 0
+            for node in scene.folding.shown(marks):  # a box counts those of all its nodes
+                members = scene.folding.members([node])
+                numbers = np.concatenate([marks[each] for each in members if each in marks])
+                dead = any(len(health.dead.get(each, ())) for each in members)
+                second = dead and marks is health.saturated
                 _paint_stalled(painter, scene, node, numbers, word, second)
 
     def _examine(self, document: Document) -> None:
