@@ -2,6 +2,7 @@
 
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterable, Iterator
+from contextlib import ExitStack
 from itertools import count, groupby
 from pathlib import Path
 from typing import Any
@@ -13,12 +14,11 @@ from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
 from playground.data import pictures
-from playground.data.dataset import Schema
 from playground.data.matching import raw_examples
 from playground.data.reading.arrays import read_npy
-from playground.data.reading.files import read_data
+from playground.data.reading.files import Hints, holds_files, read_data, unpacked
 from playground.data.reading.found import FoundTable, Progress
-from playground.data.sources import Faces
+from playground.data.sources import Faces, Source
 from playground.data.user_arrays import numbers_in
 from playground.landmarks.face_scan import find_faces
 from playground.nn.arrays import Array
@@ -28,6 +28,7 @@ MOST_OUTPUTS_SHOWN = 10
 PIECE_VALUES = 100_000  # pictures go through together until they hold this many
 
 Result = dict[str, Any]
+File = tuple[str, Path]  # as the user knows it, and where it lies
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -37,7 +38,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         metavar="INPUT",
         nargs="+",
         type=Path,
-        help="a picture, a folder of pictures, a table, or a .npy array of raw inputs",
+        help="a picture, a folder or ZIP of pictures, a table, or a .npy array of raw inputs",
     )
     add_json(parser)
 
@@ -45,11 +46,15 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(arguments: Namespace) -> None:
     network = network_from(arguments, predicting=True)
     results: list[Result] = []
-    for of_pictures, paths in groupby(_unfolded(arguments.inputs), _is_picture):
-        if of_pictures:
-            results += _for_pictures(network, list(paths))
-        else:
-            results += (row for path in paths for row in _for_data(network, path, arguments.target))
+    with ExitStack() as archives:
+        files = _unfolded(arguments.inputs, network.document.data.schema.pictures, archives)
+        for of_pictures, group in groupby(files, lambda file: _is_picture(file[1])):
+            if of_pictures:
+                results += _for_pictures(network, list(group))
+            else:
+                results += (
+                    r for _, path in group for r in _for_data(network, path, arguments.target)
+                )
     if arguments.json:
         print_json(results)
         return
@@ -58,10 +63,15 @@ def run(arguments: Namespace) -> None:
     print_table(rows, text_columns=3)
 
 
-def _unfolded(paths: Iterable[Path]) -> Iterator[Path]:
-    """A folder that holds pictures stands for them."""
+def _unfolded(paths: Iterable[Path], wants_pictures: bool, archives: ExitStack) -> Iterator[File]:
+    """A folder or a ZIP archive that holds pictures stands for them."""
     for path in paths:
-        yield from (path.is_dir() and sorted(filter(_is_picture, path.rglob("[!.]*")))) or [path]
+        inside: list[File] = []
+        if wants_pictures and holds_files(path):
+            with showing("reading") as progress:
+                folder, files = archives.enter_context(unpacked(path, progress))
+            inside = [(str(path / f.relative_to(folder)), f) for f in files if _is_picture(f)]
+        yield from inside or [(str(path), path)]
 
 
 def _is_picture(path: Path) -> bool:
@@ -70,61 +80,60 @@ def _is_picture(path: Path) -> bool:
 
 def _for_data(network: Network, path: Path, target: str | None) -> list[Result]:
     with showing("reading") as progress:
-        inputs, notes = _inputs_in(path, network.document.data.schema, target, progress)
+        inputs, numbers, notes = _inputs_in(path, network.document.data, target, progress)
     print_notes(notes)
     with showing("predicting") as progress:
-        names = (f"{path}:{number + 1}" for number in count())
+        names = (f"{path}:{number}" for number in numbers)
         return _results(names, network.predict(inputs, progress))
 
 
 def _inputs_in(
-    path: Path, schema: Schema, target: str | None, progress: Progress
-) -> tuple[Array, list[str]]:
-    """The raw inputs, and remarks on them."""
+    path: Path, source: Source, target: str | None, progress: Progress
+) -> tuple[Array, Iterable[int], list[str]]:
+    """The raw inputs, their numbers in the file, and remarks on them."""
     if path.suffix.lower() == ".npy":
-        return _array(path, schema.pictures)
-    found = read_data(path, progress=progress)
+        inputs, notes = _array(path, source.schema.pictures)
+        return inputs, count(1), notes
+    found = read_data(path, Hints(like=source), progress)
     if not isinstance(found, FoundTable):
-        return found.inputs, []
-    inputs, notes = raw_examples(found, schema, target)
-    return inputs, [*found.notes, *notes]
+        return found.inputs, count(1), []
+    inputs, notes = raw_examples(found, source, target)
+    return inputs, (found.row_numbers - found.rows_above).tolist(), notes
 
 
-def _for_pictures(network: Network, paths: list[Path]) -> list[Result]:
+def _for_pictures(network: Network, files: list[File]) -> list[Result]:
     data, results = network.document.data, list[Result]()
     step = 1 if isinstance(data, Faces) else PIECE_VALUES // data.schema.size + 1
     with showing("predicting") as progress:
-        for start in range(0, len(paths), step):
-            progress(start / len(paths))
+        for start in range(0, len(files), step):
+            progress(start / len(files))
             if isinstance(data, Faces):
-                results.append(_for_photo(network, paths[start]))
+                results.append(_for_photo(network, *files[start]))
             else:
-                results += _for_piece(network, paths[start : start + step])
+                results += _for_piece(network, files[start : start + step])
     blank = (each["input"] for each in results if each["label"] is None)
     print_notes(f"{name} is blank, so there is nothing to read." for name in blank)
     return results
 
 
-def _for_piece(network: Network, paths: list[Path]) -> list[Result]:
+def _for_piece(network: Network, files: list[File]) -> list[Result]:
     inputs = {}
-    for path in paths:
+    for name, path in files:
         picture = pictures.as_input(pictures.read_picture(path), network.document.data)
         if picture is not None:
-            inputs[str(path)] = picture
+            inputs[name] = picture
     answered = _results(inputs, network.predict([*inputs.values()])) if inputs else []
     by_name = dict(zip(inputs, answered, strict=True))
-    return [
-        by_name.get(name, {"input": name, "label": None, "outputs": []}) for name in map(str, paths)
-    ]
+    return [by_name.get(name, {"input": name, "label": None, "outputs": []}) for name, _ in files]
 
 
-def _for_photo(network: Network, path: Path) -> Result:
+def _for_photo(network: Network, name: str, path: Path) -> Result:
     """The boxes around its faces, and the network's mean output for each."""
     photo = pictures.read_picture(path)
     boxes = find_faces(network.document, photo)
     scale = max(pictures.stored_size(path)) / max(photo.size)  # a large photo was shrunk
     return {
-        "input": str(path),
+        "input": name,
         "label": network.document.data.schema.classes[bool(boxes)],
         "outputs": [box.output for box in boxes],
         "boxes": [box.rectangle(scale) for box in boxes],

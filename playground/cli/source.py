@@ -10,6 +10,7 @@ from playground.api import Network
 from playground.cli.output import print_table
 from playground.cli.progress import showing
 from playground.data.importing import NO_CHOICES, TASKS, Choices
+from playground.data.reading.files import Hints, read_data
 from playground.data.sources import Tabular
 from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
 from playground.document.document import Document
@@ -17,7 +18,7 @@ from playground.document.new_data import check_choices, with_test_data
 from playground.document.options import idle_options, with_options
 from playground.errors import SettingError
 from playground.formats.hub import provide
-from playground.formats.opening import holds_data, open_source, path_of, read_for
+from playground.formats.opening import holds_data, open_source, path_of
 
 MOST_INPUTS_LISTED = 40
 
@@ -87,7 +88,7 @@ def network_from(
         print_notes(["--set has changed the layers, so some of the weights are new and random."])
     if testing:
         with showing("reading") as progress:
-            found = read_for(document, arguments.data, progress)
+            found = read_data(arguments.data, Hints(like=document.data), progress)
             network.document, notes = with_test_data(document, found, arguments.target)
         print_notes(notes)
     elif new_data and not quiet:

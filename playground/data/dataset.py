@@ -8,6 +8,7 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from playground.data.sheet import PLAIN, UNNAMED, Notation
 from playground.nn.arrays import Array
 
 SetName = Literal["train", "tuning", "test"]
@@ -27,6 +28,7 @@ class Feature(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tru
     mean: float = 0.0  # also what a blank is filled with
     deviation: Annotated[float, Meta(gt=0)] = 1.0
     categories: tuple[str, ...] = ()
+    notation: Notation = PLAIN
 
     @property
     def input_names(self) -> list[str]:
@@ -98,7 +100,8 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         if self.features or self.pictures:
             return self
         names = self.input_names or tuple(f"x{number + 1}" for number in range(self.size))
-        return replace(self, input_names=names, features=tuple(map(Feature, names)))
+        features = tuple(Feature(name, notation=UNNAMED) for name in names)
+        return replace(self, input_names=names, features=features)
 
     def prepared(self, raw: Array) -> Array:
         """Inputs in the user's units, as the network takes them. In a table, NaN is a blank."""

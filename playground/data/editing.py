@@ -1,11 +1,13 @@
 """Changing a table by hand. Every other row keeps its set."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import SET_NAMES, TRAIN, Dataset, Feature
+from playground.data.notation import numbers_like
 from playground.data.sheet import LARGEST, TEXT, Column, Sheet, label_of, number_in
 from playground.data.sources import Source, Tabular, dataset_of
 from playground.errors import PlaygroundError
@@ -13,6 +15,7 @@ from playground.nn.arrays import Array
 
 MOST_EDITED_CELLS = 1_000_000  # each edit copies the table
 BLANKS = ("", "?", "na")
+NOT_PLAIN = re.compile(r"[.,]\d{3}\b|[^-\d.,/]")  # a unit, or what may be a thousand
 
 
 def as_table(source: Source, seed: int) -> Tabular:
@@ -46,12 +49,12 @@ def with_cells(table: Tabular, row: int, place: int, block: Sequence[Sequence[st
     more = max(row + len(block) - len(table.sheet), 0)
     cells = np.vstack([table.sheet.cells, np.full((more, width), np.nan)])
     membership = np.append(table.membership, np.full(more, TRAIN, np.uint8))
-    for down, texts in enumerate(block, row):
+    for down, texts in enumerate(_in_plain_numbers(table, place, block), row):
         for across, text in enumerate(texts, place):
             if across == width:
-                membership[down] = _set_code(text.strip())
+                membership[down] = _set_code(text)
             else:
-                columns[across] = _type_into(columns[across], cells[:, across], down, text.strip())
+                columns[across] = _type_into(columns[across], cells[:, across], down, text)
     return replace(table, sheet=Sheet(tuple(columns), cells), membership=membership)
 
 
@@ -94,6 +97,21 @@ def with_column_name(table: Tabular, place: int, name: str) -> Tabular:
     return replace(table, sheet=table.sheet.with_column(place, name=name), fitted=fitted)
 
 
+def _in_plain_numbers(
+    table: Tabular, first: int, block: Sequence[Sequence[str]]
+) -> list[list[str]]:
+    """84% and 2.400 mean what they would in a file of new data."""
+    rows = [[text.strip() for text in texts] for texts in block]
+    features = {f.name: f for f in (*table.fitted.features, *table.fitted.targets)}
+    for across, column in enumerate(table.sheet.columns[first:]):
+        own = [row for row in rows if across < len(row)]
+        texts = [row[across] for row in own]
+        if column.name in features and not column.categorical and any(map(NOT_PLAIN.search, texts)):
+            for row, number in zip(own, numbers_like(texts, features[column.name]), strict=True):
+                row[across] = row[across] if np.isnan(number) else str(number)
+    return rows
+
+
 def _set_code(text: str) -> int:
     if (name := text.lower() or "unused") not in SET_NAMES:
         raise PlaygroundError(f"A row's set is train, tuning, test or unused, not “{text}”.")
@@ -132,7 +150,7 @@ def _input_columns(dataset: Dataset) -> list[tuple[Column, Array]]:
 
 def _input_column(feature: Feature, raw: Array) -> tuple[Column, Array]:
     if not feature.categories:
-        return Column(feature.name), raw
+        return Column(feature.name, notation=feature.notation), raw
     column = Column(feature.name, categorical=True, words=np.array(feature.categories, TEXT))
     return column, np.where(raw.any(axis=1), raw.argmax(axis=1), np.nan)
 

@@ -9,7 +9,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.preprocessing import MOST_CATEGORIES
-from playground.data.sheet import Column, Sheet
+from playground.data.sheet import Column, Sheet, name_key
 from playground.errors import SettingError
 from playground.nn.arrays import Array, Shape
 
@@ -82,9 +82,9 @@ def find_column(names: Sequence[str], wanted: str) -> int:
     """By its name, in any letter case, or by its number from 1."""
     if wanted in names:
         return names.index(wanted)
-    plain = [plain_name(name) for name in names]
-    if plain_name(wanted) in plain:
-        return plain.index(plain_name(wanted))
+    keys = [*map(name_key, names)]
+    if keys.count(name_key(wanted)) == 1:
+        return keys.index(name_key(wanted))
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     close = difflib.get_close_matches(wanted, names, n=1)

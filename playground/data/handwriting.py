@@ -50,16 +50,25 @@ def normalised(ink: Array) -> Array:
     small = _scaled(_widened(fine / fine.max()), BOX)
     small /= small.max()
     framed = _framed(small, SIDE)
-    top, left = (
-        round(np.arange(len(mass)) @ mass / mass.sum(dtype=float)) - CENTRE
-        for mass in (framed.sum(axis=1), framed.sum(axis=0))
-    )
+    top, left = _off_centre(framed)
     return framed[top : top + SIDE, left : left + SIDE]
+
+
+def is_normalised(ink: Array) -> bool:
+    """Whether (28, 28) ink has the size and place of MNIST's already, to within a pixel."""
+    longer_side = max(np.ptp(places) + 1 for places in np.nonzero(ink))
+    return bool(abs(longer_side - BOX) <= 1 and max(map(abs, _off_centre(ink))) <= 1)
 
 
 def shrunk(ink: Array) -> Array:
     """(28, 28): a square of ink merely made smaller, which is all that most demonstrations do."""
     return _scaled(ink, SIDE)
+
+
+def _off_centre(ink: Array) -> list[int]:
+    """How far the centre of mass lies below MNIST's, and to the right of it."""
+    masses = ink.sum(axis=1), ink.sum(axis=0)
+    return [round(np.arange(len(mass)) @ mass / mass.sum(dtype=float)) - CENTRE for mass in masses]
 
 
 def _contrast_in_photo(band: Image.Image) -> Array:

@@ -5,89 +5,53 @@ import dataclasses
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.dataset import TEST, Dataset, Schema
-from playground.data.guessing import find_column, plain_name
+from playground.data.column_places import column_places
+from playground.data.dataset import TEST, Dataset, Feature, Schema
+from playground.data.guessing import find_column
 from playground.data.importing import rows_as_pictures
+from playground.data.notation import read_like
 from playground.data.preprocessing import answers_of, codes_among, inputs_of, raw_inputs
 from playground.data.reading.arrays import as_pictures
 from playground.data.reading.found import FoundTable, listed, quoted, rows_named
-from playground.data.sheet import TEXT, Column, Sheet
-from playground.data.sources import Pictures
-from playground.errors import PlaygroundError, SettingError
+from playground.data.sheet import TEXT, Column, Sheet, Use
+from playground.data.sources import Pictures, Source
+from playground.errors import PlaygroundError
 from playground.graph.kinds import shape_text
 from playground.nn.arrays import Array
 from playground.numerals import count
 
 
-def _input_places(found: FoundTable, schema: Schema, target: int | None) -> list[int]:
-    """The place of each input column: by name or, if the names say nothing, by order."""
-    names = found.sheet.names
-    wanted = [feature.name for feature in schema.tabulated().features]
-    places = [_place(names, name) for name in wanted] if found.named else []
-    if places and None not in places:
-        if target is not None and target in places:
-            raise SettingError(
-                f"{quoted(names[target])} cannot be the target: it is one of the network's inputs."
-            )
-        return [place for place in places if place is not None]
-    missing = [quoted(name) for name, place in zip(wanted, places, strict=False) if place is None]
-    made_up = all(plain_name(name).rstrip("0123456789 ") in ("x", "column") for name in wanted)
-    if missing and not made_up:
-        raise PlaygroundError(
-            f"The table lacks the column{'s' * (len(missing) > 1)} {listed(missing)}. "
-            f"It has {listed(list(map(quoted, names)), 12)}."
-        )
-    if len(names) == len(wanted):
-        return list(range(len(names)))
-    # Without a header, a file laid out like the one that was trained on has the same names.
-    alike = not found.named and all(name in names for name in (*wanted, *schema.target_names))
-    if alike and (target is None or names[target] not in wanted):
-        return [names.index(name) for name in wanted]
-    if len(names) != len(wanted) + len(schema.target_names):
-        raise PlaygroundError(
-            f"The network takes {count(len(wanted), 'column')}, but the table has {len(names):,}, "
-            "and no names that say which to use."
-        )
-    if target is None:
-        target = _likely_answers(found.sheet, schema)
-    return [place for place in range(len(names)) if place != target][: len(wanted)]
-
-
 def raw_examples(
-    found: FoundTable, schema: Schema, target: str | None = None
+    found: FoundTable, source: Source, target: str | None = None
 ) -> tuple[Array, list[str]]:
-    """A table's rows as raw inputs, and remarks on what had to be filled in.
+    """A table's rows as raw inputs, and remarks on them.
 
     `target` is the column of answers to pass over, if the table has one.
     """
-    if schema.pictures:
-        return _pixel_rows(found, schema, target)[0], []
-    names, fitted, schema = found.sheet.names, bool(schema.features), schema.tabulated()
+    if source.schema.pictures:
+        return _pixel_rows(found, source.schema, target)[0], list(found.notes)
+    names, schema = found.sheet.names, source.schema.tabulated()
     spare = len(names) > len(schema.features) and target not in schema.target_names
-    given = find_column(names, target) if target and spare else None
-    sheet = _renamed(found.sheet, schema, _input_places(found, schema, given), [])
+    places = column_places(found, source, find_column(names, target) if target and spare else None)
+    inputs = {feature.name: places[feature.name] for feature in schema.features}
+    sheet, notes = _as_in_training(found, schema, inputs)
     raw = raw_inputs(sheet, schema)
-    return (raw if fitted else np.nan_to_num(raw)), _input_notes(found, sheet, schema)
+    return (raw if source.schema.features else np.nan_to_num(raw)), notes
 
 
 def matched_table(
-    found: FoundTable, schema: Schema, target: str | None
+    found: FoundTable, source: Source, target: str | None
 ) -> tuple[FoundTable, Schema]:
     """The table with the network's column names and uses, and the schema that prepares it."""
-    names, schema = found.sheet.names, schema.tabulated()
-    given = None if target is None else find_column(names, target)
-    inputs = _input_places(found, schema, given)
-    others = [place for place in range(len(names)) if place not in inputs]
-    targets = [given] if given is not None else [_place(names, n) for n in schema.target_names]
-    if len(others) == len(schema.target_names) and not set(targets) <= set(others):
-        targets = list(others)
-    if not set(targets) <= set(others) or len(targets) != len(schema.target_names):
-        wanted = listed(list(map(quoted, schema.target_names)))
-        raise PlaygroundError(f"The table has no column {wanted} with the right answers.")
-    places = [place for place in targets if place is not None]
-    sheet = _renamed(found.sheet, schema, inputs, places)
-    notes = _input_notes(found, sheet, schema)
-    schema = _with_class_names(schema, sheet, places[0], notes)
+    names, schema = found.sheet.names, source.schema.tabulated()
+    places = column_places(found, source, None if target is None else find_column(names, target))
+    if missing := [quoted(name) for name in schema.target_names if name not in places]:
+        raise PlaygroundError(
+            f"The table has no column {listed(missing)} with the right answers. "
+            "If it is there under another name, choose that as the target."
+        )
+    sheet, notes = _as_in_training(found, schema, places)
+    schema = _with_class_names(schema, sheet, places[schema.target_names[0]], notes)
     answered = answers_of(sheet, schema)[1]
     if not answered.any():
         known = listed(schema.classes) or "numbers"
@@ -98,7 +62,7 @@ def matched_table(
         sheet = Sheet(sheet.columns, sheet.cells[answered])
         sets = None if found.membership is None else found.membership[answered]
         found = dataclasses.replace(found, row_numbers=found.row_numbers[answered], membership=sets)
-    return dataclasses.replace(found, sheet=sheet, notes=(*found.notes, *notes)), schema
+    return dataclasses.replace(found, sheet=sheet, notes=tuple(notes), written={}), schema
 
 
 def matched_pictures(found: FoundTable | Pictures, schema: Schema, target: str | None) -> Pictures:
@@ -129,26 +93,19 @@ def matched_pictures(found: FoundTable | Pictures, schema: Schema, target: str |
 
 
 def as_test_set(
-    found: FoundTable | Pictures, schema: Schema, target: str | None
+    found: FoundTable | Pictures, source: Source, target: str | None
 ) -> tuple[Dataset, tuple[str, ...]]:
     """All of the data as test examples, prepared as the network's own were, and notes on it."""
-    if schema.pictures or isinstance(found, Pictures):
-        pictures = matched_pictures(found, schema, target)
+    if source.schema.pictures or isinstance(found, Pictures):
+        pictures = matched_pictures(found, source.schema, target)
         membership = np.full(len(pictures.answers), TEST, np.uint8)
         return Dataset(
             pictures.schema, pictures.inputs, pictures.answers, membership
         ), pictures.notes
-    found, schema = matched_table(found, schema, target)
+    found, schema = matched_table(found, source, target)
     answers, _ = answers_of(found.sheet, schema)
     membership = np.full(len(answers), TEST, np.uint8)
     return Dataset(schema, inputs_of(found.sheet, schema), answers, membership), found.notes
-
-
-def _place(names: list[str], name: str) -> int | None:
-    if name in names:
-        return names.index(name)
-    squeezed = [plain_name(each).replace(" ", "") for each in (name, *names)]
-    return squeezed.index(squeezed[0], 1) - 1 if squeezed[0] in squeezed[1:] else None
 
 
 def _likely_answers(sheet: Sheet, schema: Schema) -> int:
@@ -178,8 +135,12 @@ def _pixel_rows(found: FoundTable, schema: Schema, target: str | None) -> tuple[
     return as_pictures(rows_as_pictures(pixels, schema.shape)), label
 
 
-def _renamed(sheet: Sheet, schema: Schema, inputs: list[int], targets: list[int]) -> Sheet:
-    taken = {*(feature.name for feature in schema.features), *schema.target_names}
+def _as_in_training(
+    found: FoundTable, schema: Schema, places: dict[str, int]
+) -> tuple[Sheet, list[str]]:
+    """The sheet with the network's names, uses and notation at these places, and all notes."""
+    targets = schema.targets or [Feature(n, categories=schema.classes) for n in schema.target_names]
+    taken = {feature.name: feature for feature in (*schema.features, *targets)}
     columns = [
         replace(
             c,
@@ -187,15 +148,20 @@ def _renamed(sheet: Sheet, schema: Schema, inputs: list[int], targets: list[int]
             use="unused",
             reason="the network does not take it",
         )
-        for c in sheet.columns
+        for c in found.sheet.columns
     ]
-    for place, feature in zip(inputs, schema.features, strict=True):
+    outdated = {remark for written in found.written.values() for remark in written.remarks}
+    cells, notes = found.sheet.cells.copy("F"), [n for n in found.notes if n not in outdated]
+    for name, place in places.items():
+        feature = taken[name]
+        column, cells[:, place], remarks = read_like(found, place, feature)
+        use: Use = "target" if name in schema.target_names else "input"
         columns[place] = Column(
-            feature.name, "input", bool(feature.categories), words=columns[place].words
+            name, use, bool(feature.categories), words=column.words, notation=feature.notation
         )
-    for place, name in zip(targets, schema.target_names, strict=False):
-        columns[place] = Column(name, "target", bool(schema.classes), words=columns[place].words)
-    return Sheet(tuple(columns), sheet.cells)
+        notes += remarks
+    sheet = Sheet(tuple(columns), cells)
+    return sheet, notes + _input_notes(found, sheet, schema)
 
 
 def _with_class_names(schema: Schema, sheet: Sheet, place: int, notes: list[str]) -> Schema:
@@ -215,16 +181,19 @@ def _input_notes(found: FoundTable, sheet: Sheet, schema: Schema) -> list[str]:
     for feature in schema.features:
         place, name = places[feature.name], quoted(feature.name)
         blank = np.isnan(sheet.cells[:, place])
-        if feature.categories:
-            odd = ~blank & (codes_among(feature.categories, sheet, place) < 0)
-            fault, filling = "a category that training never saw", "none of the categories"
-        else:
-            odd = ~blank & np.isnan(sheet.numbers(place))
-            fault, filling = "not a number", f"the mean, {feature.mean:.4g}"
-        if odd.any():
-            value = quoted(str(sheet.value(int(odd.argmax()), place)))
-            rows = rows_named(found.row_numbers[odd])
-            notes.append(f"In {name}, {value} is {fault} ({rows}). It counts as {filling}.")
+        filling = (
+            "none of the categories" if feature.categories else f"the mean, {feature.mean:.4g}"
+        )
+        if (
+            feature.categories
+            and (new := ~blank & (codes_among(feature.categories, sheet, place) < 0)).any()
+        ):
+            value = quoted(str(sheet.value(int(new.argmax()), place)))
+            rows = rows_named(found.row_numbers[new])
+            notes.append(
+                f"In {name}, {value} is a category that training never saw ({rows}). "
+                f"It counts as {filling}."
+            )
         if blank.any():
             rows = rows_named(found.row_numbers[blank])
             notes.append(f"{name} is blank in {rows}. It counts as {filling}.")

@@ -7,9 +7,11 @@ import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
 from playground.data.dataset import as_numbers
-from playground.data.handwriting import ink_of, normalised
+from playground.data.face_windows import standardised
+from playground.data.handwriting import ink_of, is_normalised, normalised
 from playground.data.imagenet import centre_of
-from playground.data.sources import ImageNet, Pictures, Rows, Source
+from playground.data.sources import Faces, ImageNet, Pictures, Rows, Source
+from playground.data.sources.own import Preparation
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
@@ -80,25 +82,48 @@ def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
     return np.atleast_3d(np.asarray(scaled)).transpose(2, 0, 1).copy()
 
 
+def preparation_of(source: Source) -> Preparation:
+    """What a picture goes through to become like the examples of a data source."""
+    if isinstance(source, Pictures) and source.preparation:
+        return source.preparation
+    if isinstance(source, ImageNet | Faces):
+        return "imagenet" if isinstance(source, ImageNet) else "equalise"
+    if source.schema.digits and isinstance(source, Pictures | Rows) and len(source.inputs):
+        sides = as_numbers(source.inputs[:100], np.float32)[..., (0, -1)]
+        return "handwriting" if np.abs(sides).mean() < 0.01 else "crop"
+    return "handwriting" if source.schema.digits else "crop"
+
+
 def like_mnist(source: Source) -> bool:
     """Whether the examples are light digits in the middle of a black square."""
-    if not (source.schema.digits and isinstance(source, Pictures | Rows)):
-        return source.schema.digits
-    pictures = as_numbers(source.inputs[:100], np.float32)
-    return not len(pictures) or bool(np.abs(pictures[..., (0, -1)]).mean() < 0.01)
+    return preparation_of(source) == "handwriting"
 
 
-def as_input(picture: Image.Image, source: Source) -> Array | None:
-    """A picture as (C, H, W) from 0 to 1, made to look like the examples of a data source.
+def prepared(picture: Image.Image, source: Source) -> Array | None:
+    """A picture as (C, H, W) bytes, treated as the examples of a data source were.
 
     None if it should show a digit and is blank.
     """
     shape = source.schema.shape
     if not source.schema.pictures:
         raise PlaygroundError("This network takes rows of numbers, not pictures.")
-    if isinstance(source, ImageNet):
-        return centre_of(picture, source.side) / np.float32(255)
-    if not like_mnist(source):
-        return fitted(picture, shape) / np.float32(255)
-    digit = normalised(ink_of(picture))
+    match preparation_of(source):
+        case "crop":
+            return fitted(picture, shape)
+        case "imagenet":
+            return centre_of(picture, shape[1])
+        case "equalise":
+            return standardised(fitted(picture, shape))
+    if picture.size == shape[1:] and (pixels := fitted(picture, shape)).any():
+        learned_as_given = isinstance(source, Pictures) and source.preparation is None
+        on_black = pixels[..., (0, -1)].mean() < 64
+        if on_black and (learned_as_given or is_normalised(pixels[0] / 255)):
+            return pixels  # it may be one of the very files that were trained on
+    digit = (255 * normalised(ink_of(picture))).round().astype(np.uint8)
     return digit[None] if digit.any() else None
+
+
+def as_input(picture: Image.Image, source: Source) -> Array | None:
+    """The same from 0 to 1."""
+    pixels = prepared(picture, source)
+    return None if pixels is None else pixels / np.float32(255)

@@ -1,6 +1,7 @@
 """From a table's columns to a network's numbers: fitted on training rows, applied to any."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
@@ -77,6 +78,26 @@ def with_classes_of(schema: Schema, task: Schema) -> Schema:
     return replace(schema, classes=(*schema.classes, *new))
 
 
+def with_classes_first(known: Schema, fitted: Schema) -> Schema:
+    """The same for a new fit, if it is to the same classes."""
+    same = known.target_names == fitted.target_names and set(known.classes) & set(fitted.classes)
+    return replace(fitted, classes=with_classes_of(known, fitted).classes) if same else fitted
+
+
+def with_meanings_of(known: Schema, fitted: Schema) -> Schema:
+    """A new fit, but with the scaling, categories and classes that trained weights rely on."""
+    old = {(f.name, bool(f.categories)): f for f in (*known.features, *known.targets)}
+    features, targets = (
+        tuple(old.get((f.name, bool(f.categories)), f) for f in group)
+        for group in (fitted.features, fitted.targets)
+    )
+    names = tuple(name for feature in features for name in feature.input_names)
+    kept = replace(
+        fitted, shape=(len(names),), input_names=names, features=features, targets=targets
+    )
+    return with_classes_first(known, kept)
+
+
 def raw_inputs(sheet: Sheet, schema: Schema, rows: slice = slice(None)) -> Array:
     """(N, inputs) in the user's units, with NaN for blanks. Columns are found by name."""
     piece = Sheet(sheet.columns, sheet.cells[rows])
@@ -131,16 +152,16 @@ def _loosely(name: str) -> str:
 
 
 def _feature(sheet: Sheet, place: int, training: Array) -> Feature:
-    name = sheet.columns[place].name
+    feature = partial(Feature, sheet.columns[place].name, notation=sheet.columns[place].notation)
     if sheet.columns[place].categorical:
         names, codes = sheet.categories(place)
         counts = np.bincount(codes[training & (codes >= 0)], minlength=len(names))
         commonest = np.sort(np.argsort(-counts, kind="stable")[:MOST_CATEGORIES])
         fewest = 2 if counts.sum() > 200 else 1  # among many rows, one alone can only be memorised
         seen = tuple(names[code] for code in commonest if counts[code] >= fewest)
-        return Feature(name, categories=seen or ("",))
+        return feature(categories=seen or ("",))
     values = sheet.numbers(place)[training]
     values = values[~np.isnan(values)]
     if not len(values) or values.min() == values.max():
-        return Feature(name, float(values[0]) if len(values) else 0.0)
-    return Feature(name, float(values.mean()), float(values.std()) or 1.0)
+        return feature(float(values[0]) if len(values) else 0.0)
+    return feature(float(values.mean()), float(values.std()) or 1.0)

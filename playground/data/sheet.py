@@ -1,6 +1,7 @@
 """A table as the user knows it: named columns of numbers or words, with blanks."""
 
 import math
+import re
 import unicodedata
 from collections import Counter
 from collections.abc import Sequence
@@ -21,12 +22,24 @@ LARGEST = 1e100  # the square of a larger number could overflow
 Use = Literal["input", "target", "unused"]
 
 
+class Notation(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
+    """How a file wrote a column, so that later files can be read in the same way."""
+
+    decimal: Literal["", ".", ","] = ""  # none among whole numbers
+    unit: str = ""  # such as %, $ or mm
+    named: bool = True  # otherwise its name was made up, as an array's are
+
+
+PLAIN, UNNAMED = Notation(), Notation(named=False)
+
+
 class Column(Struct, frozen=True, eq=False, omit_defaults=True, forbid_unknown_fields=True):
     name: str
     use: Use = "input"
     categorical: bool = False  # its values name categories, even if they are numbers
     reason: str = ""  # why it is unused
     words: np.ndarray = NO_WORDS  # as in a column of numbers
+    notation: Notation = PLAIN
 
     def value(self, cell: float) -> str | float:
         return str(self.words[int(cell)]) if self.words.size and not math.isnan(cell) else cell
@@ -106,6 +119,12 @@ def spelling_key(word: str) -> str:
     """The same for “Male”, “MALE” and “male.”. In codes such as “Aa” the case has a meaning."""
     key = unicodedata.normalize("NFKC", word).removesuffix(".")
     return key.casefold() if len(key) > 2 or key.casefold() == "no" else key
+
+
+def name_key(name: str) -> str:
+    """The same for “Body mass (g)” and “body_mass_g”, but not for “Na+” and “Na-”."""
+    key = unicodedata.normalize("NFKC", name).casefold()
+    return re.sub(r"""[\s_()\[\]:,'"]|(?<=\w)-(?=\w)|(?<!\d)\.|\.(?!\d)""", "", key)
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -7,15 +7,20 @@ from msgspec.structs import replace
 
 from playground.data.dataset import Schema
 from playground.data.sources import ImageNet, Source, dataset_of
+from playground.document.columns import (
+    MOST_SINGLE_INPUTS,
+    new_places,
+    output_moves,
+    with_inputs_moved,
+)
 from playground.document.document import Document
 from playground.document.edits import renewed, with_graph
+from playground.document.moving_weights import with_moved_weights
 from playground.document.seen import with_fair_sets
 from playground.document.transfer import frozen_but_outputs
 from playground.graph.kinds import Feature, Input, Kind, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.losses import LOSSES
-
-MOST_SINGLE_INPUTS = 8  # more columns than this enter through one input layer
 
 
 def input_nodes(schema: Schema) -> list[Node]:
@@ -51,16 +56,21 @@ def with_data(document: Document, data: Source) -> Document:
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
     transferring = document.draw.published and isinstance(document.data, ImageNet)
-    document, graph = renewed(changed), document.graph
+    places, document = new_places(document, changed.data), renewed(changed)
+    if places:
+        document = with_inputs_moved(document, places, before.size)
+    graph = document.graph
     if transferring and before.shape == after.shape and before.classes != after.classes:
         graph = frozen_but_outputs(graph)
-    if before.shape != after.shape:
+    if before.shape != after.shape and not places:
         graph = _with_inputs(graph, input_nodes(after))
     if (before.output_sizes, bool(before.classes)) != (after.output_sizes, bool(after.classes)):
         graph = _with_output(graph, before, after)
         loss = LOSSES.get(document.settings.loss)
         if loss and (loss.activation or (loss.compares and not after.classes)):
             document = replace(document, settings=replace(document.settings, loss="auto"))
+    if graph.outputs and (moves := output_moves(document, graph, before.target_names)):
+        return with_moved_weights(document, graph, moves)
     return document if graph is document.graph else with_graph(document, graph)
 
 

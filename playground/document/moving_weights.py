@@ -13,13 +13,13 @@ from playground.engine.plan import plan_of
 from playground.engine.weights import Draw, Weights
 from playground.graph.model import Graph, Link, WeightRef
 
-Part = tuple[slice | EllipsisType, ...]
+Part = tuple[slice | list[int] | EllipsisType, ...]
 
 
 class Move(NamedTuple):
     """A part of an old block, and the part of a new block that it becomes."""
 
-    old_key: str
+    old_key: str | None  # None stands for zeros
     new_key: str
     old_part: Part = ()
     new_part: Part = ()
@@ -35,7 +35,7 @@ def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) 
         new = old.fitted(plan, precision, fresh)
         vector = new.vector.copy()
         for old_key, new_key, old_part, new_part in moves:
-            plan.slots[new_key].view(vector)[new_part] = old[old_key][old_part]
+            plan.slots[new_key].view(vector)[new_part] = old[old_key][old_part] if old_key else 0
         return new.with_vector(vector)
 
     drawing = partial(carry, fresh=document.draw)

@@ -6,18 +6,30 @@ from dataclasses import replace as replaced
 import numpy as np
 from msgspec.structs import replace
 
+from playground.data.column_places import goes_by_name, places_by_name
 from playground.data.dataset import TEST, Dataset, Schema
-from playground.data.guessing import plain_name
-from playground.data.importing import NO_CHOICES, Choices, imported, table_of
+from playground.data.importing import Choices, imported, table_of
 from playground.data.matching import as_test_set, matched_pictures, matched_table
 from playground.data.multi_digit import spelled
+from playground.data.preprocessing import with_classes_first
+from playground.data.reading.files import Hints
 from playground.data.reading.found import FoundTable
+from playground.data.sheet import name_key
 from playground.data.sources import Pictures, Rows, Source, Tabular
 from playground.document.building import with_data
 from playground.document.checks import obstacle
 from playground.document.default_network import default_document
 from playground.document.document import Document
+from playground.document.edits import redrawn
 from playground.errors import PlaygroundError, SettingError
+
+
+def hints_for(document: Document) -> Hints:
+    """How to read data for a network to learn from. An untouched one asks only for its size."""
+    schema = document.data.schema
+    if not document.pristine:
+        return Hints(like=document.data)
+    return Hints(shape=schema.shape if schema.pictures else None)
 
 
 def with_found_data(document: Document, found: FoundTable | Pictures, choices: Choices) -> Document:
@@ -27,8 +39,8 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         return with_data(document, Rows.of(numbers))
     if document.pristine:
         names = found.sheet.names if isinstance(found, FoundTable) and schema.features else []
-        if choices.target is None and schema.target_names[0] in names:
-            choices = replaced(choices, target=schema.target_names[0])
+        if choices.target is None and (same := places_by_name(names, schema.target_names[:1])):
+            choices = replaced(choices, target=names[same[schema.target_names[0]]])
         changed = with_data(document, imported(found, choices))
         if schema.pictures and not changed.data.schema.pictures and obstacle(changed):
             raise PlaygroundError("This network takes pictures, but the data is a table.")
@@ -36,7 +48,7 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
     check_choices(schema, choices)
     if schema.pictures or isinstance(found, Pictures):
         return with_data(document, matched_pictures(found, schema, choices.target))
-    found, schema = matched_table(found, schema, choices.target)
+    found, schema = matched_table(found, document.data, choices.target)
     table = replace(table_of(found), fitted=schema, scale=schema.scaled)
     if isinstance(old := document.data, Tabular) and table.deal is None and table.test_share:
         # The same file then falls into the same sets, and no row that was learned is tested.
@@ -49,9 +61,9 @@ def check_choices(schema: Schema, choices: Choices) -> None:
     task = "classification" if schema.has_accuracy else "regression"
     if choices.task not in (None, task):
         raise SettingError(f"This network is made for {task}, not for {choices.task}.")
-    taken = {plain_name(feature.name) for feature in schema.features}
+    taken = {name_key(feature.name) for feature in schema.features}
     for name in choices.ignore:
-        if plain_name(name) in taken:
+        if name_key(name) in taken:
             raise SettingError(f"“{name}” cannot be left out: it is one of the network's inputs.")
 
 
@@ -63,23 +75,33 @@ def with_other_data(document: Document, data: Source) -> Document:
     return changed
 
 
-def with_chosen_data(document: Document, data: Source, found: FoundTable | Pictures) -> Document:
-    """What the user chose in the preview, in a trained network's terms if it has its columns."""
+def with_chosen_data(
+    document: Document, data: Source, found: FoundTable | Pictures, choices: Choices
+) -> Document:
+    """What the user chose in the preview, in a trained network's terms if it is such data."""
     if numbers := _as_numbers(document, found):
         return with_data(document, Rows.of(numbers))
-    if not document.pristine:
-        targets = data.schema.target_names
-        same_task = (
-            targets == document.data.schema.target_names or not document.dataset.answers.size
-        )
+    schema = document.data.schema
+    if document.pristine:
+        return with_data(document, data)
+    if schema.pictures or isinstance(found, Pictures):
+        with suppress(PlaygroundError):  # for other classes, it keeps what it has learned to see
+            return with_found_data(document, found, choices)
+        return with_data(document, data.settled(document.seed, refit=True))
+    names = [feature.name for feature in schema.tabulated().features]
+    if places_by_name(found.sheet.names, names):
+        return with_found_data(document, found, choices)
+    if not goes_by_name(found, schema.tabulated()):
         with suppress(PlaygroundError):
-            if same_task or data.schema.pictures:
-                return with_found_data(document, found, NO_CHOICES)
-    return with_data(document, data.settled(document.seed, refit=True))
+            return with_found_data(document, found, choices)
+    return with_data(redrawn(document), data)  # its weights belong to other columns
 
 
 def refitted_data(document: Document) -> Document:
-    return with_data(document, document.data.settled(document.seed, refit=True))
+    data = document.data.settled(document.seed, refit=True)
+    if isinstance(data, Tabular) and not document.pristine:
+        data = replace(data, fitted=with_classes_first(document.data.schema, data.fitted))
+    return with_data(document, data)
 
 
 def with_test_data(
@@ -89,7 +111,7 @@ def with_test_data(
     if numbers := _as_numbers(document, found):
         tests = replaced(numbers, membership=np.full_like(numbers.membership, TEST))
         return replace(document, data=Rows.of(tests)), found.notes
-    dataset, notes = as_test_set(found, document.data.schema, target)
+    dataset, notes = as_test_set(found, document.data, target)
     return replace(document, data=Rows.of(dataset)), notes
 
 

@@ -5,13 +5,13 @@ from pathlib import Path
 
 from playground.data.importing import NO_CHOICES, Choices, imported, rechosen
 from playground.data.preprocessing import describes
-from playground.data.reading.files import Found, Hints, read_data
+from playground.data.reading.files import Found, read_data
 from playground.data.reading.found import Progress, unwatched
 from playground.data.sources import Tabular
 from playground.document.building import with_data
 from playground.document.default_network import default_document
 from playground.document.document import Document
-from playground.document.new_data import with_found_data
+from playground.document.new_data import hints_for, with_found_data
 from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
 from playground.formats.container import FORMAT, TEXT_ENTRY
@@ -56,9 +56,8 @@ def open_source(
 
 
 def read_for(document: Document, path: Path, progress: Progress = unwatched) -> Found:
-    """Data for a network, with pictures in the size that it takes."""
-    schema = document.data.schema
-    return read_data(path, Hints(shape=schema.shape if schema.pictures else None), progress)
+    """Data for a network to learn from."""
+    return read_data(path, hints_for(document), progress)
 
 
 def path_of(source: str | Path) -> Path:

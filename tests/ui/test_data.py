@@ -1,10 +1,11 @@
 import threading
 
+import numpy as np
 import pytest
 from PySide6.QtCore import QMimeData, QPoint, QPointF, Qt, QTimer, QUrl
 from PySide6.QtGui import QDropEvent
 from PySide6.QtTest import QTest
-from PySide6.QtWidgets import QApplication, QPushButton
+from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
 
 import playground
 from playground.ui.importing import flows
@@ -12,6 +13,7 @@ from playground.ui.importing.columns import USE
 from playground.ui.importing.preview import Preview
 from playground.ui.views.data import DataView
 from playground.ui.waiting import Progress
+from tests.handwriting import BARRED_SEVEN, ZERO, written
 from tests.ui.driving import click, settle, type_into
 
 CELLS = "id\tsize\tcolour\tkind\n" + "".join(
@@ -190,3 +192,62 @@ def test_inputs_set_by_hand_are_answered_in_the_users_units(open_window, tmp_pat
     settle(window)
     name, rent = inputs.answer.text().split(" = ")
     assert (name, float(rent)) == ("rent", pytest.approx(1300.5, rel=0.05))
+
+
+def trained_on(tmp_path, text):
+    (path := tmp_path / "trained.csv").write_text(text)
+    (network := playground.load(path)).train(2)
+    return network
+
+
+def kept_with(window, when_shown, text):
+    QApplication.clipboard().setText(text)
+    when_shown(Preview, lambda preview: press(preview, flows.KEEP))
+    window.files.paste_data()
+    return window.bench.document
+
+
+GERMAN = "x1;x2;kind\n" + "".join(f"1.{n}50;{n}0,5%;{'ab'[n % 2]}\n" for n in range(10))
+
+
+def test_a_trained_network_reads_new_cells_as_it_read_its_own(open_window, when_shown, tmp_path):
+    window = open_window(trained_on(tmp_path, GERMAN).document)
+    document = kept_with(window, when_shown, "X2\tkind\tx1\n20%\ta\t2.400\n30%\tb\t1.100\n")
+    assert document.data.sheet.cells[:, [2, 0]].tolist() == [[2400, 20], [1100, 30]]
+    assert document.data.schema.input_names == ("x1", "x2")
+
+
+def test_a_trained_network_is_not_given_columns_by_position(open_window, when_shown, tmp_path):
+    window = open_window(before := trained_on(tmp_path, GERMAN).document)
+    assert kept_with(window, when_shown, GERMAN.replace("x1;x2", "x2;x_one")).data is before.data
+    assert "lacks the column “x1”" in window.desk.notice.message.text()
+    assert kept_with(window, when_shown, GERMAN.replace("x1;x2", "p;q")).run is None
+
+
+def test_photos_for_the_digit_reader_are_normalised(open_window, when_shown, tmp_path):
+    for digit, strokes in (("0", ZERO), ("7", BARRED_SEVEN)):
+        (tmp_path / "digits" / digit).mkdir(parents=True)
+        written(strokes).save(tmp_path / "digits" / digit / "1.png")
+    window = open_window("digit-reader")
+    when_shown(Preview, lambda preview: press(preview, flows.KEEP))
+    window.files.open(tmp_path / "digits")
+    document = window.bench.document
+    assert playground.Network(document).predict(document.dataset.inputs).labels == ["0", "7"]
+
+
+def test_deleting_a_column_takes_its_own_input_and_a_pasted_gap_stays(open_window, tmp_path):
+    rows = "".join(f"{n // 4},{n // 2 % 2},{n % 2},{'ny'[n % 2]}\n" for n in range(8))
+    network = trained_on(tmp_path, "a,b,c,label\n" + rows)
+    window = open_window(network.document)
+    view = window.desk.show_view("data")
+    settle(window)
+    view.grid.setCurrentIndex(view.grid.cells.index(0, 0))
+    buttons = view.tools().findChildren(QToolButton)
+    next(each for each in buttons if "Delete the current column" in each.toolTip()).click()
+    settle(window)
+    after = playground.Network(window.bench.document)
+    assert [node.name for node in after.document.graph.inputs] == ["x2", "x3"]
+    assert np.array_equal(after.predict([1, 0]).outputs, network.predict([0, 1, 0]).outputs)
+    QApplication.clipboard().setText("5\n\n7\n")
+    QTest.keyClick(view.grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
+    np.testing.assert_equal(window.bench.document.data.sheet.cells[:3, 0], [5, np.nan, 7])

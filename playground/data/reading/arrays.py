@@ -23,7 +23,7 @@ from playground.data.reading.found import (
     listed,
     quoted,
 )
-from playground.data.sheet import LARGEST, TEXT, Column, Sheet
+from playground.data.sheet import LARGEST, TEXT, UNNAMED, Column, Sheet
 from playground.data.sources import Pictures
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
@@ -103,7 +103,7 @@ def from_arrays(
         return pictures_of(inputs, targets, membership, notes)
     inputs = inputs.reshape(len(inputs), -1)
     check_size(*inputs.shape)
-    columns = [Column(f"x{number + 1}") for number in range(inputs.shape[1])]
+    columns = [Column(f"x{number + 1}", notation=UNNAMED) for number in range(inputs.shape[1])]
     cells = np.hstack([inputs, targets.cells], dtype=float)
     if (np.abs(cells) > LARGEST).any():
         row = (np.abs(cells) > LARGEST).any(axis=1).argmax() + 1

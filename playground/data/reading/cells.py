@@ -1,12 +1,13 @@
 """Telling numbers, in all the ways that people write them, from words and blanks."""
 
 from collections.abc import Iterator, Sequence
+from typing import Literal
 
 import numpy as np
 import polars as pl
 
-from playground.data.reading.found import Progress, listed, quoted, rows_named
-from playground.data.sheet import LARGEST, TEXT, Column, Sheet, spelling_key
+from playground.data.reading.found import Progress, Written, listed, quoted, rows_named
+from playground.data.sheet import LARGEST, TEXT, Column, Notation, Sheet, spelling_key
 from playground.nn.arrays import Array
 
 BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
@@ -14,7 +15,7 @@ NO_NUMBER = ("none", "-", "--", "–", "—", ".", "..", "missing")  # among wor
 NUMBER_SHARE = 0.9  # of a column's values, for the rest to count as slips
 FEW_VALUES = 12
 MOST_COMPARED = 1_000  # more different words than this are not categories
-SAMPLE_ROWS = 2_000
+SAMPLE_ROWS, SAMPLE_CELLS = 2_000, 20_000
 BATCH_CELLS = 100_000
 
 UNIT = r"^([-+−]?[\d.,]*\d)( [\p{L}°][\p{L}°/]{0,7}|[\p{L}°][\p{L}/]{1,7})$"
@@ -25,19 +26,27 @@ DECIMAL_POINT = r"^[-+]?(\d*\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{2,3})+\.\d+|\d{1,3}
 
 def typed_columns(
     texts: Sequence[pl.Series], names: Sequence[str], row_numbers: Array, progress: Progress
-) -> tuple[Sheet, list[str]]:
-    """A sheet from columns of text, and remarks on all that could have been read otherwise."""
-    samples = pl.concat([text.head(SAMPLE_ROWS) for text in texts], rechunk=True)
-    commas = samples.str.contains(",", literal=True).any() and _comma_votes(_bare(samples)) > 0
+) -> tuple[Sheet, dict[str, Written]]:
+    """A sheet from columns of text, and those of them that could have been read otherwise."""
+    sample = pl.concat([text.head(SAMPLE_ROWS) for text in texts], rechunk=True)
+    sample = sample.filter(sample.str.contains(r"[.,]\d"))
+    decimal = _decimal_mark(_bare(sample.gather_every(len(sample) // SAMPLE_CELLS + 1))[0])
     cells = np.empty((len(row_numbers), len(texts)), order="F")
-    columns, remarks = [*map(Column, names)], list[str]()
+    columns, written = list[Column](), {}
     for places in batches(*cells.shape):
         progress(places.start / len(texts))
-        numbers, odd = _plain_numbers(pl.concat([texts[at] for at in places], rechunk=True), commas)
-        cells[:, places.start : places.stop] = numbers.reshape(len(places), -1).T
-        for at in np.compress(odd.reshape(len(places), -1).any(axis=1), places):
-            columns[at], cells[:, at] = _typed(texts[at], names[at], commas, row_numbers, remarks)
-    return Sheet(tuple(columns), cells), remarks
+        text = pl.concat([texts[at] for at in places], rechunk=True)
+        numbers, odd = (each.reshape(len(places), -1) for each in _plain_numbers(text, decimal))
+        cells[:, places.start : places.stop] = numbers.T
+        for at, is_odd, whole in zip(
+            places, odd.any(1), ~(np.floor(numbers) < numbers).any(1), strict=True
+        ):
+            column = Column(names[at], notation=Notation("" if whole else decimal))
+            if is_odd:
+                column, cells[:, at], remarks = typed(texts[at], names[at], decimal, row_numbers)
+                written[names[at]] = Written(texts[at], decimal, remarks)
+            columns.append(column)
+    return Sheet(tuple(columns), cells), written
 
 
 def batches(rows: int, columns: int) -> Iterator[range]:
@@ -46,54 +55,53 @@ def batches(rows: int, columns: int) -> Iterator[range]:
     return (range(start, min(start + step, columns)) for start in range(0, columns, step))
 
 
-def _plain_numbers(text: pl.Series, commas: bool) -> tuple[Array, Array]:
+def _plain_numbers(text: pl.Series, decimal: str) -> tuple[Array, Array]:
     """The quick way, for bare numbers and blanks. It also gives which cells are neither."""
-    pointed = text.str.replace(",", ".", literal=True) if commas else text
+    pointed = text.str.replace(",", ".", literal=True) if decimal == "," else text
     numbers = pointed.cast(pl.Float64, strict=False).to_numpy()
     odd = ~(np.abs(numbers) <= LARGEST)
     odd[odd] = ~text.filter(odd).fill_null("").str.to_lowercase().is_in(BLANKS).to_numpy()
-    if commas:
+    if decimal != ".":
         odd |= text.str.contains(".", literal=True).fill_null(False).to_numpy()
     return numbers, odd
 
 
-def _typed(
-    text: pl.Series, name: str, commas: bool, row_numbers: Array, remarks: list[str]
-) -> tuple[Column, Array]:
-    """Works on the different values of a column, which are often far fewer than its rows."""
+def typed(
+    text: pl.Series, name: str, decimal: str, row_numbers: Array, as_words: bool | None = None
+) -> tuple[Column, Array, list[str]]:
+    """A column, its cells and remarks on them. `decimal` counts unless it shows its own mark.
+
+    Works on the different values, which are often far fewer than the rows.
+    """
     written = text.drop_nulls().unique(maintain_order=True)
     codes = text.cast(pl.Enum(written)).to_physical().cast(pl.Int64).fill_null(-1).to_numpy()
     counts = np.bincount(codes[codes >= 0], minlength=len(written))
-    lower, bare = written.str.to_lowercase(), _bare(written)
+    lower, (bare, unit) = written.str.to_lowercase(), _bare(written)
     blank = lower.is_in(BLANKS).to_numpy()
-    votes = _comma_votes(bare)
-    numbers = _numbers(bare, votes > 0 if votes else commas)
+    commas = ((own_mark := _decimal_mark(bare)) or decimal) == ","
+    numbers = _numbers(bare, commas)
     read = ~np.isnan(numbers)
     slips = ~(read | blank | lower.is_in(NO_NUMBER).to_numpy())
-    if not _mostly_numbers(counts[read], counts[slips]):
-        words = _spelt_alike(written.filter(~blank), counts[~blank], name, remarks)
+    cases = _cases(slips, written, codes, row_numbers) if slips.any() else ""
+    if not _mostly_numbers(counts[read], counts[slips]) if as_words is None else as_words:
+        words, remarks = _spelt_alike(written.filter(~blank), counts[~blank], name)
         vocabulary, places = words.unique().sort(), np.full(len(written), np.nan)
         places[~blank] = vocabulary.search_sorted(words).to_numpy()
         column = Column(name, categorical=True, words=np.array(vocabulary.to_list(), TEXT))
-        if counts[read].sum() > counts[slips].sum() and read.sum() > FEW_VALUES:
-            remarks.append(
-                f"{quoted(name)} is read as words, because of "
-                f"{_cases(slips, written, codes, row_numbers)}."
-            )
-        return column, np.append(places, np.nan)[codes]
-    if slips.any():
-        remarks.append(
-            f"{quoted(name)} holds numbers, so what is none counts as blank: "
-            f"{_cases(slips, written, codes, row_numbers)}."
-        )
+        if cases and counts[read].sum() > counts[slips].sum() and read.sum() > FEW_VALUES:
+            remarks.append(f"{quoted(name)} is read as words, because of {cases}.")
+        return column, np.append(places, np.nan)[codes], remarks
+    remarks = [f"{quoted(name)} holds numbers, so what is none counts as blank: {cases}."]
+    remarks = remarks if cases else []
     doubtful = bare.str.contains(EITHER_WAY).to_numpy()
-    if not votes and doubtful.any() and abs(number := numbers[doubtful][0]) >= 1_000:
+    if not own_mark and doubtful.any() and abs(number := numbers[doubtful][0]) >= 1_000:
         first = int(doubtful.argmax())
         remarks.append(
             f"In {quoted(name)}, {quoted(written[first])} (row {row_numbers[codes == first][0]}) "
             f"is read as {number:.0f}. If it is a decimal, write it with one more 0."
         )
-    return Column(name), np.append(numbers, np.nan)[codes]
+    notation = Notation(("," if commas else ".") if own_mark or doubtful.any() else "", unit)
+    return Column(name, notation=notation), np.append(numbers, np.nan)[codes], remarks
 
 
 def _mostly_numbers(numbers: Array, others: Array) -> bool:
@@ -105,20 +113,19 @@ def _mostly_numbers(numbers: Array, others: Array) -> bool:
     return bool(numbers.sum() >= NUMBER_SHARE * (numbers.sum() + others.sum()) > 0)
 
 
-def _spelt_alike(written: pl.Series, counts: Array, name: str, remarks: list[str]) -> pl.Series:
+def _spelt_alike(written: pl.Series, counts: Array, name: str) -> tuple[pl.Series, list[str]]:
     """“Male”, “male” and “male.” all become the commonest of the three."""
     words = written.str.normalize("NFC").str.replace_all(r"[\s\p{Cc}]+", " ")
     words = words.str.replace(r"^'([-+=@])", "$1")  # the mark that keeps it from being a formula
     if not 0 < len(words) <= MOST_COMPARED:
-        return words
+        return words, []
     usual: dict[str, str] = {}
     for place in np.argsort(-counts, kind="stable"):
         usual.setdefault(spelling_key(words[int(place)]), words[int(place)])
     tidied = [usual[spelling_key(word)] for word in words]
     changes = [f"{quoted(a)} as {quoted(b)}" for a, b in zip(words, tidied, strict=True) if a != b]
-    if changes:
-        remarks.append(f"{quoted(name)} is read with {listed(changes, 3)}.")
-    return pl.Series(tidied)
+    remarks = [f"{quoted(name)} is read with {listed(changes, 3)}."] if changes else []
+    return pl.Series(tidied), remarks
 
 
 def _cases(marked: Array, written: pl.Series, codes: Array, row_numbers: Array) -> str:
@@ -128,23 +135,28 @@ def _cases(marked: Array, written: pl.Series, codes: Array, row_numbers: Array) 
     return f"{quoted(written[int(marked.argmax())])}{others} in {rows_named(rows)}"
 
 
-def _bare(text: pl.Series) -> pl.Series:
-    """Without a currency, a unit or spaces between thousands, and with a plain minus in front."""
+def _bare(text: pl.Series) -> tuple[pl.Series, str]:
+    """Without a unit or spaces between thousands, and with a plain minus in front; and the unit."""
     text = text.str.normalize("NFKC")
-    if text.str.extract(UNIT, 2).drop_nulls().str.to_lowercase().n_unique() == 1:
+    units = text.str.extract(UNIT, 2).drop_nulls().str.strip_chars()
+    if units.str.to_lowercase().n_unique() == 1:
         text = text.str.replace(UNIT, "$1")
-    return (
+    else:
+        units = text.str.extract(r"([\p{Sc}%])").drop_nulls()
+    bare = (
         text.str.replace_all(r"\s*[\p{Sc}%]\s*|^'", "")
         .str.replace(r"^[−–]", "-")
         .str.replace(r"^\(([\d.,' ]+)\)$|^([\d.,' ]+)-$", "-$1$2")
         .str.replace_all(r"[ '’](\d{3})\b", "$1")
     )
+    return bare, units[0] if len(units) else ""
 
 
-def _comma_votes(bare: pl.Series) -> int:
-    """How many more values surely have a decimal comma than surely have a decimal point."""
+def _decimal_mark(bare: pl.Series) -> Literal["", ".", ","]:
+    """The one that more values surely have."""
     sure = bare.filter(~bare.str.contains(EITHER_WAY))
-    return int(sure.str.contains(DECIMAL_COMMA).sum()) - int(sure.str.contains(DECIMAL_POINT).sum())
+    commas, points = (int(sure.str.contains(form).sum()) for form in (DECIMAL_COMMA, DECIMAL_POINT))
+    return "," if commas > points else "." if points else ""
 
 
 def _numbers(bare: pl.Series, commas: bool) -> Array:

@@ -30,11 +30,11 @@ def decoded(data: bytes) -> str:
     return data.decode(encoding, "replace")
 
 
-def split_text(text: str, progress: Progress) -> Grid:
+def split_text(text: str, progress: Progress, separator: str = "") -> Grid:
     text = io.IncrementalNewlineDecoder(None, translate=True).decode(text, final=True)
     text = text.removeprefix("\ufeff")  # pasted text may still have its byte order mark
     sample = text[:SAMPLE_CHARACTERS].split("\n", SAMPLE_LINES)[:SAMPLE_LINES]
-    separator = _separator(sample)
+    separator = separator or _separator(sample)
     widest = max(_lengths(sample, separator), default=1)
     check_size(text.count("\n") + 1, widest)
     rows = list(_rows(text, separator, progress))

@@ -4,12 +4,14 @@ import gzip
 import os
 import tempfile
 import zipfile
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 
-from playground.data.dataset import SET_NAMES, UNUSED
+from playground.data.dataset import SET_NAMES, UNUSED, Schema
 from playground.data.reading.arrays import IDX_NAME, read_idx, read_npz
 from playground.data.reading.found import (
     MOST_BYTES,
@@ -23,7 +25,8 @@ from playground.data.reading.found import (
     quoted,
     unwatched,
 )
-from playground.data.sources import Pictures
+from playground.data.sheet import name_key
+from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Shape
 
@@ -43,11 +46,43 @@ class Hints:
     header: bool | None = None
     worksheet: str = ""
     shape: Shape | None = None  # to fit a folder's pictures to
+    like: Source | None = None  # what the network that it is for has learned from
+
+    @property
+    def expected(self) -> Schema | None:
+        return self.like.schema if self.like else None
 
 
-def read_data(path: Path, hints: Hints | None = None, progress: Progress = unwatched) -> Found:
+NO_HINTS = Hints()
+
+
+def read_data(path: Path, hints: Hints = NO_HINTS, progress: Progress = unwatched) -> Found:
+    if holds_files(path):
+        with unpacked(path, progress) as (folder, files), _explaining(path):
+            return _read_folder(folder, files, hints, progress)
+    with _explaining(path):
+        return _read(path, hints, progress)
+
+
+@contextmanager
+def unpacked(path: Path, progress: Progress) -> Iterator[tuple[Path, list[Path]]]:
+    """A folder, or one that stands for a ZIP archive for the time being, and its visible files."""
+    with tempfile.TemporaryDirectory() if path.is_file() else nullcontext(str(path)) as folder:
+        with _explaining(path):
+            if path.is_file():
+                _unzip(path, folder, progress)
+            files = _files_in(Path(folder), progress)
+        yield Path(folder), files
+
+
+def holds_files(path: Path) -> bool:
+    return path.is_dir() or (path.suffix.lower() == ".zip" and path.is_file())
+
+
+@contextmanager
+def _explaining(path: Path) -> Iterator[None]:
     try:
-        return _read(path, hints or Hints(), progress)
+        yield
     except OSError as error:
         raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
     except UNPACKING_ERRORS as error:
@@ -56,19 +91,20 @@ def read_data(path: Path, hints: Hints | None = None, progress: Progress = unwat
         raise PlaygroundError(f"Cannot use {path}. {error}") from error
 
 
-def read_text(text: str, header: bool | None = None, progress: Progress = unwatched) -> FoundTable:
+def read_text(text: str, hints: Hints = NO_HINTS, progress: Progress = unwatched) -> FoundTable:
     """The text of a file, or cells copied from a spreadsheet."""
     from playground.data.reading.delimited import split_text
     from playground.data.reading.grid import table_in
 
-    grid = split_text(text, lambda share: progress(SPLITTING * share))
-    found = table_in(grid, header, after(SPLITTING, progress))
+    expected, heading = hints.expected, name_key(text[:200].partition("\n")[0])
+    alone = expected and [name_key(feature.name) for feature in expected.features] == [heading]
+    # In a table of one column, commas belong to the numbers.
+    grid = split_text(text, lambda share: progress(SPLITTING * share), "\t" if alone else "")
+    found = table_in(grid, hints.header, expected, after(SPLITTING, progress))
     return _with_given_sets(found)
 
 
 def _read(path: Path, hints: Hints, progress: Progress) -> Found:
-    if path.is_dir():
-        return _read_folder(path, hints, progress)
     check_bytes(path.stat().st_size)
     suffix = path.suffix.lower()
     if IDX_NAME.search(path.name):  # pictures and labels are separate files
@@ -77,12 +113,11 @@ def _read(path: Path, hints: Hints, progress: Progress) -> Found:
         )
     if suffix == ".npz":
         return read_npz(path)
-    if suffix == ".zip":
-        return _read_zip(path, hints, progress)
     if suffix in WORKBOOKS:
         from playground.data.reading.workbook import read_workbook
 
-        return _with_given_sets(read_workbook(path, hints.worksheet, hints.header, progress))
+        found = read_workbook(path, hints.worksheet, hints.header, hints.expected, progress)
+        return _with_given_sets(found)
     from playground.data.pictures import SUFFIXES as PICTURES
     from playground.data.reading.delimited import decoded
 
@@ -98,11 +133,11 @@ def _read(path: Path, hints: Hints, progress: Progress) -> Found:
         check_bytes(len(data := file.read(MOST_BYTES + 1)))
     text = decoded(data)
     del data
-    return read_text(text, hints.header, progress)
+    return read_text(text, hints, progress)
 
 
-def _read_zip(path: Path, hints: Hints, progress: Progress) -> Found:
-    with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as folder:
+def _unzip(path: Path, folder: str, progress: Progress) -> None:
+    with zipfile.ZipFile(path) as archive:
         check_unpacked(archive)
         _check_count(len(archive.infolist()))
         for entry in archive.infolist():
@@ -113,14 +148,12 @@ def _read_zip(path: Path, hints: Hints, progress: Progress) -> Found:
                 archive.extract(entry, folder)
             except RuntimeError as error:
                 raise PlaygroundError("It is locked or packed in a rare way. Unpack it.") from error
-        return _read_folder(Path(folder), hints, progress)
 
 
-def _read_folder(folder: Path, hints: Hints, progress: Progress) -> Found:
+def _read_folder(folder: Path, files: list[Path], hints: Hints, progress: Progress) -> Found:
     from playground.data.pictures import SUFFIXES as PICTURES
     from playground.data.reading.folders import read_classes
 
-    files = _files_in(folder, progress)
     if idx := [path for path in files if IDX_NAME.search(path.name)]:
         return read_idx(idx, progress)
     tables = [path for path in files if path.suffix.lower() in SUFFIXES]
@@ -130,9 +163,11 @@ def _read_folder(folder: Path, hints: Hints, progress: Progress) -> Found:
         # An archive often wraps everything in one more folder.
         top = Path(os.path.commonpath([path.parent for path in pictures]))
         top = top.parent if top != folder and all(p.parent == top for p in pictures) else top
-        return read_classes(top, [p for p in files if p.is_relative_to(top)], hints.shape, progress)
+        files = [path for path in files if path.is_relative_to(top)]
+        like = hints.like if hints.like and hints.like.schema.pictures else None
+        return read_classes(top, files, like.schema.shape if like else hints.shape, like, progress)
     if len(tables) == 1:
-        return _read(tables[0], hints, progress)
+        return (read_data if holds_files(tables[0]) else _read)(tables[0], hints, progress)
     if tables:
         raise PlaygroundError(f"Open one of its tables: {listed([path.name for path in tables])}.")
     raise PlaygroundError("It holds no table, no IDX files and no subfolders of pictures.")

@@ -4,13 +4,21 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image
 
-from playground.data.pictures import SUFFIXES, fitted, read_picture
+from playground.data.pictures import (
+    SUFFIXES,
+    fitted,
+    like_mnist,
+    preparation_of,
+    prepared,
+    read_picture,
+)
 from playground.data.reading.arrays import pictures_of, set_named
 from playground.data.reading.found import Progress, check_bytes, listed
 from playground.data.sheet import TEXT, Column, Sheet
-from playground.data.sources import Pictures
+from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Shape
 from playground.numerals import count
@@ -21,26 +29,31 @@ SET_FOLDERS = ("train", "training", "test", "testing", "val", "valid", "validati
 
 
 def read_classes(
-    folder: Path, files: list[Path], shape: Shape | None, progress: Progress
+    folder: Path, files: list[Path], shape: Shape | None, like: Source | None, progress: Progress
 ) -> Pictures:
-    """Fit the pictures to `shape`, or else to a small size in their usual proportions."""
+    """Prepare the pictures `like` a network's own, or fit them to `shape` or to a small size."""
     places = {path: _set_and_class(path.relative_to(folder).parts[:-1]) for path in files}
     paths = [path for path in files if path.suffix.lower() in SUFFIXES and places[path][1]]
     _, height, width = wanted = shape or _usual_shape(paths)
     check_bytes(len(paths) * wanted[0] * height * width)
+    digits = all(places[path][1].isdecimal() for path in paths)
+    if like and like_mnist(like) and not digits:
+        like = None  # cats are not handwriting
     pictures, resized = {}, 0
     for done, (path, picture) in enumerate(_readable(paths)):
         progress(done / len(paths))
-        pictures[path] = fitted(picture, wanted)
-        resized += picture.size != (width, height)
+        if (pixels := prepared(picture, like) if like else fitted(picture, wanted)) is not None:
+            pictures[path] = pixels
+            resized += picture.size != (width, height)
     if not pictures:
         raise PlaygroundError("Put the pictures of each class into a subfolder named after it.")
     inputs = np.stack(list(pictures.values()))
     if shape is None and (inputs == inputs[:, :1]).all():
         inputs = inputs[:, :1]
-    notes = [f"{count(resized, 'picture')} scaled and cropped to {width}×{height}."] * bool(resized)
+    how = "normalised as MNIST's were," if like and like_mnist(like) else "scaled and cropped"
+    notes = [f"{count(resized, 'picture')} {how} to {width}×{height}."] * bool(resized)
     for reason, left_out in (
-        ("unreadable", [path for path in paths if path not in pictures]),
+        ("blank or unreadable", [path for path in paths if path not in pictures]),
         ("not pictures in a class's folder", sorted(set(files) - set(paths))),
     ):
         if left_out:
@@ -49,7 +62,11 @@ def read_classes(
     sets, classes = zip(*(places[path] for path in pictures), strict=True)
     words, codes = np.unique(np.array(classes, TEXT), return_inverse=True)
     targets = Sheet((Column("class", words=words),), codes[:, None].astype(float))
-    return pictures_of(inputs, targets, np.array(sets), notes)
+    found = pictures_of(inputs, targets, np.array(sets), notes)
+    if like is None:
+        return replace(found, preparation="crop" if resized else None)
+    preparation = like.preparation if isinstance(like, Pictures) else preparation_of(like)
+    return replace(found, preparation=preparation)
 
 
 def _set_and_class(folders: tuple[str, ...]) -> tuple[int, str]:

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from lzma import LZMAError
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
 from playground.errors import PlaygroundError
 
 if TYPE_CHECKING:  # `playground examples` would wait for NumPy
+    import polars as pl
+
     from playground.data.sheet import Sheet
     from playground.nn.arrays import Array
 
-Progress = Callable[[float], object]  # hears the share done, and cancels by raising
+Progress = Callable[[float], object]  # is told the share done, and cancels by raising
 
 # What the standard library raises on a ZIP or gzip file that is damaged, locked or packed oddly.
 UNPACKING_ERRORS = (BadZipFile, zlib.error, LZMAError, EOFError, UnicodeError, RuntimeError)
@@ -23,6 +25,14 @@ UNPACKING_ERRORS = (BadZipFile, zlib.error, LZMAError, EOFError, UnicodeError, R
 MOST_BYTES = 2 * 2**30  # of one file, unpacked
 MOST_CELLS = 120_000_000
 MOST_COLUMNS = 20_000
+
+
+class Written(NamedTuple):
+    """A column that may have to be read again in another way."""
+
+    text: pl.Series
+    decimal: str  # the mark of the rest of the file, if that shows one
+    remarks: Sequence[str]  # those of the table's notes that its first reading gave
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +43,8 @@ class FoundTable:
     notes: tuple[str, ...] = ()  # all that was left out or could be read in another way
     membership: Array | None = None  # if the file gave each row its set
     worksheets: tuple[str, ...] = ()  # of a workbook, the one that was read first
+    rows_above: int = 0  # the header and any titles
+    written: Mapping[str, Written] = field(default_factory=dict)  # all but plain numbers
 
 
 def unwatched(share: float) -> None:

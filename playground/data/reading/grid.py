@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from playground.data.dataset import Schema
 from playground.data.reading.cells import BLANKS, NO_NUMBER, batches, typed_columns
 from playground.data.reading.found import FoundTable, Progress, after, quoted, rows_named
-from playground.data.sheet import distinct_names
+from playground.data.sheet import distinct_names, name_key
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
@@ -20,7 +21,7 @@ NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?
 SPACES = " \t\n\0\xa0\u200b\u3000\ufeff"
 RULE = r"^[-–—=_]+$"
 TRIMMING = 0.4  # the share of the time that it takes
-TOTALS = ("total", "totals", "grand total", "sum", "average", "mean")
+TOTALS = ("total", "totals", "subtotal", "grand total", "sum", "average", "mean")
 
 Line = list[str]
 
@@ -36,14 +37,23 @@ def frame_of(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
     return pl.DataFrame(made or [pl.Series("0", [None] * len(rows), pl.String)])
 
 
-def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
-    """`header` says whether a row names the columns; None leaves that to be seen."""
+def table_in(
+    grid: Grid, header: bool | None, expected: Schema | None, progress: Progress
+) -> FoundTable:
+    """`header` says whether a row names the columns; None leaves that to be seen.
+
+    `expected` describes the columns of the network that the table is for.
+    """
     cells, filled = grid.cells, _trim(grid.cells, progress)
     rows = np.flatnonzero(filled)
     if not len(rows):
         raise PlaygroundError("It is empty.")
     sample = cells[rows[: min(max(SAMPLE_CELLS // cells.width, 20), 300)]].fill_null("")
-    names_at, start, numeric = _layout([list(line) for line in sample.rows()], header)
+    lines = [list(line) for line in sample.rows()]
+    names_at, start, numeric = _layout(lines, header)
+    if header is None and expected and expected.features:
+        names_at, start = _expected_header(lines, expected, names_at, start)
+    rows_above = int(rows[start - 1]) + 1 if start else 0
     notes = [
         f"Row {row + 1}, above the table, is left out: {_glimpse(cells, row)}."
         for place, row in enumerate(rows[:start])
@@ -61,10 +71,12 @@ def table_in(grid: Grid, header: bool | None, progress: Progress) -> FoundTable:
         if len(short):
             notes.append(f"Too few cells in {rows_named(short + 1)}: the last ones count as blank.")
     columns = [body.to_series(place) for place in places]
-    sheet, remarks = typed_columns(
+    sheet, written = typed_columns(
         columns, distinct_names(names), rows + 1, after(TRIMMING, progress)
     )
-    return FoundTable(sheet, rows + 1, names_at is not None, (*notes, *remarks))
+    notes += (remark for column in written.values() for remark in column.remarks)
+    named = names_at is not None
+    return FoundTable(sheet, rows + 1, named, tuple(notes), rows_above=rows_above, written=written)
 
 
 def _trim(cells: pl.DataFrame, progress: Progress) -> Array:
@@ -103,13 +115,28 @@ def _layout(lines: list[Line], header: bool | None) -> tuple[int | None, int, li
     return names_at, start + units, numeric
 
 
+def _expected_header(
+    lines: list[Line], expected: Schema, names_at: int | None, start: int
+) -> tuple[int | None, int]:
+    """A line with a network's column names is the header, and one with its categories is not."""
+    names = {name_key(feature.name) for feature in expected.features}
+    for place, line in enumerate(lines[: start + 1]):
+        if names <= set(map(name_key, line)):
+            return place, max(start, place + 1)
+    if names_at is not None and names.isdisjoint(map(name_key, lines[names_at])):
+        categories = {word for feature in expected.features for word in feature.categories}
+        if any(cell and cell in categories for cell in lines[names_at]):
+            return None, names_at
+    return names_at, start
+
+
 def _holds_units(line: Line, numeric: list[int]) -> bool:
     filled = [place for place, cell in enumerate(line) if cell.casefold() not in BLANKS]
     return bool(filled) and all(at in numeric and not NUMBER.fullmatch(line[at]) for at in filled)
 
 
 def _numeric(cells: Sequence[str]) -> bool:
-    values = [cell for cell in cells if cell.casefold() not in BLANKS + NO_NUMBER]
+    values = [cell for cell in cells if cell.casefold() not in BLANKS + NO_NUMBER + TOTALS]
     values = [cell for cell in values if not re.match(RULE, cell)]
     return sum(bool(NUMBER.fullmatch(cell)) for cell in values) > 0.8 * len(values)
 
@@ -140,7 +167,7 @@ def _counts_up(cells: Sequence[str]) -> bool:
 
 
 def _without_rules(cells: pl.DataFrame, rows: Array, numeric: list[int], notes: list[str]) -> Array:
-    """Leave out rows of dashes. In a table without numbers, “-” may be an answer like any other."""
+    """Leave out rows of dashes, and subtotals. Among words, “-” or “mean” may be a value."""
     if not numeric:
         return rows
     suspects = rows[
@@ -149,7 +176,13 @@ def _without_rules(cells: pl.DataFrame, rows: Array, numeric: list[int], notes: 
     dashes = pl.all_horizontal(pl.all().str.contains(RULE).fill_null(True))
     if len(rules := suspects[cells[suspects].select(dashes).to_series().to_numpy()]):
         notes.append(f"Nothing but dashes in {rows_named(rules + 1)}, left out.")
-    return rows[~np.isin(rows, rules)]
+    rows = rows[~np.isin(rows, rules)]
+    if numeric[0] == 0 and len(rows) > 2:
+        first = cells.to_series().str.to_lowercase().str.strip_suffix(":")
+        if len(totals := rows[:-1][first.is_in(TOTALS).fill_null(False).to_numpy()[rows[:-1]]]):
+            notes.append(f"A total in {rows_named(totals + 1)}, left out.")
+            rows = np.setdiff1d(rows, totals)
+    return rows
 
 
 def _without_extras(

@@ -1,11 +1,14 @@
 """Excel and OpenDocument workbooks."""
 
+import re
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook
 
+from playground.data.dataset import Schema
+from playground.data.reading.cells import EITHER_WAY
 from playground.data.reading.found import (
     FoundTable,
     Progress,
@@ -19,7 +22,9 @@ from playground.data.sheet import label_of
 from playground.errors import PlaygroundError
 
 
-def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progress) -> FoundTable:
+def read_workbook(
+    path: Path, wanted: str, header: bool | None, expected: Schema | None, progress: Progress
+) -> FoundTable:
     """The worksheet that is wanted or, if none is, the largest."""
     if path.suffix.lower() != ".xls" and is_zipfile(path):
         with ZipFile(path) as archive:
@@ -43,7 +48,7 @@ def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progre
         raise PlaygroundError(f"It has no worksheet {quoted(name)}, but {listed(list(sizes))}.")
     check_size(sheets[name].total_height, sheets[name].total_width)
     rows = [list(map(_text, row)) for row in sheets[name].to_python(skip_empty_area=False)]
-    found = table_in(Grid(frame_of(rows)), header, progress)
+    found = table_in(Grid(frame_of(rows)), header, expected, progress)
     others = [other for other in sizes if other != name]
     if not others:
         return found
@@ -52,4 +57,7 @@ def read_workbook(path: Path, wanted: str, header: bool | None, progress: Progre
 
 
 def _text(cell: object) -> str:
-    return label_of(cell) if isinstance(cell, float) else str(cell)
+    if not isinstance(cell, float):
+        return str(cell)
+    text = label_of(cell)
+    return text + "0" if text[-4:-3] == "." and re.match(EITHER_WAY, text) else text  # no thousand

@@ -1,6 +1,6 @@
 """Examples that the document carries as arrays."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
 from msgspec import Meta, structs
@@ -18,6 +18,8 @@ from playground.data.sources.base import (
 )
 from playground.data.splits import with_copies_together
 from playground.nn.arrays import Array
+
+Preparation = Literal["crop", "handwriting", "imagenet", "equalise"]
 
 
 class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
@@ -72,6 +74,7 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
     notes: tuple[str, ...] = ()  # on what reading them left out or changed
     deal: Deal | None = None  # None until it is first settled
     membership: np.ndarray | None = None
+    preparation: Preparation | None = None  # what was done to their files, and is done to new ones
 
     def __post_init__(self) -> None:
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:

@@ -14,6 +14,7 @@ from playground.data.preprocessing import (
     inputs_of,
     task_of,
     with_classes_of,
+    with_meanings_of,
 )
 from playground.data.sheet import Sheet
 from playground.data.sources.base import (
@@ -82,6 +83,7 @@ class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
         if refit or not describes(self.fitted, self.sheet):
             used = np.where(answered, membership, UNUSED)
             fitted = fit(self.sheet, limit_training(used, answers, self.train_size, seed) == TRAIN)
+            fitted = fitted if refit else with_meanings_of(self.fitted, fitted)
         else:
             fitted = with_classes_of(self.fitted, task)
         fitted = structs.replace(fitted, scaled=self.scale)

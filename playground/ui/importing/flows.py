@@ -1,6 +1,7 @@
 """The steps from a file, the clipboard or the open table, through the preview, to the document."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -8,13 +9,13 @@ import numpy as np
 from PySide6.QtWidgets import QApplication, QWidget
 
 from playground.data.editing import as_table
-from playground.data.importing import NO_CHOICES, source_of, with_sheet, with_uses
+from playground.data.importing import NO_CHOICES, Choices, source_of, with_sheet, with_uses
 from playground.data.reading.files import Found, Hints, read_data, read_text
 from playground.data.reading.found import FoundTable, Progress
-from playground.data.sources import Pictures, Source
+from playground.data.sources import Pictures, Tabular
 from playground.document.building import with_data
 from playground.document.default_network import default_document
-from playground.document.new_data import with_chosen_data
+from playground.document.new_data import hints_for, with_chosen_data
 from playground.errors import PlaygroundError
 from playground.formats.data_export import write_csv, write_npz
 from playground.formats.opening import title_of
@@ -37,7 +38,7 @@ def paste_data(bench: Workbench, parent: QWidget, may_discard: Callable[[], bool
         raise PlaygroundError("There is nothing to paste. Copy some cells in a spreadsheet first.")
     _bring_in(
         bench, parent, "Pasted table",
-        lambda hints, progress: read_text(text, hints.header, progress), may_discard,
+        lambda hints, progress: read_text(text, hints, progress), may_discard,
     )  # fmt: skip
 
 
@@ -82,7 +83,7 @@ def _bring_in(
     preview.offer(NEW, "Start a new network that suits this data", primary=True)
     if preview.show_found(found) and preview.exec() and (source := preview.source):
         if preview.answer == KEEP:
-            _keep_network(bench, parent, source, preview.found, read)
+            _keep_network(bench, parent, preview, found, read)
         elif may_discard():
             document = waited_for(
                 parent, "Preparing the data…", lambda _: default_document(source, title)
@@ -93,15 +94,21 @@ def _bring_in(
 
 
 def _keep_network(
-    bench: Workbench, parent: QWidget, source: Source, found: Found, read: Reader
+    bench: Workbench, parent: QWidget, preview: Preview, guess: Found, read: Reader
 ) -> None:
-    """A network for pictures gets them read again, in the size that it takes."""
-    schema = bench.document.data.schema
-    if schema.pictures and isinstance(found, Pictures) and found.schema.shape != schema.shape:
-        again = waited_for(
-            parent, "Reading the pictures…", partial(read, Hints(shape=schema.shape))
-        )
-        if not isinstance(again, Pictures):
+    """The data is read again, as the network's own was."""
+    document, source, found = bench.document, preview.source, preview.found
+    assert source
+    hints = replace(
+        hints_for(document), header=preview.hints.header, worksheet=preview.hints.worksheet
+    )
+    target = source.schema.target_names[0]
+    chosen = isinstance(guess, FoundTable) and [
+        guess.sheet.names[place] for place in guess.sheet.places("target")
+    ] != [target]
+    if hints.like or (hints.shape and isinstance(found, Pictures)):
+        if not (again := waited_for(parent, "Reading…", partial(read, hints))):
             return
-        source = found = again
-    change_data(bench, parent, lambda document: with_chosen_data(document, source, found))
+        source, found = again if isinstance(again, Pictures) else source, again
+    choices = Choices(target if chosen and isinstance(source, Tabular) else None)
+    change_data(bench, parent, lambda document: with_chosen_data(document, source, found, choices))

@@ -43,7 +43,7 @@ class Preview(QDialog):
         super().__init__(parent)
         self.setWindowTitle(title)
         self.resize(920, 580)
-        self._build, self._read, self._hints = build, read, Hints()
+        self._build, self._read, self.hints = build, read, Hints()
         self.source: Tabular | Pictures | None = None
         self.answer = ""
         self._summaries: list[ColumnSummary] = []
@@ -167,14 +167,14 @@ class Preview(QDialog):
         self._read_again(Hints(worksheet=worksheet))
 
     def _toggle_header(self) -> None:
-        self._read_again(replace(self._hints, header=self.header.isChecked()))
+        self._read_again(replace(self.hints, header=self.header.isChecked()))
 
     def _read_again(self, hints: Hints) -> None:
         assert self._read
         try:
             found = waited_for(self, "Reading…", partial(self._read, hints))
             if found and self.show_found(found):
-                self._hints = hints
+                self.hints = hints
         except PlaygroundError as error:
             self.fault.setText(str(error))
         self._show_table(self._table)

@@ -108,9 +108,9 @@ class DataView(View):
         self._edit(lambda table: editing.with_cells(table, row, place, block))
 
     def _paste(self) -> None:
-        text, corner = QApplication.clipboard().text(), self.grid.currentIndex()
+        text, corner = QApplication.clipboard().text().rstrip("\r\n"), self.grid.currentIndex()
         try:
-            block = [line for line in csv.reader(io.StringIO(text, None), delimiter="\t") if line]
+            block = [line or [""] for line in csv.reader(io.StringIO(text, None), delimiter="\t")]
         except csv.Error as error:
             self.bench.failed.emit(PlaygroundError(f"The clipboard holds no table: {error}."))
             return

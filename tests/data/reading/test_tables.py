@@ -118,7 +118,7 @@ def test_what_is_left_out_or_changed_is_named(text, note):
 def test_a_header_is_told_from_an_example(text, named):
     table = read_text(text)
     assert (table.named, len(table.sheet)) == (named, 3 - named)
-    assert len(read_text(text, header=not named).sheet) == 2 + named
+    assert len(read_text(text, Hints(header=not named)).sheet) == 2 + named
 
 
 def test_a_number_that_reads_either_way_is_pointed_out():

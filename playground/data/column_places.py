@@ -1,0 +1,116 @@
+"""Which column of a new table is which of a network's: by name, unless one side has no names."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+import numpy as np
+
+from playground.data.dataset import Feature, Schema
+from playground.data.guessing import IDENTIFIER_NAME, plain_name
+from playground.data.preprocessing import codes_among
+from playground.data.reading.found import FoundTable, listed, quoted
+from playground.data.sheet import Sheet, name_key
+from playground.data.sources import Source, Tabular
+from playground.errors import PlaygroundError, SettingError
+from playground.numerals import count
+
+FAR = 5  # deviations from the mean, beyond which numbers probably belong to another column
+
+
+def column_places(found: FoundTable, source: Source, target: int | None) -> dict[str, int]:
+    """The place of each of the network's inputs, and of those targets that the table has."""
+    schema, names = source.schema.tabulated(), found.sheet.names
+    if not goes_by_name(found, schema):
+        return _by_position(found, source, target)
+    inputs = [feature.name for feature in schema.features]
+    places = places_by_name(names, [*inputs, *schema.target_names])
+    if missing := [quoted(name) for name in inputs if name not in places]:
+        raise PlaygroundError(
+            f"The table lacks the column{'s' * (len(missing) > 1)} {listed(missing)}. "
+            f"It has {listed(list(map(quoted, names)), 12)}."
+        )
+    if target is not None and target in map(places.get, inputs):
+        raise SettingError(
+            f"{quoted(names[target])} cannot be the target: it is one of the network's inputs."
+        )
+    if target is not None:
+        return places | {schema.target_names[0]: target}
+    others = [place for place in _without_identifiers(found) if place not in places.values()]
+    if not _has_names(schema) and len(others) == len(schema.target_names):
+        return dict(zip(schema.target_names, others, strict=True)) | places
+    return places
+
+
+def goes_by_name(found: FoundTable, schema: Schema) -> bool:
+    """Made-up names such as x1 count only if the table uses them too."""
+    inputs = [feature.name for feature in schema.features]
+    return found.named and (_has_names(schema) or bool(places_by_name(found.sheet.names, inputs)))
+
+
+def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
+    """Another spelling of a name will do, where it can stand for only one column."""
+    exact = {name: place for place, name in enumerate(names)}
+    places = {name: exact.pop(name) for name in wanted if name in exact}
+    unplaced = {name: name_key(name) for name in wanted if name not in places}
+    loose = {name_key(name): place for name, place in exact.items()}
+    ours, theirs = Counter(unplaced.values()), Counter(map(name_key, exact))
+    return places | {n: loose[key] for n, key in unplaced.items() if ours[key] == theirs[key] == 1}
+
+
+def _has_names(schema: Schema) -> bool:
+    return any(
+        feature.notation.named and not re.fullmatch(r"column \d+", feature.name)
+        for feature in schema.features
+    )
+
+
+def _without_identifiers(found: FoundTable) -> list[int]:
+    names = enumerate(map(plain_name, found.sheet.names))
+    return [place for place, name in names if not re.fullmatch(IDENTIFIER_NAME, name)]
+
+
+def _by_position(found: FoundTable, source: Source, target: int | None) -> dict[str, int]:
+    """In the order of the table that was trained on, unless the values speak for another."""
+    schema, sheet = source.schema.tabulated(), found.sheet
+    inputs, targets = [feature.name for feature in schema.features], list(schema.target_names)
+    places = _without_identifiers(found)
+    trained = source.sheet.names if isinstance(source, Tabular) else []
+    used = {*inputs, *targets}
+    orders = [
+        inputs,
+        trained,
+        [name for name in trained if name in used],
+        [name for name in trained if name not in targets],
+        inputs + targets,
+        targets + inputs,
+    ]
+    if not sheet.columns[0].notation.named:  # arrays come with their answers last
+        orders = [inputs + targets]
+    elif target is not None and target in places:
+        at = places.index(target)
+        orders = [order for order in orders if order[at : at + 1] == targets[:1]]
+        orders.append(inputs[:at] + targets + inputs[at:])
+    options = [dict(zip(each, places, strict=True)) for each in orders if len(each) == len(places)]
+    if not options:
+        raise PlaygroundError(
+            f"The network takes {count(len(inputs), 'column')}, but the table has "
+            f"{len(places):,}, and no names that say which to use."
+        )
+    known = [*source.schema.features, *schema.targets]
+    known += [Feature(targets[0], categories=schema.classes)] if schema.classes else []
+    sample = Sheet(sheet.columns, sheet.cells[:: len(sheet) // 200 + 1])
+    best = min(
+        options,
+        key=lambda at: sum(_is_foreign(sample, at[f.name], f) for f in known if f.name in at),
+    )
+    return {name: place for name, place in best.items() if name in used}
+
+
+def _is_foreign(sheet: Sheet, place: int, feature: Feature) -> bool:
+    """Whether most of a column is unlike anything that training saw in a feature."""
+    if feature.categories:
+        usual = codes_among(feature.categories, sheet, place) >= 0
+    else:
+        usual = np.abs(sheet.numbers(place) - feature.mean) <= FAR * feature.deviation
+    return bool(np.mean(usual | np.isnan(sheet.cells[:, place])) < 0.5)
