@@ -51,12 +51,11 @@ def test_a_setting_is_offered_only_while_it_has_an_effect(open_window):
 
 def test_an_edited_network_shows_its_whole_rate_and_learns(open_window, qtbot):
     window = open_window(trained_on_prices().document)
-    rate, first = window.desk.transport.figures.rate, window.bench.document.epoch
-    assert rate.isVisible()
-    assert float(rate.value.text()) < 0.009
+    caption, first = window.desk.transport.figures.epoch.caption, window.bench.document.epoch
+    assert float(caption.text().split()[-1]) < 0.009
     window.bench.apply("Layer", lambda document: with_options(document, {"hidden": "16x8"}))
     settle(window)
-    assert rate.value.text() == "0.01"
+    assert caption.text() == "Epoch · rate 0.01"
     train(qtbot, window)
     assert window.bench.document.epoch > first + 50
     assert r_squared(window.bench.document, "tuning") > 0.85

@@ -58,11 +58,7 @@ class FiguresPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.epoch = Figure("Epoch", 92)
-        self.epoch.setToolTip(plain("How many times training has been through its examples"))
-        self.rate = Figure("Rate", 76)
-        self.rate.setToolTip(plain("The learning rate of the next update, as the schedule sets it"))
-        self.rate.hide()
+        self.epoch = Figure("Epoch", 124)
         self.loss = {name: Figure(f"{word} loss", 100) for name, word in _SET_WORDS.items()}
         self.fit = {
             name: Figure(f"{word} accuracy", _FIT_WIDTHS[name]) for name, word in _SET_WORDS.items()
@@ -70,7 +66,7 @@ class FiguresPanel(Panel):
         self.loss["tuning"].hide()
         self.fit["tuning"].hide()
         scores = (figures[name] for name in _SET_WORDS for figures in (self.loss, self.fit))
-        self.setLayout(row(self.epoch, self.rate, *scores, spacing=4))
+        self.setLayout(row(self.epoch, *scores, spacing=4))
         self._at_rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._at_rest.timeout.connect(self._score_whole_sets)
         self._scored: tuple[object, ...] = ()
@@ -82,9 +78,11 @@ class FiguresPanel(Panel):
         whole = racing or epoch == document.epoch
         # Cut off rather than rounded, so that an epoch never looks finished before it is.
         text = f"{document.epoch:,}" if whole else f"{math.floor(epoch * 100 + 1e-9) / 100:,.2f}"
-        self.epoch.value.setText("<0.01" if text == "0.00" else text)
-        self.rate.setVisible(document.settings.schedule != "constant")
-        self.rate.value.setText(on_screen(rate_at(document, epoch), 2))
+        caption, tip = "Epoch", "How many times training has been through its examples"
+        if document.settings.schedule != "constant":
+            caption += f" · rate {on_screen(rate_at(document, epoch), 2)}"
+            tip += ", and the learning rate that the schedule gives the next update"
+        self.epoch.write(caption, "<0.01" if text == "0.00" else text, tip)
         state = (self.bench.training, *document.substance)
         if self._scored and all(map(operator.is_, state, self._scored)):
             return
