@@ -10,6 +10,7 @@ from playground.analysis.front import front_of
 from playground.analysis.health import health_of
 from playground.analysis.worked.terms import written
 from playground.analysis.yardsticks import baseline, r_squared
+from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
 from playground.document.options import with_options
@@ -96,7 +97,24 @@ def why_stuck(document: Document, watch: Watch = lambda: None) -> Diagnosis | No
             Remedy("Restart without early stopping", {"patience": 0}, reset),
             "Early stopping has undone much of what was learned.",
         )
-    return next(_causes(document, watch), None) if learned < LEARNED else None
+    return next(_causes(document, watch), None) if learned < LEARNED else _out_of_range(document)
+
+
+def _out_of_range(document: Document) -> Diagnosis | None:
+    """Where rows are split by date, an input such as the year runs on past all that was taught."""
+    dataset, schema = document.dataset, document.data.schema
+    if not (schema.features and len(dataset.rows["tuning"])):
+        return None
+    taught, asked = (dataset.inputs[dataset.sample(name, SAMPLE)] for name in ("train", "tuning"))
+    outside = ((asked < taught.min(axis=0)) | (asked > taught.max(axis=0))).mean(axis=0)
+    if outside.max() <= 1 / 2 or _share_learned(document, "tuning") >= LEARNED:
+        return None
+    return Diagnosis(
+        "inputs beyond the training range",
+        f"In {outside.max():.0%} of those, “{schema.input_names[outside.argmax()]}” lies outside "
+        "all that training showed, and a network can only carry its last trend on there.",
+        symptom="The network fits its training examples, but not the tuning examples.",
+    )
 
 
 def _early_stop(document: Document) -> EarlyStop | None:
@@ -107,12 +125,12 @@ def _early_stop(document: Document) -> EarlyStop | None:
     return EarlyStop(_score(document).loss, *run.curves[-1, 1:3])
 
 
-def _share_learned(document: Document) -> float:
-    """Of the way from guessing to perfect, on the training set."""
-    if (guessed := baseline(document.dataset, "train")) is None:
-        explained = r_squared(document, "train", SAMPLE)
+def _share_learned(document: Document, name: SetName = "train") -> float:
+    """Of the way from guessing to perfect."""
+    if (guessed := baseline(document.dataset, name)) is None:
+        explained = r_squared(document, name, SAMPLE)
         return 1 if explained is None else explained
-    accuracy = _score(document).accuracy or 0
+    accuracy = _score(document, name).accuracy or 0
     return (accuracy - guessed) / (1 - guessed) if guessed < 1 else accuracy
 
 
@@ -263,8 +281,8 @@ def _stalled_layers(document: Document) -> int:
     return sum(layer.stalled for layer in health_of(document).layers)
 
 
-def _score(document: Document) -> Score:
-    sample = sample_of(document.dataset, "train", SAMPLE)
+def _score(document: Document, name: SetName = "train") -> Score:
+    sample = sample_of(document.dataset, name, SAMPLE)
     score = score_rows(document.model(), document.dataset, *sample)
     assert score is not None  # it has been trained
     return score

@@ -19,7 +19,7 @@ MOST_LINES = 32
 
 class UnitLine(NamedTuple):
     name: str
-    lines: list[Array]  # straight, unless the unit hears extra features
+    lines: list[Array]  # straight, unless the unit takes extra features
     region: list[Array]  # the outlines of where its sum is positive
 
 
@@ -43,16 +43,11 @@ class Equation(NamedTuple):
 def first_units(graph: Graph) -> list[tuple[str, int]]:
     """The node and number of the units that have no other units before them."""
     layers = {node.id: node.kind for node in graph.nodes if isinstance(node.kind, Neurons)}
-    sources = {each: {link.source for link in graph.links_into[each]} for each in layers}
-    first = (
-        each
-        for each, heard in sources.items()
-        if heard.isdisjoint(layers) and graph.upstream(heard).isdisjoint(layers)
-    )
+    feeding = {each: {link.source for link in graph.links_into[each]} for each in layers}
     return [
         (node_id, number)
-        for node_id in first
-        if graph.links_into[node_id]
+        for node_id, sources in feeding.items()
+        if sources and sources.isdisjoint(layers) and graph.upstream(sources).isdisjoint(layers)
         for number in range(layers[node_id].units)
     ]
 
@@ -60,7 +55,7 @@ def first_units(graph: Graph) -> list[tuple[str, int]]:
 def unit_lines(
     document: Document, plane: Flat, bounds: Bounds, units: list[tuple[str, int]]
 ) -> list[UnitLine]:
-    side = 2 if all(_hears_inputs_only(document.graph, node) for node, _ in units) else 48
+    side = 2 if all(_takes_inputs_only(document.graph, node) for node, _ in units) else 48
     inputs = plane.inputs_at(grid(bounds, side))
     sums = document.model().read(inputs, {node for node, _ in units}, "sums")
     found = []
@@ -76,7 +71,7 @@ def unit_lines(
 def equation_of(document: Document, plane: Plane, node_id: str, number: int) -> Equation | None:
     """None unless the unit's sum is linear in the inputs."""
     graph, values = document.graph, document.answering_weights
-    if not _hears_inputs_only(graph, node_id):
+    if not _takes_inputs_only(graph, node_id):
         return None
     by_column = np.zeros(len(plane.held))
     weights: dict[int, WeightRef] = {}
@@ -126,5 +121,5 @@ def _with_equation(
     return with_weights(document, {weight: value for weight, value in pairs if weight})
 
 
-def _hears_inputs_only(graph: Graph, node_id: str) -> bool:
+def _takes_inputs_only(graph: Graph, node_id: str) -> bool:
     return all(isinstance(graph[link.source].kind, Input) for link in graph.links_into[node_id])

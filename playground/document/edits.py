@@ -37,9 +37,14 @@ def with_graph(document: Document, graph: Graph) -> Document:
         start = None
     elif start is None:
         start = reset(document).weights
-    if document.run and _unnamed(edited.graph) != _unnamed(document.graph):
-        edited = renewed(edited)
-    return refitted(replace(edited, start=start))
+    edited = refitted(replace(edited, start=start))
+    if document.run is None or _unnamed(edited.graph) == _unnamed(document.graph):
+        return edited
+    # A Kohonen map keeps the progress of its own schedule among its weights.
+    reshaped = set(edited.graph.nodes) - set(document.graph.nodes)
+    clocks = {node.key("progress") for node in reshaped} & edited.plan.slots.keys()
+    rewound = dict.fromkeys(map(WeightRef, clocks), 0)
+    return with_weights(edited, rewound) if rewound else renewed(edited)
 
 
 def with_drawing(document: Document, graph: Graph) -> Document:

@@ -56,7 +56,7 @@ def portable(document: Document) -> Document:
 def run_trial(
     document: Document, trial: Trial, watch: Callable[[float], object] | None = None
 ) -> Outcome:
-    """`watch` hears what share of the most epochs that the trial may take is done."""
+    """`watch` is told what share of the most epochs that the trial may take is done."""
     start = _untouched(document, trial.options)
     judge: SetName = "tuning"
     if trial.folds:

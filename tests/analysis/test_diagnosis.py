@@ -115,3 +115,11 @@ def test_inputs_that_never_vary_are_named_whatever_the_rate(rate):
     rows = Rows.of(document.dataset)
     _, diagnosis = outcome(with_data(document, replace(rows, inputs=np.ones_like(rows.inputs))))
     assert (diagnosis.cause, diagnosis.remedy) == ("constant inputs", None)
+
+
+@pytest.mark.parametrize(("bend", "cause"), [(-3, "inputs beyond the training range"), (0, None)])
+def test_a_trend_that_turns_after_the_training_rows_is_named(bend, cause, tmp_path, command):
+    sets = ["train"] * 60 + ["tuning"] * 20 + ["test"] * 20
+    rows = (f"{x / 2},{x + bend * max(x - 60, 0) + 0.5},{name}" for x, name in enumerate(sets))
+    (path := tmp_path / "trend.csv").write_text("\n".join(["age,price,set", *rows]))
+    assert command("train", path, "--set", "hidden=0")["cause"] == cause

@@ -113,3 +113,11 @@ def test_the_command_says_when_the_rate_is_spent(tmp_path, capsys):
     network.save(tmp_path / "spent.nnpg")
     assert main(["train", str(tmp_path / "spent.nnpg"), "--epochs", "1"]) == 0
     assert "the rate rests at 0.001" in capsys.readouterr().err
+
+
+def test_a_changed_map_starts_with_its_first_radius():
+    network = load("kohonen")
+    network.train(2)
+    progress = network.document.weights["map1.progress"]
+    assert network.set(learning_rate=0.01).document.weights["map1.progress"] == progress > 0
+    assert network.set(**{"map1.rows": 4}).document.weights["map1.progress"] == 0
