@@ -1,95 +1,43 @@
-"""The surface on which the network is drawn. It paints, and keeps the network in view."""
+"""The surface on which the network is drawn, with what the pointer and the stepper add to it."""
 
 from functools import partial
 
-from PySide6.QtCore import QPointF, QRect, QRectF, Qt
-from PySide6.QtGui import QColor, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QWidget
+from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
-from playground.analysis.responses import NO_RESPONSES, Responses
 from playground.document.checks import problems
-from playground.document.document import Document
 from playground.graph.checks import Problem
 from playground.graph.names import weight_name
 from playground.live.workbench import Workbench
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import paint_notes as notes
-from playground.ui.editor.camera import Camera
-from playground.ui.editor.commands import Commands
 from playground.ui.editor.frame import Frame
-from playground.ui.editor.hits import Hit, hit_at
-from playground.ui.editor.overlays import OVERLAYS
+from playground.ui.editor.hits import Hit
 from playground.ui.editor.paint_handles import paint_handles, paint_marked, paint_slot
 from playground.ui.editor.paint_network import NetworkPainter
 from playground.ui.editor.pointer import Pointer
 from playground.ui.editor.scene import Scene
-from playground.ui.editor.thumbnails import Thumbnails
+from playground.ui.editor.viewport import Viewport
 from playground.ui.theme import theme
+from playground.ui.views.steps.on_network import HealthOverlay, PhaseOverlay
 
-ZOOM_STEP = 1.25
 
-
-class Canvas(QWidget):
+class Canvas(Viewport):
     def __init__(self, bench: Workbench) -> None:
-        super().__init__()
+        super().__init__(bench)
         self.setAccessibleName("Network canvas")
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
-        self.bench, self.commands, self.camera = bench, Commands(bench), Camera()
-        self.bias_links = False
         self.formula = ""  # of the unit under the pointer
-        self._responses, self._thumbnails = NO_RESPONSES, Thumbnails(NO_RESPONSES)
         self._network, self._legend = NetworkPainter(self.camera), Cached()
-        self._scene = Scene(bench.document)
         self.pointer = Pointer(self)
-        self.overlays = [make(self) for make in OVERLAYS]
-
-    @property
-    def scene(self) -> Scene:
-        """Always that of the newest document, even between two frames."""
-        document, old = self.bench.document, self._scene
-        if not old.shows(document, self.bias_links):
-            self._scene = Scene(document, self.bias_links)
-            if old.wires is not self._scene.wires:
-                self.pointer.hit = Hit()
-            if not self.pointer.gesture:
-                self._keep_in_view(document, old)
-        return self._scene
-
-    @property
-    def frame(self) -> Frame:
-        scene, focus = self.scene, self.bench.selection.focus
-        return Frame(
-            self.bench.document, scene, self._responses, self._thumbnails, focus, self.camera.zoom
-        )
-
-    def show_responses(self, responses: Responses) -> None:
-        self._responses, self._thumbnails = responses, Thumbnails(responses)
-        self.update()
+        self.overlays = HealthOverlay(self), PhaseOverlay(self)
 
     def show_formula(self, formula: str) -> None:
         if formula != self.formula:
             self.formula = formula
             self.update()
-
-    def hit_at(self, point: QPointF) -> Hit:
-        return hit_at(self.frame, self.camera.to_scene(point))
-
-    def on_screen(self, rect: QRectF) -> QRectF:
-        return self.camera.transform.mapRect(rect)
-
-    def fit(self) -> None:
-        self.camera.fit(self.scene.bounds, self._room)
-        self.update()
-
-    def zoom(self, steps: float, about: QPointF | None = None) -> None:
-        self.camera.zoom_by(ZOOM_STEP**steps, self._room.center() if about is None else about)
-        self.update()
-
-    def resizeEvent(self, event: QResizeEvent) -> None:
-        if not self.camera.steered:
-            self.fit()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame, screen = self.frame, QRectF(self.rect())
@@ -106,19 +54,11 @@ class Canvas(QWidget):
             else:
                 notes.paint_invitation(painter, screen)
 
-    @property
-    def _room(self) -> QRectF:
-        return QRectF(self.rect()).adjusted(4, 0, -4, -14)  # clear of the legend
-
-    def _keep_in_view(self, document: Document, old: Scene) -> None:
-        """Follow the automatic layout. A layout by hand stands still while new nodes fit."""
-        scene, camera = self._scene, self.camera
-        new = [node for node in scene.bodies if node not in old.bodies]
-        seen = camera.visible(self._room)
-        wanted = new if camera.steered else scene.bodies
-        automatic = not camera.steered and not document.positions
-        if automatic or (wanted and not seen.contains(scene.box_around(wanted))):
-            camera.fit(scene.bounds, self._room)
+    def _follow(self, old: Scene) -> None:
+        if old.wires is not self._scene.wires:
+            self.pointer.hit = Hit()
+        if not self.pointer.gesture:
+            super()._follow(old)
 
     def _paint_marks(self, painter: QPainter, frame: Frame) -> None:
         pointer, landing = self.pointer, self.pointer.landing

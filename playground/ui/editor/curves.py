@@ -94,6 +94,14 @@ def detour(start: Array, end: Array, lane: float) -> Array:
     return np.array([start, (right, start[1]), (right, lane), (left, lane), (left, end[1]), end])
 
 
+def branch(corners: Array, end: Array, boxes: Array) -> Array:
+    """Leaves a detour on its way down, and skips from there to a node further along the row."""
+    turn = corners[-2]
+    return np.vstack(
+        [corners[:-2], detour(turn - (_LEAD, 0), end, lane_over(turn, end, boxes))[2:]]
+    )
+
+
 def rounded_path(corners: Array) -> QPainterPath:
     points = [QPointF(x, y) for x, y in corners.tolist()]
     path = QPainterPath(points[0])

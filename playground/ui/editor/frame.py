@@ -46,7 +46,8 @@ class Frame:
     def numbered(self) -> bool:
         """Whether every weight and bias is written out."""
         links = (self.scene.wires.sources < len(self.scene.bodies)).sum()
-        roomy = links <= MOST_NUMBERS or (self.zoom >= CLOSE_ZOOM and self.scene.curved)
+        few = links <= MOST_NUMBERS and not self.scene.folding.hidden  # they crowd at a box
+        roomy = few or (self.zoom >= CLOSE_ZOOM and self.scene.curved)
         return self.legible and bool(roomy)
 
     @cached_property

@@ -1,7 +1,6 @@
 """One small object for each thing that a drag of the mouse can do. Points are on screen."""
 
 from functools import partial
-from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
@@ -13,10 +12,8 @@ from playground.graph.model import WeightRef
 from playground.ui.editor import ink
 from playground.ui.editor.curves import curve_between
 from playground.ui.editor.hits import Hit
+from playground.ui.editor.viewport import Viewport
 from playground.ui.theme import theme
-
-if TYPE_CHECKING:
-    from playground.ui.editor.canvas import Canvas
 
 WEIGHT_PER_PIXEL = 0.02
 
@@ -24,7 +21,7 @@ WEIGHT_PER_PIXEL = 0.02
 class Gesture:
     """`move` is called once the pointer has left the place of the press; else `click` is."""
 
-    def __init__(self, canvas: "Canvas", start: QPointF, hit: Hit, extending: bool) -> None:
+    def __init__(self, canvas: Viewport, start: QPointF, hit: Hit, extending: bool) -> None:
         self.canvas, self.commands, self.camera = canvas, canvas.commands, canvas.camera
         self.start = self.at = start
         self.hit, self.extending = hit, extending  # Shift or Ctrl adds to the selection

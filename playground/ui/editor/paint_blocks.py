@@ -20,7 +20,7 @@ from playground.ui.theme import theme
 
 SKETCH_AREA = QRectF(6 - BOX_WIDTH / 2, WINDOW_AREA.top() - 2, BOX_WIDTH - 12, 58)
 MOST_SKETCHED_LINKS = 80
-TITLE_HEIGHT = 26
+TITLE_HEIGHT = 30
 
 
 def title_area(scene: Scene, block: Block) -> QRectF:
@@ -33,11 +33,8 @@ def paint_frame(painter: QPainter, frame: Frame, block: Block) -> None:
     look, chosen = theme(), set(frame.focus.nodes).issuperset(block.nodes)
     edge = ink.pen(look.accent, 2) if chosen else ink.pen(tinted(look.accent, 0.45), 1.2)
     ink.box(painter, frame.scene.frames[block], 12, ink.faded(look.accent, 0.05), edge)
-
-
-def paint_title(painter: QPainter, frame: Frame, block: Block) -> None:
-    room, pixels = title_area(frame.scene, block).adjusted(12, 2, -28, 0), frame.pixels(12, most=22)
-    ink.write(painter, room, block.name, theme().accent, pixels, True, ink.LEFT)
+    room, pixels = title_area(frame.scene, block).adjusted(24, 4, -28, 0), frame.pixels(12, most=30)
+    ink.write(painter, room, block.name, look.accent, pixels, True, ink.LEFT)
 
 
 def paint_box(painter: QPainter, frame: Frame, body: Body, block: Block) -> None:

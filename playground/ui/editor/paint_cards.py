@@ -52,6 +52,8 @@ def paint_captions(painter: QPainter, frame: Frame, body: Body, caption: str = "
         ink.write(painter, room, text, colour, fitting, bold)
 
     shape = shape_text(body.shape) if body.shape else "?"
+    if body.block and body.shape and len(body.shape) == 1:
+        shape = count(body.shape[0], "value")  # a bare number might be that of its nodes
     if frame.distant:  # one fact that can be read is better than three that cannot
         maps, times, size = shape.partition("×")
         write(line.translated(0, -1 if size else 7), maps + times, look.text)

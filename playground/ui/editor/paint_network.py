@@ -122,8 +122,6 @@ def _paint_faces(frame: Frame, nodes: list[str], painter: QPainter) -> None:
 
 
 def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
-    for block in frame.scene.frames:
-        blocks.paint_title(painter, frame, block)
     for body in _at_each(painter, frame, nodes):
         if body.block:
             cards.paint_captions(painter, frame, body, blocks.box_caption(frame, body.block))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QDragMoveEvent, QDropEvent, QKeyEvent, QMouseEvent, QWheelEvent
@@ -12,10 +12,8 @@ from playground.document.edits import with_weights
 from playground.ui.editor.dropping import PART_MIME, Landing, landing
 from playground.ui.editor.gestures import GESTURES, Gesture, Pan
 from playground.ui.editor.hits import Hit
+from playground.ui.editor.viewport import Viewport
 from playground.ui.editor.wires import Wires
-
-if TYPE_CHECKING:
-    from playground.ui.editor.canvas import Canvas
 
 Cursor, Modifier, Mouse = Qt.CursorShape, Qt.KeyboardModifier, Qt.MouseButton
 
@@ -35,7 +33,7 @@ class Pointer(QObject):
     double_clicked = Signal(QPointF)
     menu_wanted = Signal(QPointF)
 
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: Viewport) -> None:
         super().__init__(canvas)
         self._canvas, self._bench = canvas, canvas.bench
         self.at: QPointF | None = None  # on screen; None while it is elsewhere

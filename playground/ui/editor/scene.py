@@ -241,17 +241,28 @@ class Scene:
         detours: dict[int, Array] = {}
         if not self.curved:
             return detours
-        hidden = curves.collides(self._controls, self._boxes)
-        for wire in np.flatnonzero(hidden & (self.wires.positions == NO_WEIGHT)).tolist():
+        (starts, ends), plain = self.lines.swapaxes(0, 1), self.wires.positions == NO_WEIGHT
+        blocked = curves.collides(self._controls, self._boxes)
+        frames = np.array([area.getCoords() for area in self.frames.values()]).reshape(-1, 4)
+        if self.frames and self._schema.pictures:  # an arc would cut through their titles
+            level = np.abs(starts[:, 1] - ends[:, 1]) < 1
+            blocked |= level & curves.collides(curves.s_curves(starts, ends), self._boxes)
+        for wire in np.flatnonzero(blocked & plain).tolist():
             start, end = self.lines[wire]
             detours[wire] = curves.detour(start, end, curves.lane_over(start, end, self._boxes))
-        frames = np.array([area.getCoords() for area in self.frames.values()]).reshape(-1, 4)
-        obstacles = np.vstack([self._boxes, frames])
-        backward = self.lines[:, 1, 0] < self.lines[:, 0, 0] - 20
-        for wire in np.flatnonzero(backward & (self.wires.sources < len(self.bodies))).tolist():
-            source, target = self._boxes[[self.wires.sources[wire], self.wires.targets[wire]]]
-            lane = curves.free_lane(source, target, obstacles)
-            detours[wire] = curves.detour(self.lines[wire, 0], self.lines[wire, 1], lane)
+        backward = (ends[:, 0] < starts[:, 0] - 20) & (self.wires.sources < len(self.bodies))
+        firsts: dict[tuple[float, ...], Array] = {}  # by its start and its row, the leftmost detour
+        for wire in sorted(np.flatnonzero(backward).tolist(), key=lambda wire: ends[wire, 0]):
+            (start, end), pair = (
+                self.lines[wire],
+                [self.wires.sources[wire], self.wires.targets[wire]],
+            )
+            source, target = self._boxes[pair]
+            lane = curves.free_lane(source, target, np.vstack([self._boxes, frames]))
+            detours[wire] = curves.detour(start, end, lane)
+            first = firsts.setdefault((*start, round(end[1])), detours[wire])
+            if plain[wire] and first[-1, 0] < end[0]:
+                detours[wire] = curves.branch(first, end, self._boxes)
         return detours
 
     @cached_property

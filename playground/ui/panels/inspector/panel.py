@@ -26,7 +26,7 @@ from playground.ui.panels.inspector.node import NodeFields
 from playground.ui.panels.inspector.weights import WeightFields, weight_groups
 from playground.ui.widgets import STRETCH, button, check_box, column, label, row
 
-MOST_TWINS = 40
+MOST_TWINS = 6
 
 
 class Inspector(Panel):
@@ -152,14 +152,12 @@ def _subject(focus: Focus) -> Focus:
 def _company(document: Document, focus: Focus, twins: list[str]) -> str:
     """Further lines of the summary: the block that the nodes are in, and whom they share with."""
     around = [b for b in blocks_around(document, focus.nodes) if len(b.nodes) > len(focus.nodes)]
-    names = dict.fromkeys(
-        next((b.name for b in blocks_among(document, twins)[::-1] if twin in b.nodes), None)
-        or document.graph[twin].name
-        for twin in twins[:MOST_TWINS]
-    )
+    boxes = {node: block.name for block in blocks_among(document, twins) for node in block.nodes}
+    names = [*dict.fromkeys(boxes.get(twin) or document.graph[twin].name for twin in twins)]
     lines = [f"In {block.name}" for block in around[:1]]
     if names:
-        lines.append(f"Shares its weights with {', '.join(names)}{'…' * (len(twins) > MOST_TWINS)}")
+        more = "…" * (len(names) > MOST_TWINS)
+        lines.append(f"Shares its weights with {', '.join(names[:MOST_TWINS])}{more}")
     return "".join(f"\n{line}" for line in lines)
 
 

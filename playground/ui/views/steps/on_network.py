@@ -3,7 +3,6 @@
 import operator
 import time
 from functools import partial
-from typing import TYPE_CHECKING
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -20,11 +19,9 @@ from playground.nn.activations import ACTIVATIONS
 from playground.ui.editor import ink
 from playground.ui.editor.paint_wires import MOST_NUMBERS, number_place
 from playground.ui.editor.scene import Scene
+from playground.ui.editor.viewport import Viewport
 from playground.ui.theme import theme
 from playground.ui.views.steps.motion import Motion
-
-if TYPE_CHECKING:
-    from playground.ui.editor.canvas import Canvas
 
 MOST_FLOWING = 120  # wires; of more, an even share carries the dots
 MOST_LABELLED = 80  # units
@@ -34,7 +31,7 @@ LARGEST_EXAMINED = 2_000_000  # weights
 
 
 class PhaseOverlay:
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: Viewport) -> None:
         self._bench = canvas.bench
         self.motion = Motion(canvas)
 
@@ -137,7 +134,7 @@ def _room(taken: list[QPointF], place: QPointF) -> float:
 
 
 class HealthOverlay:
-    def __init__(self, canvas: "Canvas") -> None:
+    def __init__(self, canvas: Viewport) -> None:
         self._canvas = canvas
         self._asked: tuple[object, ...] = ()
         self._asked_at = 0.0
