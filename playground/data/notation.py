@@ -3,15 +3,15 @@
 from collections.abc import Sequence
 
 import numpy as np
-from msgspec.structs import replace
 
 from playground.data.dataset import Feature
 from playground.data.preprocessing import codes_among
 from playground.data.reading.found import FoundTable, Written, quoted
-from playground.data.sheet import Column, Sheet
+from playground.data.sheet import FRACTION, Column, Sheet
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
+WHOLE = {"%": 100, FRACTION: 1}  # in each unit of percentages
 HABIT = 50  # log odds for the training file's decimal mark, which only an absurd number outweighs
 
 Reading = tuple[Column, Array, list[str]]  # a column, its cells, and remarks on them
@@ -68,19 +68,23 @@ def _in_unit(reading: Reading, feature: Feature) -> Reading:
     """A spreadsheet holds 84% as 0.84, while people who leave out the sign write 84."""
     column, cells, remarks = reading
     unit, wanted, name = column.notation.unit, feature.notation.unit, quoted(column.name)
-    if unit and wanted and unit.casefold() != wanted.casefold():
+    if unit.casefold() == wanted.casefold():
+        return reading
+    if unit and wanted and not {unit, wanted} <= WHOLE.keys():
         raise PlaygroundError(
             f"{name} is in {unit}, but the network learned it in {wanted}. Convert the column."
         )
-    if (unit == "%") == (wanted == "%"):
+    if unit not in WHOLE and wanted not in WHOLE:
         return reading
-    converted = cells * 100 if wanted == "%" else cells / 100
-    whole_percentages = unit == "%" and not (np.floor(cells) < cells).any()
-    of_fractions = whole_percentages and abs(feature.mean) + feature.deviation < 1
-    if not of_fractions and _log_likelihood(converted, feature) <= _log_likelihood(cells, feature):
-        return reading
-    remark = f"In {name}, 100% and 1 count as the same, as in a spreadsheet."
-    return replace(column, notation=feature.notation), converted.round(12), [*remarks, remark]
+    converted = cells / 100 if unit == "%" or wanted == FRACTION else cells * 100
+    if not (unit and wanted):  # bare numbers, on one side, may be either
+        likelier = _log_likelihood(converted, feature) > _log_likelihood(cells, feature)
+        if not wanted and abs(feature.mean) + feature.deviation <= 1:  # it learned fractions
+            likelier = unit == "%" and (likelier or not (np.floor(cells) < cells).any())
+        if not likelier:
+            return reading
+        remarks = [*remarks, f"In {name}, 100% and 1 count as the same, as in a spreadsheet."]
+    return column, converted.round(12), remarks
 
 
 def _log_likelihood(values: Array, feature: Feature) -> float:

@@ -30,6 +30,7 @@ class Notation(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=Tr
     named: bool = True  # otherwise its name was made up, as an array's are
 
 
+FRACTION = "fraction"  # the unit of a spreadsheet's cell that shows 84% and holds 0.84
 PLAIN, UNNAMED = Notation(), Notation(named=False)
 
 

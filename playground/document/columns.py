@@ -179,7 +179,7 @@ def _moves(old: Plan, graph: Graph, before: Labels, after: Labels) -> Iterator[M
             )
         known = key in old.slots
         if isinstance(node.kind, Neurons) and (was != now or not known):
-            yield Move(None, key)
+            yield Move("", key)
         if known and was != now and (rows := _rows(was, now)):
             parts = [*rows], [*rows.values()]
             if isinstance(node.kind, Neurons):

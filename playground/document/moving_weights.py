@@ -19,7 +19,7 @@ Part = tuple[slice | list[int] | EllipsisType, ...]
 class Move(NamedTuple):
     """A part of an old block, and the part of a new block that it becomes."""
 
-    old_key: str | None  # None stands for zeros
+    old_key: str  # none stands for zeros
     new_key: str
     old_part: Part = ()
     new_part: Part = ()

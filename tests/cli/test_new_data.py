@@ -1,10 +1,12 @@
 """New data is read exactly as the training data was."""
 
 import shutil
+from itertools import permutations
 from pathlib import Path
 
 import numpy as np
 import pytest
+from openpyxl import Workbook
 from PIL import Image
 
 import playground
@@ -27,9 +29,11 @@ def folder(tmp_path, monkeypatch):
 
 def table(name, header, rows, separator=","):
     if name.endswith(".xlsx"):
-        book = pytest.importorskip("openpyxl").Workbook()
+        book = Workbook()
         for row in [header.split(","), *rows]:
             book.active.append(list(row))
+        for cell in book.active["A"] if name == "percent.xlsx" else ():
+            cell.number_format = "0%"
         book.save(name)
         return name
     lines = [header] * bool(header) + [separator.join(map(str, row)) for row in rows]
@@ -62,16 +66,18 @@ def rates(name, write, rows=slice(None)):
 
 FORMS = {
     "signs.csv": lambda rate: f"{rate}%",
+    "percent.xlsx": lambda rate: rate / 100,
     "sheet.xlsx": lambda rate: rate / 100,
     "fractions.csv": lambda rate: rate / 100,
     "points.csv": lambda rate: rate,
 }
 
 
-@pytest.mark.parametrize("plain", [*FORMS][1:])
-@pytest.mark.parametrize("signs_first", [True, False])
-def test_percentages_mean_the_same_with_and_without_their_sign(command, plain, signs_first):
-    first, second = ("signs.csv", plain)[:: 1 if signs_first else -1]
+PAIRS = [pair for pair in permutations(FORMS, 2) if {"signs.csv", "percent.xlsx"} & set(pair)]
+
+
+@pytest.mark.parametrize(("first", "second"), PAIRS)
+def test_percentages_mean_the_same_however_they_are_written(command, first, second):
     network = trained(rates(first, FORMS[first]))
     rates(second, FORMS[second])
     own, other = (command("evaluate", "trained.nnpg", "--data", each) for each in (first, second))
@@ -85,6 +91,14 @@ def test_one_percentage_alone(reads_as, rate):
     network = trained(rates("signs.csv", FORMS["signs.csv"]))
     reads_as(network, table("one.xlsx", "rate,a", [(rate / 100, 1)]), [rate, 1])
     network = trained(rates("sheet.xlsx", FORMS["sheet.xlsx"]))
+    reads_as(network, table("one.csv", "rate,a", [(f"{rate}%", 1)]), [rate / 100, 1])
+
+
+@pytest.mark.parametrize("rate", [0.2, 900])
+def test_a_workbooks_percentage_is_known_however_unusual(reads_as, rate):
+    network = trained(rates("signs.csv", FORMS["signs.csv"]))
+    reads_as(network, table("percent.xlsx", "rate,a", [(rate / 100, 1)]), [rate, 1])
+    network = trained(rates("percent.xlsx", FORMS["percent.xlsx"]))
     reads_as(network, table("one.csv", "rate,a", [(f"{rate}%", 1)]), [rate / 100, 1])
 
 

@@ -38,11 +38,10 @@ def typed_columns(
         text = pl.concat([texts[at] for at in places], rechunk=True)
         numbers, odd = (each.reshape(len(places), -1) for each in _plain_numbers(text, decimal))
         cells[:, places.start : places.stop] = numbers.T
-        for at, is_odd, whole in zip(
-            places, odd.any(1), ~(np.floor(numbers) < numbers).any(1), strict=True
-        ):
-            column = Column(names[at], notation=Notation("" if whole else decimal))
-            if is_odd:
+        fractional = np.floor(numbers) < numbers
+        for row, at in enumerate(places):
+            column = Column(names[at], notation=Notation(decimal if fractional[row].any() else ""))
+            if odd[row].any():
                 column, cells[:, at], remarks = typed(texts[at], names[at], decimal, row_numbers)
                 written[names[at]] = Written(texts[at], decimal, remarks)
             columns.append(column)

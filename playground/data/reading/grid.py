@@ -1,7 +1,7 @@
 """Finding the table in a grid of text: past titles and empty rows, with or without a header."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from itertools import pairwise, zip_longest
 from statistics import median_high
 from typing import NamedTuple
@@ -12,7 +12,7 @@ import polars as pl
 from playground.data.dataset import Schema
 from playground.data.reading.cells import BLANKS, NO_NUMBER, batches, typed_columns
 from playground.data.reading.found import FoundTable, Progress, after, quoted, rows_named
-from playground.data.sheet import distinct_names, name_key
+from playground.data.sheet import FRACTION, Notation, distinct_names, name_key
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
@@ -29,6 +29,7 @@ Line = list[str]
 class Grid(NamedTuple):
     cells: pl.DataFrame  # of text, a row for each row of the file
     lengths: Sequence[int] = ()  # how many cells each row was written with
+    fractions: Collection[int] = ()  # the columns that a spreadsheet shows as percentages
 
 
 def frame_of(rows: Sequence[Sequence[str]]) -> pl.DataFrame:
@@ -74,6 +75,9 @@ def table_in(
     sheet, written = typed_columns(
         columns, distinct_names(names), rows + 1, after(TRIMMING, progress)
     )
+    for at, place in enumerate(places):
+        if place in grid.fractions:
+            sheet = sheet.with_column(at, notation=Notation(unit=FRACTION))
     notes += (remark for column in written.values() for remark in column.remarks)
     named = names_at is not None
     return FoundTable(sheet, rows + 1, named, tuple(notes), rows_above=rows_above, written=written)

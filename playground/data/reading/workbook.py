@@ -1,6 +1,8 @@
 """Excel and OpenDocument workbooks."""
 
 import re
+import warnings
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 from zipfile import ZipFile, is_zipfile
@@ -20,6 +22,9 @@ from playground.data.reading.found import (
 from playground.data.reading.grid import Grid, frame_of, table_in
 from playground.data.sheet import label_of
 from playground.errors import PlaygroundError
+
+PERCENT_FORMAT = re.compile(rb'numFmtId="(9|10)"|%')
+SAMPLE_ROWS = 50
 
 
 def read_workbook(
@@ -48,12 +53,31 @@ def read_workbook(
         raise PlaygroundError(f"It has no worksheet {quoted(name)}, but {listed(list(sizes))}.")
     check_size(sheets[name].total_height, sheets[name].total_width)
     rows = [list(map(_text, row)) for row in sheets[name].to_python(skip_empty_area=False)]
-    found = table_in(Grid(frame_of(rows)), header, expected, progress)
+    found = table_in(
+        Grid(frame_of(rows), fractions=_percent_columns(path, name)), header, expected, progress
+    )
     others = [other for other in sizes if other != name]
     if not others:
         return found
     note = f"Worksheet {quoted(name)} is read, and not {listed(list(map(quoted, others)))}."
     return replace(found, notes=(note, *found.notes), worksheets=(name, *others))
+
+
+def _percent_columns(path: Path, worksheet: str) -> set[int]:
+    """Calamine gives no formats. The slower openpyxl does, of those workbooks that it can read."""
+    with suppress(Exception), warnings.catch_warnings(action="ignore"), path.open("rb") as file:
+        if PERCENT_FORMAT.search(ZipFile(file).read("xl/styles.xml")):
+            from openpyxl import load_workbook
+
+            with closing(load_workbook(file, read_only=True, data_only=True)) as book:
+                return {
+                    cell.column - 1
+                    for row in book[worksheet].iter_rows(max_row=SAMPLE_ROWS)
+                    for cell in row
+                    if isinstance(cell.value, int | float)
+                    and "%" in re.sub(r'".*?"|\\.', "", cell.number_format)  # not merely as a label
+                }
+    return set()
 
 
 def _text(cell: object) -> str:
