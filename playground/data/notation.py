@@ -11,7 +11,7 @@ from playground.data.sheet import FRACTION, Column, Sheet
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 
-WHOLE = {"%": 100, FRACTION: 1}  # in each unit of percentages
+PERCENTAGES = {"%", FRACTION}
 HABIT = 50  # log odds for the training file's decimal mark, which only an absurd number outweighs
 
 Reading = tuple[Column, Array, list[str]]  # a column, its cells, and remarks on them
@@ -28,7 +28,7 @@ def read_like(found: FoundTable, place: int, feature: Feature) -> Reading:
             written, column.name, written.decimal, found.row_numbers, not column.words.size
         )
         return max(first, other, key=lambda reading: _known_rows(reading, feature))
-    if column.words.size or not written.decimal:
+    if column.words.size or (not written.decimal and _support(first, feature) < HABIT / 2):
         return _numbers(written, column.name, found.row_numbers, feature)
     return _in_unit(first, feature)
 
@@ -70,11 +70,11 @@ def _in_unit(reading: Reading, feature: Feature) -> Reading:
     unit, wanted, name = column.notation.unit, feature.notation.unit, quoted(column.name)
     if unit.casefold() == wanted.casefold():
         return reading
-    if unit and wanted and not {unit, wanted} <= WHOLE.keys():
+    if unit and wanted and not {unit, wanted} <= PERCENTAGES:
         raise PlaygroundError(
             f"{name} is in {unit}, but the network learned it in {wanted}. Convert the column."
         )
-    if unit not in WHOLE and wanted not in WHOLE:
+    if PERCENTAGES.isdisjoint((unit, wanted)):
         return reading
     converted = cells / 100 if unit == "%" or wanted == FRACTION else cells * 100
     if not (unit and wanted):  # bare numbers, on one side, may be either

@@ -222,6 +222,7 @@ def test_a_trained_network_is_not_given_columns_by_position(open_window, when_sh
     assert kept_with(window, when_shown, GERMAN.replace("x1;x2", "x2;x_one")).data is before.data
     assert "lacks the column “x1”" in window.desk.notice.message.text()
     assert kept_with(window, when_shown, GERMAN.replace("x1;x2", "p;q")).run is None
+    assert "starts afresh" in window.desk.notice.message.text()
 
 
 def test_photos_for_the_digit_reader_are_normalised(open_window, when_shown, tmp_path):

@@ -15,7 +15,7 @@ NO_NUMBER = ("none", "-", "--", "–", "—", ".", "..", "missing")  # among wor
 NUMBER_SHARE = 0.9  # of a column's values, for the rest to count as slips
 FEW_VALUES = 12
 MOST_COMPARED = 1_000  # more different words than this are not categories
-SAMPLE_ROWS, SAMPLE_CELLS = 2_000, 20_000
+SAMPLE_ROWS, SAMPLE_CELLS = 2_000, 2_000
 BATCH_CELLS = 100_000
 
 UNIT = r"^([-+−]?[\d.,]*\d)( [\p{L}°][\p{L}°/]{0,7}|[\p{L}°][\p{L}/]{1,7})$"
@@ -29,7 +29,7 @@ def typed_columns(
 ) -> tuple[Sheet, dict[str, Written]]:
     """A sheet from columns of text, and those of them that could have been read otherwise."""
     sample = pl.concat([text.head(SAMPLE_ROWS) for text in texts], rechunk=True)
-    sample = sample.filter(sample.str.contains(r"[.,]\d"))
+    sample = sample.filter(sample.str.contains(r"[.,]\d") & ~sample.str.contains(EITHER_WAY))
     decimal = _decimal_mark(_bare(sample.gather_every(len(sample) // SAMPLE_CELLS + 1))[0])
     cells = np.empty((len(row_numbers), len(texts)), order="F")
     columns, written = list[Column](), {}
@@ -38,11 +38,13 @@ def typed_columns(
         text = pl.concat([texts[at] for at in places], rechunk=True)
         numbers, odd = (each.reshape(len(places), -1) for each in _plain_numbers(text, decimal))
         cells[:, places.start : places.stop] = numbers.T
-        fractional = np.floor(numbers) < numbers
+        marks = text.str.contains(decimal or ".", literal=True).fill_null(False).to_numpy()
         for row, at in enumerate(places):
-            column = Column(names[at], notation=Notation(decimal if fractional[row].any() else ""))
+            marked, remarks = marks.reshape(odd.shape)[row].any(), list[str]()
+            column = Column(names[at], notation=Notation((decimal or ".") if marked else ""))
             if odd[row].any():
                 column, cells[:, at], remarks = typed(texts[at], names[at], decimal, row_numbers)
+            if odd[row].any() or (marked and not decimal):
                 written[names[at]] = Written(texts[at], decimal, remarks)
             columns.append(column)
     return Sheet(tuple(columns), cells), written
@@ -60,7 +62,7 @@ def _plain_numbers(text: pl.Series, decimal: str) -> tuple[Array, Array]:
     numbers = pointed.cast(pl.Float64, strict=False).to_numpy()
     odd = ~(np.abs(numbers) <= LARGEST)
     odd[odd] = ~text.filter(odd).fill_null("").str.to_lowercase().is_in(BLANKS).to_numpy()
-    if decimal != ".":
+    if decimal == ",":
         odd |= text.str.contains(".", literal=True).fill_null(False).to_numpy()
     return numbers, odd
 
