@@ -6,14 +6,13 @@ from itertools import groupby
 from msgspec import Struct
 
 from playground.analysis.yardsticks import r_squared
-from playground.data.dataset import SETS
 from playground.data.sources import Gate, Rows, Source, Tabular
 from playground.document.checks import obstacle
 from playground.document.document import Document
-from playground.document.run import CURVE_COLUMNS
 from playground.fields import fields_of, idle_settings
 from playground.graph.kinds import Input, Neurons, shape_text
 from playground.numerals import format_number
+from playground.training.curves import last_scores
 from playground.training.scores import scores
 from playground.training.sweeps import Measure, Spread, Sweep
 
@@ -49,11 +48,15 @@ def aligned(columns: Sequence[dict[str, str]]) -> dict[str, list[str]]:
 
 
 def results(document: Document, most: int | None = None) -> dict[str, str]:
-    """By label, how far a run has come and how well it does on at most so many of a set."""
+    """By label, how far a run has come and how well it does on at most so many of a set.
+
+    With 0, the scores are those that training last measured.
+    """
     found = {"Epochs done": f"{document.epoch:,}"}
     if obstacle(document):
         return found
-    scored = {name: score for name, score in scores(document, most).items() if score}
+    measured = last_scores(document) if most == 0 else scores(document, most)
+    scored = {name: score for name, score in measured.items() if score}
     for name, score in scored.items():
         if score.accuracy is not None:
             found[f"{name.capitalize()} accuracy"] = figure_text(score.accuracy, "accuracy")
@@ -62,19 +65,6 @@ def results(document: Document, most: int | None = None) -> dict[str, str]:
     for name, score in scored.items():
         found[f"{name.capitalize()} loss"] = figure_text(score.loss, "loss")
     return found
-
-
-def last_results(document: Document) -> dict[str, str]:
-    """The `results` of a classifier in training, read off its curves at no cost."""
-    assert document.run is not None
-    row = dict(zip(CURVE_COLUMNS, document.run.curves[-1].tolist(), strict=True))
-    measures: list[Measure] = ["accuracy", "loss"]
-    return {"Epochs done": f"{document.epoch:,}"} | {
-        f"{name.capitalize()} {measure}": figure_text(row[f"{name} {measure}"], measure)
-        for measure in measures
-        for name in SETS
-        if len(document.dataset.rows[name])
-    }
 
 
 def shape_name(document: Document) -> str:

@@ -113,7 +113,7 @@ def _out_of_range(document: Document) -> Diagnosis | None:
         "inputs beyond the training range",
         f"In {outside.max():.0%} of those, “{schema.input_names[outside.argmax()]}” lies outside "
         "all that training showed, and a network can only carry its last trend on there.",
-        symptom="The network fits its training examples, but not the tuning examples.",
+        symptom="On the tuning examples, the network does little better than guessing.",
     )
 
 

@@ -3,19 +3,15 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from playground.analysis.examples import affordable
 from playground.analysis.yardsticks import Remark, baseline_remark, r_squared
 from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.document.lesson import Scored
-from playground.document.run import CURVE_COLUMNS
-from playground.training.curves import SAMPLE
+from playground.training.curves import last_scores
 from playground.training.samples import sample_of
-from playground.training.scores import score_of
+from playground.training.scores import score_rows
 
-PIECE_VALUES = 5_000_000  # between two chances to cancel
 MOST_SECONDS = 15  # of work on one set; a costlier one stays a sample
 
 
@@ -47,31 +43,21 @@ def headline_sets(document: Document) -> tuple[SetName, SetName]:
 def headline_of(document: Document, most: int | None, watch: Callable[[], object]) -> Headline:
     """On a fixed sample of `most` or, without that, on as much of each set as is affordable."""
     dataset, model, figures = document.dataset, document.model(), {}
-    piece = max(PIECE_VALUES // document.plan.activations, 1)
+    model.watch = lambda examples: watch()
     capped, most = most is None, most or affordable(document.plan, MOST_SECONDS)
     for name in headline_sets(document):
-        rows, weights = sample_of(dataset, name, most)
-        judged = []
-        for start in range(0, len(rows), piece):
-            watch()
-            part = rows[start : start + piece]
-            judged.append(model.judge(dataset.inputs[part], dataset.answers[part]))
-        if judged:
-            losses, classes = map(np.concatenate, zip(*judged, strict=True))
-            score = score_of(losses, classes, dataset.answers[rows], weights)
-            assert score is not None
+        if score := score_rows(model, dataset, *sample_of(dataset, name, most)):
             fit = r_squared(document, name, most) if score.accuracy is None else score.accuracy
-            figures[name] = Figures(score.loss, fit, len(rows), len(dataset.rows[name]))
+            figures[name] = Figures(score.loss, fit, score.examples, len(dataset.rows[name]))
     return Headline(figures, baseline_remark(dataset, "train"), capped)
 
 
 def last_measured(document: Document) -> Headline:
     """From the curves of a classifier in training, at no cost."""
-    assert document.run is not None
-    row, dataset = dict(zip(CURVE_COLUMNS, document.run.curves[-1], strict=True)), document.dataset
+    dataset, scores = document.dataset, last_scores(document)
     figures = {
-        name: Figures(row[f"{name} loss"], row[f"{name} accuracy"], min(size, SAMPLE), size)
+        name: Figures(*score, len(dataset.rows[name]))
         for name in headline_sets(document)
-        if (size := len(dataset.rows[name]))
+        if (score := scores[name])
     }
     return Headline(figures, baseline_remark(dataset, "train"))

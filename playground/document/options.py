@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Collection, Iterable, Mapping
 from itertools import pairwise
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from playground.data.augmentation import Augmentation
@@ -47,10 +48,13 @@ def with_options(document: Document, options: Mapping[str, object]) -> Document:
 
 def idle_options(document: Document, keys: Collection[str]) -> dict[str, str]:
     """Which of the options that a document was just given have no effect on it, and why."""
-    records = [
-        ("", each, document) for each in (document.settings, document.data, document.augmentation)
+    records: list[tuple[str, Struct, object]] = [
+        *(
+            ("", each, document)
+            for each in (document.settings, document.data, document.augmentation)
+        ),
+        *((f"{node.name}.", node.kind, node) for node in document.graph.nodes),
     ]
-    records += [(f"{node.name}.", node.kind, node) for node in document.graph.nodes]
     idle = {
         prefix + name: reason
         for prefix, record, owner in records

@@ -5,13 +5,14 @@ from itertools import pairwise
 import numpy as np
 
 from playground.data.dataset import SETS, Dataset, Schema
+from playground.document.document import Document
 from playground.engine.model import Model
 from playground.nn.arrays import Array
 from playground.training.samples import sample_of
-from playground.training.scores import Scores, score_of
+from playground.training.scores import Score, Scores, score_of
 
 SAMPLE = 1_000  # examples: enough for a quick score
-LARGEST_SAMPLE, MOST_SAMPLE_VALUES = 10_000, 1_000_000
+LARGEST_SAMPLE, MOST_SAMPLE_VALUES = 5_000, 500_000
 MOST_ROWS = 8_192
 
 
@@ -59,6 +60,17 @@ class Curves:
         self._length = len(rows)
         self._buffer = np.empty((max(min(2 * len(rows) + 64, MOST_ROWS), len(rows)), rows.shape[1]))
         self._buffer[: len(rows)] = rows
+
+
+def last_scores(document: Document) -> Scores:
+    """Those of a classifier in training, read off its curves at no cost."""
+    assert document.run is not None
+    losses, accuracies = document.run.curves[-1, 1:].reshape(2, -1).tolist()
+    sizes = (
+        min(len(document.dataset.rows[name]), sample_size(document.data.schema)) for name in SETS
+    )
+    scores = map(Score, losses, accuracies, sizes)
+    return {name: each if each.examples else None for name, each in zip(SETS, scores, strict=True)}
 
 
 def _thinned(rows: Array) -> Array:

@@ -138,7 +138,7 @@ class Trainer:
             averaged=learner.averaged,
             best=self._rules.best,
             kept=self._kept,
-            seen=self._document.run and self._document.run.seen,
+            seen=self._document.run.seen if self._document.run else None,
             curves=self.curves,
         )
 

@@ -1,5 +1,5 @@
 from playground import load
-from playground.analysis.comparison import differences, last_results, results
+from playground.analysis.comparison import differences, results
 
 
 def test_only_the_settings_that_differ_are_listed():
@@ -22,4 +22,4 @@ def test_training_is_not_a_setting():
 def test_the_results_on_the_curves_are_those_of_scoring_afresh():
     trained = load("circle")
     trained.train(2)
-    assert list(last_results(trained.document).items()) == list(results(trained.document).items())
+    assert list(results(trained.document, 0).items()) == list(results(trained.document).items())

@@ -21,7 +21,7 @@ def rare_outliers(rows, seed):
 
 
 @pytest.mark.parametrize("table", [rare_class, rare_outliers])
-@pytest.mark.parametrize("rows", [8_000, 70_000])
+@pytest.mark.parametrize("rows", [7_000, 70_000])
 @pytest.mark.parametrize("seed", range(3))
 def test_the_curves_and_quick_figures_agree_with_the_exact_scores(table, rows, seed):
     network = build(*table(rows, seed), [4])

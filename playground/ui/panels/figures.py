@@ -8,12 +8,7 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.headline import (
-    Figures,
-    Headline,
-    headline_of,
-    last_measured,
-)
+from playground.analysis.headline import Figures, Headline, headline_of, last_measured
 from playground.data.dataset import SetName
 from playground.document.checks import obstacle
 from playground.document.document import Document
@@ -36,11 +31,8 @@ _BLANK = "–"
 class Figure(QWidget):
     def __init__(self, name: str, width: int) -> None:
         super().__init__()
-        self.caption, self.value, self.remark = (
-            label(name, "caption"),
-            label(_BLANK, "figure"),
-            label(role="caption"),
-        )
+        self.caption, self.value = label(name, "caption"), label(_BLANK, "figure")
+        self.remark = label(role="caption")
         describe(self, name)
         self.setFixedWidth(zoomed(width))
         self.setLayout(

@@ -120,8 +120,8 @@ class Transport(Panel):
             self.bench.pause()
             if updates_of(self.bench.document) >= FAIR_CHANCE:
                 self._ask_why_stuck()
-            return
-        self.bench.train()
+        else:
+            self.bench.train()
 
     def _step(self) -> None:
         self.bench.step(self.bench.unit)

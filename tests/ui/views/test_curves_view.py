@@ -38,7 +38,7 @@ def test_log_axes_hold_the_whole_curve(open_window, name):
 
 def test_a_sample_is_declared(open_window):
     view = shown(open_window(trained("circle", 1, size=24_000, batch_size=0)), "curves")
-    assert "samples of 10,000" in view.loss.titles[0]
+    assert "samples of 5,000" in view.loss.titles[0]
 
 
 def test_thinning_keeps_every_spike():

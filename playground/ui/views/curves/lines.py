@@ -77,9 +77,6 @@ class CurveChart(Chart):
 class CurveLayer(Layer):
     chart: CurveChart
 
-    def __init__(self, chart: CurveChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-
 
 class SetCurves(CurveLayer):
     """A curve for each set. The legend reads out the last point, or what the mouse is on."""

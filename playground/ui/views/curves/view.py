@@ -13,7 +13,8 @@ from playground.training.curves import sample_size
 from playground.training.timeline import updates_of
 from playground.ui.panel import View
 from playground.ui.views.curves.lines import CurveChart, SetCurves
-from playground.ui.views.curves.overlays import OVERLAYS
+from playground.ui.views.curves.pinned import PinnedCurves
+from playground.ui.views.steps.on_curves import Scrubber
 from playground.ui.widgets import Choice, column, row, tool_button
 
 ROOM_FOR_BOTH = 340  # pixels
@@ -30,7 +31,7 @@ class Curves(View):
         super().__init__(bench)
         self.loss, self.accuracy = CurveChart("loss"), CurveChart("accuracy")
         for chart in (self.loss, self.accuracy):
-            chart.layers = [SetCurves(chart, bench), *(each(chart, bench) for each in OVERLAYS)]
+            chart.layers = [each(chart, bench) for each in (SetCurves, PinnedCurves, Scrubber)]
         self.measure = Choice(
             "Measure",
             "What the curves show. A taller pane shows both.",

@@ -9,7 +9,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
-from playground.analysis.comparison import aligned, captions, differences, last_results, results
+from playground.analysis.comparison import aligned, captions, differences, results
 from playground.document.document import Document
 from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
@@ -158,6 +158,4 @@ def _summary(request: Request) -> Summary:
     checkpoint()
     document, side, most_scored = request
     picture = boundary_picture(document, side) if has_boundary(document) else QImage()
-    return Summary(
-        results(document, most_scored) if most_scored else last_results(document), picture
-    )
+    return Summary(results(document, most_scored), picture)
