@@ -43,7 +43,8 @@ def with_blocks(document: Document, *blocks: Block) -> Document:
 
 def without_block(document: Document, block: Block) -> Document:
     """Its nodes stay."""
-    return replace(document, blocks=tuple(each for each in blocks_of(document) if each != block))
+    others = (other for other in blocks_of(document) if other.nodes != block.nodes)
+    return replace(document, blocks=tuple(others))
 
 
 def new_block(document: Document, ids: Collection[str]) -> Block:

@@ -4,7 +4,6 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from functools import partial
 from typing import ClassVar
 
-from msgspec.structs import replace
 from PySide6.QtCore import QPointF
 
 from playground.document import blocks, nodes
@@ -170,7 +169,7 @@ class Commands:
             self.set_folded(closed, False)
         elif around and len(ids) == 1:
             self.set_folded(around[:1], True)
-        elif self.bench.apply("Fold", lambda d: with_folded(d, blocks.new_block(d, ids), True)):
+        elif self.bench.apply("Fold", lambda d: with_folded(d, [blocks.new_block(d, ids)], True)):
             self.select(blocks.new_block(document, ids).nodes)
 
     def fold_or_open_all(self) -> None:
@@ -178,21 +177,15 @@ class Commands:
         self.set_folded(every, not any(block.folded for block in every))
 
     def set_folded(self, chosen: Sequence[Block], folded: bool) -> None:
-        def edit(document: Document) -> Document:
-            for block in chosen:
-                document = with_folded(document, block, folded)
-            return document
-
+        edit = partial(with_folded, blocks=chosen, folded=folded)
         self.bench.apply("Fold" if folded else "Open block", edit)
         if len(chosen) == 1 and set(chosen[0].nodes).issuperset(self.focus.nodes) and folded:
             self.select(chosen[0].nodes)
 
     def dissolve(self) -> None:
         if block := self.block:
-            opened = replace(block, folded=False)
-            self.bench.apply(
-                "Dissolve", lambda old: blocks.without_block(with_folded(old, block, False), opened)
-            )
+            opened = with_folded(self.bench.document, [block], False)
+            self.bench.apply("Dissolve", lambda _: blocks.without_block(opened, block))
 
     def split(self) -> None:
         ids = self.focus.nodes

@@ -1,6 +1,6 @@
 """In a layout by hand, neighbours make way for a block that opens, and close up as it folds."""
 
-from collections.abc import Collection, Iterable, Mapping
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from functools import reduce
 
 from msgspec.structs import replace
@@ -16,19 +16,24 @@ CLEARANCE = 12
 Groups = dict[tuple[str, ...], QRectF]  # nodes that move as one, and the room that they take
 
 
-def with_folded(document: Document, block: Block, folded: bool) -> Document:
+def with_folded(document: Document, blocks: Sequence[Block], folded: bool) -> Document:
+    if not document.positions:
+        return with_blocks(document, *(replace(block, folded=folded) for block in blocks))
+    for block in blocks:
+        before = with_blocks(document, block)
+        after = with_blocks(document, replace(block, folded=folded))
+        document = _spaced(Scene(before), after, block)
+    return document
+
+
+def _spaced(old: Scene, after: Document, block: Block) -> Document:
     """The block keeps its left edge, and the level at which its signal leaves."""
-    before, after = (
-        with_blocks(document, block),
-        with_blocks(document, replace(block, folded=folded)),
-    )
-    old = Scene(before)
-    if not document.positions or old.folding.hidden.get(block.box, block) != block:
+    if old.folding.hidden.get(block.box, block) != block:  # it lies inside a folded one
         return after
     new = Scene(replace(after, positions=old.places))
     if not old.places.keys() >= set(new.folding.shown(block.nodes)):  # they were never on show
         new = Scene(replace(after, positions={}))
-    ends = exits(document.graph, block.nodes)
+    ends = exits(after.graph, block.nodes) or block.nodes
     was, now = old.extent(block.nodes), new.extent(block.nodes)
     rise = old.box_around(ends).center().y() - new.box_around(ends).center().y()
     shift = QPointF(was.left() - now.left(), rise)
