@@ -19,7 +19,7 @@ from playground.document.moving_weights import (
     with_moved_weights,
     with_replaced_links,
 )
-from playground.document.nodes import with_positions
+from playground.document.nodes import holding_published, with_positions
 from playground.document.seen import inheriting
 from playground.engine.plan import Plan, plan_of
 from playground.errors import PlaygroundError
@@ -55,6 +55,8 @@ def pasted(
 
     frozen = [WeightRef(copy_of(w.key), w.cell) for w in original.graph.frozen if w.node in ids]
     edited = with_graph(document, with_frozen_among(graph, (*graph.frozen, *frozen)))
+    if keep_sources:
+        edited = _enclosed(edited, clipping, ids.values())
     keys = {key: copy_of(key) for key in original.plan.slots if WeightRef(key).node in ids}
     return _arranged(_with_copied_weights(edited, original, keys), clipping, ids, shift)
 
@@ -62,7 +64,8 @@ def pasted(
 def shared_beside(document: Document, clipping: Clipping, shift: Position) -> Document:
     """A copy that has the sources and the very parameters of its original."""
     graph, ids = _with_copy(document.graph, clipping, lambda source: [source])
-    return _arranged(with_graph(document, _sharing(graph, [ids])), clipping, ids, shift)
+    edited = _enclosed(with_graph(document, _sharing(graph, [ids])), clipping, ids.values())
+    return _arranged(edited, clipping, ids, shift)
 
 
 def repeated(
@@ -104,8 +107,7 @@ def repeated(
     edited = with_replaced_links(
         document, _sharing(graph, copies[1:]) if share else graph, replaced
     )
-    around = [block for block in blocks_around(document, chosen) if len(block.nodes) > len(chosen)]
-    edited = with_members(edited, around, [node.id for node in new])
+    edited = _enclosed(edited, clipping, [node.id for node in new])
     for number, ids in enumerate(copies[1:], 1):
         edited = _arranged(edited, clipping, ids, (number * step, 0))
     return edited
@@ -124,8 +126,7 @@ def unshared(document: Document, ids: Collection[str]) -> Document:
     )
     if nodes == graph.nodes:
         return document
-    edited = with_moved_weights(document, replace(graph, nodes=nodes), [])
-    return replace(edited, hand_set=True) if document.draw.published else edited  # no seed has them
+    return with_moved_weights(holding_published(document), replace(graph, nodes=nodes), [])
 
 
 def _with_copy(
@@ -192,6 +193,12 @@ def _parameter_shapes(plan: Plan) -> dict[str, list[Shape]]:
     for key, slot in plan.slots.items():
         shapes.setdefault(WeightRef(key).node, []).append(slot.shape)
     return shapes
+
+
+def _enclosed(document: Document, clipping: Clipping, copies: Collection[str]) -> Document:
+    """The copies join the blocks that lie around their originals."""
+    around = blocks_around(document, clipping.nodes)
+    return with_members(document, (b for b in around if len(b.nodes) > len(clipping.nodes)), copies)
 
 
 def _arranged(document: Document, clipping: Clipping, ids: Ids, shift: Position) -> Document:

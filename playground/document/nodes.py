@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from playground.document.adding import size_setting
 from playground.document.document import Document, Position
-from playground.document.edits import with_graph
+from playground.document.edits import reset, with_graph
 from playground.engine.plan import Plan
 from playground.errors import PlaygroundError
 from playground.fields import changed
@@ -129,6 +129,13 @@ def with_frozen(document: Document, weights: Collection[WeightRef], frozen: bool
     others = [weight for weight in document.graph.frozen if weight.key not in marks]
     graph = replace(document.graph, frozen=(*others, *frozen_weights(marks)))
     return document if graph.frozen == document.graph.frozen else with_graph(document, graph)
+
+
+def holding_published(document: Document) -> Document:
+    """Published weights are found by their node's id, so another node needs them written down."""
+    if not document.draw.published:
+        return document
+    return replace(document, start=reset(document).weights, hand_set=True)
 
 
 def with_positions(document: Document, places: Mapping[str, Position]) -> Document:

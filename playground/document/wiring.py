@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from playground.document.document import Document
 from playground.document.edits import with_graph
 from playground.document.moving_weights import with_frozen_among, with_replaced_links
+from playground.document.nodes import holding_published
 from playground.errors import PlaygroundError
 from playground.graph.checks import MOST_LINKS
 from playground.graph.kinds import Neurons
@@ -79,9 +80,12 @@ def without_nodes(document: Document, gone: Collection[str], close_gap: bool = F
             usable = feeders[: graph[link.target].kind.most_sources]
             bridges = [Link(source, link.target) for source in usable if source not in linked]
             links |= dict.fromkeys(bridges)
-            if len(feeders) == len(bridges) == 1 and not _units(graph, link.source):
+            inherits = graph[link.target].shares or not _units(graph, link.source)
+            if len(feeders) == len(bridges) == 1 and inherits:
                 replacements[link] = bridges[0]
     nodes = tuple(node for node in graph.nodes if node.id not in gone)
+    if any(node.shares in gone for node in nodes):
+        document = holding_published(document)
     return with_replaced_links(
         document, replace(graph, nodes=nodes, links=tuple(links)), replacements
     )
