@@ -16,7 +16,7 @@ from playground.data.multi_digit import number_in
 from playground.data.reading.found import Progress, unwatched
 from playground.data.user_arrays import Task, as_examples, examples_of, numbers_in, source_for
 from playground.document.building import chain, input_nodes, output_layer, with_data
-from playground.document.checks import require_working
+from playground.document.checks import require_task, require_working
 from playground.document.default_network import default_document
 from playground.document.document import Document
 from playground.document.edits import with_weights
@@ -166,7 +166,7 @@ class Network:
         if epochs is not None and epochs < 0:
             raise SettingError("The number of epochs cannot be negative.")
         first_epoch = self.document.epoch
-        self.document.dataset  # noqa: B018  (loading the data is not training time)
+        require_task(self.document)  # which also loads the data, before the clock starts
         began = time.perf_counter()
         with one_blas_thread:
             trainer = Trainer(self.document, epochs)

@@ -32,7 +32,7 @@ class Identities(NamedTuple):
         if self.natural_repeats or not self.dates:
             return np.full(len(self.groups), not self.natural_repeats)
         kinds = numbered(self.fingerprints)
-        return np.bincount(kinds[firsts(self.groups)])[kinds] == 1
+        return np.isin(kinds, np.flatnonzero(np.bincount(kinds[firsts(self.groups)]) == 1))
 
 
 class _Column(NamedTuple):
@@ -77,6 +77,15 @@ def of_sheet(sheet: Sheet, natural_repeats: bool) -> Identities:
         for use in ("input", "target")
     )
     return _of_columns(inputs, targets, len(sheet), dates_of(sheet), natural_repeats)
+
+
+def fingerprints_by(sheet: Sheet, names: Sequence[str]) -> Array:
+    """As they would be if these columns were the inputs."""
+    columns = zip(sheet.columns, sheet.cells.T, strict=True)
+    inputs = {
+        each.name: _Column(cells, each.words) for each, cells in columns if each.name in names
+    }
+    return _with_columns(np.zeros(len(sheet), np.uint64), inputs)
 
 
 def numbered(keys: Array) -> Array:
@@ -128,7 +137,7 @@ def _with_columns(fingerprints: Array, columns: Mapping[str, _Column]) -> Array:
         if len(words):
             numbers = np.array([*map(number_in, words), np.nan])
             bits = _bits(numbers)
-            for place in np.flatnonzero(np.isnan(numbers[:-1])):
+            for place in np.flatnonzero(np.isnan(numbers[:-1])).tolist():
                 bits[place] = _digest(spelling_key(words[place]).encode(errors="replace"))
             bits = bits[np.nan_to_num(cells, nan=-1).astype(int)]
         else:
@@ -141,7 +150,8 @@ def _bits(numbers: Array) -> Array:
     """Of each number's first 9 digits or so, which neither an export nor scaling disturbs."""
     values = numbers.astype(float) + 0.0  # −0 becomes 0
     values[np.isnan(values)] = np.nan  # a blank has many bit patterns
-    return (values.view(np.uint64) + np.uint64(2**19)) >> np.uint64(20)
+    bits: Array = values.view(np.uint64)
+    return (bits + np.uint64(2**19)) >> np.uint64(20)
 
 
 def _repeats_are_natural(columns: Iterable[_Column], groups: Array) -> bool:

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec import structs
 
 from playground.data.dataset import TRAIN, TUNING
+from playground.data.giveaways import without_target_copies
 from playground.data.guessing import (
     find_column,
     guessed,
@@ -50,7 +51,8 @@ def with_uses(found: FoundTable, choices: Choices) -> FoundTable:
     """Follow the user's choices, and guess the rest."""
     names = found.sheet.names
     targets = [] if choices.target is None else [find_column(names, choices.target)]
-    return replace(found, sheet=_following(guessed(found.sheet, found.named, targets), choices))
+    sheet = _following(guessed(found.sheet, found.named, targets), choices)
+    return replace(found, sheet=without_target_copies(sheet))
 
 
 def with_target(sheet: Sheet, target: int) -> Sheet:

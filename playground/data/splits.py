@@ -44,9 +44,13 @@ def split_by_date(dates: Array, tuning_share: float, test_share: float) -> Array
     return _filled(np.arange(dates.max(initial=0), 0, -1), dates, tuning_share, test_share)
 
 
-def with_copies_together(membership: Array, groups: Array, seen: Array | None) -> Array:
-    """Copies in several sets join the first of them, or the one that the weights have met."""
+def with_copies_together(
+    membership: Array, groups: Array, seen: Array | None = None, leading: Array | None = None
+) -> Array:
+    """Copies in several sets join one that the weights have met, or is `leading`, or is first."""
     used = np.flatnonzero(membership != UNUSED)
+    if leading is not None:
+        used = used[np.argsort(~np.isin(used, leading), kind="stable")]
     groups, sets = _renumbered(groups[used]), membership[used]
     joint = sets[firsts(groups)]
     if not (strays := sets != joint[groups]).any():

@@ -41,7 +41,11 @@ def headline(dataset: Dataset) -> str:
 
 
 def notes_of(source: Source) -> tuple[str, ...]:
-    return source.notes if isinstance(source, Tabular | Pictures) else ()
+    notes = source.notes if isinstance(source, Tabular | Pictures) else ()
+    if isinstance(source, Tabular) and source.dated_by and source.test_share:
+        order = f"The rows are in the order of “{source.dated_by}”"
+        return (*notes, f"{order}, so the earliest train and the latest test.")
+    return notes
 
 
 def column_summaries(sheet: Sheet, schema: Schema | None) -> list[ColumnSummary]:

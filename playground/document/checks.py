@@ -4,6 +4,11 @@ from collections.abc import Iterator
 from functools import lru_cache
 from math import prod
 
+import numpy as np
+
+from playground.data.dataset import UNUSED
+from playground.data.giveaways import target_copies
+from playground.data.sources import Pictures, Rows, Source, Tabular, dataset_of
 from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.errors import PlaygroundError
@@ -33,6 +38,36 @@ def obstacle(document: Document) -> str | None:
 
 def require_working(document: Document) -> None:
     if reason := obstacle(document):
+        raise PlaygroundError(reason)
+
+
+def empty_task(document: Document) -> str | None:
+    """Why any network would get full marks on the examples that are held back, if it would."""
+    own = isinstance(document.data, Tabular | Rows | Pictures)
+    return _empty_task(document.data, document.seed) if own else None
+
+
+@lru_cache(maxsize=2)
+def _empty_task(data: Source, seed: int) -> str | None:
+    dataset = dataset_of(data, seed)
+    if not len(dataset.rows["tuning"]) + len(dataset.rows["test"]):
+        return None
+    answers, classes = dataset.answers[dataset.membership != UNUSED], dataset.schema.classes
+    if classes and not np.ptp(answers):
+        return (
+            f"Every example has the class “{classes[answers[0]]}”, so there is nothing to learn "
+            "and a score means nothing. Add examples of another class."
+        )
+    if isinstance(data, Tabular) and (copies := target_copies(data.sheet)):
+        return (
+            f"The input “{data.sheet.names[copies[0]]}” is the target over again, so there is "
+            "nothing to learn and a score means nothing. Leave that column out."
+        )
+    return None
+
+
+def require_task(document: Document) -> None:
+    if reason := empty_task(document):
         raise PlaygroundError(reason)
 
 

@@ -32,6 +32,7 @@ class Seen(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     sets: np.ndarray  # TRAIN or TUNING, for each fingerprint
     rows: np.ndarray  # the same for each of today's examples; TEST if it has not
     updates: Index = 0  # any beyond these were made on today's sets
+    columns: tuple[tuple[str, ...], ...] = ()  # the inputs, each time that they were others
 
     def __post_init__(self) -> None:
         forms = [(each.ndim, each.dtype.name) for each in (self.fingerprints, self.sets, self.rows)]

@@ -11,7 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import TEST
-from playground.data.identity import combined
+from playground.data.identity import combined, fingerprints_by
 from playground.data.sources import Curve, Points, Rows, Source, Tabular, dataset_of, identities_of
 from playground.data.splits import leaks
 from playground.document.document import Document
@@ -71,7 +71,7 @@ def inheriting(document: Document, source: Document) -> Document:
             "would now be held back to score them. Unfreeze them, or keep the sets as they were."
         )
     own = _seen_by(document)
-    seen = _with_examples(own, seen.fingerprints, seen.sets, np.minimum(own.rows, seen.rows))
+    seen = _joined(own, replace(seen, rows=np.minimum(own.rows, seen.rows)))
     if run := document.run:
         return replace(document, run=replace(run, seen=replace(seen, updates=run.updates)))
     return replace(document, start_seen=seen)
@@ -100,20 +100,32 @@ def _seen_by(document: Document) -> Seen:
     if run and run.updates != seen.updates:
         rows = np.minimum(rows, document.dataset.membership)
     noted = identities.recognisable & (rows < TEST)
-    return _with_examples(seen, identities.fingerprints[noted], rows[noted], rows)
+    today = Seen(identities.fingerprints[noted], rows[noted], rows, 0, (_inputs(document.data),))
+    return _joined(seen, today)
 
 
-def _with_examples(seen: Seen, fingerprints: Array, sets: Array, rows: Array) -> Seen:
-    fingerprints, sets = np.append(seen.fingerprints, fingerprints), np.append(seen.sets, sets)
+def _joined(old: Seen, new: Seen) -> Seen:
+    sets = np.append(old.sets, new.sets)
     order = np.argsort(sets, kind="stable")
-    distinct, first = np.unique(fingerprints[order], return_index=True)
-    return Seen(distinct, sets[order][first], rows)
+    fingerprints = np.append(old.fingerprints, new.fingerprints)[order]
+    distinct, first = np.unique(fingerprints, return_index=True)
+    columns = tuple(dict.fromkeys(filter(None, old.columns + new.columns)))
+    return Seen(distinct, sets[order][first], new.rows, 0, columns)
+
+
+def _inputs(data: Source) -> tuple[str, ...]:
+    columns = data.sheet.columns if isinstance(data, Tabular) else ()
+    return tuple(sorted(column.name for column in columns if column.use == "input"))
 
 
 def _carried(document: Document, data: Source, seed: int, scoring: bool = False) -> Seen:
     """What the document's weights have seen, with its `rows` for other data."""
-    seen, fingerprints = _seen_by(document), identities_of(data, seed).fingerprints
-    rows = np.append(seen.sets, np.uint8(TEST))[_places(fingerprints, seen.fingerprints)]
+    seen, readings = _seen_by(document), [identities_of(data, seed).fingerprints]
+    if isinstance(data, Tabular):  # a row that was learned by other columns is still that row
+        earlier = (each for each in seen.columns if set(each) <= set(data.sheet.names))
+        readings += [fingerprints_by(data.sheet, each) for each in earlier if each != _inputs(data)]
+    sets = np.append(seen.sets, np.uint8(TEST))
+    rows = np.min([sets[_places(each, seen.fingerprints)] for each in readings], axis=0)
     if not (data.schema.pictures or document.data.schema.pictures):
         origins = _origins(document, data, seed, scoring)
         rows = np.minimum(rows, np.append(seen.rows, np.uint8(TEST))[origins])

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from playground.analysis.phases import StepUnit
-from playground.document.checks import obstacle
+from playground.document.checks import empty_task, obstacle
 from playground.document.document import Document
 from playground.document.lesson import Work
 from playground.document.locks import permitted, training_lock
@@ -239,7 +239,8 @@ class Workbench:
         return State(self.document, self.timeline)
 
     def _can_train(self) -> bool:
-        if reason := obstacle(self.document) or training_lock(self.document):
+        document = self.document
+        if reason := obstacle(document) or training_lock(document) or empty_task(document):
             self.failed.emit(PlaygroundError(reason))
         return not reason
 
@@ -261,7 +262,8 @@ class Workbench:
             self.take(report)
 
     def _carry_on_after_edit(self, before: Document) -> None:
-        if (self.training or self.stepper.moment) and obstacle(self.document):
+        under_way = self.training or self.stepper.moment
+        if under_way and (obstacle(self.document) or not self._can_train()):
             self.runner.give(None)
             self.stepper.forget()
         elif order := self.runner.order:

@@ -13,7 +13,7 @@ from msgspec.structs import replace
 
 from playground.data.sources import identities_of
 from playground.data.splits import most_folds
-from playground.document.checks import require_working
+from playground.document.checks import require_task, require_working
 from playground.document.document import Document
 from playground.document.edits import refitted
 from playground.document.options import idle_options
@@ -190,6 +190,7 @@ def _combinations(vary: Mapping[str, Iterable[object]]) -> list[dict[str, object
 def _checked_folds(start: Document, folds: Folds) -> int:
     """How many folds there are, once it is certain that the network can be trained and judged."""
     require_working(start)
+    require_task(start)
     dataset = unlimited_dataset(start)
     if not folds:
         if not len(dataset.rows["tuning"]):

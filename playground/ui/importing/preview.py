@@ -21,7 +21,7 @@ from playground.data.reading.files import Found, Hints
 from playground.data.reading.found import FoundTable, Progress
 from playground.data.sheet import Sheet
 from playground.data.sources import Pictures, Tabular, dataset_of
-from playground.data.summary import ColumnSummary, column_summaries, headline
+from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
 from playground.errors import PlaygroundError
 from playground.ui.colours import picture_image
 from playground.ui.importing.columns import ColumnList, fit_to_names, use_shade
@@ -97,7 +97,7 @@ class Preview(QDialog):
         self.found, (self.source, text, self._summaries) = found, prepared
         self.headline.setText(text if self.source else "")
         self.fault.setText("" if self.source else text)
-        notes = (self.source or found).notes
+        notes = notes_of(self.source) if self.source else found.notes
         self.notes.setPlainText("\n".join(f"• {note}" for note in notes))
         self.notes.setVisible(bool(notes))
         for taker in self._takers:
