@@ -7,8 +7,8 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import SET_NAMES, TRAIN, Dataset, Feature
-from playground.data.notation import numbers_like
 from playground.data.identity import of_sheet
+from playground.data.notation import numbers_like
 from playground.data.sheet import LARGEST, TEXT, Column, Sheet, label_of, number_in
 from playground.data.sources import Source, Tabular, dataset_of
 from playground.data.splits import with_copies_together
@@ -57,8 +57,6 @@ def with_cells(table: Tabular, row: int, place: int, block: Sequence[Sequence[st
                 membership[down] = _set_code(text)
             else:
                 columns[across] = _type_into(columns[across], cells[:, across], down, text)
-    return replace(table, sheet=Sheet(tuple(columns), cells), membership=membership)
-                columns[across] = _type_into(columns[across], cells[:, across], down, text.strip())
     sheet = Sheet(tuple(columns), cells)
     if len(moved := np.flatnonzero(membership[: len(table.sheet)] != table.membership)):
         groups = of_sheet(sheet, table.natural_repeats).groups

@@ -6,11 +6,11 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.column_places import column_places
-from playground.data.dataset import TEST, Dataset, Feature, Schema
+from playground.data.dataset import Feature, Schema
 from playground.data.guessing import find_column
 from playground.data.importing import rows_as_pictures
 from playground.data.notation import read_like
-from playground.data.preprocessing import answers_of, codes_among, inputs_of, raw_inputs
+from playground.data.preprocessing import answers_of, codes_among, raw_inputs
 from playground.data.reading.arrays import as_pictures
 from playground.data.reading.found import FoundTable, listed, quoted, rows_named
 from playground.data.sheet import TEXT, Column, Sheet, Use
@@ -90,22 +90,6 @@ def matched_pictures(found: FoundTable | Pictures, schema: Schema, target: str |
             f"The network has no class {unknown}, but {listed(schema.classes, 12)}."
         )
     return replace(pictures, classes=schema.classes, answers=answers, notes=tuple(notes))
-
-
-def as_test_set(
-    found: FoundTable | Pictures, source: Source, target: str | None
-) -> tuple[Dataset, tuple[str, ...]]:
-    """All of the data as test examples, prepared as the network's own were, and notes on it."""
-    if source.schema.pictures or isinstance(found, Pictures):
-        pictures = matched_pictures(found, source.schema, target)
-        membership = np.full(len(pictures.answers), TEST, np.uint8)
-        return Dataset(
-            pictures.schema, pictures.inputs, pictures.answers, membership
-        ), pictures.notes
-    found, schema = matched_table(found, source, target)
-    answers, _ = answers_of(found.sheet, schema)
-    membership = np.full(len(answers), TEST, np.uint8)
-    return Dataset(schema, inputs_of(found.sheet, schema), answers, membership), found.notes
 
 
 def _likely_answers(sheet: Sheet, schema: Schema) -> int:

@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from playground.data.column_places import goes_by_name, places_by_name
 from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.importing import Choices, imported, table_of
-from playground.data.matching import as_test_set, matched_pictures, matched_table
+from playground.data.matching import matched_pictures, matched_table
 from playground.data.multi_digit import spelled
 from playground.data.preprocessing import with_classes_first
 from playground.data.reading.files import Hints
@@ -21,7 +21,9 @@ from playground.document.checks import obstacle
 from playground.document.default_network import default_document
 from playground.document.document import Document
 from playground.document.edits import redrawn
+from playground.document.seen import sets_for_scoring
 from playground.errors import PlaygroundError, SettingError
+from playground.numerals import count
 
 
 def hints_for(document: Document) -> Hints:
@@ -51,7 +53,6 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
     found, schema = matched_table(found, document.data, choices.target)
     table = replace(table_of(found), fitted=schema, scale=schema.scaled)
     if isinstance(old := document.data, Tabular) and table.deal is None and table.test_share:
-        # The same file then falls into the same sets, and no row that was learned is tested.
         table = replace(table, tuning_share=old.tuning_share, test_share=old.test_share)
     return with_data(document, table)
 
@@ -107,11 +108,27 @@ def refitted_data(document: Document) -> Document:
 def with_test_data(
     document: Document, found: FoundTable | Pictures, target: str | None
 ) -> tuple[Document, tuple[str, ...]]:
-    """The same network with all of the data as its test set, and remarks on that data."""
+    """The same network with the data as its test set, and remarks on that data.
+
+    Examples that have shaped the weights stay in the sets in which they did.
+    """
+    data: Rows | Pictures | Tabular
     if numbers := _as_numbers(document, found):
-        tests = replaced(numbers, membership=np.full_like(numbers.membership, TEST))
-        return replace(document, data=Rows.of(tests)), found.notes
-    dataset, notes = as_test_set(found, document.data, target)
+        data, notes = Rows.of(numbers), found.notes
+    elif document.data.schema.pictures or isinstance(found, Pictures):
+        data = matched_pictures(found, document.data.schema, target)
+        notes = data.notes
+    else:
+        found, schema = matched_table(found, document.data, target)
+        data = Tabular(sheet=found.sheet, fitted=schema, membership=np.zeros(len(found.sheet)))
+        notes = found.notes
+    sets = sets_for_scoring(document, data)
+    if known := np.count_nonzero(sets != TEST):
+        notes += (
+            f"Not scored as a test, since the weights were trained or tuned on them: {known:,} of "
+            f"these {count(len(sets), 'example')}.",
+        )
+    dataset = replaced(data.load(document.seed), membership=sets)
     return replace(document, data=Rows.of(dataset)), notes
 
 

@@ -15,7 +15,7 @@ from playground.data.identity import combined, fingerprints_by
 from playground.data.sources import Curve, Points, Rows, Source, Tabular, dataset_of, identities_of
 from playground.data.splits import leaks
 from playground.document.document import Document
-from playground.document.run import Seen
+from playground.document.run import Run, Seen
 from playground.errors import PlaygroundError
 from playground.nn.arrays import Array
 from playground.numerals import count
@@ -62,17 +62,18 @@ def why_afresh(before: Document, after: Document) -> str:
 
 def inheriting(document: Document, source: Document) -> Document:
     """Some of the document's weights were taken from `source`, and bring along what they saw."""
-    if not (source.run or source.start_seen):
+    run, same_sets = document.run, (source.data, source.seed) == (document.data, document.seed)
+    if not (source.run or source.start_seen) or (run and same_sets and _follows(run, source.run)):
         return document
     seen = _carried(source, document.data, document.seed)
-    if not document.data.fixed_sets and (leaked := leaks(document.dataset.membership, seen.rows)):
+    if not same_sets and (leaked := leaks(document.dataset.membership, seen.rows)):
         raise PlaygroundError(
             f"The frozen or copied weights have learned from {count(leaked, 'example')} that "
             "would now be held back to score them. Unfreeze them, or keep the sets as they were."
         )
     own = _seen_by(document)
     seen = _joined(own, replace(seen, rows=np.minimum(own.rows, seen.rows)))
-    if run := document.run:
+    if run:
         return replace(document, run=replace(run, seen=replace(seen, updates=run.updates)))
     return replace(document, start_seen=seen)
 
@@ -89,6 +90,10 @@ def _afresh_because(leaked: int) -> str:
         f"Training starts afresh: the weights had learned from {count(leaked, 'example')} that "
         "the test or tuning set now holds."
     )
+
+
+def _follows(run: Run, earlier: Run | None) -> bool:
+    return earlier is not None and run.seen is earlier.seen and run.updates >= earlier.updates
 
 
 def _seen_by(document: Document) -> Seen:

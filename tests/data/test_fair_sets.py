@@ -1,0 +1,269 @@
+"""Copies, dates and tasks that answer themselves: what would make a test score too good."""
+
+import csv
+from concurrent.futures import ThreadPoolExecutor
+from datetime import datetime, timedelta
+
+import numpy as np
+import pytest
+from PIL import Image
+
+import playground
+from playground.data import editing
+from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED
+from playground.data.sources import identities_of
+from playground.data.splits import with_fold_held_out
+from playground.data.summary import notes_of
+from playground.document.building import with_data
+from playground.errors import PlaygroundError
+
+RANDOM = np.random.default_rng
+
+
+@pytest.fixture
+def table(tmp_path):
+    def write(**columns):
+        with (path := tmp_path / "table.csv").open("w", newline="") as file:
+            csv.writer(file).writerows([columns, *zip(*columns.values(), strict=True)])
+        return path
+
+    return write
+
+
+def named(cells):
+    return {f"m{place}": column for place, column in enumerate(cells.T)}
+
+
+def sets_of(path, **options):
+    return playground.load(path, **options).document.dataset.membership
+
+
+def folds_of(document, folds):
+    dataset, identities = document.dataset, identities_of(document.data, 0)
+    for fold in range(folds):
+        yield with_fold_held_out(dataset.membership, dataset.answers, identities, fold, folds, 0)
+
+
+def together(sets, originals):
+    return all(len(set(sets[originals == each])) == 1 for each in set(originals))
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        RANDOM(0).normal(size=(150, 12)).round(2),
+        RANDOM(0).normal(size=(150, 1)).round(5),
+        RANDOM(0).integers(2, size=(150, 12)),
+        RANDOM(0).choice(["red", "green", "blue", "grey", ""], (150, 6)),
+        RANDOM(0).normal(size=(15, 12)).round(2),
+    ],
+    ids=["measurements", "one input", "bits", "words", "few"],
+)
+def test_copies_stay_in_one_set_and_one_fold(table, cells):
+    originals = RANDOM(1).permutation(np.arange(600) % len(cells))
+    outcomes = RANDOM(2).choice(["ill", "well"], len(cells))[originals]
+    path = table(id=range(600), **named(cells[originals]), outcome=outcomes)
+    document = playground.load(path).document
+    assert together(document.dataset.membership, originals)
+    assert np.bincount(document.dataset.membership) == pytest.approx([390, 90, 120], abs=20)
+    assert all(together(sets, originals) for sets in folds_of(document, 3))
+
+
+def test_copied_noise_scores_like_noise(table, command):
+    cells, outcomes = RANDOM(0).normal(size=(300, 12)), RANDOM(1).choice(["ill", "well"], 300)
+    path = table(**named(cells.repeat(4, axis=0)), outcome=outcomes.repeat(4))
+    found = command("train", path, "--epochs", 100)
+    assert found["train"]["accuracy"] > 0.9
+    assert found["test"]["accuracy"] < 0.7  # three deviations above chance, for 60 examples
+
+
+def test_copies_join_one_set_although_the_file_parts_them(table):
+    cells = np.tile(RANDOM(0).normal(size=(100, 3)), (2, 1))
+    given = RANDOM(1).choice(["train", "train", "test"], 200)
+    sets = sets_of(table(**named(cells), y=np.arange(200) % 2, set=given))
+    assert (sets[:100] == sets[100:]).all()
+    assert ((sets[:100] == TEST) == (given[:100] == "test")).all()
+
+
+def test_a_typed_set_takes_the_copies_along(table):
+    cells = np.tile(RANDOM(0).normal(size=(50, 3)), (2, 1))
+    document = playground.load(table(**named(cells), y=np.arange(100) % 2)).document
+    row = document.dataset.rows["train"][-1]
+    moved = with_data(document, editing.with_cells(document.data, row, 4, [["test"]]))
+    assert moved.dataset.membership[[row - 50, row]].tolist() == [TEST, TEST]
+
+
+def test_one_row_with_very_many_copies_is_trained_on(table):
+    cells = np.vstack([np.zeros((100, 4)), RANDOM(0).normal(size=(100, 4))])
+    for seed in range(8):
+        sets = sets_of(table(**named(cells), y=np.arange(200) % 2), seed=seed)
+        assert (np.bincount(sets).tolist(), set(sets[:100])) == ([130, 30, 40], {TRAIN})
+
+
+@pytest.mark.parametrize(
+    "kinds",
+    [
+        np.array(list(np.ndindex(2, 2))),
+        np.array(list(np.ndindex(6, 6))),
+        np.array(list(np.ndindex(3, 3, 3, 2))),
+        np.eye(8, dtype=int),
+    ],
+    ids=["two bits", "two dice", "a survey", "one-hot"],
+)
+def test_natural_repeats_are_split_like_any_rows(table, kinds):
+    chosen = RANDOM(0).integers(len(kinds), size=1000)
+    sets = sets_of(table(**named(kinds[chosen]), y=kinds[chosen, :2].sum(axis=1) % 2))
+    assert np.bincount(sets).tolist() == [650, 150, 200]
+    assert set(chosen[sets == TRAIN]) == set(chosen)
+
+
+def test_among_natural_repeats_an_equal_measurement_betrays_a_copy(table):
+    bits, heights = RANDOM(0).integers(2, size=(100, 2)), RANDOM(1).normal(size=100).round(5)
+    sets = sets_of(table(**named(np.tile(bits, (3, 1))), y=np.tile(heights, 3)))
+    assert together(sets, np.arange(300) % 100)
+    assert np.bincount(sets).tolist() == [195, 45, 60]
+
+
+@pytest.mark.parametrize("folders", [("", "", ""), ("train", "train", "test")])
+def test_copied_pictures_stay_in_one_set(tmp_path, folders):
+    for number, copy in np.ndindex(40, 3):
+        (place := tmp_path / folders[copy] / "ab"[number % 2]).mkdir(parents=True, exist_ok=True)
+        fresh = copy == 2 and number < 10
+        pixels = RANDOM([number, fresh]).integers(256, size=(8, 8), dtype=np.uint8)
+        Image.fromarray(pixels).save(place / f"{number} ({copy}).{'bmp' if copy else 'png'}")
+    dataset = playground.load(tmp_path).document.dataset
+    originals = np.unique(dataset.inputs, axis=0, return_inverse=True)[1].ravel()
+    assert together(dataset.membership, originals)
+    assert len(dataset.rows["test"]) >= 10
+
+
+def walk(rows=200):
+    steps = RANDOM(0).normal(size=(rows, 4))
+    return named(steps[:, :3].cumsum(axis=0).round(2)) | {"price": steps[:, 3].cumsum().round(2)}
+
+
+def days(form, step=timedelta(1), rows=200):
+    return [(datetime(1999, 10, 1) + n * step).strftime(form) for n in range(rows)]
+
+
+IN_ORDER = [TRAIN] * 130 + [TUNING] * 30 + [TEST] * 40
+MONTHS = [datetime(2001 + n // 12, n % 12 + 1, 1) for n in range(200)]
+DATED = {
+    form: {"when": days(form)}
+    for form in (
+        "%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y",
+    )
+} | {
+    form: {"when": days(form, timedelta(minutes=7))}
+    for form in ("%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%H:%M")
+} | {
+    form: {"when": [each.strftime(form) for each in MONTHS]} for form in ("%Y-%m", "%b %Y")
+} | {
+    "quarters": {"when": [f"{1970 + n // 4}-Q{n % 4 + 1}" for n in range(200)]},
+    "serial": {"OrderDate": range(45_000, 45_200)},
+    "digits": {"date": days("%Y%m%d")},
+    "years": {"year": range(1800, 2000)},
+    "year and month": {"year": [m.year for m in MONTHS], "month": [m.month for m in MONTHS]},
+    "counted days": {"day": range(200)},
+    "a blank": {"when": [*days("%Y-%m-%d")[:50], "", *days("%Y-%m-%d")[51:]]},
+}  # fmt: skip
+
+
+@pytest.mark.parametrize("form", DATED)
+def test_rows_in_date_order_are_split_in_that_order(table, form):
+    columns = DATED[form] | walk()
+    assert sets_of(table(**columns), seed=3).tolist() == IN_ORDER
+    backwards = {name: list(cells)[::-1] for name, cells in columns.items()}
+    assert sets_of(table(**backwards)).tolist() == IN_ORDER[::-1]
+
+
+def test_one_series_after_another_is_cut_at_the_same_dates(table):
+    document = playground.load(table(date=days("%Y-%m-%d") * 3, **walk(600))).document
+    assert document.dataset.membership.tolist() == IN_ORDER * 3
+    assert "order of “date”" in notes_of(document.data)[-1]
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        {"born": RANDOM(0).permutation(days("%Y-%m-%d"))},
+        {"hour": np.arange(200) % 24},
+        {"age": range(200)},
+        {"years of service": np.arange(200) // 10},
+        {"year": 2007 + np.arange(200) // 70},
+    ],
+    ids=lambda column: next(iter(column)),
+)
+def test_other_tables_are_split_at_random(table, column):
+    assert set(sets_of(table(**column, **walk()))[:50]) == {TRAIN, TUNING, TEST}
+
+
+def test_a_dated_fold_is_forecast_from_the_rows_before_it(table):
+    network = playground.load(table(date=days("%Y-%m-%d"), **walk()))
+    for fold, sets in enumerate(folds_of(network.document, 3), 1):
+        assert np.flatnonzero(sets == TEST).tolist() == list(range(40 * fold, 40 * fold + 40))
+        assert set(sets[40 * fold + 40 :]) == {UNUSED}
+    with ThreadPoolExecutor(1) as pool:
+        found = network.sweep({"l2": [0]}, folds=3, epochs=1, executor=pool)
+    assert [each.train.examples for each in found.candidates[0].outcomes] == [40, 80, 120]
+
+
+def test_a_dated_table_may_grow_under_trained_weights(table, tmp_path):
+    longer = {"date": days("%Y-%m-%d")} | walk()
+    network = playground.load(table(**{name: cells[:150] for name, cells in longer.items()}))
+    network.train(1)
+    network.save(tmp_path / "m.nnpg")
+    after = playground.load(tmp_path / "m.nnpg", data=table(**longer)).document
+    assert (after.epoch, after.dataset.membership.tolist()) == (1, IN_ORDER)
+
+
+CLASSES, PRICES = RANDOM(0).integers(3, size=90), RANDOM(0).normal(500, 99, 90).round(2)
+NOISE = named(RANDOM(1).normal(size=(90, 2)).round(2))
+
+
+@pytest.mark.parametrize(
+    ("copy", "target"),
+    [
+        (CLASSES, CLASSES),
+        (CLASSES, np.array(["cat", "ant", "bee"])[CLASSES]),
+        (np.array(["x", "y", "z"])[CLASSES], CLASSES),
+        (PRICES, PRICES),
+        ((0.92 * PRICES).round(2), PRICES),
+        (["", *PRICES[1:]], PRICES),
+    ],
+)
+def test_a_column_that_repeats_the_target_is_left_out(table, copy, target):
+    data = playground.load(table(code=copy, **NOISE, target=target)).document.data
+    assert data.schema.input_names == ("m0", "m1")
+    assert data.sheet.columns[0].reason == "it is the target over again"
+
+
+def test_a_column_that_only_helps_stays(table):
+    for columns in (
+        {"near": PRICES + NOISE["m0"], **NOISE, "target": PRICES},
+        {"fine": CLASSES, **NOISE, "target": CLASSES > 0},
+        {"celsius": PRICES, "target": 1.8 * PRICES + 32},
+    ):
+        network = playground.load(table(**columns))
+        assert network.document.data.schema.size == len(columns) - 1
+        assert network.train(1).epochs == 1
+
+
+def test_arrays_that_hold_their_answers_are_not_trained_on():
+    network = playground.build(np.column_stack([*NOISE.values(), CLASSES]), CLASSES)
+    with pytest.raises(PlaygroundError, match="“x3” is the target over again"):
+        network.train()
+    with pytest.raises(PlaygroundError, match="“x3” is the target over again"):
+        network.sweep({"l2": [0]})
+
+
+def test_one_class_is_named_instead_of_scored(table, refusal):
+    assert "Every example has the class “ill”" in refusal(
+        "train", table(**NOISE, label=["ill"] * 90)
+    )
+    with pytest.raises(PlaygroundError, match="Every example has the class “7”"):
+        playground.build(RANDOM(0).random((30, 8, 8)), [7] * 30).train()
+
+
+def test_an_exercise_with_one_class_and_no_test_set_is_trained(table):
+    assert playground.load(table(a=[0, 1], b=[1, 0], y=[1, 1])).train(1).epochs == 1
