@@ -7,7 +7,7 @@ from playground.analysis.yardsticks import baseline, r_squared
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
-from playground.document.checks import empty_task
+from playground.document.checks import doubts, empty_task
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.numerals import format_number
@@ -29,8 +29,8 @@ def run(arguments: Namespace) -> None:
         examples = document.data.has_sets and len(document.dataset.answers)
     if not examples:
         raise PlaygroundError("There are no examples to score. Give some with --data.")
-    if arguments.data is None and (reason := empty_task(document)):
-        print_notes([reason])
+    if arguments.data is None:
+        print_notes([reason] if (reason := empty_task(document)) else doubts(document))
     if arguments.json:
         print_json(evaluation(document))
     else:

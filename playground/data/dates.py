@@ -54,9 +54,10 @@ def _readings(sheet: Sheet) -> Iterator[tuple[str, Array, float]]:
     """A column's name, what times it may hold, and how much in order they must be."""
     columns = zip(sheet.columns, sheet.cells.T, strict=True)
     numbers = {column.name.lower(): cells for column, cells in columns if not len(column.words)}
+    inputs = [sheet.columns[place] for place in sheet.places("input")]
     for column, cells in zip(sheet.columns, sheet.cells.T, strict=True):
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)
-        if column.use == "target":
+        if column.use == "target" or inputs == [column]:  # time alone gives a curve to be traced
             continue
         if len(words := column.words):
             if re.fullmatch(LOOKS_DATED, words[len(words) // 2]):

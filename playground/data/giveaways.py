@@ -1,54 +1,70 @@
-"""Input columns that are the target over again, with which any network scores 100%."""
+"""Input columns that give the target away, so that any network scores 100%."""
+
+from functools import lru_cache
 
 import numpy as np
 
+from playground.data.guessing import plain_name
 from playground.data.sheet import Sheet
 from playground.nn.arrays import Array
 
 FEWEST_ROWS = 20  # among fewer, as in a truth table, a column may well agree by chance
 SAMPLE_ROWS = 200
-MOST_UNEXPLAINED = 1e-7  # of the variance, which leaves room for rounding but not for noise
+MOST_UNEXPLAINED = 1e-5  # of the variance, which leaves room for rounding
 
 
-def target_copies(sheet: Sheet, other_units: bool = False) -> list[int]:
-    """The inputs that hold the same numbers, or the same classes under any names.
+@lru_cache(maxsize=2)
+def giveaways(sheet: Sheet) -> dict[int, bool]:
+    """The inputs that are the target under other names or in other units, by their places.
 
-    Several targets may repeat the inputs on purpose, as an encoder's do.
+    Each says whether it is surely a copy, having the target's values or its name. Otherwise it
+    may be the true cause, as Celsius is of Fahrenheit. Several targets may repeat the inputs on
+    purpose, as an encoder's do.
     """
     if len(targets := sheet.places("target")) != 1:
-        return []
-    target = targets[0]
-    classes = sheet.columns[target].categorical
-    agree = _same_classes if classes else _on_a_line if other_units else np.array_equal
-    answers = sheet.cells[:, target] if classes else sheet.numbers(target)
+        return {}
+    target, found = sheet.columns[targets[0]], {}
+    agree = _same_classes if target.categorical else _on_a_line
+    answers = sheet.cells[:, targets[0]] if target.categorical else sheet.numbers(targets[0])
     rows = np.flatnonzero(~np.isnan(answers))
     sample = rows[:: len(rows) // SAMPLE_ROWS + 1]
-
-    def is_copy(place: int) -> bool:
-        cells = sheet.cells[:, place]
+    for place in sheet.places("input"):
+        column, cells = sheet.columns[place], sheet.cells[:, place]
         some = sample[~np.isnan(cells[sample])]  # a quick look clears nearly every column
         if len(some) < max(len(sample) / 2, FEWEST_ROWS) or not agree(cells[some], answers[some]):
-            return False
+            continue
         filled = rows[~np.isnan(cells[rows])]
-        return bool(np.ptp(answers[filled])) and agree(cells[filled], answers[filled])
+        if np.ptp(answers[filled]) and agree(cells[filled], answers[filled]):
+            named = set(plain_name(target.name).split()) <= set(plain_name(column.name).split())
+            equal = all(sheet.value(row, place) == sheet.value(row, targets[0]) for row in some)
+            found[place] = named or equal
+    return found
 
-    inputs = (p for p in sheet.places("input") if classes or not len(sheet.columns[p].words))
-    return list(filter(is_copy, inputs))
+
+def target_copies(sheet: Sheet) -> list[int]:
+    return [place for place, sure in giveaways(sheet).items() if sure]
 
 
 def without_target_copies(sheet: Sheet) -> Sheet:
-    """The only input stays: turning Celsius into Fahrenheit is a fair exercise."""
-    if len(copies := target_copies(sheet, other_units=True)) < len(sheet.places("input")):
+    if len(copies := target_copies(sheet)) < len(sheet.places("input")):
         for place in copies:
             sheet = sheet.with_column(place, use="unused", reason="it is the target over again")
     return sheet
 
 
-def _same_classes(cells: Array, answers: Array, /) -> bool:
+def giveaway_notes(sheet: Sheet) -> list[str]:
+    return [
+        f"The input “{sheet.names[place]}” alone gives the target away, so a perfect score means "
+        "little. If it is the target over again, leave it out."
+        for place in list(giveaways(sheet))[:3]
+    ]
+
+
+def _same_classes(cells: Array, answers: Array) -> bool:
     pairs = np.unique(cells + 1j * answers)
     return len(pairs) == len(np.unique(pairs.real)) == len(np.unique(pairs.imag))
 
 
-def _on_a_line(cells: Array, answers: Array, /) -> bool:
+def _on_a_line(cells: Array, answers: Array) -> bool:
     with np.errstate(all="ignore"):
         return bool(1 - np.corrcoef(cells, answers)[0, 1] ** 2 < MOST_UNEXPLAINED)

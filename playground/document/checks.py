@@ -1,5 +1,6 @@
 """Whether a document's network, data and loss fit together."""
 
+import logging
 from collections.abc import Iterator
 from functools import lru_cache
 from math import prod
@@ -7,7 +8,7 @@ from math import prod
 import numpy as np
 
 from playground.data.dataset import UNUSED
-from playground.data.giveaways import target_copies
+from playground.data.giveaways import giveaway_notes, target_copies
 from playground.data.sources import Pictures, Rows, Source, Tabular, dataset_of
 from playground.document.document import Document
 from playground.engine.objective import loss_name
@@ -69,6 +70,15 @@ def _empty_task(data: Source, seed: int) -> str | None:
 def require_task(document: Document) -> None:
     if reason := empty_task(document):
         raise PlaygroundError(reason)
+    for doubt in doubts(document):
+        logging.getLogger("playground").warning(doubt)
+
+
+def doubts(document: Document) -> list[str]:
+    """What to know before believing a score."""
+    if isinstance(data := document.data, Tabular) and len(document.dataset.rows["test"]):
+        return giveaway_notes(data.sheet)
+    return []
 
 
 def input_problems(document: Document) -> Iterator[Problem]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 from msgspec.structs import replace
 
 from playground.analysis.phases import StepUnit
-from playground.document.checks import empty_task, obstacle
+from playground.document.checks import doubts, empty_task, obstacle
 from playground.document.document import Document
 from playground.document.lesson import Work
 from playground.document.locks import permitted, training_lock
@@ -54,7 +54,7 @@ class Workbench:
         self.polled: Notifier[[]] = Notifier()  # a frame is about to be drawn
         self.stopped: Notifier[[Stop]] = Notifier()
         self.failed: Notifier[[Exception]] = Notifier()
-        self.started_afresh: Notifier[[str]] = Notifier()  # an edit cost the training, and why
+        self.warned: Notifier[[str]] = Notifier()  # of something that went ahead all the same
         self.experiments = Experiments(self.changed, self.failed)
         self.left_by_views: dict[type, list[object]] = {}  # for those that will replace them
         self._saved = document
@@ -132,7 +132,7 @@ class Workbench:
         self._move(label, State(after, timeline), gesture)
         if reason := why_afresh(before, after):
             self.stepper.forget()
-            self.started_afresh.emit(reason)
+            self.warned.emit(f"{reason} Undo brings the trained weights back.")
         if not alike:
             self._carry_on_after_edit(before)
         self.changed.emit()
@@ -166,6 +166,8 @@ class Workbench:
     def train(self, epochs: int | None = None) -> None:
         """Play at the chosen speed until a stop rule holds, or train so many epochs flat out."""
         if self._can_train():
+            if self.document.run is None and (found := doubts(self.document)):
+                self.warned.emit(found[0])
             self._gesture = None
             self._start(None if epochs is None else self.document.epoch + epochs)
             self.changed.emit()

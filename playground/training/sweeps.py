@@ -139,6 +139,7 @@ def sweep(
     if repeats < 1 or (epochs is not None and epochs < 1):
         raise SettingError("A sweep needs at least one repeat and one epoch.")
     choices = _combinations(vary)
+    require_task(document)
     plans: list[list[Trial]] = []
     idle: list[dict[str, str]] = []
     for options in choices:
@@ -190,7 +191,6 @@ def _combinations(vary: Mapping[str, Iterable[object]]) -> list[dict[str, object
 def _checked_folds(start: Document, folds: Folds) -> int:
     """How many folds there are, once it is certain that the network can be trained and judged."""
     require_working(start)
-    require_task(start)
     dataset = unlimited_dataset(start)
     if not folds:
         if not len(dataset.rows["tuning"]):

@@ -52,7 +52,7 @@ class MainWindow(QMainWindow):
         self.bench.opened.connect(self._note_opening)
         self.bench.rebuilt.connect(self._drop_typing)
         self.bench.failed.connect(self.report)
-        self.bench.started_afresh.connect(self._offer_undo)
+        self.bench.warned.connect(self._warn)
         self.bench.evaluations.failed.connect(self.report)
         self.recent = RecentFiles(self.bench, self.files.open, self)
         self.recovery = Recovery(self.bench, self.files.may_discard, self)
@@ -84,8 +84,8 @@ class MainWindow(QMainWindow):
             traceback.print_exception(error)
             self.desk.notice.say(f"Something went wrong: {type(error).__name__}: {error}")
 
-    def _offer_undo(self, reason: str) -> None:
-        self.desk.notice.say(f"{reason} Undo brings the trained weights back.")
+    def _warn(self, text: str) -> None:
+        self.desk.notice.say(text)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         for progress in self.findChildren(Progress):

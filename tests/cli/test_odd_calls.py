@@ -37,7 +37,7 @@ def test_a_trained_network_refuses_other_columns(refusal, words, cause):
 def test_the_choices_of_training_can_be_repeated(command):
     same = ["--target", "size", "--task", "classification"]
     assert command("evaluate", "sizes.nnpg", *same) == command("evaluate", "sizes.nnpg")
-    assert command("evaluate", "sizes.nnpg", "--data", "sizes.csv", *same)["test"]["examples"] == 40
+    assert command("evaluate", "sizes.nnpg", "--data", "sizes.csv", *same)["test"]["examples"] == 8
     assert len(command("predict", "sizes.nnpg", "sizes.csv", *same)) == 40
 
 
@@ -76,7 +76,7 @@ def test_an_overflow_is_no_answer(refusal):
     [
         ["1,2,cat"],
         ["1,2,0.37"],
-        [f"{n * 0.37},{n % 7},cat" for n in range(40)],
+        [f"{n * 0.37},{n % 7},cat" for n in range(12)],
         [f"5,{n % 7},{n % 2}" for n in range(40)],
         [f"5,5,{n % 2}" for n in range(40)],
         [f",{n % 7},{n % 2}" for n in range(40)],

@@ -66,12 +66,12 @@ def test_regression_answers_in_the_users_units(command, folder, tmp_path):
     assert np.nanmean(np.abs(masses - load(data).document.data.sheet.cells[:, 5])) < 300
 
 
-def test_evaluate_scores_all_other_data_through_the_saved_preprocessing(command, folder, tmp_path):
+def test_evaluate_scores_other_data_through_the_saved_preprocessing(command, folder, tmp_path):
     header, *rows = (folder / "penguins.csv").read_text().splitlines()
     gentoos = [row for row in rows if row.startswith("Gentoo")]
     (path := tmp_path / "gentoos.csv").write_text("\n".join([header, *gentoos]))
     scores = command("evaluate", folder / "trained.nnpg", "--data", path)
-    assert (scores["train"], scores["tuning"], scores["test"]["examples"]) == (None, None, 124)
+    assert [each["examples"] for each in scores.values()] == [80, 19, 25]
     assert scores["test"]["accuracy"] > 0.98
 
 
@@ -102,7 +102,7 @@ def test_a_folder_of_pictures_trains_and_predicts(command, tmp_path):
     Image.new("RGB", (300, 200), "#1010e0").save(sea := tmp_path / "sea.jpg")
     (result,) = command("predict", network, sea)
     assert (result["input"], result["label"]) == (str(sea), "blue")
-    assert command("evaluate", network, "--data", tmp_path / "all")["test"]["examples"] == 16
+    assert command("evaluate", network, "--data", tmp_path / "all")["train"]["examples"] == 16
 
 
 def test_wrong_calls(refusal, folder):

@@ -198,6 +198,11 @@ def test_other_tables_are_split_at_random(table, column):
     assert set(sets_of(table(**column, **walk()))[:50]) == {TRAIN, TUNING, TEST}
 
 
+def test_a_curve_over_the_years_is_traced_rather_than_forecast(table):
+    sets = sets_of(table(year=range(1800, 2000), price=walk()["price"]))
+    assert set(sets[:50]) == {TRAIN, TUNING, TEST}
+
+
 def test_a_dated_fold_is_forecast_from_the_rows_before_it(table):
     network = playground.load(table(date=days("%Y-%m-%d"), **walk()))
     for fold, sets in enumerate(folds_of(network.document, 3), 1):
@@ -221,32 +226,41 @@ CLASSES, PRICES = RANDOM(0).integers(3, size=90), RANDOM(0).normal(500, 99, 90).
 NOISE = named(RANDOM(1).normal(size=(90, 2)).round(2))
 
 
+WORDS = np.array(["cat", "ant", "bee"])[CLASSES]
+
+
 @pytest.mark.parametrize(
-    ("copy", "target"),
+    ("name", "copy", "target"),
     [
-        (CLASSES, CLASSES),
-        (CLASSES, np.array(["cat", "ant", "bee"])[CLASSES]),
-        (np.array(["x", "y", "z"])[CLASSES], CLASSES),
-        (PRICES, PRICES),
-        ((0.92 * PRICES).round(2), PRICES),
-        (["", *PRICES[1:]], PRICES),
+        ("code", CLASSES, CLASSES),
+        ("animal", WORDS, WORDS),
+        ("target_code", CLASSES, WORDS),
+        ("cost", PRICES, PRICES),
+        ("cost", ["", *PRICES[1:]], PRICES),
+        ("Target (EUR)", (0.92 * PRICES).round(1), PRICES),
     ],
 )
-def test_a_column_that_repeats_the_target_is_left_out(table, copy, target):
-    data = playground.load(table(code=copy, **NOISE, target=target)).document.data
+def test_a_column_that_repeats_the_target_is_left_out(table, name, copy, target):
+    data = playground.load(table(**{name: copy}, **NOISE, target=target)).document.data
     assert data.schema.input_names == ("m0", "m1")
     assert data.sheet.columns[0].reason == "it is the target over again"
 
 
-def test_a_column_that_only_helps_stays(table):
-    for columns in (
-        {"near": PRICES + NOISE["m0"], **NOISE, "target": PRICES},
-        {"fine": CLASSES, **NOISE, "target": CLASSES > 0},
-        {"celsius": PRICES, "target": 1.8 * PRICES + 32},
-    ):
-        network = playground.load(table(**columns))
-        assert network.document.data.schema.size == len(columns) - 1
-        assert network.train(1).epochs == 1
+@pytest.mark.parametrize(
+    ("column", "target", "doubtful"),
+    [
+        (PRICES + NOISE["m0"], PRICES, False),
+        (CLASSES, CLASSES > 0, False),
+        (PRICES, 1.8 * PRICES + 32, True),
+        (CLASSES, WORDS, True),
+    ],
+)
+def test_a_possible_cause_stays_and_is_named_if_it_is_perfect(
+    table, caplog, column, target, doubtful
+):
+    network = playground.load(table(cause=column, **NOISE, target=target))
+    assert (network.document.data.schema.size, network.train(1).epochs) == (3, 1)
+    assert ("“cause” alone gives the target away" in caplog.text) == doubtful
 
 
 def test_arrays_that_hold_their_answers_are_not_trained_on():

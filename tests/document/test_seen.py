@@ -273,7 +273,7 @@ def test_the_workbench_says_why_and_undo_brings_the_weights_back(learned):
             said.append(text)
 
     bench, said, listener = Workbench(learned), [], Listener()
-    bench.started_afresh.connect(listener.note)
+    bench.warned.connect(listener.note)
     bench.apply("Fewer", lambda document: with_options(document, {"test_share": 0.1}))
     bench.start_again("Reset", reset)
     bench.undo()

@@ -14,6 +14,7 @@ LABELS = np.arange(30, dtype=np.uint8) % 3
 # Upright stripes, whose place depends on the class.
 PICTURES = np.stack([np.tile(np.arange(8) // 3 == label, (8, 1)) * 200 for label in LABELS])
 PICTURES = PICTURES.astype(np.uint8)
+PICTURES[:, 0, 0] += np.arange(len(PICTURES), dtype=np.uint8)  # so that none is a copy
 
 
 def idx(array):
