@@ -7,10 +7,12 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from playground.course.goals import verdicts
+from playground.data.splits import leaks
 from playground.document.document import Document
 from playground.document.edits import refitted
-from playground.document.lesson import LOCKS, Tried
+from playground.document.lesson import LOCKS, Scored, Tried
 from playground.document.locks import changed_locks, locks_of, same_data
+from playground.document.seen import sets_for_scoring
 from playground.document.settings import Settings
 from playground.errors import PlaygroundError
 from playground.fields import fields_of
@@ -92,6 +94,8 @@ def as_set(hand_in: Document, exercise: Document) -> Document:
         broken += _changed_settings(hand_in, exercise)
     if broken:
         raise PlaygroundError(f"{broken[0]} is locked in the exercise, but was changed.")
+    if not recomputed:
+        _check_unseen(hand_in, exercise)
     fixed = {name: getattr(exercise.settings, name) for name in locks & fields_of(Settings).keys()}
     document = replace(
         hand_in, lesson=exercise.lesson, data=exercise.data, seed=exercise.seed,
@@ -106,6 +110,17 @@ def as_set(hand_in: Document, exercise: Document) -> Document:
     if exercise.lesson.calculations:
         document = replace(document, start=exercise.start, attempt=exercise.attempt)
     return refitted(document)
+
+
+def _check_unseen(hand_in: Document, exercise: Document) -> None:
+    assert exercise.lesson
+    held_back = {goal.on for goal in exercise.lesson.goals if isinstance(goal, Scored)} - {"train"}
+    if not held_back or exercise.data.fixed_sets or same_data(hand_in, exercise):
+        return
+    seen, dataset = sets_for_scoring(hand_in, exercise.data, exercise.seed), exercise.dataset
+    for name in sorted(held_back):
+        if leaks(dataset.membership[dataset.rows[name]], seen[dataset.rows[name]]):
+            raise PlaygroundError(f"The weights have learned from the exercise's {name} set.")
 
 
 def _changed_settings(hand_in: Document, exercise: Document) -> list[str]:

@@ -122,7 +122,7 @@ def with_test_data(
         found, schema = matched_table(found, document.data, target)
         data = Tabular(sheet=found.sheet, fitted=schema, membership=np.zeros(len(found.sheet)))
         notes = found.notes
-    sets = sets_for_scoring(document, data)
+    sets = sets_for_scoring(document, data, document.seed)
     if known := np.count_nonzero(sets != TEST):
         notes += (
             f"Not scored as a test, since the weights were trained or tuned on them: {known:,} of "

@@ -78,11 +78,11 @@ def inheriting(document: Document, source: Document) -> Document:
     return replace(document, start_seen=seen)
 
 
-def sets_for_scoring(document: Document, data: Source) -> Array:
+def sets_for_scoring(document: Document, data: Source, seed: int) -> Array:
     """TEST for each example that is new to the weights; for the others, the set that they had."""
     if not (document.run or document.start_seen):
-        return np.full(len(identities_of(data, document.seed).groups), TEST, np.uint8)
-    return _carried(document, data, document.seed, scoring=True).rows
+        return np.full(len(identities_of(data, seed).groups), TEST, np.uint8)
+    return _carried(document, data, seed, scoring=True).rows
 
 
 def _afresh_because(leaked: int) -> str:

@@ -3,11 +3,14 @@
 import numpy as np
 from msgspec.structs import replace
 
+from playground.data.dataset import TEST, TUNING
 from playground.data.drawings import Drawing, extended
+from playground.data.identity import of_pictures
 from playground.data.sources import PictureSource, Rows
 from playground.document.document import Document
 from playground.document.edits import renewed_if_over
 from playground.document.seen import with_fair_sets
+from playground.errors import PlaygroundError
 from playground.fields import changed
 from playground.nn.arrays import Array
 
@@ -19,6 +22,10 @@ def takes_drawings(document: Document) -> bool:
 def with_drawing(document: Document, picture: Array, answer: int) -> Document:
     """Add a (C, H, W) picture, from 0 to 1, to the training set."""
     data, pixels = document.data, (picture.clip(0, 1) * 255).round().astype(np.uint8)
+    dataset = document.dataset
+    held_back = dataset.inputs[np.isin(dataset.membership, (TUNING, TEST))]
+    if of_pictures(pixels[None]).fingerprints[0] in of_pictures(held_back).fingerprints:
+        raise PlaygroundError("This picture is in the tuning or test set, so it cannot be learned.")
     if isinstance(data, PictureSource):
         drawings = (*data.drawings, Drawing(answer, pixels.tobytes()))
         return replace(document, data=replace(data, drawings=drawings))

@@ -98,3 +98,10 @@ def test_the_gradebook(tmp_path, capsys, command):
 def test_nothing_to_mark_is_refused(tmp_path, refusal):
     assert "no .nnpg files" in refusal("check", tmp_path)
     assert "no goal" in refusal("check", tmp_path, "--against", "circle")
+
+
+def test_weights_that_learned_the_exercises_test_set_are_not_scored_on_it():
+    task = exercise("circle", Accuracy(least=0.5, on="test"))
+    assert mark(solved(task, 20, train_size=200), task)[0]
+    with pytest.raises(PlaygroundError, match="learned from the exercise's test set"):
+        mark(solved(task, 20, test_share=0), task)

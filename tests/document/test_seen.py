@@ -19,6 +19,7 @@ from playground.document.clippings import Clipping, pasted
 from playground.document.edits import redrawn, reset, with_graph
 from playground.document.new_data import refitted_data, with_found_data
 from playground.document.options import with_options
+from playground.document.teaching import with_drawing
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.graph.model import WeightRef
@@ -265,6 +266,12 @@ def test_a_folder_that_has_grown_is_divided_around_what_was_learned(tmp_path):
     more = playground.load(tmp_path / "m.nnpg", data=pictures_in(tmp_path / "pictures", range(70)))
     assert (more.document.epoch, len(shown(more.document, TEST))) == (1, 14)
     assert not shown(more.document, TEST) & shown(network.document, TRAIN, TUNING)
+
+
+def test_a_test_picture_cannot_be_taught_as_a_drawing(tmp_path):
+    document = playground.load(pictures_in(tmp_path, range(20))).document
+    with pytest.raises(PlaygroundError, match="cannot be learned"):
+        with_drawing(document, document.dataset.inputs[document.dataset.rows["test"][0]] / 255, 0)
 
 
 def test_the_workbench_says_why_and_undo_brings_the_weights_back(learned):

@@ -8,11 +8,12 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QPushButton, QToolButton
 
 import playground
+from playground.document.options import with_options
 from playground.ui.importing import flows
 from playground.ui.importing.columns import USE
 from playground.ui.importing.preview import Preview
 from playground.ui.views.data import DataView
-from playground.ui.waiting import Progress
+from playground.ui.waiting import Progress, change_data
 from tests.handwriting import BARRED_SEVEN, ZERO, written
 from tests.ui.driving import click, settle, type_into
 
@@ -252,3 +253,23 @@ def test_deleting_a_column_takes_its_own_input_and_a_pasted_gap_stays(open_windo
     QApplication.clipboard().setText("5\n\n7\n")
     QTest.keyClick(view.grid, Qt.Key.Key_V, Qt.KeyboardModifier.ControlModifier)
     np.testing.assert_equal(window.bench.document.data.sheet.cells[:3, 0], [5, np.nan, 7])
+
+
+def test_a_larger_test_share_starts_afresh_and_says_so(open_window):
+    network = playground.load("iris")
+    network.train(2)
+    window = open_window(network.document)
+    window.bench.train()
+    change_data(window.bench, window, lambda old: with_options(old, {"test_share": 0.5}))
+    window.bench.pause()
+    assert window.bench.document.run is None
+    assert window.desk.notice.message.text().startswith("Training starts afresh")
+    window.bench.undo()
+    assert window.bench.document.epoch >= 2
+
+
+def test_one_class_is_named_instead_of_trained_on(open_window):
+    window = open_window(playground.build(np.arange(60).reshape(30, 2), ["cat"] * 30).document)
+    window.bench.train()
+    assert not window.bench.training
+    assert "Every example has the class “cat”" in window.desk.notice.message.text()

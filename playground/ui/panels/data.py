@@ -118,6 +118,8 @@ class DataPanel(Panel):
         for (recipe, name), tile in self.tiles.items():
             tile.setChecked(type(data) is recipe and getattr(data, RECIPES[recipe][0]) == name)
             chosen += f": {tile.accessibleName()}" * tile.isChecked()
+        if isinstance(data, Tabular) and data.dated_by:
+            chosen = ", split by date"
         self.heading.setText(data.label + chosen)
         self.columns.setVisible(isinstance(data, Tabular))
         self.refit.setVisible(isinstance(data, Tabular) and not document.pristine)
