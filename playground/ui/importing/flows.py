@@ -113,4 +113,4 @@ def _keep_network(
     choices = Choices(target if chosen and isinstance(source, Tabular) else None)
     change_data(bench, parent, lambda document: with_chosen_data(document, source, found, choices))
     if bench.document.attempt > document.attempt:
-        bench.started_afresh.emit("Training starts afresh: the weights belong to other columns.")
+        bench.warned.emit("Training starts afresh: the weights belong to other columns.")
