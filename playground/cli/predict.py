@@ -18,7 +18,7 @@ from playground.data.matching import raw_examples
 from playground.data.reading.arrays import read_npy
 from playground.data.reading.files import Hints, holds_files, read_data, unpacked
 from playground.data.reading.found import FoundTable, Progress
-from playground.data.sources import Faces, Source
+from playground.data.sources import Faces, Pictures, Rows, Source
 from playground.data.user_arrays import numbers_in
 from playground.landmarks.face_scan import find_faces
 from playground.nn.arrays import Array
@@ -92,7 +92,7 @@ def _inputs_in(
 ) -> tuple[Array, Iterable[int], list[str]]:
     """The raw inputs, their numbers in the file, and remarks on them."""
     if path.suffix.lower() == ".npy":
-        inputs, notes = _array(path, source.schema.pictures)
+        inputs, notes = _array(path, source)
         return inputs, count(1), notes
     found = read_data(path, Hints(like=source), progress)
     if not isinstance(found, FoundTable):
@@ -145,15 +145,16 @@ def _results(names: Iterable[str], answers: Answers) -> list[Result]:
     return [{"input": name, "label": label, "outputs": outputs} for name, label, outputs in rows]
 
 
-def _array(path: Path, of_pictures: bool) -> tuple[Array, list[str]]:
-    """Pictures run from 0 to 1, except for bytes that go higher."""
+def _array(path: Path, source: Source) -> tuple[Array, list[str]]:
+    """White is 1, 16 or 255, as in training. A model from elsewhere may want any numbers."""
     array = numbers_in(read_npy(path), str(path))
-    if not (of_pictures and array.size):
-        return array, []
-    if array.dtype == np.uint8:
-        return array if array.max() > 1 else array.astype(bool), []
-    too_bright = f"The pixels in {path} go up to {array.max():g}, although white is 1."
-    return array, [too_bright] if array.max() > 1 else []
+    if not (source.schema.pictures and array.size) or (brightest := array.max()) <= 1:
+        return array.astype(float) if array.dtype == np.uint8 else array, []
+    if brightest > 255 or array.min() < 0 or (isinstance(source, Rows) and array.dtype != np.uint8):
+        return array, [f"The pixels in {path} go up to {brightest:g}, although white is 1."]
+    if brightest <= 16 and isinstance(source, Pictures) and source.inputs.dtype != np.uint8:
+        return array / np.float32(16), []
+    return array if array.dtype == np.uint8 else array / np.float32(255), []
 
 
 def _row(result: Result) -> tuple[str, str, str]:

@@ -37,7 +37,7 @@ def column_places(found: FoundTable, source: Source, target: int | None) -> dict
     if target is not None:
         return places | {schema.target_names[0]: target}
     others = [place for place in _without_identifiers(found) if place not in places.values()]
-    if not _has_names(schema) and len(others) == len(schema.target_names):
+    if not has_names(schema) and len(others) == len(schema.target_names):
         return dict(zip(schema.target_names, others, strict=True)) | places
     return places
 
@@ -45,7 +45,7 @@ def column_places(found: FoundTable, source: Source, target: int | None) -> dict
 def goes_by_name(found: FoundTable, schema: Schema) -> bool:
     """Made-up names such as x1 count only if the table uses them too."""
     inputs = [feature.name for feature in schema.features]
-    return found.named and (_has_names(schema) or bool(places_by_name(found.sheet.names, inputs)))
+    return found.named and (has_names(schema) or bool(places_by_name(found.sheet.names, inputs)))
 
 
 def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
@@ -58,7 +58,7 @@ def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int
     return places | {n: loose[key] for n, key in unplaced.items() if ours[key] == theirs[key] == 1}
 
 
-def _has_names(schema: Schema) -> bool:
+def has_names(schema: Schema) -> bool:
     return any(
         feature.notation.named and not re.fullmatch(r"column \d+", feature.name)
         for feature in schema.features

@@ -5,7 +5,7 @@ import dataclasses
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.column_places import column_places
+from playground.data.column_places import column_places, has_names
 from playground.data.dataset import Feature, Schema
 from playground.data.guessing import find_column
 from playground.data.importing import rows_as_pictures
@@ -150,7 +150,7 @@ def _as_in_training(
 
 def _with_class_names(schema: Schema, sheet: Sheet, place: int, notes: list[str]) -> Schema:
     """Classes that the network knows only by number stand for the data's, in their order."""
-    if not schema.classes:
+    if not schema.classes or has_names(schema):  # a table's own numbers are names
         return schema
     names, codes = sheet.categories(place)
     numbered = schema.classes == tuple(map(str, range(len(names))))

@@ -69,7 +69,7 @@ def with_data(document: Document, data: Source) -> Document:
         loss = LOSSES.get(document.settings.loss)
         if loss and (loss.activation or (loss.compares and not after.classes)):
             document = replace(document, settings=replace(document.settings, loss="auto"))
-    if graph.outputs and (moves := output_moves(document, graph, before.target_names)):
+    if moves := [*output_moves(document, graph, before)]:
         return with_moved_weights(document, graph, moves)
     return document if graph is document.graph else with_graph(document, graph)
 

@@ -6,6 +6,7 @@ from math import prod
 
 from msgspec.structs import replace
 
+from playground.data.dataset import Schema
 from playground.data.sources import Source, Tabular
 from playground.document.document import Document
 from playground.document.edits import with_graph
@@ -58,21 +59,25 @@ def with_inputs_moved(document: Document, places: dict[int, int], old_size: int)
     return with_moved_weights(document, graph, [*_moves(document.plan, graph, before, after)])
 
 
-def output_moves(document: Document, graph: Graph, old_targets: Sequence[str]) -> list[Move]:
-    """In a regression, each unit of the output layer stays with its target in the same way."""
-    schema = document.data.schema
-    units = _rows(old_targets, schema.target_names)
-    if document.pristine or schema.classes or all(old == new for old, new in units.items()):
-        return []
-    (output, *others), old = graph.outputs, document.plan.slots
-    return [
-        Move(key, key, (..., [*units]), (..., [*units.values()]))
-        for key, slot in plan_of(graph).slots.items()
-        if slot.node == output.id
-        and not others
-        and key in old
-        and old[key].shape[-1] == len(old_targets)
-    ]
+def output_moves(document: Document, graph: Graph, before: Schema) -> Iterator[Move]:
+    """Each unit of the output layer stays with its target or its class in the same way."""
+    if document.pristine or len(graph.outputs) != 1:
+        return
+    old, after = document.plan.slots, document.data.schema
+    for key, slot in plan_of(graph).slots.items():
+        if slot.node == graph.outputs[0].id and key in old:
+            # A single unit for two classes speaks for the second.
+            was = (before.classes or before.target_names)[-old[key].shape[-1] :]
+            units = _rows(was, (after.classes or after.target_names)[-slot.shape[-1] :])
+            sound = (
+                isinstance(graph[slot.node].kind, Neurons)
+                and old[key].shape[:-1] == slot.shape[:-1]
+            )
+            if sound and any(source != target for source, target in units.items()):
+                yield from (
+                    Move("", key),
+                    Move(key, key, (..., [*units]), (..., [*units.values()])),
+                )
 
 
 def _graph_for(graph: Graph, places: dict[int, int], old_size: int, size: int) -> Graph:

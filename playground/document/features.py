@@ -16,9 +16,9 @@ class Extra(NamedTuple):
     function: str
     columns: tuple[int, ...]  # of the data, from 0
 
-    @property
-    def label(self) -> str:
-        return FEATURES[self.function].formula.format(*(f"x{n + 1}" for n in self.columns))
+    def label(self, graph: Graph) -> str:
+        sources = (_single_inputs(graph)[column].name for column in self.columns)
+        return FEATURES[self.function].formula.format(*sources)
 
 
 def usual_extras(graph: Graph, columns: tuple[int, ...]) -> list[Extra]:
@@ -47,7 +47,7 @@ def with_extra_toggled(document: Document, extra: Extra) -> Document:
         return with_graph(document, with_frozen_among(Graph(nodes, kept), graph.frozen))
     sources = [_single_inputs(graph)[column] for column in extra.columns]
     node_id = graph.unused_name(Feature.prefix)
-    name = FEATURES[extra.function].formula.format(*(source.name for source in sources))
+    name = extra.label(graph)
     taken = any(node.name == name for node in graph.nodes)
     new = Node(node_id, node_id if taken else name, Feature(extra.function))
     feeders = [node for node in graph.nodes if isinstance(node.kind, Input | Feature)]

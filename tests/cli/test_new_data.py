@@ -305,3 +305,18 @@ def test_windows_for_the_face_detector_are_equalised(folder):
     assert np.array_equal(
         found.inputs[0], standardised(fitted(read_picture(PHOTOS["Cameraman"]), (1, 20, 20)))
     )
+
+
+@pytest.mark.parametrize("white", [1, 16, 255])
+@pytest.mark.parametrize("dtype", ["uint8", "int64", "float32"])
+def test_an_array_of_pixels_has_the_white_of_training(command, white, dtype):
+    pixels = RANDOM.integers(0, white + 1, (20, 8, 8)).astype(dtype)
+    np.savez("all.npz", x=pixels, y=np.arange(20) % 2)
+    np.save("new.npy", pixels)
+    assert_predicted_as_held(command, playground.load("all.npz"), "new.npy")
+
+
+def test_a_tables_numbered_classes_stand_for_no_others(refusal):
+    trained(table("old.csv", "rate,label", [(r, int(r > 50)) for r in RATES]))
+    new = table("new.csv", "rate,label", [(r, "high" if r > 50 else "low") for r in RATES])
+    assert "None of the table's answers" in refusal("evaluate", "trained.nnpg", "--data", new)

@@ -131,3 +131,11 @@ def test_typed_cells_are_read_as_the_file_was():
     table = default_document(imported(read_text(text)), "German").data
     typed = editing.with_cells(table, 0, 0, [["2.400", "84%"], ["950", "1/2"]])
     assert typed.sheet.cells[:2, :2].tolist() == [[2400, 84], [950, 0.5]]
+
+
+def test_a_third_class_leaves_the_answers_for_the_first_two():
+    inputs = RANDOM.normal(size=(40, 2))
+    (network := playground.build(inputs, np.where(inputs[:, 0] > 0, "b", "a"), [4])).train(20)
+    after = edited(network, editing.with_cells, 0, 2, [["c"]])
+    assert after.classes == ("a", "b", "c")
+    assert after.predict(inputs).labels == network.predict(inputs).labels

@@ -133,13 +133,14 @@ class ExtraToggles(QWidget):
         for number, toggle in enumerate(self.toggles):
             toggle.setVisible(number < len(self._extras))
         for toggle, extra in zip(self.toggles, self._extras, strict=False):
-            toggle.setText(extra.label)
-            describe(toggle, extra.label, f"Give the first layer {extra.label} as an extra input")
+            toggle.setText(text := extra.label(document.graph))
+            describe(toggle, text, f"Give the first layer {text} as an extra input")
             toggle.setChecked(node_of(document.graph, extra) is not None)
 
     def _toggle(self, number: int, _: bool = False) -> None:
         extra, self._shown = self._extras[number], None
-        self._bench.apply(f"Switch {extra.label}", partial(with_extra_toggled, extra=extra))
+        text = self.toggles[number].text()
+        self._bench.apply(f"Switch {text}", partial(with_extra_toggled, extra=extra))
 
 
 class PlaneControls(QWidget):
