@@ -58,7 +58,7 @@ def placed(
     if len(places) == len(graph.nodes):
         return places
     if not places:
-        return _framed(graph, sizes, frames)[0]
+        return _framed(graph, sizes, frames)[0] if frames else _arranged(graph, sizes)
     for column in columns_of(graph):
         if newcomers := [node for node in column if node not in places]:
             _fit_in(graph, sizes, places, newcomers)
@@ -67,7 +67,7 @@ def placed(
 
 def in_one_row(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
     columns = columns_of(graph)
-    return _in_rows([columns], _trunk(graph, columns), sizes) if columns else {}
+    return _in_rows([columns], _trunk(graph, columns), sizes)
 
 
 def _framed(
@@ -101,9 +101,10 @@ def _arranged(graph: Graph, sizes: Mapping[str, Size]) -> dict[str, Point]:
     """Of several lengths of row, takes the one that can be shown largest."""
     columns = columns_of(graph)
     starts = [0, *accumulate(max(sizes[node].columns for node in column) for column in columns)]
+    trunk = _trunk(graph, columns)
     if starts[-1] <= MOST_COLUMNS:
-        return in_one_row(graph, sizes)
-    trunk, breaks = _trunk(graph, columns), _breaks(graph, columns)
+        return _in_rows([columns], trunk, sizes) if columns else {}
+    breaks = _breaks(graph, columns)
     lengths = (ceil(sqrt(stretch * starts[-1])) for stretch in (1.5, 2, 3, 4.5, 6.5))
     return min(
         (_in_rows(_rows(columns, starts, breaks, length), trunk, sizes) for length in lengths),

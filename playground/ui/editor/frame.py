@@ -75,7 +75,10 @@ class Frame:
 
     def shared_from(self, body: Body) -> str:
         """The name of the node, or of the block, whose parameters a body uses."""
-        graph, nodes = self.scene.graph, self.scene.folding.members([body.node.id])
+        graph = self.scene.graph
+        if not (body.block or graph[body.node.id].shares):
+            return ""
+        nodes = self.scene.folding.members([body.node.id])
         originals = [graph[node].shares for node in nodes if self.scene.has_weights(node)]
         if not originals or not all(originals) or not set(nodes).isdisjoint(originals):
             return ""

@@ -25,12 +25,12 @@ def paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     ink.write(painter, above, title, look.text, size, bold=True)
     if body.block:
         return
-    higher = above.translated(0, -pixels - 2)
     if body.units and (original := frame.shared_from(body)):
-        ink.write(painter, higher, f"shares {original}", look.good, pixels - 1)
-        higher.translate(0, -pixels - 2)
+        above.translate(0, -pixels - 2)
+        ink.write(painter, above, f"shares {original}", look.good, pixels - 1)
     if node.keep < 1 and (body.units or not isinstance(node.kind, Dropout)):  # or its card says so
-        ink.write(painter, higher, f"keep {node.keep:g}", look.muted, pixels - 1)
+        above.translate(0, -pixels - 2)
+        ink.write(painter, above, f"keep {node.keep:g}", look.muted, pixels - 1)
     pixels = frame.pixels(12 * scale, most=14 if body.compact else 0)
     if isinstance(node.kind, Input) and body.units > 1:
         width = INPUT_NAME_WIDTH * scale

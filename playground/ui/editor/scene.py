@@ -95,7 +95,8 @@ class Scene:
         return self.plan.parameters[self.graph[node].shares or node] > 0
 
     def node_rect(self, node: str) -> QRectF:
-        return self.body(node).rect.translated(*self.places[self.shown(node)])
+        node = self.shown(node)
+        return self.bodies[node].rect.translated(*self.places[node])
 
     def outline(self, node: str) -> QRectF:
         return self.body(node).outline.translated(*self.places[self.shown(node)])

@@ -149,8 +149,8 @@ class HealthOverlay:
             return
         health = self.found[1]
         for word, marks in (("dead", health.dead), ("saturated", health.saturated)):
-            for node in scene.folding.shown(marks):  # a box counts those of all its nodes
-                members = scene.folding.members([node])
+            for node in scene.folding.shown(each for each in marks if len(marks[each])):
+                members = scene.folding.members([node])  # a box counts those of all its nodes
                 numbers = np.concatenate([marks[each] for each in members if each in marks])
                 dead = any(len(health.dead.get(each, ())) for each in members)
                 second = dead and marks is health.saturated
@@ -186,7 +186,7 @@ def _paint_stalled(
             centre = tile.bottomRight() + QPointF(2 + ink.pill_width(word) / 2, -10)
             ink.pill(painter, centre, word, colour, dashed=True)
             ink.box(painter, tile.adjusted(3, 3, -3, -7), 3, ink.faded(colour, 0.18), None)
-    if len(numbers) and (body.compact or not body.tiles):
+    if body.compact or not body.tiles:
         rect = scene.node_rect(node)
         below = (16 if body.tiles else 34) + 18 * second  # clear of the weight count
         ink.pill(
