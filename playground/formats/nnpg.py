@@ -23,6 +23,7 @@ from playground.formats.stored import Decoder, Encoder, write_archive
 from playground.graph.blocks import blocks_in, check_nesting
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
+from playground.graph.sharing import check_sharing
 
 SUFFIX = ".nnpg"
 
@@ -45,6 +46,7 @@ def load(path: Path) -> Document:
         try:
             version = record.pop("version")
             document = msgspec.convert(record, Document, dec_hook=Decoder(archive))
+            check_sharing(document.graph)
             if version == 1:
                 document = _from_version_1(document)
             document = _with_published(document)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from playground.errors import PlaygroundError
 from playground.graph.model import Cell, Graph, Link, WeightRef
 
 
@@ -30,6 +31,17 @@ def twins_of(graph: Graph, ids: Iterable[str]) -> list[str]:
     chosen = set(ids)
     groups = (group for group in twin_groups(graph).values() if not chosen.isdisjoint(group))
     return [node for group in groups for node in group if node not in chosen]
+
+
+def check_sharing(graph: Graph) -> None:
+    """Refuse a sharer that has no original of its kind, as a damaged file may hold."""
+    for node in (node for node in graph.nodes if node.shares):
+        original = graph.by_id.get(node.shares)
+        if original is None or original.shares or original.kind != node.kind:
+            raise PlaygroundError(
+                f"{node.name} shares the weights of “{node.shares}”, which is not a node with the "
+                "same settings and weights of its own."
+            )
 
 
 def kept_alike(before: Graph, after: Graph) -> Graph:

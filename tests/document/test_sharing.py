@@ -1,5 +1,7 @@
 """Nodes that use one set of parameters."""
 
+import json
+
 import pytest
 
 from playground.document.clippings import pasted, repeated, shared_beside, unshared
@@ -8,6 +10,7 @@ from playground.document.options import with_options
 from playground.document.splitting import split
 from playground.document.wiring import without_nodes, without_weights
 from playground.errors import PlaygroundError
+from playground.formats import nnpg
 from playground.graph.model import WeightRef
 from tests.document.test_blocks import RESIDUAL, clip, residual_network
 
@@ -61,3 +64,13 @@ def test_the_first_sharer_succeeds_an_original():
     assert originals(unshared(document, ["h1", "h2", "add1"])) == dict(
         zip(heirs, RESIDUAL, strict=True)
     )
+
+
+@pytest.mark.parametrize("original", ["nobody", "h1", "h3", "b"])
+def test_a_file_whose_sharer_has_no_original_is_refused(original, tmp_path):
+    nnpg.save(shared_row(), path := tmp_path / "shared.nnpg")
+    record = json.loads(path.read_text())
+    next(node for node in record["graph"]["nodes"] if node["id"] == "h1")["shares"] = original
+    path.write_text(json.dumps(record))
+    with pytest.raises(PlaygroundError, match=f"h1 shares the weights of “{original}”"):
+        nnpg.load(path)

@@ -1,7 +1,7 @@
 """What can be done to the selection, whether a key, a menu or the mouse asks for it."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from functools import partial
+from functools import partial, reduce
 from typing import ClassVar
 
 from PySide6.QtCore import QPointF
@@ -10,6 +10,7 @@ from playground.document import blocks, nodes
 from playground.document.adding import PARTS, Site, size_setting, usual_site, with_node
 from playground.document.clippings import Clipping, pasted, repeated, shared_beside, unshared
 from playground.document.document import Document, Position
+from playground.document.edits import with_weights
 from playground.document.splitting import merged, split
 from playground.document.wiring import without_nodes, without_weights
 from playground.errors import PlaygroundError
@@ -62,12 +63,7 @@ class Commands:
             node, where = part.make(document), site or Site()
             if site is None and part.joins_chain:
                 where = usual_site(document.graph, node, blocks.senders(document, self.focus.nodes))
-            around = blocks.blocks_around(document, [*where.sources, *where.targets])
-            if at is not None:
-                around = [b for b, area in Scene(document).frames.items() if area.contains(at)]
-                around = blocks.blocks_around(document, around[0].nodes) if around else []
-            elif not where.targets:
-                around = []
+            around = _blocks_at(document, where, at)
             grown = blocks.with_members(with_node(document, node, where), around, [node.id])
             if size is not None and (setting := size_setting(node.kind)):
                 grown = nodes.with_node_settings(grown, [node.id], **{setting: size})
@@ -91,6 +87,9 @@ class Commands:
     def resize(self, by: int, ids: Collection[str] = ()) -> None:
         edit = partial(nodes.resized, ids=ids or self.focus.nodes, by=by)
         self.bench.apply("Add unit" if by > 0 else "Remove unit", edit)
+
+    def set_weight(self, weight: WeightRef, value: float, gesture: object = None) -> None:
+        self.bench.apply("Change weight", partial(with_weights, values={weight: value}), gesture)
 
     def link(self, sources: Sequence[str], targets: Sequence[str]) -> None:
         self.bench.apply("Link", partial(blocks.linked, sources=sources, targets=targets))
@@ -188,14 +187,7 @@ class Commands:
             self.bench.apply("Dissolve", lambda _: blocks.without_block(opened, block))
 
     def split(self) -> None:
-        ids = self.focus.nodes
-
-        def edit(document: Document) -> Document:
-            for node in ids:
-                document = split(document, node)
-            return document
-
-        self._create("Split into units", edit)
+        self._create("Split into units", partial(reduce, split, self.focus.nodes))
 
     def merge(self) -> None:
         self._create("Merge into a layer", partial(merged, ids=self.focus.nodes))
@@ -244,11 +236,8 @@ class Commands:
         if at is None:
             scene, at = Scene(self.bench.document), box.center()
             while in_the_way := scene.nodes_in(box.translated(at - box.center())):
-                at.setY(
-                    scene.extent(scene.folding.members(in_the_way)).bottom()
-                    + STACK_GAP
-                    + box.height() / 2
-                )
+                taken = scene.extent(scene.folding.members(in_the_way))
+                at.setY(taken.bottom() + STACK_GAP + box.height() / 2)
         shift = at.x() - box.center().x(), at.y() - box.center().y()
         self._create(label, lambda old: paste(_pinned(old, old, {}), clip, shift))
 
@@ -258,6 +247,16 @@ class Commands:
         self.bench.apply(label, edit)
         if new := [node for node in self.bench.document.graph.by_id if node not in before]:
             self.select(new)
+
+
+def _blocks_at(document: Document, site: Site, point: QPointF | None) -> list[Block]:
+    """Those that a new node joins: by the frame that it is dropped in, or else by its links."""
+    if point is None:
+        ends = [*site.sources, *site.targets] if site.targets else []
+    else:
+        frames = Scene(document).frames
+        ends = next(([*block.nodes] for block in frames if frames[block].contains(point)), [])
+    return blocks.blocks_around(document, ends)
 
 
 def _pinned(document: Document, shown: Document, more: Mapping[str, Position]) -> Document:

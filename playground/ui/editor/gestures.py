@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainter
 
 from playground.document.blocks import senders
-from playground.document.edits import with_weights
 from playground.document.wiring import with_restored
 from playground.graph.model import WeightRef
 from playground.ui.editor import ink
@@ -157,8 +156,7 @@ class DragWeight(Gesture):
     def move(self, point: QPointF) -> None:
         if self._first is not None:
             value = round(self._first + (self.start.y() - point.y()) * WEIGHT_PER_PIXEL, 2)
-            edit = partial(with_weights, values={self._weight: value})
-            self.canvas.bench.apply("Change weight", edit, self)
+            self.commands.set_weight(self._weight, value, self)
 
 
 GESTURES: dict[str, type[Gesture]] = {

@@ -8,7 +8,7 @@ from PySide6.QtCore import QLineF, QPointF, QRectF
 
 from playground.document.adding import Site, gaps, site_of, size_setting
 from playground.graph.blocks import Block
-from playground.graph.model import Graph, WeightRef
+from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.ui.editor import ink
 from playground.ui.editor.frame import Frame
@@ -116,9 +116,7 @@ def buttons(frame: Frame) -> Iterator[Button]:
         yield Button(above, 1, site, "Put a layer in here")
 
 
-@lru_cache(maxsize=2)
-def _gaps(graph: Graph) -> list[Site]:
-    return gaps(graph)
+_gaps = lru_cache(maxsize=2)(gaps)
 
 
 @lru_cache(maxsize=1)

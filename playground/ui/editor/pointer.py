@@ -1,14 +1,12 @@
 """The mouse on the canvas: hovering, gestures, the wheel and drops from the palette."""
 
 from collections.abc import Callable
-from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QDragMoveEvent, QDropEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
 from playground.document.adding import PARTS
-from playground.document.edits import with_weights
 from playground.ui.editor.dropping import PART_MIME, Landing, landing
 from playground.ui.editor.gestures import GESTURES, Gesture, Pan
 from playground.ui.editor.hits import Hit
@@ -133,10 +131,8 @@ class Pointer(QObject):
         aimed = scene.curved or weight in self._bench.selection.focus.weights
         if weight and weight.cell and aimed and not event.modifiers() & Modifier.ControlModifier:
             now = float(self._bench.document.weights[weight.key][weight.cell])
-            edit = partial(
-                with_weights, values={weight: round(now + notches * WEIGHT_PER_NOTCH, 6)}
-            )
-            self._bench.apply("Change weight", edit, ("wheel", weight))
+            value = round(now + notches * WEIGHT_PER_NOTCH, 6)
+            self._canvas.commands.set_weight(weight, value, ("wheel", weight))
         elif self.gesture is None:
             self.hit = Hit()
             self._canvas.zoom(notches * 0.6, event.position())

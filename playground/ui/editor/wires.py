@@ -1,6 +1,7 @@
 """The lines between nodes as arrays, so that thousands can be placed and coloured at once."""
 
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
 from functools import cached_property
 from itertools import chain, product
 from math import prod
@@ -8,9 +9,9 @@ from math import prod
 import numpy as np
 
 from playground.engine.plan import Plan
-from playground.graph.blocks import Folding, entries, exits
+from playground.graph.blocks import Folding
 from playground.graph.layout import columns_of
-from playground.graph.model import Graph, Link, WeightRef
+from playground.graph.model import Link, WeightRef
 from playground.nn.arrays import Array
 from playground.ui.editor.bodies import CARD_HEIGHT, Body
 
@@ -19,7 +20,6 @@ MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
 SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a card
 # Source, target, the heights of their pins, the place in the flat vector, and the gain.
 _Row = tuple[int, int, float, float, int, float]
-_Ends = Callable[[Graph, Collection[str]], list[str]]
 
 
 class Wires:
@@ -36,7 +36,8 @@ class Wires:
         self._plan, self._hidden, self._bodies = plan, folding.hidden, bodies
         self._numbers = {node: number for number, node in enumerate(bodies)}
         self._numbers |= {node: self._numbers[block.box] for node, block in self._hidden.items()}
-        self._ends: dict[tuple[str, _Ends], list[str]] = {}
+        # By box and side, the hidden nodes that weights lead from (0) or to (1), numbered.
+        self._at_boxes = defaultdict[tuple[str, int], dict[str, int]](dict)
         self._keys: list[str] = []
         self.cells: list[tuple[int, ...]] = []  # empty where a wire stands for its whole link
         rows = self._link_rows()
@@ -98,13 +99,7 @@ class Wires:
         single = {node for node, body in self._bodies.items() if body.units == 1}
         numbers, slots = self._numbers, self._plan.slots
         keys, cells = self._keys, self.cells
-        links, hidden = self._plan.graph.links, self._hidden
-        if hidden:
-            links = tuple(
-                link
-                for link in links
-                if link.source not in hidden or hidden[link.source] is not hidden.get(link.target)
-            )
+        links = self._links_on_show() if self._hidden else self._plan.graph.links
         for link in links:
             key, source, target = link.key, link.source, link.target
             slot = slots.get(key)
@@ -117,10 +112,20 @@ class Wires:
                 rows += self._fan(link)
         return rows
 
+    def _links_on_show(self) -> list[Link]:
+        links, numbers = self._plan.graph.links, self._numbers
+        shown = [link for link in links if numbers[link.source] != numbers[link.target]]
+        for link in (link for link in shown if link.key in self._plan.slots):
+            for side, node in enumerate((link.source, link.target)):
+                if block := self._hidden.get(node):
+                    ends = self._at_boxes[block.box, side]
+                    ends.setdefault(node, len(ends))
+        return shown
+
     def _fan(self, link: Link) -> Iterator[_Row]:
         slot = self._plan.slots[link.key]
-        source, starts, all_sources = self._end(link.source, exits)
-        target, stops, all_targets = self._end(link.target, entries)
+        source, starts, all_sources = self._end(link.source, 0)
+        target, stops, all_targets = self._end(link.target, 1)
         ends = self._numbers[link.source], self._numbers[link.target]
         complete = all_sources and all_targets
         gain = 1.0 if complete else slot.block.fan_in**0.5 / 2
@@ -131,17 +136,14 @@ class Wires:
                 self._note(link.key, cell if complete else ())
                 yield (*ends, leaves, enters, self._plan.position(WeightRef(link.key, cell)), gain)
 
-    def _end(self, node: str, ends_of: _Ends) -> tuple[Body, list[float], bool]:
+    def _end(self, node: str, side: int) -> tuple[Body, list[float], bool]:
         """A node's body, the heights of its pins, and whether each of its units has one."""
         if (block := self._hidden.get(node)) is None:
             body = self._bodies[node]
             return body, body.pins, bool(body.units)
-        graph, shape = self._plan.graph, self._plan.shapes[node]
-        if (block.box, ends_of) not in self._ends:
-            self._ends[block.box, ends_of] = ends_of(graph, block.nodes)
-        body, ends = Body(graph[node], shape, False, False, True), self._ends[block.box, ends_of]
-        # The nodes at this side of the box divide its height among them.
-        level = (ends.index(node) + 0.5) / len(ends) - 0.5
+        shape, ends = self._plan.shapes[node], self._at_boxes[block.box, side]
+        body = Body(self._plan.graph[node], shape, False, False, as_card=True)
+        level = (ends[node] + 0.5) / len(ends) - 0.5  # the ends divide the box's height among them
         pins = [0.8 * (level * CARD_HEIGHT + pin / len(ends)) for pin in body.pins]
         return body, pins, len(pins) == prod(shape)
 

@@ -21,7 +21,8 @@ COMMON_PARTS = (
 )  # fmt: skip
 HINT = (
     "Drag a part onto the canvas, or onto a link. To link two nodes, drag from the dot on the "
-    "right of one. Drag or scroll on a link to change its weight."
+    "right of one. Drag or scroll on a link to change its weight. Select several nodes and press "
+    "G to fold them into a block."
 )
 
 

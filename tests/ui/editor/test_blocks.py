@@ -79,7 +79,7 @@ def test_the_keyboard_reaches_everything(hands):
 def test_the_inspector_and_the_context_menu(hands):
     hands.click(hands.node("a"))
     settle(hands.window)
-    assert hands.inspector.heading.text() == "Block block 1"
+    assert hands.inspector.heading.text() == "block 1: 3 nodes"
     hands.type("<b>x", hands.inspector.block.name.line)
     hands.inspector.block.times.setValue(4)
     click(hands.inspector.block.repeat)

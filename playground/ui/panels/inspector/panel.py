@@ -163,8 +163,10 @@ def _company(document: Document, focus: Focus, twins: list[str]) -> str:
 
 def _block_titles(document: Document, block: Block) -> tuple[str, str]:
     shape = output_shape(document.graph, block)
-    facts = count(len(block.nodes), "node"), f"shape {shape_text(shape) if shape else 'unknown'}"
-    return f"Block {block.name}", " · ".join([*facts, _parameters(document, block.nodes)])
+    facts = (
+        f"Shape {shape_text(shape) if shape else 'unknown'} · {_parameters(document, block.nodes)}"
+    )
+    return f"{block.name}: {count(len(block.nodes), 'node')}", facts
 
 
 def _parameters(document: Document, nodes: tuple[str, ...]) -> str:
