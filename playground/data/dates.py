@@ -14,17 +14,19 @@ FEWEST_DATES = 5
 # entry, and for one series after another.
 IN_ORDER = 0.9
 MOSTLY = 0.9  # of a column must be dates
+YEAR_1000 = -354_285  # in days since 1970. Anything earlier is a range or a code, such as 5-14
 
-DATE_NAME = r"(?i)(.*[\W_])?(date|datetime|timestamp|datum|fecha|year|yr|jahr)([\W_](?!s|of).*)?"
+DATE_NAME = r"(?i)(.*[\W_])?(date|datetime|time.?stamp|datum|fecha|year|yr|jahr)([\W_](?!s|of).*)?"
 # These may also run in circles, so they count only if they never turn back.
-COUNTER_NAME = r"(?i)(time|day|week|month|quarter|hour|period|t)( ?[(\[].*)?"
+COUNTER_NAME = r"(?i)(time|day|week|month|quarter|hour|period|t|dt|ts|\w+[_ ]at)( ?[(\[].*)?"
 LOOKS_DATED = r".*(\d[-/.: ]\w|[a-zA-Z][-. ]+\d).*"
 CLOCK = r"(?i)T?(\d{1,2}):(\d\d)(?::(\d\d(?:\.\d+)?))? ?([ap]m)?.*"
 WEEKDAY = r"(?i)^(mon|tue|wed|thu|fri|sat|sun)[a-z]*"
-# Without their punctuation. A month or a quarter gets " 1" added, as its first day.
+# Without punctuation. Only the order counts, so weeks pass for days and quarters for months.
+# A month gets " 1" added, as its first day.
 DAY_FORMS = (
     "%Y %m %d", "%d %m %y", "%m %d %y", "%d %m %Y", "%m %d %Y",
-    "%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d",
+    "%d %B %y", "%d %B %Y", "%B %d %Y", "%Y %B %d", "%Y W%j",
 )  # fmt: skip
 MONTH_FORMS = ("%Y %m", "%m %Y", "%B %y", "%B %Y", "%Y %B", "%Y Q%m", "%YQ%m", "Q%m %Y")
 
@@ -84,11 +86,12 @@ def _days(words: list[str]) -> Iterator[Array]:
     hours = (hours % 12 + 12 * afternoon.cast(float)).fill_null(hours)
     time_of_day = (hours / 24 + minutes / 1_440 + seconds.fill_null(0) / 86_400).to_numpy()
     days = texts.str.replace(CLOCK, "").str.replace(WEEKDAY, "")
+    days = days.str.replace(r"(\d)(st|nd|rd|th)\b", "$1").str.replace(r"(?i)\bsept\b", "Sep")
     days = days.str.replace_all(r"[\W_]+", " ").str.strip_chars()
     if (days == "").all():
         yield time_of_day
     for forms, dated, ending in ((DAY_FORMS, days, ""), (MONTH_FORMS, days + " 1", " %d")):
         for form in forms:
             if dated.head(100).str.to_date(form + ending, strict=False).count():
-                dates = dated.str.to_date(form + ending, strict=False)
-                yield dates.cast(float).to_numpy() + np.nan_to_num(time_of_day)
+                dates = dated.str.to_date(form + ending, strict=False).cast(float).to_numpy()
+                yield np.where(dates > YEAR_1000, dates, np.nan) + np.nan_to_num(time_of_day)

@@ -154,20 +154,23 @@ def _origins(document: Document, data: Source, seed: int, scoring: bool) -> Arra
         old_sets = old.membership if type(old) is type(data) else document.dataset.membership
         old_keys, keys = combined(old_keys, old_sets), combined(keys, data.membership)
         in_place |= np.array_equal(old_sets[both], data.membership[both])
-    origins = _places(_with_occurrences(keys), _with_occurrences(old_keys))
-    found = np.count_nonzero(origins >= 0)
+    unmoved = np.flatnonzero(old_keys[both] == keys[both])
+    origins = _places(_with_occurrences(keys, unmoved), _with_occurrences(old_keys, unmoved))
     if scoring:  # where repeats are natural, only much the same table is not a new sample
+        found = np.count_nonzero(origins >= 0)
         same_table = found == both.stop and abs(len(keys) - len(old_keys)) <= 1 + found / 100
         return origins if same_table or not before.natural_repeats else np.full(len(keys), -1)
-    if in_place or found > both.stop / 2:
+    if in_place or len(unmoved) > both.stop / 2:
         places = np.arange(both.stop)
         edited = places[(origins[both] < 0) & ~np.isin(places, origins)]
         origins[edited] = edited
     return origins
 
 
-def _with_occurrences(keys: Array) -> Array:
+def _with_occurrences(keys: Array, unmoved: Array) -> Array:
     """Distinct keys: the third of some equal rows can then be paired with the third of others."""
+    keys = keys.copy()
+    keys[unmoved] = unmoved  # these are paired already
     order = np.argsort(keys, kind="stable")
     occurrences = np.empty(len(keys), int)
     occurrences[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])

@@ -160,6 +160,9 @@ DATED = {
     form: {"when": [each.strftime(form) for each in MONTHS]} for form in ("%Y-%m", "%b %Y")
 } | {
     "quarters": {"when": [f"{1970 + n // 4}-Q{n % 4 + 1}" for n in range(200)]},
+    "weeks": {"when": [f"{2001 + n // 50}-W{n % 50 + 1:02}" for n in range(200)]},
+    "seconds": {"created_at": range(1_700_000_000, 1_700_012_000, 60)},
+    "in words": {"when": [f"{4 + n % 10}th Sept {2001 + n // 10}" for n in range(200)]},
     "serial": {"OrderDate": range(45_000, 45_200)},
     "digits": {"date": days("%Y%m%d")},
     "years": {"year": range(1800, 2000)},
@@ -189,6 +192,7 @@ def test_one_series_after_another_is_cut_at_the_same_dates(table):
         {"born": RANDOM(0).permutation(days("%Y-%m-%d"))},
         {"hour": np.arange(200) % 24},
         {"age": range(200)},
+        {"band": [f"{n // 20 + 1}-{n // 20 + 20}" for n in range(200)]},
         {"years of service": np.arange(200) // 10},
         {"year": 2007 + np.arange(200) // 70},
     ],

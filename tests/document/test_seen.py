@@ -169,6 +169,13 @@ def test_an_edited_row_is_still_the_row_that_was_learned(learned):
     assert moved.dataset.membership[row] == TEST
 
 
+def test_an_edited_copy_is_still_a_row_that_was_learned(tmp_path):
+    first = trained(playground.load(written(tmp_path / "twice.csv", noise() * 2)).document)
+    row = int(first.dataset.rows["train"][0])
+    changed = edited(first, editing.with_cells, row, 1, [["9.5"]])
+    assert edited(changed, editing.with_cells, row, 5, [["test"]]).run is None
+
+
 def test_a_test_row_that_becomes_a_copy_of_a_learned_one_joins_it(learned):
     row, original = learned.dataset.rows["test"][0], learned.dataset.rows["train"][-1]
     after = edited(learned, editing.with_cells, row, 1, [[*map(str, noise()[original][1:4])]])
@@ -432,5 +439,6 @@ def test_no_test_row_has_ever_changed_a_weight(seed, kind, tmp_path, request):
         assert not world.examples(after, TEST) & (changed_by | chosen_by)
         assert not world.examples(after, TUNING) & changed_by
         assert not world.examples(after, TEST) & world.examples(after, TRAIN, TUNING)
+        assert not world.examples(after, TUNING) & world.examples(after, TRAIN)
         tested += bool(changed_by)
     assert tested

@@ -8,7 +8,7 @@ from msgspec import Struct
 from playground.data.dataset import TEST, TUNING, UNUSED, Dataset, Schema
 from playground.data.drawings import Drawing
 from playground.data.identity import Identities, of_dataset
-from playground.data.splits import split, split_by_date
+from playground.data.splits import split, split_by_date, with_copies_together
 from playground.fields import setting
 from playground.nn.arrays import Array
 
@@ -38,7 +38,7 @@ class Deal(Struct, frozen=True, forbid_unknown_fields=True):
             sets = split(answers[rows], *shares, self.seed or 0, identities.groups[rows], seen)
         if seen is None or not new:
             return sets
-        fair: Array = np.minimum(sets, seen)
+        fair = with_copies_together(np.minimum(sets, seen), identities.groups[rows], seen)
         enough = (2 * np.sum(fair == code) >= np.sum(sets == code) for code in (TUNING, TEST))
         return fair if all(enough) else sets
 
