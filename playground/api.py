@@ -32,7 +32,7 @@ from playground.formats.destination import check_destination, check_export
 from playground.formats.exporting import exported, write_together
 from playground.formats.hub import provide
 from playground.formats.opening import holds_data, open_source
-from playground.graph.kinds import BaseKind, Concatenate, Kind, Neurons, shape_text
+from playground.graph.kinds import Concatenate, Layer, Neurons, shape_text
 from playground.nn.arrays import Array, Shape
 from playground.numerals import count
 from playground.training.scores import Scores, scores
@@ -41,7 +41,7 @@ from playground.training.trainer import Stop, Trainer
 from playground.training.trials import afresh
 
 
-class Layer(NamedTuple):
+class LayerSummary(NamedTuple):
     name: str
     kind: str
     shape: Shape | None  # None while the node cannot work
@@ -123,10 +123,12 @@ class Network:
         return NamedWeights(self)
 
     @property
-    def layers(self) -> list[Layer]:
+    def layers(self) -> list[LayerSummary]:
         plan = self.document.plan
         return [
-            Layer(node.name, node.kind.tag(), plan.shapes.get(node.id), plan.parameters[node.id])
+            LayerSummary(
+                node.name, node.kind.tag(), plan.shapes.get(node.id), plan.parameters[node.id]
+            )
             for node in plan.graph.nodes
         ]
 
@@ -300,7 +302,7 @@ def load(
 def build(
     inputs: ArrayLike,
     answers: ArrayLike,
-    layers: Sequence[int | Kind] | None = None,
+    layers: Sequence[int | Layer] | None = None,
     *,
     task: Task | None = None,
     **options: object,
@@ -322,5 +324,5 @@ def build(
     return network
 
 
-def _layer(given: int | Kind) -> Kind:
-    return checked(given if isinstance(given, BaseKind) else Neurons(given, "relu"))
+def _layer(given: int | Layer) -> Layer:
+    return checked(given if isinstance(given, Layer) else Neurons(given, "relu"))

@@ -34,25 +34,28 @@ class Need(NamedTuple):
     lack: str  # completes "... has no effect, because"
 
 
+Choices = Mapping[str, str | Labelled]
+
+
 def setting(
     label: str,
     help: str,
     low: float | None = None,
     high: float | None = None,
     *,
-    choices: Mapping[str, str | Labelled] | None = None,
+    choices: Choices | Callable[[], Choices] | None = None,
     advanced: bool = False,
     needs: Need | None = None,
 ) -> msgspec.Meta:
-    """Describe a field, as in `Annotated[int, setting("Units", "How many.", 1, 100)]`."""
-    labels = {
-        key: entry if isinstance(entry, str) else entry.label
-        for key, entry in (choices or {}).items()
-    }
-    extra = {"choices": labels, "advanced": advanced, "needs": needs}
+    """Describe a field, as in `Annotated[int, setting("Units", "How many.", 1, 100)]`.
+
+    Choices that plugins can add to are given as a function.
+    """
+    offer = choices if callable(choices) else lambda: choices or {}
+    extra = {"offer": offer, "advanced": advanced, "needs": needs}
     limits: dict[str, Any] = {"ge": low, "le": high}
-    if labels:
-        limits = {"pattern": f"^({'|'.join(labels)})\\Z"}
+    if isinstance(choices, Mapping):
+        limits = {"pattern": f"^({'|'.join(choices)})\\Z"}
     return msgspec.Meta(title=label, description=help, extra=extra, **limits)
 
 
@@ -66,9 +69,15 @@ class Field:
     help: str
     low: float | None
     high: float | None
-    choices: Mapping[str, str]
+    offer: Callable[[], Choices]
     advanced: bool
     needs: Need | None = None
+
+    @property
+    def choices(self) -> dict[str, str]:
+        """The label of each, by name."""
+        offered = self.offer().items()
+        return {name: entry if isinstance(entry, str) else entry.label for name, entry in offered}
 
     def read(self, value: object) -> Any:
         """Turn a value, or the text that a user typed for it, into one that the field takes."""

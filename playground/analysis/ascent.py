@@ -1,57 +1,56 @@
 """Gradient ascent on the input: the weights stand still, and the picture learns."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from playground.engine.backward import BackwardPass, origin_at
-from playground.engine.forward import ForwardPass, Quantity
+from playground import tensor as T
+from playground.arrays import Array
 from playground.engine.plan import Plan
-from playground.graph.kinds import Input
-from playground.nn.arrays import Array
+from playground.engine.recording import Recording
+from playground.tensor import Tensor
+from playground.tensor.replay.program import Program
+from playground.tensor.replay.replay import Replay
+from playground.tensor.replay.tuning import tuned
 
-# From a node's values, (N, *shape), to the gradient there of whatever should grow.
-Wish = Callable[[Array], Array]
 # From pictures and the gradient at them to better pictures.
 Step = Callable[[Array, Array], Array]
 
 
 class InputGradient:
-    """The gradient at the pictures of the sum of some wishes, each on the node that is its key."""
+    """The gradient at the pictures of an objective: any formula of a network's signals."""
 
     def __init__(
         self,
         plan: Plan,
         weights: Array,
-        wishes: Mapping[str, Wish],
-        quantity: Quantity = "outputs",
+        objective: Callable[[Recording], Tensor],
         batch: int = 1,
+        measure: Callable[[Recording], Tensor] | None = None,
     ) -> None:
-        self._wishes, self._quantity = wishes, quantity
-        self._forward = forward = ForwardPass(plan, weights, batch)
-        self._at = {node_id: np.zeros_like(forward.read(node_id)) for node_id in wishes}
-        origins = [
-            origin_at(forward, node_id, gradient, at_sums=quantity == "sums")
-            for node_id, gradient in self._at.items()
-        ]
-        self._backward = BackwardPass(forward, origins, to_inputs=True, to_weights=False)
-        heard = plan.graph.upstream(wishes)
-        self._first_columns = {
-            node.id: node.kind.column - 1
-            for node in plan.graph.nodes
-            if isinstance(node.kind, Input) and node.id in heard
-        }
+        """`measured` is the objective's value after each call, or else that of `measure`."""
+        self._plan, recording = plan, Recording(plan, batch)
+        self._examples, goal = recording.examples, objective(recording)
+        goal, self._measure = tuned([goal, measure(recording) if measure else goal])
+        (self._gradient,) = T.gradient(goal, [self._examples])
+        program = Program([self._measure, self._gradient], {}, weights.dtype, [self._examples])
+        parameters = {tensor: slot.view(weights) for slot, tensor in recording.parameters.items()}
+        self._replay = Replay(program, parameters)
 
     def __call__(self, pictures: Array) -> Array:
-        self._forward.run(pictures)
-        for node_id, wish in self._wishes.items():
-            self._at[node_id][...] = wish(self._forward.read(node_id, self._quantity))
-        self._backward.run()
-        total = np.zeros((len(pictures), pictures[0].size), self._forward.weights.dtype)
-        for node_id, first in self._first_columns.items():  # an input may read just some columns
-            part = self._backward.at_sums(node_id).reshape(len(total), -1)
-            total[:, first : first + part.shape[1]] += part
+        self._replay[self._examples][...] = self._plan.laid_out(pictures)
+        self._replay.run()
+        gradient, columns = self._replay[self._gradient], self._plan.input_columns
+        total = np.zeros((len(pictures), pictures[0].size), gradient.dtype)
+        if isinstance(columns, slice):
+            total[:, columns] = gradient
+        else:  # several inputs may read one column
+            np.add.at(total.T, columns, gradient.T)
         return total.reshape(pictures.shape)
+
+    @property
+    def measured(self) -> float:
+        return float(self._replay[self._measure].sum())
 
 
 def ascend(gradient: Callable[[Array], Array], pictures: Array, step: Step) -> Iterator[Array]:

@@ -11,8 +11,8 @@ from playground.analysis.plane import Bounds, Flat, Plane, Ruler, grid, level_li
 from playground.analysis.wording import input_names, output_names
 from playground.data.dataset import UNUSED, Dataset
 from playground.document.document import Document
-from playground.engine.forward import ForwardPass
 from playground.engine.objective import Objective
+from playground.engine.passes import Pass
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 
@@ -148,7 +148,7 @@ def boundary_table(document: Document, plane: Plane, bounds: Bounds) -> Iterator
         yield [*map(Ruler.of, rulers, point), *values, *schema.classes[chosen : chosen + 1]]
 
 
-def _answers(objective: Objective, forward: ForwardPass) -> tuple[Array, Array, Array, Array]:
+def _answers(objective: Objective, forward: Pass) -> tuple[Array, Array, Array, Array]:
     """Outputs, classes, confidence, and scores that are smooth across a boundary."""
     outputs, scores = forward.result(), forward.result("sums")
     low = int(objective.lows[0])

@@ -62,9 +62,9 @@ def next_correction(
     """Train until an example is misread, or for `most` examples, and give the last update."""
     if (node := template_layer(document)) is None:
         raise PlaygroundError("Only a single layer that learns after each example has templates.")
-    trainer = Trainer(document, epochs=most)
+    trainer = Trainer(document, epochs=most, explaining=True)
     weights = document.weights
-    forward = trainer.learner.passes(1).forward
+    forward = trainer.learner.passes(1)
     link = picture_link(document.plan, node)
     assert link is not None
     first = trainer.learner.updates

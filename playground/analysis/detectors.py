@@ -135,7 +135,9 @@ def favourite_inputs(document: Document, node_id: str, unit: int) -> Iterator[Fa
     starts = STARTS if steps_a_spell == ASCENT_STEPS else 1
     noise = stream(document.seed, "favourite").normal(0, 1, (starts, *dataset.schema.shape))
     first = plain + np.linspace(0.2, 1, starts)[:, None, None, None] * blurred(noise)
-    gradient = InputGradient(plan, model.weights, {node_id: lambda _: wanted}, "sums", starts)
+    gradient = InputGradient(
+        plan, model.weights, lambda net: net.of_node(node_id, "sums") * wanted, starts
+    )
 
     def step(pictures: Array, slopes: Array) -> Array:
         if len(field.rows) >= SMOOTH_FROM:

@@ -8,8 +8,8 @@ from playground.analysis.hidden import Layer, layer_values
 from playground.analysis.wording import unit_names
 from playground.data.sources import Rows
 from playground.document.document import Document
-from playground.engine.forward import ForwardPass
 from playground.engine.objective import Objective
+from playground.engine.passes import Pass
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
 
@@ -62,7 +62,7 @@ def output_errors(document: Document, vectors: Array) -> Array:
     stacks = [vectors] if all(stage.dense for stage in plan.stages[1:]) else vectors
     errors = []
     for weights in stacks:
-        forward = ForwardPass(plan, weights, len(targets))
+        forward = Pass(plan, weights, len(targets))
         forward.run(dataset.inputs.astype(weights.dtype))
         errors.append(np.square(targets - forward.result()).sum(axis=-2))
     return np.vstack(errors)

@@ -4,11 +4,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground import tensor as T
 from playground.analysis.ascent import InputGradient
 from playground.analysis.examples import work_of
 from playground.data.multi_digit import number_in
 from playground.document.document import Document
+from playground.engine.recording import Recording
 from playground.nn.arrays import Array
+from playground.tensor import Tensor
 
 MOST_STEPS = 16
 MOST_WORK = 2_000_000_000  # multiplications for all the steps, so a large network takes fewer
@@ -47,16 +50,15 @@ def evidence(document: Document, picture: Array, chosen: int) -> Array:
     gradient on the way (integrated gradients). With no hidden layer, that is value × weight.
     """
     plan, weights = document.plan, document.answering_weights.vector
-    sizes = [plan.places[node.id].size for node in plan.outputs]
-    parts = np.split(_lead(document, chosen), np.cumsum(sizes)[:-1])
-    wishes = {
-        node.id: lambda sums, part=part: part.reshape(sums.shape[1:])
-        for node, part in zip(plan.outputs, parts, strict=True)
-    }
+
+    def lead(network: Recording) -> Tensor:
+        sums = (T.flatten(network.of_node(node.id, "sums")) for node in plan.outputs)
+        return T.concatenate([*sums]) * _lead(document, chosen)
+
     steps = int(np.clip(MOST_WORK // work_of(plan), 1, MOST_STEPS))
     # Gradients change fastest near black, so brightness is t², and a step at t covers 2t of it.
     t = ((np.arange(steps) + 0.5) / steps).reshape(-1, 1, 1, 1)
-    gradients = InputGradient(plan, weights, wishes, "sums", steps)(t**2 * picture)
+    gradients = InputGradient(plan, weights, lead, steps)(t**2 * picture)
     credit: Array = (picture * (2 * t * gradients).mean(axis=0)).sum(axis=0)
     return credit
 

@@ -7,9 +7,8 @@ import numpy as np
 
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
-from playground.engine.backward import BackwardPass
-from playground.engine.forward import ForwardPass
 from playground.engine.objective import Objective
+from playground.engine.passes import Pass
 from playground.engine.plan import Plan
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
@@ -56,14 +55,10 @@ def health_of(document: Document) -> Health:
     rows = dataset.sample("train", min(MOST_EXAMPLES, max(MOST_VALUES // plan.activations, 1)))
     if not len(rows):
         return Health([], {}, {})
-    objective, forward = (
-        Objective(plan, document.settings.loss),
-        ForwardPass(plan, weights, len(rows)),
-    )
-    targets = objective.target_rows(dataset.answers[rows], weights.dtype)
-    backward = BackwardPass(forward, objective.origins(forward, targets), to_inputs=True)
-    forward.run(as_numbers(dataset.inputs[rows], weights.dtype))
-    backward.run()
+    objective, gradient = Objective(plan, document.settings.loss), np.zeros_like(weights)
+    forward = Pass(plan, weights, len(rows), loss=objective.loss, gradient=gradient)
+    inputs = as_numbers(dataset.inputs[rows], weights.dtype)
+    forward.run(inputs, objective.targets(dataset.answers[rows]))
     health, is_weight = Health([], {}, {}), plan.mask("weights")
     for stage, span in zip(plan.stages, plan.spans, strict=True):
         for node in stage.nodes:
@@ -72,7 +67,7 @@ def health_of(document: Document) -> Health:
             elif _may_saturate(plan, node):
                 shares = _share_flat(forward, node, FLAT_SLOPE * _STEEPEST[node.activation])
                 health.saturated[node.id] = np.flatnonzero(shares >= SATURATED_SHARE)
-        gradients = backward.gradient[span][is_weight[span]]
+        gradients = gradient[span][is_weight[span]]
         if len(gradients):
             size = np.sqrt(np.mean(np.square(np.nan_to_num(gradients), dtype=float)))
             dead, saturated = (
@@ -94,7 +89,7 @@ def _may_saturate(plan: Plan, node: Node) -> bool:
     return node.activation in _STEEPEST and node not in plan.outputs
 
 
-def _share_flat(forward: ForwardPass, node: Node, slope: float) -> Array:
+def _share_flat(forward: Pass, node: Node, slope: float) -> Array:
     """For each unit or map, how often its slope is no more than this."""
     flat = ACTIVATIONS[node.activation].slope(forward.read(node.id, "sums")) <= slope
     shares: Array = flat.mean(axis=(0, *range(2, flat.ndim)))

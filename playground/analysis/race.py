@@ -9,6 +9,7 @@ from playground.analysis.projection import Projection
 from playground.analysis.surface import Landscape, Note, unheard
 from playground.document.document import Document
 from playground.document.settings import Settings
+from playground.engine.descent import Descent
 from playground.nn.arrays import Array
 from playground.nn.optimisers import OPTIMISERS
 from playground.numerals import format_number
@@ -39,17 +40,18 @@ def race(
     start = projection.points_of(document.weights.vector)
     racers, entries = list[Racer](), _entries(settings, contest)
     for name, optimiser_name, rate in entries:
-        kind = OPTIMISERS[optimiser_name]
-        optimiser = kind([np.zeros(2) for _ in range(kind.memories)], settings.momentum)
-        points, step = [start], np.zeros(2)
+        optimiser, points = OPTIMISERS[optimiser_name], [start]
+        point, slopes, *memory = np.zeros((2 + len(optimiser.memories), 2))
+        descend = Descent(optimiser, memory, settings.momentum, weights=point, gradient=slopes)
+        point[...] = start
         with np.errstate(all="ignore"):
             while len(points) <= steps and np.abs(points[-1]).max() < RUN_AWAY:
                 note((len(racers) + (len(points) - 1) / steps) / len(entries))
-                slopes = projection.directions @ landscape.gradient(
+                slopes[...] = projection.directions @ landscape.gradient(
                     projection.inputs_at(points[-1])
                 )
-                optimiser.step(slopes.astype(float), rate, len(points), step)
-                points.append(points[-1] - step)
+                descend(rate, len(points))
+                points.append(point.copy())
         course = np.array(points)
         racers.append(Racer(name, course, landscape.losses(course, projection.inputs_at)))
     return racers
@@ -57,6 +59,8 @@ def race(
 
 def _entries(settings: Settings, contest: Contest) -> list[tuple[str, str, float]]:
     if contest == "optimisers":
-        return [(kind.label, name, settings.learning_rate) for name, kind in OPTIMISERS.items()]
+        # A slice has no origin for weights to decay towards.
+        able = {name: each for name, each in OPTIMISERS.items() if "weight_decay" not in each.needs}
+        return [(each.label, name, settings.learning_rate) for name, each in able.items()]
     rates = (settings.learning_rate * factor for factor in RATE_FACTORS)
     return [(f"α {format_number(rate, 2)}", settings.optimizer, rate) for rate in rates]

@@ -2,17 +2,18 @@
 
 import numpy as np
 
-from playground.engine.forward import ForwardPass, Quantity
+from playground.engine.passes import Pass
+from playground.engine.recording import Quantity
 from playground.engine.weights import Weights
 from playground.nn.arrays import PAPER_ZERO, Array
-from playground.nn.normalisation import Normalise
-from playground.nn.operation import Operation
 
 
 class Reading:
     """A node's values are (N, *shape), for the N examples of the batch."""
 
-    def __init__(self, forward: ForwardPass, weights: Weights) -> None:
+    training = False
+
+    def __init__(self, forward: Pass, weights: Weights) -> None:
         self.forward, self.plan, self.size = forward, forward.plan, forward.batch
         self.weights = weights  # those that the pass was made with
 
@@ -24,18 +25,22 @@ class Reading:
         sums = self.values(node_id, "sums")
         return np.where(np.abs(sums) <= PAPER_ZERO[sums.dtype], 0, sums)
 
-    def operation(self, node_id: str) -> Operation:
-        return self.forward.operations[self.plan.places[node_id].stage]
+    def deviations(self, node_id: str) -> tuple[Array, Array, bool]:
+        """Of a batch norm: each channel's mean and deviation, and whether they are the batch's."""
+        node, plan = self.plan.graph[node_id], self.plan
+        x = self.values(plan.graph.links_into[node_id][0].source)
+        others = (0, *range(2, x.ndim))
+        own = self.training and plan.learns(plan.places[node_id].stage) and x[:, 0].size > 1
+        mean, variance = (self.weights[node.key(name)] for name in ("mean", "variance"))
+        if own:
+            mean, variance = x.mean(others), x.var(others)
+        return mean, np.sqrt(variance + node.kind.epsilon), own  # type: ignore[attr-defined]
 
     def standardised(self, node_id: str) -> Array:
         """The inputs of a batch norm, less their mean and over their deviation."""
-        operation = self.operation(node_id)
-        assert isinstance(operation, Normalise)
-        return self.forward.node_view(operation.standard.reshape(-1, self.size), node_id)
+        x = self.values(self.plan.graph.links_into[node_id][0].source)
+        mean, deviation, _ = self.deviations(node_id)
+        return np.asarray(((x.swapaxes(1, -1) - mean) / deviation).swapaxes(1, -1))
 
     def gates(self, node_id: str) -> Array | None:
-        """What dropout, or a switch, multiplies a node's activations by; None if nothing does."""
-        gate = self.forward.signals[self.plan.places[node_id].stage].gate
-        if gate is None:
-            return None
-        return self.forward.node_view(np.broadcast_to(gate, (len(gate), self.size)), node_id)
+        return self.forward.gates(node_id)

@@ -15,7 +15,7 @@ from playground.graph.kinds import (
 )
 from playground.graph.model import Node
 from playground.nn.arrays import Shape
-from playground.nn.windows import Window
+from playground.tensor.windows import Window
 
 
 class Box(NamedTuple):

@@ -8,15 +8,15 @@ import numpy as np
 from playground.analysis.front import front_of
 from playground.analysis.receptive import channels_seen, covered
 from playground.document.document import Document
-from playground.engine.forward import ForwardPass
+from playground.engine.passes import Pass
 from playground.engine.weights import Weights
 from playground.graph.kinds import Convolution, Input, Pooling
 from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
-from playground.nn.windows import Window
 from playground.numerals import on_screen
+from playground.tensor.windows import Window
 
 MOST_TERMS = 25  # that are written out
 FEW_TERMS = 9
@@ -119,7 +119,7 @@ def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> S
     pictures = picture[None] if len(picture) == channels else picture[:, None].repeat(channels, 1)
     model = front_of(document, [node.id], pictures.shape[1:])
     plan, weights = model.plan, Weights(model.plan, model.weights)
-    forward = ForwardPass(plan, model.weights, len(pictures))
+    forward = Pass(plan, model.weights, len(pictures))
     forward.run(pictures)
     number = min(number, plan.shapes[node.id][0] - 1)
     sums = forward.read(node.id, "sums")[:, number]

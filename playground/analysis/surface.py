@@ -1,7 +1,7 @@
 """The training loss at many weight vectors, and its gradient at one."""
 
 from collections.abc import Callable
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -11,9 +11,8 @@ from playground.analysis.plane import Bounds, grid
 from playground.analysis.projection import Projection
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
-from playground.engine.backward import BackwardPass
-from playground.engine.forward import ForwardPass
 from playground.engine.objective import Objective
+from playground.engine.passes import Pass
 from playground.engine.plan import Plan
 from playground.nn.arrays import Array
 
@@ -52,8 +51,8 @@ class Landscape:
         self.examples, self._dtype = len(rows), document.weights.vector.dtype
         self.objective = Objective(self.plan, document.settings.loss)
         self._inputs = as_numbers(dataset.inputs[rows], self._dtype)
-        self._targets = self.objective.target_rows(dataset.answers[rows], self._dtype)
-        self._backward: BackwardPass | None = None
+        self._targets = self.objective.targets(dataset.answers[rows])
+        self._gradient = np.zeros(self.plan.size, self._dtype)
 
     def how_many(self, budget: float) -> int:
         """At how many weight vectors the loss can be had for so many multiplications."""
@@ -76,8 +75,7 @@ class Landscape:
         dense = all(stage.dense for stage in self.plan.stages[1:])
         stack = min(fitting, len(rows)) if dense else 1
         weights = np.zeros((stack, self.plan.size) if stack > 1 else self.plan.size, self._dtype)
-        forward = ForwardPass(self.plan, weights, self.examples, inner=False)
-        forward.run(self._inputs)
+        forward = self._pass(weights)
         vectors, losses = np.atleast_2d(weights), np.empty(len(rows))
         with np.errstate(all="ignore"):
             for start in range(0, len(rows), len(vectors)):
@@ -86,22 +84,29 @@ class Landscape:
                 piece = rows[start : start + len(vectors)]
                 vectors[: len(piece)] = as_vectors(piece)
                 forward.run()
-                means = self.objective.losses(forward, self._targets).mean(axis=-1)
+                means = forward.losses.mean(axis=-1)
                 losses[start : start + len(piece)] = np.atleast_1d(means)[: len(piece)]
         return losses
 
     def gradient(self, vector: Array) -> Array:
         """Valid until the next call. Absent cells hold raw values, as in any backward pass."""
         self._watch()
-        if self._backward is None:
-            forward = ForwardPass(self.plan, np.zeros(self.plan.size, self._dtype), self.examples)
-            forward.run(self._inputs)
-            origins = self.objective.origins(forward, self._targets)
-            self._backward = BackwardPass(forward, origins, to_inputs=bool(self.plan.graph.frozen))
-        self._backward.forward.weights[...] = vector
-        self._backward.forward.run()
-        self._backward.run()
-        return self._backward.gradient
+        self._both_ways.weights[...] = vector
+        self._both_ways.run()
+        return self._gradient
+
+    @cached_property
+    def _both_ways(self) -> Pass:
+        return self._pass(np.zeros_like(self._gradient), self._gradient)
+
+    def _pass(self, weights: Array, gradient: Array | None = None) -> Pass:
+        inner = gradient is not None and bool(self.plan.graph.frozen)  # for frozen weights' too
+        made = Pass(
+            self.plan, weights, self.examples, inner=inner, loss=self.objective.loss,
+            gradient=gradient, stages=(),
+        )  # fmt: skip
+        made.run(self._inputs, self._targets)
+        return made
 
 
 @lru_cache(maxsize=4)

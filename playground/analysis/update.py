@@ -18,6 +18,8 @@ class Update(Reading):
     The passes are the trainer's own, so they last only until its next update.
     """
 
+    training = True
+
     def __init__(self, trainer: Trainer, before: Document) -> None:
         learner = trainer.learner
         self.before, self.objective = before, learner.objective
@@ -26,10 +28,9 @@ class Update(Reading):
         self.position, self.examples_in_epoch = trainer.position, trainer.batches.examples
         self.batched = trainer.batches.size > 1
         self.rate = trainer.rate()
-        self.old_memory = [vector.copy() for vector in learner.optimiser.memory]
+        self.old_memory = [vector.copy() for vector in learner.memory]
         trainer.advance(1)
-        forward, self.backward, self.target_rows, *_ = learner.passes(len(self.rows))
-        super().__init__(forward, before.weights)
+        super().__init__(learner.passes(len(self.rows)), before.weights)
         self.learner = learner
         self.after, self.progress = trainer.document(), trainer.progress
         self.stopped, self.restored = trainer.stopped, trainer.restored
@@ -61,24 +62,23 @@ class Update(Reading):
 
     @property
     def targets(self) -> Array:
-        return self.target_rows[self.plan.output_rows].T
+        return self.forward.targets
 
     @cached_property
     def outputs(self) -> Array:
         return self.forward.result()
 
-    @cached_property
+    @property
     def losses(self) -> Array:
-        with np.errstate(all="ignore"):
-            return self.objective.losses(self.forward, self.target_rows)
+        return self.forward.losses
 
     def deltas(self, node_id: str) -> Array:
         """The textbook's Δ: minus the slope of each example's own loss at the sums."""
-        return self._per_example(self.backward.at_sums(node_id))
+        return self._per_example(self.forward.gradient_at(node_id, "sums"))
 
     def errors(self, node_id: str) -> Array:
         """Like Δ, but at the outputs: what flows back into a node, before its own slope."""
-        return self._per_example(self.backward.at_outputs(node_id))
+        return self._per_example(self.forward.gradient_at(node_id, "outputs"))
 
     def _per_example(self, gradient: Array) -> Array:
         """The backward pass starts from the batch's mean loss, and Δ points downhill."""

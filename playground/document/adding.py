@@ -13,7 +13,7 @@ from playground.document.building import input_nodes, output_layer
 from playground.document.document import Document
 from playground.document.moving_weights import with_replaced_links
 from playground.errors import PlaygroundError
-from playground.graph.kinds import KINDS, Input, Kind, KohonenMap, Neurons, RadialBasis
+from playground.graph.kinds import LAYERS, Input, KohonenMap, Layer, Neurons, RadialBasis
 from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
@@ -34,7 +34,7 @@ class Part(NamedTuple):
     joins_chain: bool = True  # it wires itself when added without aiming at a link
 
 
-def _named(document: Document, kind: Kind) -> Node:
+def _named(document: Document, kind: Layer) -> Node:
     name = document.graph.unused_name(kind.prefix)
     return Node(name, name, kind)
 
@@ -71,7 +71,7 @@ def _output(document: Document) -> Node:
     return _preferably(document, node, "y")
 
 
-def _plain_part(kind: type[Kind]) -> Part:
+def _plain_part(kind: type[Layer]) -> Part:
     summary = cleandoc(kind.__doc__ or kind.label).split("\n\n")[0].replace("\n", " ")
     return Part(kind.label, summary, partial(_named, kind=kind()))
 
@@ -85,11 +85,11 @@ _BASIC_PARTS = {
     "output": Part("Output", "As many output units as the data's answers need.", _output),
 }
 PARTS = _BASIC_PARTS | {
-    tag: _plain_part(kind) for tag, kind in KINDS.items() if tag not in _BASIC_PARTS
+    tag: _plain_part(kind) for tag, kind in LAYERS.items() if tag not in _BASIC_PARTS
 }
 
 
-def size_setting(kind: Kind) -> str | None:
+def size_setting(kind: Layer) -> str | None:
     """The setting that + and − change."""
     return next((name for name in ("units", "filters") if hasattr(kind, name)), None)
 
@@ -135,7 +135,7 @@ def usual_site(graph: Graph, node: Node, selected: tuple[str, ...] = ()) -> Site
     return next(reversed(gaps(graph)), Site())
 
 
-def accepts(kind: Kind, site: Site) -> bool:
+def accepts(kind: Layer, site: Site) -> bool:
     return kind.most_sources is None or len(site.sources) <= kind.most_sources
 
 

@@ -18,7 +18,7 @@ from playground.document.edits import renewed, with_graph
 from playground.document.moving_weights import with_moved_weights
 from playground.document.seen import with_fair_sets
 from playground.document.transfer import frozen_but_outputs
-from playground.graph.kinds import Feature, Input, Kind, Neurons
+from playground.graph.kinds import Feature, Input, Layer, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.losses import LOSSES
 
@@ -39,7 +39,7 @@ def output_layer(schema: Schema) -> Neurons:
     )
 
 
-def chain(schema: Schema, layers: Sequence[Kind]) -> Graph:
+def chain(schema: Schema, layers: Sequence[Layer]) -> Graph:
     """The data's inputs, then each layer after the one before. The last is the output, `y`."""
     inputs = input_nodes(schema)
     names = Graph(tuple(inputs)).new_names(kind.prefix for kind in layers[:-1])

@@ -9,7 +9,7 @@ from playground.data.sources import Source, dataset_of
 from playground.document.building import chain, output_layer
 from playground.document.document import Document
 from playground.document.settings import Settings
-from playground.graph.kinds import Convolution, Kind, Neurons, Pooling
+from playground.graph.kinds import Convolution, Layer, Neurons, Pooling
 
 # A few tuning rows are often fitted best, by luck, by weights that have hardly begun to learn.
 FEWEST_TO_STOP_BY = 30
@@ -27,7 +27,7 @@ def default_document(data: Source, title: str, seed: int = 0) -> Document:
     return Document(title=title, seed=seed, data=data, graph=graph, settings=settings)
 
 
-def _for_exercise(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
+def _for_exercise(schema: Schema, examples: int) -> tuple[list[Layer], Settings]:
     """A few rows, all to be learned, by a network small enough to follow."""
     settings = Settings(
         optimizer="adam", learning_rate=0.03, batch_size=0, epochs=500, precision="float64"
@@ -35,7 +35,7 @@ def _for_exercise(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
     return [Neurons(4 if examples <= 8 else 8)], settings
 
 
-def _for_table(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
+def _for_table(schema: Schema, examples: int) -> tuple[list[Layer], Settings]:
     """More rows can feed a larger network, and need fewer passes."""
     sizes = [16] if examples < 500 else [64, 32] if examples < 5_000 else [128, 64]
     epochs = _between(5, 1_000_000 / examples, 200)
@@ -51,9 +51,9 @@ def _for_table(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
     )
 
 
-def _for_pictures(schema: Schema, examples: int) -> tuple[list[Kind], Settings]:
+def _for_pictures(schema: Schema, examples: int) -> tuple[list[Layer], Settings]:
     """Rounds of convolution and pooling until the maps are small, then a layer of units."""
-    layers: list[Kind] = []
+    layers: list[Layer] = []
     side, filters = min(schema.shape[1:]), 8
     while side >= 8:
         stride = 2 if side > 64 else 1

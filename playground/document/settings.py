@@ -21,12 +21,15 @@ def _has_tuning_set(document: Any) -> bool:
     return bool(len(document.dataset.rows["tuning"]))
 
 
+def _taken_by(optimiser: str, name: str) -> Need:
+    return Need(
+        lambda document: name in OPTIMISERS[document.settings.optimizer].needs,
+        f"only the {OPTIMISERS[optimiser].label} optimiser uses it (optimizer={optimiser})",
+    )
+
+
 TUNING_SET = Need(_has_tuning_set, "there is no tuning set")
 ACCURACY = Need(lambda document: document.data.schema.has_accuracy, "regression has no accuracy")
-MOMENTUM = Need(
-    lambda document: document.settings.optimizer == "momentum",
-    "only the Momentum optimiser uses it (optimizer=momentum)",
-)
 SCHEDULE = Need(
     lambda document: document.settings.schedule != "constant", "the rate schedule is constant"
 )
@@ -45,19 +48,21 @@ class Settings(Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
         "the whole set.", 0)] = 10
     optimizer: Annotated[str, setting(
         "Optimiser", "The rule that turns a gradient into a change of the weights.",
-        choices=OPTIMISERS)] = "sgd"
+        choices=lambda: OPTIMISERS)] = "sgd"
     loss: Annotated[str, setting(
         "Loss", "What training makes small. Automatic takes cross-entropy for softmax outputs, "
         "log loss for sigmoids and squared error for the rest.",
-        choices={"auto": "Automatic"} | {name: loss.label for name, loss in LOSSES.items()},
-    )] = "auto"
+        choices=lambda: {"auto": "Automatic", **LOSSES})] = "auto"
     epochs: Annotated[int, setting(
         "Epochs", "Training pauses each time that this many more epochs are done.",
         1, MOST_EPOCHS)] = 1000
 
     momentum: Annotated[float, setting(
         "Momentum", "μ: the share of its velocity that the Momentum optimiser keeps.",
-        0, 0.999, advanced=True, needs=MOMENTUM)] = 0.9
+        0, 0.999, advanced=True, needs=_taken_by("momentum", "momentum"))] = 0.9
+    weight_decay: Annotated[float, setting(
+        "Weight decay", "λ: with each update, AdamW takes α × λ × w from every weight. Biases are "
+        "spared.", 0, 1e6, advanced=True, needs=_taken_by("adamw", "weight_decay"))] = 0.01
     shuffle: Annotated[bool, setting(
         "Shuffle", "Show the examples in a new order each epoch.", advanced=True)] = True
     schedule: Annotated[str, setting(

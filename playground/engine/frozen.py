@@ -6,10 +6,9 @@ That is what makes a new last layer on a published network quick to train.
 import hashlib
 from functools import cached_property
 
-from playground.engine.forward import ForwardPass
+from playground.engine.passes import Pass
 from playground.engine.plan import Plan
 from playground.nn.arrays import Array
-from playground.nn.calls import Call
 
 FEWEST_WEIGHTS = 1_000_000  # a smaller front is quicker to run than to look up
 MOST_VALUES = 4_096  # that it may send on, for one example
@@ -19,24 +18,16 @@ _remembered: dict[tuple[int, bytes, bytes], Array] = {}
 
 
 class FrozenFront:
-    """Stages 1 to `last`, which learn nothing and which the rest hears only through the last."""
+    """Stages 1 to `last`, which learn nothing and which the rest sees only through the last."""
 
     def __init__(self, plan: Plan, weights: Array) -> None:
         self._plan, self._weights = plan, weights
         self.last = _last_frozen_stage(plan) if plan.graph.frozen and weights.ndim == 1 else 0
 
-    def calls(self, forward: ForwardPass, explaining: bool = False) -> list[Call]:
-        """To run in place of `forward.calls`. Only `explaining` fills in the front's own values."""
-        if not self.last:
-            return forward.calls
-
-        def recall() -> None:
-            outputs = forward.signals[self.last].outputs
-            for number, example in enumerate(forward.examples):
-                outputs[:, number] = self._outputs_for(example)
-
-        end = forward.ends[self.last]
-        return [*forward.calls[: end * explaining], recall, *forward.calls[end:]]
+    def recall(self, examples: Array, outputs: Array) -> None:
+        """Fill in what the last stage of the front sends on."""
+        for example, out in zip(examples, outputs, strict=True):
+            out[...] = self._outputs_for(example).reshape(out.shape)
 
     def _outputs_for(self, example: Array) -> Array:
         key = (*self._identity, _digest(example))
@@ -44,15 +35,15 @@ class FrozenFront:
             # Always alone, so that the rounding never depends on who asked first.
             single = self._single
             single.examples[0] = example
-            single.run(calls=single.calls[: single.ends[self.last]])
+            single.run()
             if len(_remembered) >= MOST_REMEMBERED:
                 _remembered.clear()
-            outputs = _remembered[key] = single.signals[self.last].outputs[:, 0].copy()
+            outputs = _remembered[key] = single.of_stage(self.last).copy()
         return outputs
 
     @cached_property
-    def _single(self) -> ForwardPass:
-        return ForwardPass(self._plan, self._weights, 1)
+    def _single(self) -> Pass:
+        return Pass(self._plan, self._weights, 1, inner=False, stages=(self.last,))
 
     @cached_property
     def _identity(self) -> tuple[int, bytes]:
@@ -68,10 +59,10 @@ def _digest(values: Array) -> bytes:
 def _last_frozen_stage(plan: Plan) -> int:
     last = 0
     for number, stage in enumerate(plan.stages[: min(plan.output_stages, default=0)]):
-        if stage.keep < 1 or plan.trainable[plan.spans[number]].any():
+        if stage.keep < 1 or plan.learns(number):
             break
-        heard = (place.stage for later in plan.stages[number + 1 :] for place in later.sources)
+        sources = (place.stage for later in plan.stages[number + 1 :] for place in later.sources)
         worthwhile = plan.spans[number].stop >= FEWEST_WEIGHTS and stage.size <= MOST_VALUES
-        if worthwhile and min(heard, default=number) >= number:
+        if worthwhile and min(sources, default=number) >= number:
             last = number
     return last

@@ -8,12 +8,13 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import as_numbers
-from playground.engine.forward import ForwardPass, Quantity
 from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
+from playground.engine.passes import Pass
 from playground.engine.plan import Plan
+from playground.engine.recording import Quantity
 from playground.nn.arrays import Array
-from playground.nn.cores import Call, together
+from playground.tensor.replay.cores import Call, together
 
 PIECE_VALUES = 500_000  # examples go through in pieces whose activations fit the processor's cache
 
@@ -34,7 +35,7 @@ class Model:
         self.plan, self.weights, self.loss = plan, weights, loss
         # Told of each so many examples that went through. It may raise, to call the work off.
         self.watch: Callable[[int], object] = lambda examples: None
-        self._passes: dict[tuple[int, bool, int], ForwardPass] = {}
+        self._passes: dict[tuple[int, bool, bool, int], Pass] = {}
 
     @cached_property
     def objective(self) -> Objective:
@@ -50,10 +51,13 @@ class Model:
 
         self.watch = watch
 
-    def passes(self, inputs: Array, inner: bool = True) -> Iterator[tuple[slice, ForwardPass]]:
+    def passes(
+        self, inputs: Array, inner: bool = True, targets: Array | None = None
+    ) -> Iterator[tuple[slice, Pass]]:
         """Run the inputs piece by piece; gives each piece's rows and its finished pass.
 
         Unless the `inner` values are wanted, the passes take short cuts to the outputs.
+        Given `targets`, they work out the losses too.
         """
         stack = prod(self.weights.shape[:-1])
         size = max(PIECE_VALUES // (max(self.plan.activations, 1) * stack), 1)
@@ -62,7 +66,12 @@ class Model:
         ]
         for number in range(0, len(pieces), 2):
             pair = pieces[number : number + 2]  # one for each of two cores
-            prepared = [self._prepared(inputs[rows], inner, core) for core, rows in enumerate(pair)]
+            prepared = [
+                self._prepared(
+                    inputs[rows], None if targets is None else targets[rows], inner, core
+                )
+                for core, rows in enumerate(pair)
+            ]
             together(*(run for _, run in prepared))
             for rows, (forward, _) in zip(pair, prepared, strict=True):
                 yield rows, forward
@@ -99,24 +108,24 @@ class Model:
             np.empty(shape, self.weights.dtype),
             np.empty(shape, bool if several else int),
         )
-        targets = self.objective.target_rows(answers, self.weights.dtype)
-        with np.errstate(all="ignore"):
-            for rows, forward in self.passes(inputs, inner=False):
-                losses[..., rows] = self.objective.losses(forward, targets[:, rows])
-                classes[..., rows] = (
-                    self.objective.all_right(forward, targets[:, rows])
-                    if several
-                    else self.objective.classes(forward)
-                )
+        objective = self.objective
+        for rows, forward in self.passes(inputs, inner=False, targets=objective.targets(answers)):
+            losses[..., rows] = forward.losses
+            classes[..., rows] = (objective.all_right if several else objective.classes)(forward)
         return losses, classes
 
-    def _prepared(self, inputs: Array, inner: bool, core: int) -> tuple[ForwardPass, Call]:
-        key = (len(inputs), inner, core)
+    def _prepared(
+        self, inputs: Array, targets: Array | None, inner: bool, core: int
+    ) -> tuple[Pass, Call]:
+        key = (len(inputs), inner, targets is None, core)
         if key not in self._passes:
-            self._passes[key] = ForwardPass(self.plan, self.weights, len(inputs), inner=inner)
+            self._passes[key] = Pass(
+                self.plan, self.weights, len(inputs), inner=inner,
+                loss=None if targets is None else self.objective.loss,
+                front=None if inner else self._fronts[core],
+            )  # fmt: skip
         forward = self._passes[key]
-        calls = None if inner else self._fronts[core].calls(forward)
-        return forward, lambda: forward.run(as_numbers(inputs, self.weights.dtype), calls)
+        return forward, lambda: forward.run(as_numbers(inputs, self.weights.dtype), targets)
 
     @cached_property
     def _fronts(self) -> tuple[FrozenFront, FrozenFront]:

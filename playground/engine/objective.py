@@ -1,15 +1,13 @@
 """What the outputs should be: targets, the loss, and the class that an answer stands for."""
 
-from collections.abc import Iterator
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 
-from playground.engine.backward import Origin
-from playground.engine.forward import ForwardPass, Signals
+from playground.arrays import PAPER_ZERO, Array
+from playground.engine.passes import Pass
 from playground.engine.plan import Plan
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import PAPER_ZERO, Array
 from playground.nn.losses import LOSSES
 
 
@@ -47,22 +45,7 @@ class Objective:
         size = len(self.lows)
         return np.where(np.eye(size, dtype=bool) if size > 1 else [[False], [True]], 1.0, self.lows)
 
-    def target_rows(self, answers: Array, dtype: np.dtype[np.floating]) -> Array:
-        """The targets as a pass lays them out: (outputs, N), in the order of its stages."""
-        rows = np.empty((len(self.lows), len(answers)), dtype)
-        with np.errstate(over="ignore"):  # an infinite target is noticed in the loss
-            rows[self.plan.output_rows] = self.targets(answers).T
-        return rows
-
-    def losses(self, forward: ForwardPass, target_rows: Array) -> Array:
-        """Each example's loss, after a forward pass."""
-        parts = [
-            self.loss.value(signals.sums, signals.outputs, targets)
-            for _, signals, targets in self._heads(forward, target_rows)
-        ]
-        return sum(parts[1:], parts[0])
-
-    def classes(self, forward: ForwardPass) -> Array:
+    def classes(self, forward: Pass) -> Array:
         """Each example's class: that of the largest sum, or the side that a single output is on."""
         if len(self.lows) > 1:
             return np.asarray(forward.result("sums").argmax(axis=-1))
@@ -76,37 +59,11 @@ class Objective:
         outputs = self.plan.outputs
         return len(outputs) > 1 and all(node.activation == "softmax" for node in outputs)
 
-    def all_right(self, forward: ForwardPass, target_rows: Array) -> Array:
+    def all_right(self, forward: Pass) -> Array:
         """Whether each softmax chose its target. One that has none cannot be wrong."""
+        sums, targets = forward.result("sums"), forward.targets
         right = [
-            (signals.sums.argmax(axis=-2) == targets.argmax(axis=-2)) | ~targets.any(axis=-2)
-            for _, signals, targets in self._heads(forward, target_rows)
+            (sums[..., head].argmax(-1) == targets[:, head].argmax(-1)) | ~targets[:, head].any(-1)
+            for head in (place.rows for place in self.plan.output_columns.values())
         ]
         return np.asarray(np.all(right, axis=0))
-
-    def origins(self, forward: ForwardPass, target_rows: Array) -> list[Origin]:
-        """Start a backward pass from the mean loss, on whatever `target_rows` then holds."""
-        share = np.array(1 / forward.batch, forward.weights.dtype)
-        gradient = self.loss.gradient
-
-        def write(signals: Signals, targets: Array, out: Array) -> None:
-            gradient(signals.sums, signals.outputs, targets, out)
-            out *= share
-
-        # A step has no slope to follow. Handing O - T straight to its sum, as if the slope
-        # were 1, turns gradient descent into exactly the perceptron rule.
-        return [
-            Origin(
-                stage,
-                partial(write, signals, targets),
-                self.loss.at_sums or ACTIVATIONS[self.plan.stages[stage].activation].threshold,
-            )
-            for stage, signals, targets in self._heads(forward, target_rows)
-        ]
-
-    def _heads(self, forward: ForwardPass, rows: Array) -> Iterator[tuple[int, Signals, Array]]:
-        first = 0
-        for stage in self.plan.output_stages:
-            size = self.plan.stages[stage].size
-            yield stage, forward.signals[stage], rows[first : first + size]
-            first += size

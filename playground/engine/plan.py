@@ -1,20 +1,22 @@
 """A compiled graph: its stages, and where each weight lies in the one flat vector."""
 
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from functools import cached_property, lru_cache
 from math import prod
+from typing import Any
 
 import numpy as np
 from msgspec import Struct
+from msgspec.structs import replace
 
-from playground.engine.stages import Stage, arrange
+from playground.arrays import Array, Shape
+from playground.engine.stages import Place, Stage, arrange, merged
 from playground.errors import PlaygroundError
 from playground.graph.checks import check_integrity
 from playground.graph.kinds import Input, Neurons
-from playground.graph.model import Graph, WeightRef, lies_within
+from playground.graph.model import Graph, Node, WeightRef, lies_within
 from playground.graph.shapes import flow_of
-from playground.nn.arrays import Array, Shape, row_numbers
-from playground.nn.initialisers import Block
+from playground.nn.parameters import Parameter
 
 MOST_WEIGHTS = 300_000_000
 MOST_ACTIVATIONS = 50_000_000  # for one example
@@ -24,7 +26,7 @@ class Slot(Struct, frozen=True, eq=False, gc=False):
     """Where a block of weights lies in the flat vector. Offset and strides count cells."""
 
     node: str
-    block: Block
+    block: Parameter
     offset: int
     strides: tuple[int, ...]
     exists: Array | None = None  # which cells are real weights; None if all are
@@ -60,17 +62,28 @@ class Plan:
         self.slots: dict[str, Slot] = {}  # by key
         # How many weights and biases each node has, frozen ones too.
         self.parameters = dict.fromkeys(graph.by_id, 0)
-        self.operands: list[list[Slot]] = []  # what each stage's operation is handed
+        self.operands: list[list[Slot]] = []  # what each stage's formula is handed
         self.spans: list[slice] = []  # each stage's stretch of the flat vector
+        self._reserved: dict[tuple[str, Parameter], Slot] = {}
         for stage in self.stages:
             start = self.size
             self.operands.append(self._lay_matrix(stage) if stage.dense else self._lay(stage))
             self.spans.append(slice(start, self.size))
+        # These use the cells of another node, which alone counts, draws and carries them.
+        self.borrowers = {node.id for node in graph.nodes if node.shares in self.shapes}
+        self.parameters |= dict.fromkeys(self.borrowers, 0)
         self.outputs = [node for node in graph.outputs if node.id in self.places]
         self.output_stages = sorted({self.places[node.id].stage for node in self.outputs})
-        self.output_size = sum(self.places[node.id].size for node in self.outputs)
+        self.output_size = 0
+        self.output_columns: dict[str, Place] = {}  # of each output node, among all the outputs
+        for node in self.outputs:
+            start, self.output_size = self.output_size, self.output_size + self.places[node.id].size
+            self.output_columns[node.id] = Place(0, start, self.output_size)
+        self.programs: dict[Hashable, Any] = {}  # the passes keep what they have recorded here
 
-    def _reserve(self, node_id: str, block: Block) -> Slot:
+    def _reserve(self, node: Node, block: Parameter) -> Slot:
+        if slot := self._reserved.get(key := (node.shares or node.id, block)):
+            return slot
         strides = [0] * len(block.shape)
         cells = 1
         for axis in reversed(block.stored_as or range(len(block.shape))):
@@ -78,22 +91,23 @@ class Plan:
             cells *= block.shape[axis]
         self.size += cells
         _refuse_beyond(self.size, MOST_WEIGHTS, "weights")
-        return Slot(node_id, block, self.size - cells, tuple(strides))
+        self._reserved[key] = Slot(node.id, block, self.size - cells, tuple(strides))
+        return self._reserved[key]
 
     def _lay(self, stage: Stage) -> list[Slot]:
-        slots = {}
+        operands = []
         for node in stage.nodes:
             sources = [self.shapes[link.source] for link in self.graph.links_into[node.id]]
-            for block in node.kind.blocks(sources):
-                slots[node.key(block.name)] = self._reserve(node.id, block)
+            for block in node.kind.parameters(sources):
+                operands.append(self._reserve(node, block))
+                self.slots[node.key(block.name)] = replace(operands[-1], node=node.id)
                 self.parameters[node.id] += prod(block.shape) * (block.role != "statistic")
-        self.slots |= slots
-        return list(slots.values())
+        return operands
 
     def _lay_matrix(self, stage: Stage) -> list[Slot]:
         """One matrix with a row for each source, a last row of biases and a column per unit."""
         width = stage.size
-        matrix = self._reserve("", Block("matrix", (stage.fan_in + 1, width)))
+        matrix = self._reserve(stage.nodes[0], Parameter("matrix", (stage.fan_in + 1, width)))
         first_rows = dict(self._first_rows(stage))
         for node in stage.nodes:
             assert isinstance(node.kind, Neurons)
@@ -110,13 +124,15 @@ class Plan:
             self.parameters[node.id] = weights + units * node.kind.bias
             fan_in = max(weights // units, 1)
             # Units wired by hand have thousands of links, nearly all of one shape.
-            blocks = {s: Block("weights", (*s, units), "weights", fan_in, width) for s in {*shapes}}
+            blocks = {
+                s: Parameter("weights", (*s, units), "weights", fan_in, width) for s in {*shapes}
+            }
             strides = {shape: _strides(block.shape, width) for shape, block in blocks.items()}
             for link, shape in zip(links, shapes, strict=True):
                 offset, mask = corner + first_rows[link.source] * width, masks.get(link.key)
                 self.slots[link.key] = Slot(node.id, blocks[shape], offset, strides[shape], mask)
             if node.kind.bias:
-                bias = Block("bias", (units,), "bias")
+                bias = Parameter("bias", (units,), "bias")
                 self.slots[node.key("bias")] = Slot(
                     node.id, bias, corner + stage.fan_in * width, (1,)
                 )
@@ -156,38 +172,31 @@ class Plan:
                 self.slots[key].view(marks)[cell] = False
         return marks
 
+    def learns(self, stage: int) -> bool:
+        return any(slot.view(self.trainable).any() for slot in self.operands[stage])
+
+    @cached_property
+    def in_use(self) -> set[str]:
+        """The nodes that lead to an output."""
+        return self.graph.upstream(node.id for node in self.outputs)
+
+    @cached_property
+    def output_runs(self) -> tuple[Place, ...]:
+        """Where the network's outputs lie in the stages, in their order."""
+        return merged(self.places[node.id] for node in self.outputs)
+
     @cached_property
     def input_columns(self) -> Array | slice:
-        """For each row of stage 0, the column of a flattened example that it holds."""
-        columns = np.empty(self.stages[0].size, int)
-        for node in self.stages[0].nodes:
-            assert isinstance(node.kind, Input)
-            rows = self.places[node.id].start + row_numbers(node.kind.shape)
-            columns[rows] = node.kind.column - 1 + np.arange(len(rows))
-        return _as_slice_if_in_order(columns)
+        """For each value of stage 0, the column of a flattened example that it is."""
+        kinds = [node.kind for node in self.stages[0].nodes if isinstance(node.kind, Input)]
+        runs = [kind.column - 1 + np.arange(prod(kind.shape)) for kind in kinds]
+        columns = np.concatenate([np.arange(0), *runs])
+        in_order = np.array_equal(columns, np.arange(len(columns)))
+        return slice(len(columns)) if in_order else columns  # a slice selects without copying
 
     def laid_out(self, examples: Array) -> Array:
         """(N, ...) examples as (N, inputs), in the order of stage 0."""
-        flat, columns = examples.reshape(len(examples), -1), self.input_columns
-        if isinstance(columns, slice):
-            return flat[:, columns]
-        shape = self.shapes[self.stages[0].nodes[0].id]
-        if len(shape) == 3 and prod(shape) == len(columns) == flat.shape[1]:
-            # One colour picture: moving whole lines is quicker than looking up each value.
-            return flat.reshape(-1, *shape).swapaxes(1, 2).reshape(flat.shape)
-        return flat.take(columns, axis=1)
-
-    @cached_property
-    def output_rows(self) -> Array | slice:
-        """For each of the network's outputs, its row in the output stages laid end to end."""
-        sizes = [self.stages[stage].size for stage in self.output_stages]
-        first_rows = dict(zip(self.output_stages, np.cumsum([0, *sizes]), strict=False))
-        rows = [
-            first_rows[place.stage] + place.start + row_numbers(self.shapes[node.id])
-            for node in self.outputs
-            for place in [self.places[node.id]]
-        ]
-        return _as_slice_if_in_order(np.concatenate(rows))
+        return examples.reshape(len(examples), -1)[:, self.input_columns]
 
 
 @lru_cache(maxsize=16)
@@ -196,16 +205,8 @@ def plan_of(graph: Graph) -> Plan:
 
 
 def _strides(shape: Shape, matrix_width: int) -> tuple[int, ...]:
-    """Of a link's block inside a matrix whose rows run through a picture as (H, C, W)."""
-    if len(shape) == 2:
-        return (matrix_width, 1)
-    channels, _, width, _ = shape
-    return (width * matrix_width, channels * width * matrix_width, matrix_width, 1)
-
-
-def _as_slice_if_in_order(indices: Array) -> Array | slice:
-    """A slice selects without copying."""
-    return slice(len(indices)) if np.array_equal(indices, np.arange(len(indices))) else indices
+    """Of a link's block, (*source shape, units), inside a matrix with a row for each source."""
+    return (*(matrix_width * prod(shape[axis + 1 : -1]) for axis in range(len(shape) - 1)), 1)
 
 
 def _refuse_beyond(number: int, limit: int, what: str) -> None:

@@ -66,7 +66,9 @@ def arrange(graph: Graph) -> tuple[list[Stage], dict[str, Place]]:
     for nodes in _groups(graph):
         source_ids = [source for node in nodes for source in _sources(graph, node)]
         if nodes and isinstance(nodes[0].kind, Neurons):
-            sources = _merged(places[source] for source in set(source_ids))
+            runs = [places[source] for source in dict.fromkeys(source_ids)]
+            # Twins have one matrix, whose rows are in the order of their links.
+            sources = merged(runs if nodes[0].id in graph.twins else sorted(runs))
         else:
             sources = tuple(places[source] for source in source_ids)
         size = 0
@@ -85,6 +87,7 @@ def _groups(graph: Graph) -> Iterator[list[Node]]:
     for node in graph.nodes:
         if node.id in flow.shapes and not isinstance(node.kind, Input):
             alone = not isinstance(node.kind, Neurons) or ACTIVATIONS[node.activation].joint
+            alone |= node.id in graph.twins
             # Outputs wait until the end, so that they share a stage even across skip links.
             depth = len(graph.nodes) + 1 if node.id in ends else flow.depths[node.id]
             alike[depth, node.activation, node.keep, node.id if alone else ""].append(node)
@@ -118,10 +121,10 @@ def _sources(graph: Graph, node: Node) -> list[str]:
     return [link.source for link in graph.links_into[node.id] if link.source in shapes]
 
 
-def _merged(places: Iterable[Place]) -> tuple[Place, ...]:
+def merged(places: Iterable[Place]) -> tuple[Place, ...]:
     """Join places that follow each other, so that each run of rows is copied in one call."""
     runs: list[Place] = []
-    for place in sorted(places):
+    for place in places:
         if runs and (runs[-1].stage, runs[-1].stop) == (place.stage, place.start):
             runs[-1] = runs[-1]._replace(stop=place.stop)
         else:

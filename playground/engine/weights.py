@@ -98,6 +98,8 @@ def _pairing(old: Plan, new: Plan) -> tuple[Array, Array, dict[str, Slot]]:
     """
     sources, targets, others = [], [], {}
     for key, slot in new.slots.items():
+        if slot.node in new.borrowers:
+            continue
         before, shape = old.slots.get(key), slot.block.shape
         if before and shape == before.block.shape and shape in _SINGLE and slot.exists is None:
             sources.append(before.offset)
@@ -110,7 +112,7 @@ def _pairing(old: Plan, new: Plan) -> tuple[Array, Array, dict[str, Slot]]:
 @lru_cache(maxsize=2)
 def first_weights(plan: Plan, fresh: Draw) -> Weights:
     vector = np.zeros(plan.size, fresh.precision)
-    _draw_into(vector, plan, fresh, set(plan.places))
+    _draw_into(vector, plan, fresh, plan.places.keys() - plan.borrowers)
     return Weights(plan, vector)
 
 

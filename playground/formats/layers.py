@@ -71,7 +71,7 @@ class Layer:
         """Its share of a flat vector, such as the weights. A matrix has a row for each unit."""
         slots, kind = self.plan.slots, self.node.kind
         if not isinstance(kind, Neurons):
-            own = [block.name for block in kind.blocks([each.shape for each in self.sources])]
+            own = [block.name for block in kind.parameters([each.shape for each in self.sources])]
             return {
                 BLOCK_NAMES.get(name, name): slots[self.node.key(name)].view(vector) for name in own
             }

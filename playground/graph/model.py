@@ -4,27 +4,37 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from functools import cached_property
 from itertools import count
-from typing import Annotated, NamedTuple
+from typing import TYPE_CHECKING, Annotated, Any, NamedTuple
 
+import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from playground.graph.kinds import Input, Kind, Neurons
+from playground.graph.kinds import LAYERS, Input, Layer, Neurons
 from playground.nn.arrays import Array, Shape
 
 Index = Annotated[int, Meta(ge=0)]
 Cell = tuple[Index, ...]
+if TYPE_CHECKING:
+    AnyLayer = Layer
+else:
+    AnyLayer = Any  # plugins add layers, so a file's reader can be given no fixed list of them
 
 
 class Node(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     id: Annotated[str, Meta(pattern=r"^\w+\Z")]  # never changes, unlike the name
     name: str
-    kind: Kind
+    kind: AnyLayer
     output: bool = False
     off: tuple[Index, ...] = ()  # the units, or maps, that are switched off
     # The node whose parameters it uses, which is never a sharer itself. Its k-th link has the
     # weights of that node's k-th link.
     shares: str = ""
+
+    def __post_init__(self) -> None:
+        if not isinstance(record := self.kind, Layer):
+            tag = msgspec.convert(msgspec.convert(record, dict).get("kind"), str)
+            msgspec.structs.force_setattr(self, "kind", msgspec.convert(record, LAYERS[tag]))
 
     @property
     def activation(self) -> str:
@@ -112,6 +122,11 @@ class Graph(
         for link in self.links:
             links[link.source].append(link)
         return links
+
+    @cached_property
+    def twins(self) -> set[str]:
+        """The nodes whose parameters another node uses too."""
+        return {each for node in self.nodes if node.shares for each in (node.id, node.shares)}
 
     @cached_property
     def inputs(self) -> tuple[Node, ...]:

@@ -22,12 +22,19 @@ def flow_of(graph: Graph) -> Flow:
     flow = Flow({}, {}, {})
     waiting = {node.id: len(graph.links_into[node.id]) for node in graph.nodes}
     ready = [node for node in graph.nodes if not waiting[node.id]]
+    first_twins: dict[str, tuple[Node, object]] = {}
     for node in ready:  # the list grows as nodes hear from their last source
         sources = [link.source for link in graph.links_into[node.id]]
         deepest = max((flow.depths[source] for source in sources), default=0)
         flow.depths[node.id] = 0 if isinstance(node.kind, Input) else deepest + 1
         try:
-            flow.shapes[node.id] = _shape(node, sources, flow)
+            shape = _shape(node, sources, flow)
+            if node.id in graph.twins:
+                needs = _needs(node, [flow.shapes[each] for each in sources if each in flow.shapes])
+                twin, held = first_twins.setdefault(node.shares or node.id, (node, needs))
+                if needs != held:
+                    raise ShapeError(f"shares the weights of {twin.name}, which do not fit here.")
+            flow.shapes[node.id] = shape
         except ShapeError as error:
             flow.failures[node.id] = str(error)
         for link in graph.links_from[node.id]:
@@ -39,6 +46,13 @@ def flow_of(graph: Graph) -> Flow:
             in_loop = node.id in graph.upstream(link.source for link in graph.links_into[node.id])
             flow.failures[node.id] = "is part of a loop: it waits for its own output." * in_loop
     return flow
+
+
+def _needs(node: Node, sources: list[Shape]) -> object:
+    """What must be equal for two nodes to use the same parameters."""
+    if isinstance(node.kind, Neurons):
+        return node.kind.units, node.kind.bias, sources
+    return node.kind.parameters(sources)
 
 
 def _shape(node: Node, sources: list[str], flow: Flow) -> Shape:

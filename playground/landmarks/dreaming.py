@@ -7,11 +7,14 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground import tensor as T
 from playground.analysis.ascent import InputGradient, ascend, blurred, resized
 from playground.analysis.front import front_of
 from playground.document.document import Document
+from playground.engine.recording import Recording
 from playground.nn.arrays import Array
 from playground.randomness import stream
+from playground.tensor import Tensor
 
 # Nodes of ResNet-18, by what they dream of.
 LAYERS = {
@@ -46,17 +49,14 @@ def dream(
     document: Document, photo: Array, node_id: str, channel: int | None = None, steps: int = STEPS
 ) -> Iterator[Frame]:
     """The photo, then each step. The measure is the mean square of the layer, or of one map."""
-    random, maps = stream(document.seed, "dream"), slice(None) if channel is None else [channel]
-    energy = 0.0
+    random, maps = stream(document.seed, "dream"), slice(None) if channel is None else channel
 
-    def wish(sums: Array) -> Array:
-        """Squares grow fastest where they are large already. A map that is silent needs a push."""
-        nonlocal energy
-        outputs = sums[:, maps].clip(0)
-        energy = float(np.square(outputs).mean())
-        gradient = np.zeros_like(sums)
-        gradient[:, maps] = outputs if channel is None else 1
-        return gradient
+    def energy(network: Recording) -> Tensor:
+        return T.mean(T.relu(network.of_node(node_id, "sums")[:, maps]) ** 2)
+
+    def push(network: Recording) -> Tensor:
+        """Squares grow fastest where they are large already, and never wake a silent map."""
+        return network.of_node(node_id, "sums")[:, maps]
 
     def shaken(gradient: InputGradient, pictures: Array) -> Array:
         """Shifting at random keeps the pattern from settling on the grid of the strides."""
@@ -68,7 +68,9 @@ def dream(
     for number, scale in enumerate(SCALES):
         height, width = (round(scale * side) for side in photo.shape[2:])
         front = front_of(document, [node_id], (3, height, width))
-        gradient = InputGradient(front.plan, front.weights, {node_id: wish}, "sums")
+        gradient = InputGradient(
+            front.plan, front.weights, energy if channel is None else push, measure=energy
+        )
         small = resized(photo, height, width)
         pictures = (small + resized(painted, height, width)).clip(0, 1)
         for step, better in enumerate(
@@ -76,7 +78,9 @@ def dream(
         ):
             painted = better - small
             shown = (photo + resized(painted, *photo.shape[2:])).clip(0, 1)
-            yield Frame(shown[0], energy, (number * steps + step + 1) / (len(SCALES) * steps))
+            yield Frame(
+                shown[0], gradient.measured, (number * steps + step + 1) / (len(SCALES) * steps)
+            )
 
 
 def _step(pictures: Array, gradient: Array) -> Array:

@@ -10,6 +10,7 @@ from playground.graph.kinds import Input, KohonenMap, RadialBasis
 from playground.graph.model import Node
 from playground.nn.arrays import Array
 from playground.nn.prototypes import grid_places, shrunk_radius, squared_distances
+from playground.tensor import Tensor
 
 
 class Quality(NamedTuple):
@@ -66,7 +67,7 @@ def radius_of(document: Document, node: Node) -> float:
     kind = node.kind
     assert isinstance(kind, KohonenMap)
     progress = document.weights[node.key("progress")].item()
-    return shrunk_radius(kind.first_radius, kind.last_radius, progress)
+    return float(shrunk_radius(kind.first_radius, kind.last_radius, Tensor(progress)).value)
 
 
 def sheet_of(document: Document, node: Node) -> Array | None:

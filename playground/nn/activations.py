@@ -1,154 +1,124 @@
-"""Activation functions, each beside its derivative.
-
-Arrays are (units, N). A function writes g(sums) into `out`. Its `backward` is the chain rule:
-given the gradient of the loss at the outputs, it writes gradient × g'(sums) into `out`.
-"""
+"""Activation functions: from a layer's sums, (N, units), to its outputs."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
+from functools import cached_property
 
-import numpy as np
+from playground import tensor as T
+from playground.arrays import Array
+from playground.nn.registry import Registry, label_of
+from playground.tensor import Tensor
+from playground.tensor.functions import Function
+from playground.tensor.replay.replay import computed
+from playground.tensor.tensor import in_order
 
-from playground.nn.arrays import PAPER_ZERO, Array
-from playground.nn.calls import Call, row_by_row
-
+Formula = Callable[[Tensor], Tensor]
 LEAK = 0.01
-ONE = np.ones((), np.float32)  # NumPy takes this twice as fast as the number 1
 
 
-def step(sums: Array, out: Array) -> None:
-    np.greater_equal(sums, -PAPER_ZERO[sums.dtype], out)
-
-
-def sign(sums: Array, out: Array) -> None:
-    step(sums, out)
-    out *= 2
-    out -= 1
-
-
-def flat_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    out.fill(0)
-
-
-def identity(sums: Array, out: Array) -> None:
-    out[...] = sums
-
-
-def identity_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    out[...] = gradient
-
-
-def sigmoid(sums: Array, out: Array) -> None:
-    np.negative(sums, out)
-    np.exp(out, out)
-    out += ONE
-    np.reciprocal(out, out)
-
-
-def sigmoid_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    # g' = o (1 - o) = o - o²
-    np.square(outputs, out)
-    np.subtract(outputs, out, out)
-    out *= gradient
-
-
-def tanh_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    # g' = 1 - o², so the result is gradient - gradient × o²
-    np.square(outputs, out)
-    out *= gradient
-    np.subtract(gradient, out, out)
-
-
-def hard_tanh(sums: Array, out: Array) -> None:
-    sums.clip(-1, 1, out)
-
-
-def hard_tanh_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    np.multiply(gradient, np.abs(sums) < 1 - PAPER_ZERO[sums.dtype], out)
-
-
-def relu(sums: Array, out: Array) -> None:
-    out.fill(0)  # NumPy compares with an array of zeros twice as fast as with the number 0
-    np.maximum(sums, out, out=out)
-
-
-def relu_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    np.multiply(gradient, sums > PAPER_ZERO[sums.dtype], out)
-
-
-def leaky_relu(sums: Array, out: Array) -> None:
-    np.multiply(sums, LEAK, out)
-    np.maximum(sums, out, out=out)
-
-
-def leaky_relu_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    np.greater(sums, PAPER_ZERO[sums.dtype], out)
-    np.maximum(out, LEAK, out=out)
-    out *= gradient
-
-
-def softmax(sums: Array, out: Array) -> None:
-    # Subtracting the largest sum changes no output and keeps exp from overflowing.
-    np.subtract(sums, np.maximum.reduce(sums, axis=-2, keepdims=True), out)
-    np.exp(out, out)
-    out /= np.add.reduce(out, axis=-2, keepdims=True)
-
-
-def softmax_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    # Every output depends on every sum: result_j = o_j (gradient_j - Σ_k gradient_k o_k)
-    np.subtract(gradient, (gradient * outputs).sum(axis=-2, keepdims=True), out)
-    out *= outputs
-
-
-def log_softmax(sums: Array, out: Array) -> None:
-    np.subtract(sums, np.maximum.reduce(sums, axis=-2, keepdims=True), out)
-    out -= np.log(np.exp(out).sum(axis=-2, keepdims=True))
-
-
-def log_softmax_backward(sums: Array, outputs: Array, gradient: Array, out: Array) -> None:
-    # result_j = gradient_j - exp(o_j) Σ_k gradient_k
-    np.subtract(gradient, np.exp(outputs) * gradient.sum(axis=-2, keepdims=True), out)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Activation:
+    formula: Formula
     label: str
-    forward: Callable[[Array, Array], object]
-    backward: Callable[[Array, Array, Array, Array], None]
-    low: int = 0  # the target that means "no" at such an output; "yes" is always 1
-    threshold: bool = False  # flat on both sides of a jump, so no gradient gets through
-    rectifier: bool = False  # passes about half of its input, so wants larger first weights
-    joint: bool = False  # the units of a layer depend on each other
+    low: int  # the target that means "no" at such an output; "yes" is always 1
+    threshold: bool  # flat on both sides of a jump, so no gradient gets through
+    rectifier: bool  # passes about half of its input, so wants larger first weights
+    pytorch: str  # how a script writes it, with a gap for the sums
+
+    @cached_property
+    def joint(self) -> bool:
+        """Whether the units of a layer depend on each other."""
+        made_by = (step.primitive for step in in_order([self.formula(Tensor.made((2, 3)))]))
+        return any(each and each.shape and not isinstance(each, Function) for each in made_by)
 
     def __call__(self, sums: Array) -> Array:
-        outputs = np.empty_like(sums)
-        with np.errstate(over="ignore"):
-            self.forward(sums, outputs)
-        return outputs
+        return computed(self.formula, sums)
 
     def slope(self, sums: Array) -> Array:
         """g'(sums), for an activation that treats each unit alone."""
-        slopes = np.empty_like(sums)
-        self.backward(sums, self(sums), np.ones_like(sums), slopes)
-        return slopes
+        return computed(self.derivative, sums)
 
-    def forward_call(self, sums: Array, out: Array) -> Call:
-        return (partial if self.joint else row_by_row)(self.forward, sums, out)
-
-    def backward_call(self, sums: Array, outputs: Array, gradient: Array, out: Array) -> Call:
-        return (partial if self.joint else row_by_row)(self.backward, sums, outputs, gradient, out)
+    def derivative(self, x: Tensor) -> Tensor:
+        return T.gradient(self.formula(x), [x])[0]
 
 
-ACTIVATIONS = {
-    "step": Activation("Step", step, flat_backward, threshold=True),
-    "sign": Activation("Sign", sign, flat_backward, low=-1, threshold=True),
-    "identity": Activation("Identity", identity, identity_backward, low=-1),
-    "sigmoid": Activation("Sigmoid", sigmoid, sigmoid_backward),
-    "tanh": Activation("Tanh", np.tanh, tanh_backward, low=-1),
-    "hard_tanh": Activation("Hard tanh", hard_tanh, hard_tanh_backward, low=-1),
-    "relu": Activation("ReLU", relu, relu_backward, rectifier=True),
-    "leaky_relu": Activation("Leaky ReLU", leaky_relu, leaky_relu_backward, rectifier=True),
-    "softmax": Activation("Softmax", softmax, softmax_backward, joint=True),
-    "log_softmax": Activation("Log softmax", log_softmax, log_softmax_backward, joint=True),
-}
+ACTIVATIONS = Registry[Activation]("activation")
+
+
+def activation(
+    name: str,
+    label: str = "",
+    *,
+    low: int = 0,
+    threshold: bool = False,
+    rectifier: bool = False,
+    pytorch: str = "",
+) -> Callable[[Formula], Formula]:
+    """Add a formula to the activations. Its derivative follows from it."""
+
+    def register(formula: Formula) -> Formula:
+        entry = Activation(formula, label or label_of(name), low, threshold, rectifier, pytorch)
+        ACTIVATIONS.add(name, entry)
+        return formula
+
+    return register
+
+
+@activation("step", threshold=True, pytorch="step({})")
+def step(x: Tensor) -> Tensor:
+    return x >= 0
+
+
+@activation("sign", low=-1, threshold=True, pytorch="sign({})")
+def sign(x: Tensor) -> Tensor:
+    return 2 * (x >= 0) - 1
+
+
+@activation("identity", low=-1, pytorch="{}")
+def identity(x: Tensor) -> Tensor:
+    return x
+
+
+activation("sigmoid", pytorch="torch.sigmoid({})")(T.sigmoid)
+
+
+@activation("tanh", low=-1, pytorch="torch.tanh({})")
+def tanh(x: Tensor) -> Tensor:
+    return T.tanh(x)
+
+
+@activation("hard_tanh", low=-1, pytorch="F.hardtanh({})")
+@T.function(lambda g, y, x: (g * (abs(x) < 1),))
+def hard_tanh(x: Tensor) -> Tensor:
+    return T.clip(x, -1, 1)
+
+
+activation("relu", "ReLU", rectifier=True, pytorch="F.relu({})")(T.relu)
+
+
+@activation("leaky_relu", "Leaky ReLU", rectifier=True, pytorch=f"F.leaky_relu({{}}, {LEAK})")
+@T.function(lambda g, y, x: (g * T.maximum(x > 0, LEAK),))
+def leaky_relu(x: Tensor) -> Tensor:
+    return T.maximum(x, LEAK * x)
+
+
+@activation("elu", "ELU", low=-1, rectifier=True, pytorch="F.elu({})")
+@T.function(onnx="Elu")
+def elu(x: Tensor) -> Tensor:
+    return T.maximum(x, 0) + T.exp(T.minimum(0, x)) - 1
+
+
+@activation("gelu", "GELU", rectifier=True, pytorch="F.gelu({})")
+def gelu(x: Tensor) -> Tensor:
+    """x times the chance that a standard normal number lies below x."""
+    return x * (1 + T.erf(x / 2**0.5)) / 2
+
+
+@activation("silu", "SiLU", rectifier=True, pytorch="F.silu({})")
+def silu(x: Tensor) -> Tensor:
+    return x * T.sigmoid(x)
+
+
+activation("softplus", rectifier=True, pytorch="F.softplus({})")(T.softplus)
+activation("softmax", pytorch="F.softmax({}, dim=1)")(T.softmax)
+activation("log_softmax", pytorch="F.log_softmax({}, dim=1)")(T.log_softmax)

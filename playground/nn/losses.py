@@ -1,114 +1,116 @@
-"""Losses, each beside its gradient.
+"""Losses: how far (N, outputs) answers are from their targets.
 
-Arrays are (outputs, N). A loss returns one number for each example. Its gradient is written
-into `out`; averaging over the batch is left to the caller.
+What a formula gives is summed over the outputs, and averaged over the batch.
 """
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
-from playground.nn.activations import sigmoid, softmax
-from playground.nn.arrays import PAPER_ZERO, Array
+from playground import tensor as T
+from playground.nn.registry import Registry, label_of
+from playground.tensor import Tensor
+
+Formula = Callable[[Tensor, Tensor], Tensor]
 
 
-def squared_error(sums: Array, outputs: Array, targets: Array) -> Array:
-    """½ Σ (T - O)². The half cancels the 2 of the derivative."""
-    losses: Array = np.square(targets - outputs).sum(axis=-2) / 2
-    return losses
-
-
-def output_error(sums: Array, outputs: Array, targets: Array, out: Array) -> None:
-    """O - T: the gradient of squared error at the outputs, and of log loss at the sums."""
-    np.subtract(outputs, targets, out)
-
-
-def log_loss(sums: Array, outputs: Array, targets: Array) -> Array:
-    """-Σ [T ln O + (1 - T) ln (1 - O)] for sigmoids, rewritten in the sums to stay finite."""
-    losses: Array = (np.logaddexp(0, sums) - targets * sums).sum(axis=-2)
-    return losses
-
-
-def cross_entropy(sums: Array, outputs: Array, targets: Array) -> Array:
-    """-Σ T ln O for a softmax, rewritten in the sums to stay finite."""
-    shifted = sums - sums.max(axis=-2, keepdims=True)
-    surprise = np.log(np.exp(shifted).sum(axis=-2, keepdims=True)) - shifted
-    losses: Array = (targets * surprise).sum(axis=-2)
-    return losses
-
-
-def cross_entropy_gradient(sums: Array, outputs: Array, targets: Array, out: Array) -> None:
-    # O Σ T - T. That is O - T, except that an example with no target gives no gradient.
-    np.multiply(outputs, np.add.reduce(targets, axis=-2, keepdims=True), out)
-    out -= targets
-
-
-def logit_loss(sums: Array, outputs: Array, targets: Array) -> Array:
-    """The loss that a softmax, or one sigmoid, would have on these sums: PyTorch's way."""
-    loss = log_loss if sums.shape[-2] == 1 else cross_entropy
-    return loss(sums, outputs, targets > 0)
-
-
-def logit_gradient(sums: Array, outputs: Array, targets: Array, out: Array) -> None:
-    (sigmoid if sums.shape[-2] == 1 else softmax)(sums, out)
-    out -= targets > 0
-
-
-def margin_signs(sums: Array, targets: Array) -> Array:
-    """The y in the margin Σ y × sum.
-
-    One output has y = ±1. Of several, the right class has +1 and its strongest rival -1.
-    """
-    right = targets > 0
-    if sums.shape[-2] == 1:
-        return np.where(right, 1, -1).astype(sums.dtype)
-    rival = np.where(right, -np.inf, sums).argmax(axis=-2, keepdims=True)
-    is_rival = np.arange(sums.shape[-2])[:, None] == rival
-    signs: Array = np.subtract(right, is_rival, dtype=sums.dtype)
-    return signs
-
-
-def margin_loss(wanted: float, sums: Array, outputs: Array, targets: Array) -> Array:
-    """max(wanted - margin, 0): the perceptron criterion wants 0, the hinge 1."""
-    losses: Array = np.maximum(wanted - (margin_signs(sums, targets) * sums).sum(axis=-2), 0)
-    return losses
-
-
-def margin_gradient(wanted: float, sums: Array, outputs: Array, targets: Array, out: Array) -> None:
-    signs = margin_signs(sums, targets)
-    margins = (signs * sums).sum(axis=-2, keepdims=True)
-    # A margin of exactly 1 satisfies the hinge. One of exactly 0 must not satisfy the
-    # perceptron, or it would never leave zero weights.
-    slack = PAPER_ZERO[sums.dtype]
-    too_small = margins < (wanted - slack if wanted else slack)
-    np.multiply(-signs, too_small, out)
-
-
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Loss:
+    formula: Formula
     label: str
-    value: Callable[[Array, Array, Array], Array]
-    gradient: Callable[[Array, Array, Array, Array], None]
-    at_sums: bool = True  # the gradient is with respect to the sums rather than the outputs
-    activation: str | None = None  # the only output activation that it suits
-    margin: float | None = None  # the margin that it asks for
-    compares: bool = False  # it weighs all the sums against each other, so needs classes
+    at_sums: bool  # it is handed the output units' sums, the logits, rather than their outputs
+    activation: str | None  # the only output activation that it suits
+    margin: float | None  # the margin that it asks for
+    compares: bool  # it weighs all the sums against each other, so needs classes
 
 
-def _margin(label: str, wanted: float) -> Loss:
-    value, gradient = partial(margin_loss, wanted), partial(margin_gradient, wanted)
-    return Loss(label, value, gradient, margin=wanted, compares=True)
+LOSSES = Registry[Loss]("loss")
 
 
-LOSSES = {
-    "squared_error": Loss("Squared error", squared_error, output_error, at_sums=False),
-    "log_loss": Loss("Log loss", log_loss, output_error, activation="sigmoid"),
-    "cross_entropy": Loss(
-        "Cross-entropy", cross_entropy, cross_entropy_gradient, activation="softmax"
-    ),
-    "logits": Loss("Cross-entropy of sums", logit_loss, logit_gradient, compares=True),
-    "perceptron": _margin("Perceptron criterion", 0),
-    "hinge": _margin("Hinge", 1),
-}
+def loss(
+    name: str,
+    label: str = "",
+    *,
+    at_sums: bool = False,
+    activation: str | None = None,
+    margin: float | None = None,
+    compares: bool = False,
+) -> Callable[[Formula], Formula]:
+    """Add a formula to the losses. Its gradient follows from it."""
+
+    def register(formula: Formula) -> Formula:
+        entry = Loss(formula, label or label_of(name), at_sums, activation, margin, compares)
+        LOSSES.add(name, entry)
+        return formula
+
+    return register
+
+
+@loss("squared_error")
+def squared_error(outputs: Tensor, targets: Tensor) -> Tensor:
+    """The half cancels the 2 of the derivative."""
+    return (targets - outputs) ** 2 / 2
+
+
+@loss("absolute_error")
+def absolute_error(outputs: Tensor, targets: Tensor) -> Tensor:
+    return abs(targets - outputs)
+
+
+@loss("huber")
+def huber(outputs: Tensor, targets: Tensor) -> Tensor:
+    """Squared error up to a miss of 1, and absolute error beyond, so that outliers pull less."""
+    miss = abs(targets - outputs)
+    return T.where(miss < 1, miss**2 / 2, miss - 0.5)
+
+
+@loss("log_loss", at_sums=True, activation="sigmoid")
+@T.function(lambda g, y, sums, targets: (g * (T.sigmoid(sums) - targets), None))
+def log_loss(sums: Tensor, targets: Tensor) -> Tensor:
+    """−[T ln O + (1 − T) ln (1 − O)] for O = sigmoid(sums), in a form that stays finite."""
+    return T.softplus(sums) - targets * sums
+
+
+def _outputs_less_targets(
+    g: Tensor, y: Tensor, sums: Tensor, targets: Tensor
+) -> list[Tensor | None]:
+    """O − T, except that an example with no target gives no gradient."""
+    return [g * (T.softmax(sums) * T.sum(targets, -1, keepdims=True) - targets), None]
+
+
+@loss("cross_entropy", "Cross-entropy", at_sums=True, activation="softmax")
+@T.function(_outputs_less_targets)
+def cross_entropy(sums: Tensor, targets: Tensor) -> Tensor:
+    """−Σ T ln O for O = softmax(sums)."""
+    return -T.sum(targets * T.log_softmax(sums), -1, keepdims=True)
+
+
+@loss("logits", "Cross-entropy of sums", at_sums=True, compares=True)
+def logit_loss(sums: Tensor, targets: Tensor) -> Tensor:
+    """The loss that a softmax, or one sigmoid, would have on these sums: PyTorch's way."""
+    return (log_loss if sums.shape[-1] == 1 else cross_entropy)(sums, targets > 0)
+
+
+def margin_signs(sums: Tensor, targets: Tensor) -> Tensor:
+    """One output has y = ±1. Of several, the right class has +1 and its strongest rival −1."""
+    right = targets > 0
+    if sums.shape[-1] == 1:
+        return 2 * right - 1
+    return right - T.winner(T.where(right, -np.inf, sums), axis=-1)
+
+
+def margin_of(sums: Tensor, targets: Tensor) -> Tensor:
+    return T.sum(margin_signs(sums, targets) * sums, -1, keepdims=True)
+
+
+# In a tie, `maximum` follows its second operand. So a margin of exactly 0 is still a mistake to the
+# perceptron, or it would never leave zero weights, while one of exactly 1 satisfies the hinge.
+@loss("perceptron", "Perceptron criterion", at_sums=True, margin=0, compares=True)
+def perceptron_criterion(sums: Tensor, targets: Tensor) -> Tensor:
+    return T.maximum(0, -margin_of(sums, targets))
+
+
+@loss("hinge", at_sums=True, margin=1, compares=True)
+def hinge(sums: Tensor, targets: Tensor) -> Tensor:
+    return T.maximum(1 - margin_of(sums, targets), 0)

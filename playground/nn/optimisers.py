@@ -1,121 +1,101 @@
-"""Optimisers: from a gradient to the step that is subtracted from the weights.
+"""Optimisers: from the gradient g to the step that is subtracted from the weights.
 
-All arrays are flat vectors with a cell for each weight, so nothing here knows about layers.
+A formula's further arguments are running values that it keeps for each weight. They start at zero,
+and it returns their new values after the step. By keyword, it asks for what it needs of `OFFERED`.
 """
 
-from collections.abc import Sequence
-from functools import lru_cache
-from typing import ClassVar, Self
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from inspect import signature
+from typing import TypeVar
 
-import numpy as np
+from playground import tensor as T
+from playground.errors import PlaygroundError
+from playground.nn.registry import Registry, label_of
+from playground.tensor import Tensor
 
-from playground.nn.arrays import Array
-
+Formula = TypeVar("Formula", bound=Callable[..., Tensor | tuple[Tensor, ...]])
+# `t` is the update's number, from 1. `weight_decay` is 0 for biases.
+OFFERED = ("rate", "t", "weights", "momentum", "weight_decay")
 EPSILON = 1e-8  # keeps a division by a root mean square of zero finite
 
 
+@dataclass(frozen=True, eq=False)
 class Optimiser:
-    label: ClassVar[str]
-    memories: ClassVar[int] = 0  # how many running vectors it keeps between updates
+    formula: Callable[..., Tensor | tuple[Tensor, ...]]
+    label: str
+    memories: tuple[str, ...]  # the names of its running values
+    needs: tuple[str, ...]  # of `OFFERED`
+    pytorch: str  # its class in `torch.optim`
 
-    def __init__(self, memory: Sequence[Array], momentum: float) -> None:
-        self.memory = memory
-        self.momentum = momentum
-
-    def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        """Write the step for update `number` (from 1) into `out`, which may be the gradient."""
-        raise NotImplementedError
-
-    def part(self, cells: slice) -> Self:
-        """The same optimiser for some of the weights. It shares this one's memory."""
-        return type(self)([vector[cells] for vector in self.memory], self.momentum)
-
-    def flush(self) -> None:
-        """Zero what has all but decayed: arithmetic on denormal numbers is very slow."""
-        for vector in self.memory:
-            vector *= np.abs(vector) > 1e-25
+    def __call__(
+        self, gradient: Tensor, memory: Sequence[Tensor], offered: Mapping[str, Tensor]
+    ) -> tuple[Tensor, ...]:
+        """The step, then the new running values."""
+        given = self.formula(gradient, *memory, **{name: offered[name] for name in self.needs})
+        return given if isinstance(given, tuple) else (given,)
 
 
-class GradientDescent(Optimiser):
-    label = "SGD"
-
-    def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        np.multiply(gradient, _as_array(rate, gradient.dtype), out)
+OPTIMISERS = Registry[Optimiser]("optimiser")
 
 
-class Momentum(Optimiser):
-    """v ← μ v + g; the step is α v."""
+def optimiser(name: str, label: str = "", *, pytorch: str = "") -> Callable[[Formula], Formula]:
+    """Add a formula to the optimisers."""
 
-    label = "Momentum"
-    memories = 1
+    def register(formula: Formula) -> Formula:
+        _, *arguments = signature(formula).parameters.values()
+        needs = tuple(each.name for each in arguments if each.name in OFFERED)
+        memories = tuple(
+            each.name for each in arguments if each.name not in needs and each.default is each.empty
+        )
+        if [each.name for each in arguments[: len(memories)]] != [*memories]:
+            raise PlaygroundError(
+                f"The optimiser “{name}” must take the gradient, then its running values, and "
+                f"then any of {', '.join(OFFERED)}."
+            )
+        OPTIMISERS.add(name, Optimiser(formula, label or label_of(name), memories, needs, pytorch))
+        return formula
 
-    def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        (velocity,) = self.memory
-        velocity *= self.momentum
-        velocity += gradient
-        np.multiply(velocity, rate, out)
-
-
-class RmsProp(Optimiser):
-    """s ← 0.99 s + 0.01 g²; the step is α g / (√s + ε)."""
-
-    label = "RMSProp"
-    memories = 1
-    decay = 0.99
-
-    def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        (mean_square,) = self.memory
-        scratch = np.square(gradient)
-        scratch *= 1 - self.decay
-        _blend(mean_square, self.decay, scratch)
-        np.divide(gradient, _root(mean_square, EPSILON, scratch), out)
-        out *= rate
+    return register
 
 
-class Adam(Optimiser):
-    """m ← 0.9 m + 0.1 g and s ← 0.999 s + 0.001 g²; the step is α m̂ / (√ŝ + ε).
-
-    Both means start at zero. The hats undo that: m̂ = m / (1 - 0.9^t), ŝ = s / (1 - 0.999^t).
-    """
-
-    label = "Adam"
-    memories = 2
-    decays = (0.9, 0.999)
-
-    def step(self, gradient: Array, rate: float, number: int, out: Array) -> None:
-        mean, mean_square = self.memory
-        first, second = self.decays
-        _blend(mean, first, np.multiply(gradient, 1 - first, out))
-        np.square(out, out)
-        out *= (1 - second) / (1 - first) ** 2  # (0.1 g)² becomes 0.001 g²
-        _blend(mean_square, second, out)
-        # The hats are applied to the scalars, which saves two passes over the vectors.
-        root = (1 - second**number) ** 0.5
-        np.divide(mean, _root(mean_square, EPSILON * root, out), out)
-        out *= rate * root / (1 - first**number)
+@optimiser("sgd", "SGD", pytorch="SGD")
+def gradient_descent(g: Tensor, *, rate: Tensor) -> Tensor:
+    return rate * g
 
 
-@lru_cache(maxsize=1)
-def _as_array(number: float, dtype: np.dtype[np.floating]) -> Array:
-    """NumPy takes twice as long over a small array when it first has to convert a number."""
-    return np.array(number, dtype)
+@optimiser("momentum", pytorch="SGD")
+def with_momentum(g: Tensor, v: Tensor, *, rate: Tensor, momentum: Tensor) -> tuple[Tensor, ...]:
+    v = momentum * v + g
+    return rate * v, v
 
 
-def _blend(mean: Array, decay: float, news: Array) -> None:
-    mean *= decay
-    mean += news
+@optimiser("rmsprop", "RMSProp", pytorch="RMSprop")
+def rms_prop(g: Tensor, s: Tensor, *, rate: Tensor) -> tuple[Tensor, ...]:
+    s = 0.99 * s + 0.01 * g**2
+    return rate * g / (T.sqrt(s) + EPSILON), s
 
 
-def _root(values: Array, epsilon: float, out: Array) -> Array:
-    """out ← √values + ε"""
-    np.sqrt(values, out)
-    out += epsilon
-    return out
+@optimiser("adam", pytorch="Adam")
+def adam(g: Tensor, m: Tensor, s: Tensor, *, rate: Tensor, t: Tensor) -> tuple[Tensor, ...]:
+    m = 0.9 * m + 0.1 * g
+    s = 0.999 * s + 0.001 * g**2
+    # Both means began at zero, and would be too small at first.
+    m_hat, s_hat = m / (1 - 0.9**t), s / (1 - 0.999**t)
+    return rate * m_hat / (T.sqrt(s_hat) + EPSILON), m, s
 
 
-OPTIMISERS: dict[str, type[Optimiser]] = {
-    "sgd": GradientDescent,
-    "momentum": Momentum,
-    "rmsprop": RmsProp,
-    "adam": Adam,
-}
+@optimiser("adamw", "AdamW", pytorch="AdamW")
+def adam_w(
+    g: Tensor,
+    m: Tensor,
+    s: Tensor,
+    *,
+    rate: Tensor,
+    t: Tensor,
+    weights: Tensor,
+    weight_decay: Tensor,
+) -> tuple[Tensor, ...]:
+    """The decay goes straight to the weights, where an L2 penalty would be rescaled by Adam."""
+    step, m, s = adam(g, m, s, rate=rate, t=t)
+    return step + rate * weight_decay * weights, m, s

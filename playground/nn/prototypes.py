@@ -2,19 +2,19 @@
 
 import numpy as np
 
-from playground.nn.arrays import Array
-from playground.nn.operation import Gradients, Operation, Ports
+from playground import tensor as T
+from playground.arrays import Array
+from playground.tensor import Tensor
+from playground.tensor.replay.replay import computed
 
+FAINTEST = 40  # exp(−this); arithmetic on much smaller numbers is very slow
 NARROWEST = 1e-6
 MOST_ROUNDS = 30  # of k-means
 
 
 def squared_distances(prototypes: Array, points: Array) -> Array:
-    """(units, N) from (units, features) and (features, N), as |p|² − 2 p·x + |x|²."""
-    distances: Array = -2 * (prototypes @ points)
-    distances += np.einsum("uf,uf->u", prototypes, prototypes)[:, None]
-    distances += np.einsum("fn,fn->n", points, points)
-    return distances.clip(0, out=distances)
+    """(units, N) from (units, features) and (features, N)."""
+    return computed(T.squared_distances, points.T, prototypes).T
 
 
 def k_means(points: Array, k: int, random: np.random.Generator) -> Array:
@@ -49,83 +49,11 @@ def grid_places(rows: int, columns: int) -> Array:
     return np.indices((rows, columns)).reshape(2, -1).T
 
 
-def neighbourhood(places: Array, winners: Array, radius: float) -> Array:
-    """(units, N): h = exp(−d² / 2r²), where d is how far a unit is from the winner on the grid."""
-    apart = np.square(places[:, None] - places[winners]).sum(axis=2)
-    shares: Array = np.exp(-np.minimum(apart / (2 * radius**2), 40))  # less would be denormal
-    return shares
+def neighbourhood(places: Tensor, winners: Tensor, radius: Tensor) -> Tensor:
+    """(N, units): h = exp(−d² / 2r²), where d is how far a unit is from the winner on the grid."""
+    apart = T.squared_distances(winners @ places, places)
+    return T.exp(-T.minimum(apart / (2 * radius**2), FAINTEST))
 
 
-def shrunk_radius(first: float, last: float, progress: float) -> float:
-    return float(first * (last / first) ** min(max(progress, 0), 1))
-
-
-class Comparing(Operation):
-    """Takes all its inputs as one point. Its first block of weights is (units, features)."""
-
-    def __init__(self, ports: Ports) -> None:
-        super().__init__(ports)
-        self.prototypes = self.weights[0]
-        self.outputs = self.sums[0, :, 0]  # (units, N)
-
-    def points(self) -> Array:
-        """(features, N), each picture in the order (C, H, W)."""
-        batch = self.outputs.shape[1]
-        return np.concatenate([maps.swapaxes(0, 1).reshape(-1, batch) for maps in self.inputs])
-
-
-class Bumps(Comparing):
-    """Radial basis units: a = exp(−|x − c|² / 2σ²)."""
-
-    def __init__(self, ports: Ports, spread: float) -> None:
-        super().__init__(ports)
-        self.spread = spread
-
-    def variances(self) -> Array:
-        variances: Array = np.square(np.maximum(self.weights[1] * self.spread, NARROWEST))
-        return variances[:, None]
-
-    def forward(self) -> None:
-        exponents = squared_distances(self.prototypes, self.points()) / (2 * self.variances())
-        np.exp(-np.minimum(exponents, 40), self.outputs)
-
-    def backward(self, gradients: Gradients) -> None:
-        # ∂a/∂x = a (c − x) / σ²
-        slopes = gradients.sums[0, :, 0] * self.outputs / self.variances()
-        at_points, first = self.prototypes.T @ slopes - self.points() * slopes.sum(axis=0), 0
-        for maps, at_maps in zip(self.inputs, gradients.inputs, strict=True):
-            last = first + maps[..., 0].size
-            if at_maps is not None:
-                at_maps.swapaxes(0, 1).flat[:] = at_points[first:last]
-            first = last
-
-
-class Compete(Comparing):
-    """A Kohonen map: the unit nearest to the input wins and outputs 1, and all others 0.
-
-    No gradient passes through a choice. In training, the backward pass instead writes Kohonen's
-    pull where the gradient would be, so that plain descent makes Δw = α h (x − w).
-    """
-
-    def __init__(self, ports: Ports, places: Array, radii: tuple[float, float], steps: int) -> None:
-        super().__init__(ports)
-        self.places, self.radii, self.steps = places, radii, steps
-        self.progress = self.weights[1]  # kept with the weights, so that it is saved and rewound
-
-    def forward(self) -> None:
-        winners = squared_distances(self.prototypes, self.points()).argmin(axis=0)
-        np.equal(np.arange(len(self.outputs))[:, None], winners, self.outputs)
-
-    def backward(self, gradients: Gradients) -> None:
-        for at_maps in gradients.inputs:
-            if at_maps is not None:
-                at_maps.fill(0)
-        if gradients.weights is None or not self.training:
-            return
-        points, winners = self.points(), self.outputs.argmax(axis=0)
-        radius = shrunk_radius(*self.radii, self.progress.item())
-        shares = (neighbourhood(self.places, winners, radius) / len(winners)).astype(points.dtype)
-        at_prototypes = gradients.weights[0]
-        np.multiply(self.prototypes, shares.sum(axis=1, keepdims=True), at_prototypes)
-        at_prototypes -= shares.dot(points.T)
-        self.progress[...] = min(self.progress.item() + len(winners) / self.steps, 1)
+def shrunk_radius(first: float, last: float, progress: Tensor) -> Tensor:
+    return first * (last / first) ** T.clip(progress, 0, 1)

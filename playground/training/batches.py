@@ -22,7 +22,7 @@ class Chunk(NamedTuple):
 
     rows: Array  # (batches, B): which examples of the data set
     inputs: Array  # (batches, B, inputs)
-    targets: Array  # (batches, outputs, B)
+    targets: Array  # (batches, B, outputs)
 
     def part(self, start: int, stop: int | None = None) -> "Chunk":
         return Chunk(self.rows[start:stop], self.inputs[start:stop], self.targets[start:stop])
@@ -82,8 +82,9 @@ class Batches:
             random = stream(self._document.seed, "augment", epoch, start)
             inputs = augmented(inputs, self._dataset.answers[rows], schema, augmentation, random)
         inputs = self._document.plan.laid_out(inputs).reshape(batches, size, -1)
-        targets = self._objective.target_rows(self._dataset.answers[rows], self._dtype)
-        targets = targets.reshape(-1, batches, size).swapaxes(0, 1)
+        with np.errstate(over="ignore"):  # an infinite target is noticed in the loss
+            targets = self._objective.targets(self._dataset.answers[rows]).astype(self._dtype)
+        targets = targets.reshape(batches, size, -1)
         return Chunk(rows.reshape(batches, size), inputs, targets)
 
 

@@ -130,9 +130,7 @@ class Trainer:
             updates=learner.updates,
             began=self._document.began,
             weights=self._copied(learner.weights),
-            memory=tuple(
-                Weights(self._document.plan, each.copy()) for each in learner.optimiser.memory
-            ),
+            memory=tuple(Weights(self._document.plan, each.copy()) for each in learner.memory),
             remembered=learner.remembered,
             average=None if learner.average is None else self._copied(learner.average),
             averaged=learner.averaged,

@@ -8,7 +8,7 @@ from playground.data.photos import PHOTOS, read_photo
 from playground.errors import PlaygroundError
 from playground.formats.opening import open_source
 from playground.graph.kinds import Convolution, Neurons, Pooling
-from playground.nn.windows import Window
+from playground.tensor.windows import Window
 from tests.pictures import bands
 
 EDGE = np.array([[[1.0, 1, 0, 0]] * 4])

@@ -132,7 +132,7 @@ def test_every_kind_of_node_is_written_out():
         "map": (kinds.KohonenMap(2, 2), ["whole", "mean"]),
         "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local", "bumps", "map"]),
     }
-    assert {type(kind) for kind, _ in layers.values()} == set(kinds.KINDS.values())
+    assert {type(kind) for kind, _ in layers.values()} == set(kinds.LAYERS.values())
     nodes = tuple(Node(name, name, kind) for name, (kind, _) in layers.items())
     links = tuple(Link(source, name) for name, (_, sources) in layers.items() for source in sources)
     pictures = np.random.default_rng(0).normal(size=(3, 2, 6, 6))

@@ -2,6 +2,7 @@
 
 import math
 from functools import cache
+from statistics import NormalDist
 
 from playground.graph.kinds import Input
 
@@ -14,6 +15,10 @@ FUNCTIONS = {
     "hard_tanh": lambda s: max(-1.0, min(1.0, s)),
     "relu": lambda s: max(s, 0.0),
     "leaky_relu": lambda s: s if s > 0 else 0.01 * s,
+    "elu": lambda s: s if s > 0 else math.expm1(s),
+    "gelu": lambda s: s * NormalDist().cdf(s),
+    "silu": lambda s: s / (1 + math.exp(-s)),
+    "softplus": lambda s: math.log1p(math.exp(s)),
 }
 
 

@@ -3,7 +3,7 @@ from math import prod
 import pytest
 
 from playground.graph.kinds import (
-    KINDS,
+    LAYERS,
     Add,
     BatchNorm,
     Concatenate,
@@ -53,7 +53,7 @@ CASES = [
 
 def test_every_kind_has_a_gradient_check():
     # A Kohonen map follows no gradient; tests/landmarks checks its own rule.
-    assert {type(kind) for kind, _ in CASES} | {Input, KohonenMap} == set(KINDS.values())
+    assert {type(kind) for kind, _ in CASES} | {Input, KohonenMap} == set(LAYERS.values())
 
 
 @pytest.mark.parametrize("training", [False, True])

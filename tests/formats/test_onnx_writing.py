@@ -12,7 +12,7 @@ from playground.errors import PlaygroundError
 from playground.formats.examples import example_paths
 from playground.formats.onnx import writing
 from playground.formats.opening import open_source
-from playground.graph.kinds import KINDS
+from playground.graph.kinds import LAYERS
 from playground.nn.activations import ACTIVATIONS
 from tests.formats.networks import HOSTILE, every_kind, raw_examples
 from tests.random_graphs import random_document
@@ -44,7 +44,7 @@ def check_export(network, folder, inputs=None):
 
 
 def test_every_kind_and_activation_has_a_form():
-    assert writing.KIND_FORMS.keys() == KINDS.keys()
+    assert writing.KIND_FORMS.keys() == LAYERS.keys()
     assert writing.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
     documents = every_kind(), open_source("rbf"), open_source("kohonen")
     exported = {node.kind.tag() for document in documents for node in document.graph.nodes}

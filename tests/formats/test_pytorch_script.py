@@ -10,7 +10,7 @@ from playground.api import Network
 from playground.data.augmentation import Augmentation
 from playground.errors import PlaygroundError
 from playground.formats.pytorch import loss, module, script
-from playground.graph.kinds import KINDS
+from playground.graph.kinds import LAYERS
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
@@ -55,7 +55,7 @@ def check_same_run(run, network, epochs=3):
 
 
 def test_everything_has_a_form():
-    assert module.KIND_FORMS.keys() == KINDS.keys()
+    assert module.KIND_FORMS.keys() == LAYERS.keys()
     assert module.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
     assert loss.LOSS_FORMS.keys() | {"logits"} == LOSSES.keys()
     assert script.OPTIMISER_FORMS.keys() == OPTIMISERS.keys()

@@ -10,7 +10,7 @@ from playground.document.nodes import with_node_settings
 from playground.document.wiring import with_links, without_weights
 from playground.formats.opening import open_source
 from playground.graph.checks import graph_problems
-from playground.graph.kinds import KINDS
+from playground.graph.kinds import LAYERS
 from playground.graph.model import Graph, Link, Node, WeightRef
 from playground.graph.shapes import flow_of
 
@@ -48,7 +48,7 @@ def test_hidden_steps_that_were_set_by_hand_are_no_mistake_until_they_are_traine
 def test_whatever_keeps_an_output_from_computing_is_fatal_and_has_words():
     chance, broken = random.Random(0), 0
     for _ in range(500):
-        kinds = [KINDS["input"], *chance.choices([*KINDS.values()], k=4)]
+        kinds = [LAYERS["input"], *chance.choices([*LAYERS.values()], k=4)]
         nodes = [
             Node(f"n{n}", f"n{n}", kind(), chance.random() < 0.2) for n, kind in enumerate(kinds)
         ]

@@ -12,8 +12,17 @@ from playground.engine import frozen
 from playground.formats import nnpg
 from playground.graph.model import WeightRef
 from playground.landmarks.dreaming import dream
-from playground.landmarks.styling import STYLES, gram, read_style, roughness, style_loss, stylise
+from playground.landmarks.styling import (
+    STYLES,
+    gram,
+    read_style,
+    relative_error,
+    roughness,
+    stylise,
+)
+from playground.tensor import Tensor
 from playground.training.trainer import Trainer
+from tests.gradients import check_formula
 from tests.stand_in import picture_folder, pytorch_logits, random_tensors
 
 
@@ -136,7 +145,6 @@ def test_style_transfer_lowers_its_loss(document, photo):
 
 
 def test_the_style_losses_have_the_right_gradients():
-    maps, other, direction = np.random.default_rng(0).random((3, 1, 3, 4, 5))
-    for loss in (roughness, lambda each: style_loss(each, gram(other))):
-        rise = loss(maps + 1e-6 * direction)[0] - loss(maps - 1e-6 * direction)[0]
-        assert rise / 2e-6 == pytest.approx((loss(maps)[1] * direction).sum(), rel=1e-5)
+    maps, other = np.random.default_rng(0).random((2, 1, 3, 4, 5))
+    check_formula(lambda each: roughness(each[0]), maps)
+    check_formula(lambda each: relative_error(gram(each), gram(Tensor(other)).value), maps)

@@ -3,7 +3,8 @@ import pytest
 
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.losses import LOSSES
-from tests.gradients import assert_gradient
+from playground.tensor import Tensor
+from tests.gradients import assert_gradient, check_formula, replayed
 
 
 def test_the_checker_accepts_a_right_gradient_and_catches_a_wrong_one():
@@ -15,25 +16,21 @@ def test_the_checker_accepts_a_right_gradient_and_catches_a_wrong_one():
 
 @pytest.mark.parametrize("name", ACTIVATIONS)
 def test_activation_gradient(name):
-    activation = ACTIVATIONS[name]
-    sums, upstream, analytic = np.random.default_rng(0).normal(size=(3, 4, 5))
-    activation.backward(sums, activation(sums), upstream, analytic)
-    assert_gradient(analytic, lambda: (activation(sums) * upstream).sum(), sums)
+    check_formula(ACTIVATIONS[name].formula, np.random.default_rng(0).normal(size=(4, 5)))
 
 
 @pytest.mark.parametrize("units", [1, 4])
 @pytest.mark.parametrize("name", LOSSES)
 def test_loss_gradient(name, units):
-    loss, random = LOSSES[name], np.random.default_rng(1)
-    activation = ACTIVATIONS[loss.activation or "identity"]
-    sums, analytic = random.normal(size=(2, units, 9))
-    targets = np.eye(max(units, 2))[:units, random.integers(max(units, 2), size=9)]
-    loss.gradient(sums, activation(sums), targets, analytic)
-    assert_gradient(analytic, lambda: loss.value(sums, activation(sums), targets).sum(), sums)
+    random = np.random.default_rng(1)
+    targets = np.eye(max(units, 2))[random.integers(max(units, 2), size=9), :units]
+    check_formula(
+        lambda x: LOSSES[name].formula(x, Tensor(targets)), random.normal(size=(9, units))
+    )
 
 
 def test_softmax_gives_the_textbook_numbers():
-    outputs = ACTIVATIONS["softmax"](np.array([[3.0], [1.0], [1.0]]))
+    outputs = ACTIVATIONS["softmax"](np.array([[3.0, 1.0, 1.0]]))
     assert outputs.ravel().round(3).tolist() == [0.787, 0.107, 0.107]
 
 
@@ -48,13 +45,12 @@ def test_a_sum_that_is_zero_on_paper_counts_as_zero(dtype):
 
 @pytest.mark.parametrize(("name", "expected"), [("log_loss", 2000), ("cross_entropy", 2000)])
 def test_a_confident_mistake_has_a_finite_loss(name, expected):
-    loss, sums = LOSSES[name], np.array([[1000.0], [-1000.0]])
-    outputs = ACTIVATIONS[loss.activation](sums)
-    assert loss.value(sums, outputs, np.array([[0.0], [1.0]])) == [expected]
+    _, (losses,) = replayed(LOSSES[name].formula, np.array([[1e3, -1e3]]), np.array([[0.0, 1.0]]))
+    assert losses.sum() == expected
 
 
 @pytest.mark.parametrize(("name", "at_zero", "at_one"), [("perceptron", -1, 0), ("hinge", -1, 0)])
 def test_a_margin_of_zero_updates_and_one_of_one_does_not(name, at_zero, at_one):
-    sums, gradient = np.array([[0.0, 1.0]]), np.empty((1, 2))
-    LOSSES[name].gradient(sums, sums, np.ones((1, 2)), gradient)
-    assert gradient.tolist() == [[at_zero, at_one]]
+    arrays = np.array([[0.0], [1.0]]), np.ones((2, 1))
+    _, (_, gradient, _) = replayed(LOSSES[name].formula, *arrays, gradients=True)
+    assert gradient.ravel().tolist() == [at_zero, at_one]

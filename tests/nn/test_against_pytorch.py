@@ -5,12 +5,13 @@ from playground.data.sources import Points
 from playground.document.building import chain
 from playground.document.document import Document
 from playground.document.settings import Settings
-from playground.engine.backward import BackwardPass, origin_at
-from playground.engine.forward import ForwardPass
 from playground.engine.plan import plan_of
 from playground.graph.kinds import BatchNorm, Convolution, Input, Neurons, Pooling, ResponseNorm
 from playground.graph.model import Graph, Link, Node
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.losses import LOSSES
 from playground.training.trainer import Trainer
+from tests.gradients import Probe, replayed
 
 torch = pytest.importorskip("torch")
 functional = torch.nn.functional
@@ -20,6 +21,7 @@ OPTIMISERS = {
     "momentum": lambda *groups, lr: torch.optim.SGD(*groups, lr=lr, momentum=0.9),
     "rmsprop": torch.optim.RMSprop,
     "adam": torch.optim.Adam,
+    "adamw": torch.optim.AdamW,
 }
 
 
@@ -36,7 +38,11 @@ def test_the_first_ten_steps_of_each_optimiser(name, penalty):
         key: torch.tensor(block, requires_grad=True) for key, block in document.weights.items()
     }
     links = [tensor for key, tensor in theirs.items() if "->" in key]
-    optimiser = OPTIMISERS[name](theirs.values(), lr=document.settings.learning_rate)
+    biases = [tensor for key, tensor in theirs.items() if "->" not in key]
+    optimiser = OPTIMISERS[name](
+        [{"params": links}, {"params": biases, "weight_decay": 0}],
+        lr=document.settings.learning_rate,
+    )
     trainer, dataset = Trainer(document), document.dataset
     for _ in range(10):
         rows = trainer.upcoming().rows[0]
@@ -61,21 +67,18 @@ def compare(kind, pictures, peer, random):
         torch.tensor(slot.view(weights), requires_grad=slot.block.role != "statistic")
         for slot in plan.slots.values()
     ]
-    forward = ForwardPass(plan, weights, len(pictures), training=True)
-    forward.run(pictures)
     inputs = torch.tensor(pictures, requires_grad=True)
     outputs = peer(inputs, *theirs)
-    np.testing.assert_allclose(forward.read("y"), outputs.detach(), atol=1e-10)
-
     upstream = random.normal(size=outputs.shape)
-    backward = BackwardPass(forward, [origin_at(forward, "y", upstream)], to_inputs=True)
-    backward.run()
     outputs.backward(torch.tensor(upstream))
-    np.testing.assert_allclose(backward.at_sums("x"), inputs.grad, atol=1e-10)
+    ours = Probe(plan, weights, pictures, {"y": upstream}, training=True)
+    ours.run()
+    np.testing.assert_allclose(ours.values[0], outputs.detach(), atol=1e-10)
+    np.testing.assert_allclose(ours.at_examples.reshape(pictures.shape), inputs.grad, atol=1e-10)
     for slot, tensor in zip(plan.slots.values(), theirs, strict=True):
         np.testing.assert_allclose(slot.view(weights), tensor.detach())
         if tensor.requires_grad:
-            np.testing.assert_allclose(slot.view(backward.gradient), tensor.grad, atol=1e-10)
+            np.testing.assert_allclose(slot.view(ours.gradient), tensor.grad, atol=1e-10)
 
 
 @pytest.mark.parametrize("seed", range(60))
@@ -123,3 +126,23 @@ def test_response_norm():
     random = np.random.default_rng(0)
     peer = torch.nn.LocalResponseNorm(5, alpha=0.3, k=2)
     compare(ResponseNorm(alpha=0.3, offset=2), random.normal(size=(2, 8, 3, 4)), peer, random)
+
+
+@pytest.mark.parametrize("name", ["gelu", "silu", "elu", "softplus", "leaky_relu", "sigmoid"])
+def test_activations_and_their_slopes(name):
+    sums = torch.tensor([[-800, -3, -0.5, 0, 0.5, 3, 800]], dtype=float, requires_grad=True)
+    (outputs := getattr(functional, name)(sums)).sum().backward()
+    ours = ACTIVATIONS[name]
+    np.testing.assert_allclose(ours(sums.detach().numpy()), outputs.detach(), atol=1e-12)
+    np.testing.assert_allclose(ours.slope(sums.detach().numpy()), sums.grad, atol=1e-12)
+
+
+@pytest.mark.parametrize(("name", "peer"), [("absolute_error", "l1_loss"), ("huber", "huber_loss")])
+def test_robust_losses(name, peer):
+    outputs, targets = 2 * np.random.default_rng(0).normal(size=(2, 9, 3))
+    theirs = torch.tensor(outputs, requires_grad=True)
+    losses = getattr(functional, peer)(theirs, torch.tensor(targets), reduction="none")
+    losses.sum().backward()
+    _, (ours, gradient, _) = replayed(LOSSES[name].formula, outputs, targets, gradients=True)
+    np.testing.assert_allclose(ours, losses.detach())
+    np.testing.assert_allclose(gradient, theirs.grad)

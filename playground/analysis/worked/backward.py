@@ -23,6 +23,7 @@ from playground.analysis.worked.terms import (
 )
 from playground.nn.activations import ACTIVATIONS, LEAK
 from playground.nn.losses import margin_signs
+from playground.tensor import Tensor
 
 UNREADABLE = 1e-3  # this close to 0 or 1, too few digits of an output are left for its logarithm
 
@@ -121,7 +122,7 @@ def _surprise(q: Quantities, unit: Unit) -> Term:
 def _signs(q: Quantities) -> dict[Unit, Term]:
     """The y of each output: ±1 for one alone, else +1 for the right one and -1 for its rival."""
     sums = q.update.forward.result("sums")[q.example]
-    signs = margin_signs(sums[:, None], q.update.targets[q.example, :, None])[:, 0]
+    signs = margin_signs(Tensor(sums), Tensor(q.update.targets[q.example])).value
     return {
         unit: known("y", q.name(unit) if len(signs) > 1 else "", sign)
         for unit, sign in zip(q.output_units, signs, strict=True)

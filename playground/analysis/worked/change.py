@@ -18,12 +18,12 @@ from playground.analysis.worked.terms import (
     total,
     written,
 )
-from playground.engine.forward import ForwardPass
+from playground.engine.passes import Pass
 from playground.graph.kinds import Convolution, KohonenMap, LocallyConnected
 from playground.graph.model import Cell, WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.arrays import Array
-from playground.nn.optimisers import EPSILON, Adam, RmsProp
+from playground.nn.optimisers import EPSILON
 from playground.randomness import stream
 
 NUDGE = 1e-5  # h, of the numerical gradient
@@ -39,7 +39,7 @@ def change_lines(q: Quantities, weight: WeightRef, check: bool = False) -> Itera
     rate, pull = known("α", "", update.rate), _pull(q, weight)
     check &= not isinstance(q.graph[q.owner(weight).node].kind, KohonenMap)  # it has no gradient
     penalties = _penalties(q, weight)
-    gradient = known("g", "", update.backward.gradient[place], tiny=True)
+    gradient = known("g", "", update.learner.penalised[place], tiny=True)
     textbook = settings.optimizer == "sgd" and not penalties
     if check or not textbook:
         yield Line.of(gradient, sum(penalties, -pull), "update", weight)._replace(name="g = ∂E/∂w")
@@ -133,7 +133,7 @@ def _optimised(update: Update, place: int, gradient: Term) -> tuple[list[tuple[T
     settings, learner = update.before.settings, update.learner
 
     def memory(number: int, letter: str) -> tuple[Term, Term]:
-        old, new = update.old_memory[number][place], learner.optimiser.memory[number][place]
+        old, new = update.old_memory[number][place], learner.memory[number][place]
         return known(letter, "old", old, tiny=True), known(letter, "", new, tiny=True)
 
     def blended(number: int, letter: str, decay: float, value: Term) -> tuple[Term, Term]:
@@ -146,10 +146,10 @@ def _optimised(update: Update, place: int, gradient: Term) -> tuple[list[tuple[T
             old, new = memory(0, "v")
             return [(new, known("μ", "", settings.momentum) * old + gradient)], new
         case "rmsprop":
-            square = blended(0, "s", RmsProp.decay, gradient.squared())
+            square = blended(0, "s", 0.99, gradient.squared())
             return [square], gradient / (call("√", square[0]) + epsilon)
         case "adam":
-            first, second = Adam.decays
+            first, second = 0.9, 0.999
             mean = blended(0, "m", first, gradient)
             square = blended(1, "s", second, gradient.squared())
             top = mean[0] / _warmed_up(first, learner.remembered)
@@ -178,11 +178,11 @@ def _nudged_loss(q: Quantities, weight: WeightRef, nudge: float) -> float:
     update, settings, place = q.update, q.update.before.settings, q.plan.position(weight)
     weights = update.old_weights.astype(float)
     weights[place] += nudge
-    forward = ForwardPass(q.plan, weights, update.size, training=True)
+    forward = Pass(q.plan, weights, update.size, training=True, loss=update.objective.loss)
     forward.examples[...] = update.forward.examples
     forward.drop_units(stream(update.before.seed, "dropout", update.number - 1))
-    forward.run()
-    loss = update.objective.losses(forward, update.target_rows.astype(float)).mean()
+    forward.run(targets=update.targets)
+    loss = forward.losses.mean()
     if q.plan.slots[weight.key].block.role == "weights":
         loss += settings.l1 * abs(weights[place]) + settings.l2 * weights[place] ** 2 / 2
     return float(loss)

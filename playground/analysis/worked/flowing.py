@@ -12,7 +12,6 @@ from playground.analysis.worked.quantities import Quantities
 from playground.analysis.worked.terms import Term, Unit, call, constant, known, total
 from playground.graph import kinds
 from playground.graph.model import Link, WeightRef
-from playground.nn.normalisation import Inhibit, Normalise
 
 Windowed = kinds.Convolution | kinds.LocallyConnected | kinds.Pooling
 Fed = tuple[Unit, WeightRef | None]  # a unit, and the weight on the way there if there is one
@@ -133,11 +132,10 @@ def _unpooled(q: Quantities, unit: Unit, node_id: str, kind: kinds.Pooling) -> T
 
 def _through_batch_norm(q: Quantities, target: Unit) -> Term:
     update, (node, (channel, *_)) = q.update, target
-    operation, delta = update.operation(node), q.delta(target)
-    assert isinstance(operation, Normalise)
+    (_, deviations, from_batch), delta = update.deviations(node), q.delta(target)
     scale = q.weight(WeightRef(q.graph[node].key("scale"), (channel,)))
-    slope = scale / known("σ", "", operation.deviation[channel].item())
-    if not operation.from_batch:
+    slope = scale / known("σ", "", deviations[channel].item())
+    if not from_batch:
         return (slope * delta).noting("σ = √(variance + ε)")
     deltas, standard = update.deltas(node)[:, channel], update.standardised(node)
     own = known("z", q.name(target), standard[q.example][target.cell])
@@ -151,10 +149,10 @@ def _through_batch_norm(q: Quantities, target: Unit) -> Term:
 def _through_response_norm(
     q: Quantities, unit: Unit, target: Unit, kind: kinds.ResponseNorm
 ) -> Term:
-    operation, rivals = q.update.operation(target.node), q.neighbours(target, kind.size)
-    assert isinstance(operation, Inhibit)
-    rows = operation.divisor.reshape(-1, q.update.size)
-    divisors = q.update.forward.node_view(rows, target.node)[q.example]
+    rivals, squares = q.neighbours(target, kind.size), q.outputs(unit.node) ** 2
+    maps = np.arange(len(squares))
+    nearby = np.tensordot(np.abs(maps - maps[:, None]) <= kind.size // 2, squares, 1)
+    divisors = kind.offset + kind.alpha * nearby / kind.size
 
     def divisor(each: Unit) -> Term:
         return known("D", q.name(each), divisors[each.cell])

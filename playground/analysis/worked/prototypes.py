@@ -8,6 +8,7 @@ from playground.graph.kinds import KohonenMap, RadialBasis
 from playground.graph.model import WeightRef
 from playground.nn.arrays import Array
 from playground.nn.prototypes import NARROWEST, grid_places, neighbourhood, shrunk_radius
+from playground.tensor import Tensor
 
 
 def bump(q: Signals, unit: Unit, kind: RadialBasis) -> Term:
@@ -54,9 +55,9 @@ def neighbourhood_pull(q: Quantities, weight: WeightRef, kind: KohonenMap) -> Te
     """h (x − w), averaged over the batch."""
     node, (unit, feature), update = q.owner(weight).node, weight.cell, q.update
     progress = update.before.weights[q.graph[node].key("progress")].item()
-    radius = shrunk_radius(kind.first_radius, kind.last_radius, progress)
-    winners = update.sums(node).argmax(axis=1)
-    shares = neighbourhood(grid_places(kind.rows, kind.columns), winners, radius)[unit]
+    radius = shrunk_radius(kind.first_radius, kind.last_radius, Tensor(progress))
+    places = Tensor(grid_places(kind.rows, kind.columns))
+    shares = neighbourhood(places, Tensor(update.sums(node)), radius).value[:, unit]
     source = _heard(q, node, feature)
     inputs = np.array([example[source.cell] for example in update.values(source.node)])
 
@@ -67,7 +68,7 @@ def neighbourhood_pull(q: Quantities, weight: WeightRef, kind: KohonenMap) -> Te
     pulls = shares * (inputs - update.old_weights[q.plan.position(weight)])
     pull = total("Σ<sub>n</sub> h<sub>n</sub>·(x<sub>n</sub> − w)", pulls, term)
     return (pull / known("N", "", update.size) if update.size > 1 else term(0)).noting(
-        f"Kohonen's rule: h = exp(−d² / 2r²), d steps from the winner, with r = {radius:.3g}"
+        f"Kohonen's rule: h = exp(−d² / 2r²), d steps from the winner, with r = {radius.value:.3g}"
     )
 
 

@@ -124,7 +124,7 @@ def _mul(call: Call) -> Signal:
     return _joined(call, kinds.Feature("product"), *signals)
 
 
-def _joined(call: Call, kind: kinds.Kind, *signals: Signal) -> Signal:
+def _joined(call: Call, kind: kinds.Layer, *signals: Signal) -> Signal:
     """A node that works cell by cell on signals of one shape."""
     sketch, shape = call.sketch, signals[0].shape
     if any(signal.shape != shape for signal in signals):

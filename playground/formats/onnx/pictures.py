@@ -9,12 +9,12 @@ from playground.formats.onnx.call import Call
 from playground.formats.onnx.sketch import Signal, Unsupported
 from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
 from playground.graph import kinds
-from playground.nn.windows import Window
+from playground.tensor.windows import Window
 
 
 def _conv(call: Call) -> Signal:
     signal, filters, groups = call.signal(), call.constant(1), call.get("group", 1)
-    size, stride, padding, overhang = _window(call, filters.shape[2:])
+    size, stride, padding, overhang, _ = _window(call, filters.shape[2:])
     if overhang:
         raise Unsupported("pads some sides more than others.")
     if filters.shape[1] * groups != signal.shape[0]:
@@ -33,8 +33,8 @@ def _pool(call: Call, method: str) -> Signal:
     if method == "average" and sides == call.signal().shape[1:] and not any(call.get("pads", [])):
         return _global_pool(call, method)
     window = _window(call, sides)
-    size, stride, padding, overhang = window
-    if method == "average" and window.padded and not call.get("count_include_pad"):
+    size, stride, padding, overhang, _ = window
+    if method == "average" and any(window.border) and not call.get("count_include_pad"):
         raise Unsupported("leaves the padding out of its means (count_include_pad=0).")
     if call.get("ceil_mode"):
         extents = call.signal().shape[1:]
@@ -49,7 +49,7 @@ def _pool(call: Call, method: str) -> Signal:
         exact = method == "max" or window.overhang == overhang
         if not exact or [*map(window.places, extents)] != places:
             raise Unsupported("averages a last window that hangs over the edge (ceil_mode).")
-    return call.sketch.add(kinds.Pooling(method, *window), [call.maps()])
+    return call.sketch.add(kinds.Pooling(method, *window[:4]), [call.maps()])
 
 
 def _einsum(call: Call) -> Signal:
@@ -59,7 +59,7 @@ def _einsum(call: Call) -> Signal:
     if call.get("equation").decode() == WEIGHING and node and node.activation == "identity":
         patches, channels = node.kind, getattr(node.kind, "groups", 0)
         if isinstance(patches, kinds.Convolution) and not patches.bias:
-            size, stride, padding, _ = patches.window
+            size, stride, padding, *_ = patches.window
             if np.array_equal(
                 sketch.blocks[node.key("filters")], unfolding_filters(channels, size)
             ):

@@ -46,7 +46,7 @@ class Sketch:
         self._taken = {"bias"}
 
     def add(
-        self, kind: kinds.Kind, sources: Sequence[str], name: str = "", /, **blocks: ArrayLike
+        self, kind: kinds.Layer, sources: Sequence[str], name: str = "", /, **blocks: ArrayLike
     ) -> Signal:
         """A new node, with its own blocks of weights."""
         # Two nodes have one link at most, so x + x passes one x through a node of its own.
@@ -62,7 +62,7 @@ class Sketch:
         self.shapes[node_id] = kind.output_shape([self.shapes[source] for source in sources])
         self.nodes[node_id] = Node(node_id, unused(name or node_id, self._taken), kind)
         self.sources[node_id] = sources
-        for block in kind.blocks([self.shapes[source] for source in sources]):
+        for block in kind.parameters([self.shapes[source] for source in sources]):
             values = np.asarray(blocks.get(block.name, block.fill))
             self.blocks[f"{node_id}.{block.name}"] = np.broadcast_to(values, block.shape)
         return Signal((node_id,), self.shapes[node_id])

@@ -20,7 +20,7 @@ from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
 from playground.graph import kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
 from playground.nn.arrays import PAPER_ZERO, Array, Shape
-from playground.nn.windows import Window
+from playground.tensor.windows import Window
 
 OPSET, IR_VERSION = 17, 8  # old enough for the runtimes that people have installed
 PRODUCER = "nn-playground"
@@ -227,7 +227,7 @@ def _kohonen(writer: Writer, layer: Layer, kind: kinds.KohonenMap) -> str:
 
 
 def _sliding(window: Window) -> dict[str, list[int]]:
-    size, stride, padding, overhang = window
+    size, stride, padding, overhang, _ = window
     pads = [padding] * 2 + [padding + overhang] * 2
     return {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": pads}
 

@@ -10,7 +10,7 @@ from playground.errors import PlaygroundError
 from playground.formats.layers import Layer, columns_of, translation, unused
 from playground.graph import kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
-from playground.nn.windows import Window
+from playground.tensor.windows import Window
 
 # What `forward` needs for itself, and what every `nn.Module` has already.
 RESERVED = """
@@ -153,7 +153,7 @@ def _convolution(module: Module, layer: Layer, kind: kinds.Convolution) -> Form:
 
 
 def _locally_connected(module: Module, layer: Layer, kind: kinds.LocallyConnected) -> Form:
-    channels, (size, stride, padding, _) = layer.sources[0].shape[0], kind.window
+    channels, (size, stride, padding, *_) = layer.sources[0].shape[0], kind.window
     declaration = f"LocallyConnected({channels}, {layer.shape}, {size=}, {stride=}, {padding=})"
     return Form(module.heard(layer)[0], declaration)
 
@@ -164,7 +164,7 @@ def _response_norm(module: Module, layer: Layer, kind: kinds.ResponseNorm) -> Fo
 
 
 def _pooling(module: Module, layer: Layer, kind: kinds.Pooling) -> Form:
-    (maps,), (size, stride, padding, overhang) = module.heard(layer), kind.window
+    (maps,), (size, stride, padding, overhang, _) = module.heard(layer), kind.window
     if overhang or 2 * padding > size:  # more than PyTorch's pools will add by themselves
         border = "-torch.inf" if kind.method == "max" else 0
         maps, padding = f"F.pad({maps}, {(padding, padding + overhang) * 2}, value={border})", 0
@@ -173,7 +173,7 @@ def _pooling(module: Module, layer: Layer, kind: kinds.Pooling) -> Form:
 
 
 def _sliding(window: Window, usual_stride: int) -> dict[str, tuple[object, object]]:
-    size, stride, padding, _ = window
+    size, stride, padding, *_ = window
     return {"kernel_size": (size, None), "stride": (stride, usual_stride), "padding": (padding, 0)}
 
 

@@ -1,37 +1,20 @@
-"""The kinds of node. Each entry holds its settings, shape rule, weights and operation.
+"""The built-in layers, in the order of the palette."""
 
-The palette, forms, files, `--set` and the gradient tests all read this one table.
-"""
-
-from typing import get_args
-
-from playground.graph.kinds.base import BaseKind, ShapeError, shape_text
+# isort: off
+from playground.graph.kinds.base import LAYERS, Layer, ShapeError, layer, shape_text
+from playground.graph.kinds.units import Input, Neurons
 from playground.graph.kinds.pictures import (
     Convolution,
     GlobalPooling,
     LocallyConnected,
     Pooling,
-    ResponseNorm,
 )
+from playground.graph.kinds.regularising import BatchNorm, Dropout, ResponseNorm
+from playground.graph.kinds.joins import Add, Concatenate, Feature
 from playground.graph.kinds.prototypes import KohonenMap, RadialBasis
-from playground.graph.kinds.units import (
-    Add,
-    BatchNorm,
-    Concatenate,
-    Dropout,
-    Feature,
-    Input,
-    Neurons,
-)
-
-Kind = (
-    Input | Neurons | Convolution | Pooling | GlobalPooling | Dropout | BatchNorm | Add
-    | Concatenate | Feature | LocallyConnected | ResponseNorm | RadialBasis | KohonenMap
-)  # fmt: skip
-KINDS: dict[str, type[Kind]] = {kind.tag(): kind for kind in get_args(Kind)}
 
 __all__ = [
-    "KINDS", "Add", "BaseKind", "BatchNorm", "Concatenate", "Convolution", "Dropout", "Feature",
-    "GlobalPooling", "Input", "Kind", "KohonenMap", "LocallyConnected", "Neurons", "Pooling",
-    "RadialBasis", "ResponseNorm", "ShapeError", "shape_text",
+    "LAYERS", "Add", "BatchNorm", "Concatenate", "Convolution", "Dropout",
+    "Feature", "GlobalPooling", "Input", "KohonenMap", "Layer", "LocallyConnected",
+    "Neurons", "Pooling", "RadialBasis", "ResponseNorm", "ShapeError", "layer", "shape_text",
 ]  # fmt: skip

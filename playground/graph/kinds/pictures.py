@@ -1,32 +1,28 @@
-"""The nodes that work on pictures and their maps."""
+"""The layers that slide a window over pictures and their maps."""
 
-from collections.abc import Sequence
 from math import prod
 from typing import Annotated
 
+from playground import tensor as T
 from playground.fields import setting
 from playground.graph.kinds.base import (
-    BaseKind,
     HasBias,
+    Layer,
     ShapeError,
     UnitActivation,
+    layer,
     shape_text,
 )
-from playground.nn.arrays import Shape
-from playground.nn.convolution import Convolve
-from playground.nn.initialisers import Block
-from playground.nn.local import ConnectLocally
-from playground.nn.normalisation import Inhibit
-from playground.nn.operation import Operation, Ports
-from playground.nn.pooling import AverageMaps, AveragePool, MaxPool
-from playground.nn.windows import Window
+from playground.nn.parameters import Parameters
+from playground.tensor import Tensor, Window
+from playground.tensor.windows import Windows
 
 FilterSize = Annotated[int, setting("Filter size", "The side of each square filter.", 1, 64)]
 Stride = Annotated[int, setting("Stride", "How many cells the window moves at a time.", 1, 64)]
 Padding = Annotated[int, setting("Padding", "Cells of border added on every side.", 0, 64)]
 
 
-class Filtering(BaseKind, frozen=True):
+class Filtering(Layer, frozen=True):
     """What the layers that weigh a window at every place have in common."""
 
     filters: Annotated[int, setting("Filters", "How many maps it makes.", 1, 65_536)] = 6
@@ -39,14 +35,14 @@ class Filtering(BaseKind, frozen=True):
     def window(self) -> Window:
         return Window(self.size, self.stride, self.padding)
 
-    def output_shape(self, sources: Sequence[Shape]) -> Shape:
-        return (self.filters, *_slide(self.window, sources[0], "filter"))
+    @property
+    def windows(self) -> Windows:
+        return self.window, self.window
 
 
-class Convolution(Filtering, frozen=True, tag="convolution"):
+@layer("convolution", "Convolution", "conv")
+class Convolution(Filtering, frozen=True):
     """Slides small filters over a picture; each makes a map of where its pattern occurs."""
-
-    label, prefix = "Convolution", "conv"
 
     bias: HasBias = True
     groups: Annotated[
@@ -54,57 +50,24 @@ class Convolution(Filtering, frozen=True, tag="convolution"):
                      1, advanced=True)
     ] = 1  # fmt: skip
 
-    def output_shape(self, sources: Sequence[Shape]) -> Shape:
-        shape = super().output_shape(sources)
-        if sources[0][0] % self.groups or self.filters % self.groups:
+    def forward(self, own: Parameters, x: Tensor) -> Tensor:
+        _require_room(self.windows, x, "filter")
+        channels, left_over = divmod(x.shape[1], self.groups)
+        if left_over or self.filters % self.groups:
             raise ShapeError(
-                f"cannot share {sources[0][0]} channels and {self.filters} filters "
+                f"cannot share {x.shape[1]} channels and {self.filters} filters "
                 f"equally among {self.groups} groups."
             )
-        return shape
-
-    def blocks(self, sources: Sequence[Shape]) -> list[Block]:
-        channels, area = sources[0][0] // self.groups, self.size**2
-        filters = Block(
-            "filters",
-            (self.filters, channels, self.size, self.size),
-            fan_in=channels * area,
-            fan_out=self.filters * area,
-            stored_as=(0, 2, 1, 3),
-        )
-        return [filters, Block("bias", (self.filters,), "bias")] if self.bias else [filters]
-
-    def operation(self, ports: Ports) -> Operation:
-        return Convolve(ports, self.window, self.groups)
+        size = tuple(window.size for window in self.windows)
+        fans = channels * prod(size), self.filters * prod(size)
+        filters = own.weights("filters", (self.filters, channels, *size), *fans, (0, 2, 1, 3))
+        maps = T.convolve(x, filters, windows=self.windows, groups=self.groups)
+        return maps + own.bias("bias", (self.filters,)).reshape(-1, 1, 1) if self.bias else maps
 
 
-class LocallyConnected(Filtering, frozen=True, tag="locally_connected"):
-    """Like a convolution, but without shared weights: every place learns filters of its own."""
-
-    label, prefix = "Local layer", "local"
-
-    filters: Annotated[int, setting("Filters", "How many units each place has.", 1, 65_536)] = 4
-    size: FilterSize = 3
-
-    def blocks(self, sources: Sequence[Shape]) -> list[Block]:
-        units, patch = self.output_shape(sources), (sources[0][0], self.size, self.size)
-        weights = Block(
-            "weights",
-            units + patch,
-            fan_in=prod(patch),
-            fan_out=self.filters * self.size**2,
-            stored_as=(1, 2, 0, 4, 5, 3),
-        )
-        return [weights, Block("bias", units, "bias")]
-
-    def operation(self, ports: Ports) -> Operation:
-        return ConnectLocally(ports, self.window)
-
-
-class Pooling(BaseKind, frozen=True, tag="pooling"):
+@layer("pooling", "Pooling", "pool")
+class Pooling(Layer, frozen=True):
     """Shrinks each map by keeping the largest value, or the mean, of every window."""
-
-    label, prefix = "Pooling", "pool"
 
     method: Annotated[
         str, setting("Method", "What is kept of each window.",
@@ -122,59 +85,50 @@ class Pooling(BaseKind, frozen=True, tag="pooling"):
     def window(self) -> Window:
         return Window(self.size, self.stride, self.padding, self.overhang)
 
-    def output_shape(self, sources: Sequence[Shape]) -> Shape:
+    @property
+    def windows(self) -> Windows:
+        return self.window, self.window
+
+    def forward(self, own: Parameters, x: Tensor) -> Tensor:
         if self.padding + self.overhang >= self.size:
             raise ShapeError("has so much padding that some windows would hold nothing else.")
-        return (sources[0][0], *_slide(self.window, sources[0], "window"))
-
-    def operation(self, ports: Ports) -> Operation:
-        return (MaxPool if self.method == "max" else AveragePool)(ports, self.window)
+        _require_room(self.windows, x, "window")
+        return (T.max_pool if self.method == "max" else T.average_pool)(x, windows=self.windows)
 
 
-class GlobalPooling(BaseKind, frozen=True, tag="global_pooling"):
+@layer("global_pooling", "Global pooling", "mean")
+class GlobalPooling(Layer, frozen=True):
     """Shrinks each whole map to one number, its mean."""
 
-    label, prefix = "Global pooling", "mean"
-
-    def output_shape(self, sources: Sequence[Shape]) -> Shape:
-        return sources[0][:1]
-
-    def operation(self, ports: Ports) -> Operation:
-        return AverageMaps(ports)
+    def forward(self, own: Parameters, x: Tensor) -> Tensor:
+        return T.mean(x, (2, 3)) if len(x.shape) == 4 else x
 
 
-class ResponseNorm(BaseKind, frozen=True, tag="response_norm"):
-    """Damps each map wherever its neighbours in the stack respond strongly, as in AlexNet."""
+@layer("locally_connected", "Local layer", "local")
+class LocallyConnected(Filtering, frozen=True):
+    """Like a convolution, but without shared weights: every place learns filters of its own."""
 
-    label, prefix = "Response norm", "lrn"
+    filters: Annotated[int, setting("Filters", "How many units each place has.", 1, 65_536)] = 4
+    size: FilterSize = 3
 
-    size: Annotated[int, setting("Neighbours", "How many maps compete.", 1, 64)] = 5
-    alpha: Annotated[float, setting("α", "The weight of their mean square.", 0, 1e3)] = 1e-4
-    beta: Annotated[float, setting("β", "The power of the divisor.", 0, 10)] = 0.75
-    offset: Annotated[
-        float, setting("Offset", "The divisor where all is quiet.", 1e-6, 1e3, advanced=True)
-    ] = 1.0
-
-    def output_shape(self, sources: Sequence[Shape]) -> Shape:
-        if len(sources[0]) != 3 or sources[0][0] > 4096:
-            raise ShapeError("needs a picture, with at most 4,096 maps.")
-        if self.size % 2 == 0:
-            raise ShapeError(
-                "needs an odd number of neighbours, so that each map is in the middle."
-            )
-        return sources[0]
-
-    def operation(self, ports: Ports) -> Operation:
-        return Inhibit(ports, self.size, self.alpha, self.beta, self.offset)
+    def forward(self, own: Parameters, x: Tensor) -> Tensor:
+        _require_room(self.windows, x, "filter")
+        patches = T.patches_of(x, self.windows)
+        batch, channels, rows, columns, *size = patches.shape
+        units, patch, places = (self.filters, rows, columns), (channels, *size), rows * columns
+        fans = prod(patch), self.filters * prod(size)
+        weights = own.weights("weights", units + patch, *fans, (1, 2, 0, 3, 4, 5))
+        # One product for each place: (places, N, patch) @ (places, patch, filters).
+        seen = patches.transpose(2, 3, 0, 1, 4, 5).reshape(places, batch, -1)
+        sums = seen @ weights.reshape(self.filters, places, -1).transpose(1, 2, 0)
+        return sums.transpose(1, 2, 0).reshape(batch, *units) + own.bias("bias", units)
 
 
-def _slide(window: Window, shape: Shape, noun: str) -> tuple[int, int]:
-    if len(shape) != 3:
+def _require_room(windows: Windows, x: Tensor, noun: str) -> None:
+    if len(x.shape) != 4:
         raise ShapeError("needs a picture, but receives a row of numbers.")
-    height, width = window.places(shape[1]), window.places(shape[2])
-    if min(height, width) < 1:
+    if min(map(Window.places, windows, x.shape[2:])) < 1:
         raise ShapeError(
-            f"has a {window.size}×{window.size} {noun}, larger than its "
-            f"{shape_text(shape[1:])} input. Make it smaller, or add padding."
+            f"has a {windows[0].reach}×{windows[1].reach} {noun}, larger than its "
+            f"{shape_text(x.shape[2:])} input. Make it smaller, or add padding."
         )
-    return height, width

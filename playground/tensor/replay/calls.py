@@ -5,9 +5,9 @@ from functools import partial
 
 import numpy as np
 
-from playground.nn.arrays import Array
-from playground.nn.cores import Call as Call
-from playground.nn.cores import together
+from playground.arrays import Array
+from playground.tensor.replay.cores import Call as Call
+from playground.tensor.replay.cores import together
 
 # Below these sizes, waking a second core costs more than it saves.
 MANY_MULTIPLICATIONS = 2_000_000
@@ -46,12 +46,20 @@ def row_by_row(function: Callable[..., object], *arrays: Array) -> Call:
 
 def copying(source: Array, out: Array) -> Call:
     """out ← source, which has the same shape."""
-    source, out = np.atleast_2d(source.squeeze(), out.squeeze())
+    out, source = np.atleast_2d(*in_memory_order(out, source))
     if out.strides[-1] == source.strides[-1] == out.itemsize:
         # Taking the last axis as one item spares NumPy a great many short inner loops.
         line = np.dtype((np.void, out.shape[-1] * out.itemsize))
         source, out = source.view(line), out.view(line)
     return row_by_row(np.copyto, out, source)
+
+
+def in_memory_order(first: Array, *others: Array) -> list[Array]:
+    """Arrays of one shape, with their axes sorted as the first one's lie and none of length 1."""
+    arrays = [each.squeeze() for each in (first, *others)]
+    strides = arrays[0].strides
+    order = sorted(range(len(strides)), key=lambda axis: -strides[axis])
+    return [each.transpose(order) for each in arrays]
 
 
 def parts_of(rows: int, size: int) -> tuple[slice, ...]:

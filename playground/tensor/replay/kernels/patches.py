@@ -10,8 +10,8 @@ from functools import partial
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from playground.nn.arrays import Array
-from playground.nn.calls import Call, copying, product, row_by_row
+from playground.arrays import Array
+from playground.tensor.replay.calls import Call, copying, product, row_by_row
 
 NARROW = 100  # with fewer columns × examples, a product for each row is too small to be efficient
 THIN = 8  # so is one with fewer results in each column

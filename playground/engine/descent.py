@@ -1,0 +1,97 @@
+"""An optimiser at work on a flat vector of weights, with the penalties and what is frozen."""
+
+from collections.abc import Mapping, Sequence
+from functools import lru_cache, partial
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from playground import tensor as T
+from playground.arrays import Array
+from playground.nn.optimisers import Optimiser
+from playground.tensor import Tensor
+from playground.tensor.replay.calls import MANY_BYTES, Call
+from playground.tensor.replay.cores import together
+from playground.tensor.replay.program import Program
+from playground.tensor.replay.replay import Replay
+
+BLOCK_BYTES = 250_000  # the vectors go through in blocks, whose steps then stay in the cache
+
+
+class Descent:
+    """Changes the `vectors` in place. Each has a cell for every weight, and may be absent but for
+    the first two.
+
+    | `weights`, `gradient` | |
+    | `l1`, `l2`, `weight_decay` | the strength of each |
+    | `trainable` | 0 for a weight that may not change, else 1 |
+    | `step`, `penalised` | receive what was subtracted, and the gradient with the penalties |
+    """
+
+    def __init__(
+        self, optimiser: Optimiser, memory: Sequence[Array], momentum: float, **vectors: Array
+    ) -> None:
+        weights = vectors["weights"]
+        vectors |= {f"memory {number}": vector for number, vector in enumerate(memory)}
+        cores = 2 if weights.nbytes * (1 + len(memory)) >= MANY_BYTES else 1
+        count = cores * -(-weights.nbytes // (BLOCK_BYTES * cores))
+        blocks = [*pairwise(np.linspace(0, len(weights), count + 1, dtype=int).tolist())]
+        self._rates: list[Array] = []
+        self._numbers: list[Array] = []
+        halves: list[list[Call]] = [[] for _ in range(cores)]
+        rooms: dict[tuple[int, int], list[Array]] = {}
+        for number, (start, stop) in enumerate(blocks):
+            room = (number * cores // count, stop - start)
+            program, unknowns = _recorded(optimiser, (*vectors,), room[1], momentum, weights.dtype)
+            parts = {unknowns[name]: vector[start:stop] for name, vector in vectors.items()}
+            replay = Replay(program, parts, rooms.get(room))
+            halves[room[0]] += replay.calls
+            if room not in rooms:
+                rooms[room] = replay.buffers
+                self._rates.append(replay[unknowns["rate"]])
+                if "t" in optimiser.needs:
+                    self._numbers.append(replay[unknowns["t"]])
+        both = partial(together, *(partial(_each, half) for half in halves))
+        self._calls = halves[0] if cores == 1 else [both]
+
+    def __call__(self, rate: float, number: int) -> None:
+        """Make update `number`, counting from 1."""
+        for each in self._rates:
+            each[()] = rate
+        for each in self._numbers:
+            each[()] = number
+        for call in self._calls:
+            call()
+
+
+def penalties(given: Mapping[str, Tensor]) -> list[Tensor]:
+    """The terms that are added to the loss."""
+    w = given["weights"]
+    formulas = {"l1": abs(w), "l2": w**2 / 2}
+    return [given[name] * formula for name, formula in formulas.items() if name in given]
+
+
+@lru_cache(maxsize=16)
+def _recorded(
+    optimiser: Optimiser, names: tuple[str, ...], size: int, momentum: float, dtype: np.dtype[Any]
+) -> tuple[Program, dict[str, Tensor]]:
+    given = {name: Tensor.made((size,)) for name in names}
+    given |= {"rate": Tensor.made(()), "t": Tensor.made(()), "momentum": Tensor(momentum)}
+    weights, trainable = given["weights"], given.get("trainable", Tensor(1))
+    memory = [given[f"memory {number}"] for number in range(len(optimiser.memories))]
+    slopes = (T.gradient(penalty, [weights])[0] for penalty in penalties(given))
+    gradient = sum(slopes, given["gradient"]) * trainable
+    step, *remembered = optimiser(gradient, memory, {"weight_decay": Tensor(0), **given})
+    if "weights" in optimiser.needs or (optimiser.memories and not optimiser.pytorch):
+        step = step * trainable  # it might move a weight that has no gradient
+    updates = dict(zip(memory, remembered, strict=True))
+    shown = {"penalised": gradient, "step": step}
+    updates |= {given[name]: tensor for name, tensor in shown.items() if name in given}
+    updates[weights] = weights - step
+    return Program([], updates, dtype, [given["rate"], given["t"]]), given
+
+
+def _each(calls: Sequence[Call]) -> None:
+    for call in calls:
+        call()

@@ -1,0 +1,99 @@
+"""The kernels of arithmetic, sums and copies."""
+
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.tensor.choosing import largest
+from playground.tensor.primitives import matmul, reduced_shape, summation
+from playground.tensor.rearranging import concatenation, parts_along, place
+from playground.tensor.replay.calls import Call, copying, in_memory_order, product, row_by_row
+from playground.tensor.replay.kernels.job import KERNELS, Job, kernel, tuned_primitive
+from playground.tensor.tensor import Primitive
+
+FEW_CELLS = 65_536
+
+sum_of_products = tuned_primitive("sum_of_products", lambda a, b, **axes: reduced_shape(a, **axes))
+
+
+def kernel_of(primitive: Primitive) -> Callable[..., Iterable[Call]]:
+    cell_by_cell = primitive.shape is None and isinstance(primitive.compute, np.ufunc)
+    return KERNELS.get(primitive, _cell_by_cell if cell_by_cell else _plainly)
+
+
+def _plainly(job: Job, *operands: Array, **options: Any) -> Iterator[Call]:
+    assert job.step.primitive is not None
+    compute, out = job.step.primitive.compute, job.out
+    yield lambda: np.copyto(out, compute(*operands, **options))
+
+
+def _cell_by_cell(job: Job, *operands: Array) -> Iterator[Call]:
+    assert job.step.primitive is not None
+    ufunc, out, arrays = job.step.primitive.compute, job.out, list(operands)
+    chooses = ufunc in (np.maximum, np.minimum)
+    if out.size == 1 or (out.size <= FEW_CELLS and out.ndim < 4):
+        for number, operand in enumerate(job.step.operands):
+            # NumPy is quickest when all arrays are alike, above all in a small call or a choice.
+            if job.is_constant(operand) and out.ndim and (chooses or out.size < 1024):
+                arrays[number] = np.full_like(out, arrays[number])
+        yield partial(ufunc, *arrays, out=out) if chooses else partial(ufunc, *arrays, out)
+        return
+    out, *arrays = in_memory_order(out, *(np.broadcast_to(each, out.shape) for each in arrays))
+    for number, each in enumerate(arrays):
+        if out.ndim > 1 and not each.strides[0] and (chooses or operands[number].size > 1):
+            # Nor does it like one value for each map: a whole row of them is twice as quick.
+            row = np.empty(out.shape[1:], each.dtype)
+            yield partial(np.copyto, row, each[0])
+            arrays[number] = np.broadcast_to(row, out.shape)
+    yield row_by_row(lambda result, *rows: ufunc(*rows, out=result), out, *arrays)
+
+
+@kernel(matmul)
+def _multiply(job: Job, left: Array, right: Array) -> Iterator[Call]:
+    if job.out.strides[-1] > job.out.strides[-2] or job.out.shape[-1] == 1:
+        yield product(right.mT, left.mT, job.out.mT)
+    else:
+        yield product(left, right, job.out)
+
+
+@kernel(summation, sum_of_products)
+def _sum(job: Job, *factors: Array, axis: tuple[int, ...], keepdims: bool) -> Iterator[Call]:
+    if len(factors) == 1 and factors[0].ndim < 4:
+        yield partial(np.add.reduce, factors[0], axis, None, job.out, True)
+        return
+    axes = list(range(job.out.ndim))
+    labelled = [each for factor in factors for each in (factor, axes)]
+    left = [each for each in axes if each not in axis]
+    yield partial(np.einsum, *labelled, left, out=job.out.squeeze(axis), casting="same_kind")
+
+
+@kernel(largest)
+def _largest(job: Job, x: Array, axis: tuple[int], keepdims: bool) -> Iterator[Call]:
+    yield partial(np.maximum.reduce, x, axis[0], None, job.out, True)
+
+
+@kernel(concatenation)
+def _concatenate(job: Job, *parts: Array, axis: int) -> Iterator[Call]:
+    tensors = job.step.operands
+    for tensor, part, at in zip(tensors, parts, parts_along(axis, tensors), strict=True):
+        if job.is_constant(tensor):
+            job.out[at] = part
+        elif part.__array_interface__ != job.out[at].__array_interface__:  # not made in place
+            yield copying(part, job.out[at])
+
+
+@kernel(place)
+def _place(job: Job, x: Array, at: Any, shape: Any, fill: float) -> Iterator[Call]:
+    job.out.fill(fill)
+    yield copying(x, job.out[at if ... in at else (*at, ...)])
+
+
+def reshaping(source: Array, out: Array) -> Call:
+    """out ← source, which has another shape."""
+    with suppress(ValueError):
+        return copying(source, out.reshape(source.shape, copy=False))
+    return lambda: np.copyto(out, source.reshape(out.shape))

@@ -1,0 +1,44 @@
+"""What a kernel is handed, and the table of kernels."""
+
+from collections.abc import Callable, Iterable
+from typing import Any, NamedTuple, TypeVar
+
+import numpy as np
+
+from playground.arrays import Array, Shape
+from playground.tensor.replay.calls import Call
+from playground.tensor.tensor import Primitive, Tensor
+
+MAPS = (2, 1, 3, 0)  # (N, C, H, W) lies in memory as (H, C, W, N)
+
+
+class Job(NamedTuple):
+    """A kernel takes this, the operands' arrays and the options, and gives the calls to make."""
+
+    step: Tensor
+    out: Array
+    is_constant: Callable[[Tensor], bool]
+    shared: dict[Any, Any]  # work of the forward pass that the backward pass can use again
+
+
+Kernel = TypeVar("Kernel", bound=Callable[..., Iterable[Call]])
+KERNELS: dict[Primitive, Callable[..., Iterable[Call]]] = {}
+
+
+def kernel(*primitives: Primitive) -> Callable[[Kernel], Kernel]:
+    def register(calls: Kernel) -> Kernel:
+        KERNELS.update(dict.fromkeys(primitives, calls))
+        return calls
+
+    return register
+
+
+def tuned_primitive(name: str, shape: Callable[..., Shape], derivative: Any = None) -> Primitive:
+    """One that exists only inside a replay, and so has a kernel but no NumPy call."""
+    return Primitive(name, NotImplemented, derivative, shape=shape)
+
+
+def zeros(shape: Shape, order: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
+    """With its axes lying in memory in this order."""
+    stored = np.zeros([shape[axis] for axis in order], dtype)
+    return stored.transpose([order.index(axis) for axis in range(len(order))])

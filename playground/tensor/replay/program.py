@@ -1,0 +1,150 @@
+"""Plans a replay: the steps that are needed, in order, and where the result of each is kept.
+
+In memory the batch is the *last* axis: a layer lies as (units, N) and maps as (H, C, W, N). Each
+unit is then one contiguous row, and the rows that a filter covers are one contiguous matrix.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from playground.arrays import Shape
+from playground.tensor.primitives import matmul
+from playground.tensor.rearranging import VIEWS, concatenation, parts_along, place, transpose
+from playground.tensor.replay.kernels.job import MAPS
+from playground.tensor.replay.rewriting import rewritten
+from playground.tensor.replay.simplifying import simplified
+from playground.tensor.tensor import Tensor, in_order
+
+
+class Buffer(NamedTuple):
+    shape: Shape
+    order: tuple[int, ...]  # of the axes in memory
+    dtype: np.dtype[Any]
+
+
+class Program:
+    """Computes the `results`, and gives each unknown in `updates` its new value.
+
+    It holds no arrays, so one program serves any number of replays, on any threads.
+    """
+
+    def __init__(
+        self,
+        results: Iterable[Tensor],
+        updates: Mapping[Tensor, Tensor],
+        dtype: np.dtype[Any],
+        filled: Iterable[Tensor] = (),
+    ) -> None:
+        """The replay finds room for the unknowns that are `filled`; the caller's arrays hold
+        the others."""
+        self.dtype, self.filled = dtype, set(filled)
+        wanted = [*updates.values(), *results, *self.filled]
+        simple = rewritten(wanted, partial(simplified, dtype=dtype), merge=True)
+        self.simple = {tensor: simple[tensor] for tensor in wanted}
+        self.updates = {unknown: simple[new] for unknown, new in updates.items()}
+        self.steps = in_order(self.simple.values())
+        self.users: dict[Tensor, list[Tensor]] = defaultdict(list)
+        self._owner: dict[Tensor, Tensor] = {}  # whose memory a view looks at
+        self._last_use: dict[Tensor, int] = {}
+        for number, step in enumerate(self.steps):
+            is_view = step.primitive in VIEWS
+            self._owner[step] = self._owner[step.operands[0]] if is_view else step
+            for operand in step.operands:
+                self.users[operand].append(step)
+                self._last_use[self._owner[operand]] = number
+        self._kept = {self._owner[tensor] for tensor in self.simple.values()} - self.filled
+        self.constants = {
+            step: step.given.astype(self._dtype_of(step))
+            for step in self.steps
+            if step.given is not None
+        }
+        self.layouts: dict[Tensor, Buffer] = {}
+        for step in self.steps:
+            self.layouts[step] = Buffer(step.shape, self._order_of(step), self._dtype_of(step))
+        # A step's result lies in an unknown that it updates, in a concatenation, or in a buffer.
+        self.inside: dict[Tensor, tuple[Tensor, tuple[Any, ...]]] = {}
+        self.buffers: list[Buffer] = []
+        self.buffer_of: dict[Tensor, int] = {}
+        self._place_in_others()
+        self._share_buffers()
+
+    def _dtype_of(self, step: Tensor) -> np.dtype[Any]:
+        """Arithmetic among single numbers, such as 1 − 0.999^t, keeps all its digits."""
+        exact = not step.shape and not any(user.shape for user in self.users[step])
+        return np.dtype(float) if exact and step not in self._kept else self.dtype
+
+    def _order_of(self, step: Tensor) -> tuple[int, ...]:
+        natural, operands = tuple(range(len(step.shape))), step.operands
+        if not step.primitive or len(natural) < 2:
+            return natural
+        if len(natural) == 2 and self._by_rows(step, operands):
+            return natural
+        if len(natural) == 4 and step.primitive is not matmul:
+            return MAPS
+        return (natural[-1], *natural[:-1]) if len(natural) < 5 else (*natural[1:], 0)
+
+    def _by_rows(self, step: Tensor, operands: tuple[Tensor, ...]) -> bool:
+        """Examples and weights are stored row by row, and so is what is worked out from them."""
+        assert step.primitive is not None
+        if step.primitive is matmul:
+            return operands[0].primitive is transpose  # a gradient of weights
+        if step.primitive is concatenation:
+            return operands[0] in self.filled and all(map(self.is_constant, operands[1:]))
+        whole = [self.layouts[each].order for each in operands if each.shape == step.shape]
+        return step.primitive.shape is None and set(whole) == {(0, 1)}
+
+    def is_constant(self, step: Tensor) -> bool:
+        return self._owner[step].given is not None
+
+    def _is_computed(self, step: Tensor) -> bool:
+        return step.primitive is not None and step.primitive not in VIEWS
+
+    def _place_in_others(self) -> None:
+        """Spare copies, by computing a result in the place where it is wanted."""
+        numbers = {step: number for number, step in enumerate(self.steps)}
+        for unknown, new in self.updates.items():
+            if self._is_computed(new) and new.primitive not in (concatenation, place):
+                cell_by_cell = new.primitive is not None and new.primitive.shape is None
+                if self._last_use.get(unknown, -1) < numbers[new] + cell_by_cell:
+                    self.inside.setdefault(new, (unknown, (...,)))
+        for step in self.steps:
+            if step.primitive is concatenation:
+                order, axis = self.layouts[step].order, step.options["axis"]
+                for part, at in zip(step.operands, parts_along(axis, step.operands), strict=True):
+                    movable = part in self.filled or (self._is_computed(part) and order[0] == axis)
+                    if movable and self.layouts[part].order == order:
+                        self.inside.setdefault(part, (step, at))
+
+    def _share_buffers(self) -> None:
+        """A buffer serves again once its last user is done, which keeps the work in the cache."""
+        free: dict[Buffer, list[int]] = defaultdict(list)
+        reusable: set[Tensor] = set()
+        for number, step in enumerate(self.steps):
+            layout, owners = self.layouts[step], dict.fromkeys(map(self._owner.get, step.operands))
+            spent = [x for x in owners if x in reusable and self._last_use[x] == number]
+            if step not in self.inside and (self._is_computed(step) or step in self.filled):
+                # Constant cells, such as a border, are written once and must stay.
+                lasting = step.primitive in (None, concatenation, place)
+                in_place = [x for x in spent if self._may_overwrite(step, x)]
+                if in_place:
+                    self.buffer_of[step] = self.buffer_of[in_place[0]]
+                    spent.remove(in_place[0])
+                elif free[layout] and not lasting:
+                    self.buffer_of[step] = free[layout].pop()
+                else:
+                    self.buffer_of[step] = len(self.buffers)
+                    self.buffers.append(layout)
+                if not lasting and step not in self._kept:
+                    reusable.add(step)
+            for owner in spent:
+                free[self.layouts[owner]].append(self.buffer_of[owner])
+
+    def _may_overwrite(self, step: Tensor, owner: Tensor) -> bool:
+        """Only where each cell is read just before that same cell is written."""
+        if not step.primitive or step.primitive.shape or self.layouts[step] != self.layouts[owner]:
+            return False
+        return all(each is owner for each in step.operands if self._owner[each] is owner)

@@ -1,0 +1,87 @@
+"""The tuned kernels and the replay's short cuts give the numbers of the plain definitions."""
+
+from itertools import product
+
+import numpy as np
+import pytest
+
+from playground import tensor as T
+from playground.tensor import Window
+from playground.tensor.replay import calls
+from playground.tensor.replay.kernels import general, patches
+from tests.gradients import plainly, replayed
+
+
+@pytest.fixture(params=["as usual", "wide rows", "cut in two"])
+def ways(request, monkeypatch):
+    if request.param != "as usual":
+        monkeypatch.setattr(patches, "NARROW", 0)
+    if request.param == "cut in two":
+        monkeypatch.setattr(calls, "MANY_MULTIPLICATIONS", 1)
+        monkeypatch.setattr(calls, "MANY_BYTES", 1)
+        monkeypatch.setattr(general, "FEW_CELLS", 0)
+
+
+def assert_as_defined(formula, *arrays):
+    def weighed(*tensors):
+        result = formula(*tensors)
+        return result * np.random.default_rng(1).normal(size=result.shape)
+
+    _, quick = replayed(weighed, *arrays, gradients=True)
+    for ours, expected in zip(quick, plainly(weighed, *arrays), strict=True):
+        np.testing.assert_allclose(ours, expected, rtol=1e-9, atol=1e-9)
+
+
+def random_windows(random):
+    sides = random.integers([1, 1, 0, 0, 1], [5, 4, 2, 2, 3], (2, 5)).tolist()
+    return tuple(Window(*side) for side in sides)
+
+
+@pytest.mark.parametrize(("filters", "groups"), [(3, 1), (4, 2), (9, 1)])
+def test_convolution(ways, filters, groups):
+    random = np.random.default_rng(filters)
+    square = [(Window(*each),) * 2 for each in product((1, 2, 3, 4), (1, 2, 3), (0, 1))]
+    for windows in [*square, *(random_windows(random) for _ in range(15))]:
+        assert_as_defined(
+            lambda x, w, windows=windows: T.convolve(x, w, windows=windows, groups=groups),
+            random.normal(size=(5, 2, 10, 9)),
+            random.normal(size=(filters, 2 // groups, windows[0].size, windows[1].size)),
+        )
+
+
+@pytest.mark.parametrize("pool", [T.max_pool, T.average_pool])
+def test_pooling_of_rectified_ties(ways, pool):
+    random = np.random.default_rng(0)
+    tiling = [(Window(2, 2, 0), Window(2, 2, 0)), (Window(1, 1, 0), Window(3, 3, 0))]
+    for windows in [*tiling, *(random_windows(random) for _ in range(40))]:
+        if all(sum(window.border) < window.size for window in windows):
+            assert_as_defined(
+                lambda x, windows=windows: pool(T.relu(x), windows=windows),
+                random.integers(-1, 3, (3, 2, 8, 12)).astype(float),
+            )
+
+
+@pytest.mark.parametrize("seed", range(60))
+def test_random_formulas_that_use_their_steps_again(ways, seed):
+    steps = [
+        lambda a, b: a + b, lambda a, b: T.tanh(a * b), lambda a, b: -a / 3, lambda a, b: a.T - b,
+        lambda a, b: T.tanh(a @ b), lambda a, b: T.relu(a - 0.1), lambda a, b: a[::-1] * 2,
+        lambda a, b: T.concatenate([a, b])[:, 2:6], lambda a, b: a * T.mean(b, 0),
+        lambda a, b: T.softmax(a.reshape(2, 8)).reshape(4, 4),
+        lambda a, b: T.pad(a[1:], [(0, 1), (0, 0)]),
+    ]  # fmt: skip
+
+    def formula(*made):
+        made, random = list(made), np.random.default_rng(seed)
+        for _ in range(14):
+            a, b = (made[each] for each in random.integers(max(len(made) - 5, 0), len(made), 2))
+            made.append(steps[random.integers(len(steps))](a, b))
+        return made[-1] + made[-2] * made[-3]
+
+    assert_as_defined(formula, *np.random.default_rng(seed).normal(size=(2, 4, 4)))
+
+
+def test_the_logarithm_of_one_plus_a_huge_power_stays_finite():
+    x = np.array([[-200, 0, 200]], np.float32)
+    _, (y, slope) = replayed(lambda x: x * T.tanh(T.log(1 + T.exp(x))), x, gradients=True)
+    np.testing.assert_allclose([y[0], slope[0]], [[0, 0, 200], [0, 0.6, 1]], atol=1e-6)
