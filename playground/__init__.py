@@ -9,7 +9,7 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from playground.api import Network, build, load
-    from playground.graph.kinds import (
+    from playground.nn.layers import (
         BatchNorm,
         Convolution,
         Dropout,
@@ -43,7 +43,7 @@ def show(network: "Network | str | Path" = "circle") -> "Network":
 def __getattr__(name: str) -> Any:
     # The API loads on first use, so that `playground --help` does not wait for NumPy.
     if name in __all__:
-        module = "graph.kinds" if name in _LAYERS else "api"
+        module = "nn.layers" if name in _LAYERS else "api"
         return getattr(import_module(f"playground.{module}"), name)
     raise AttributeError(f"module 'playground' has no attribute {name!r}")
 

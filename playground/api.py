@@ -11,6 +11,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from playground.arrays import Array, Shape
 from playground.data.importing import Choices
 from playground.data.multi_digit import number_in
 from playground.data.reading.found import Progress, unwatched
@@ -32,8 +33,7 @@ from playground.formats.destination import check_destination, check_export
 from playground.formats.exporting import exported, write_together
 from playground.formats.hub import provide
 from playground.formats.opening import holds_data, open_source
-from playground.graph.kinds import Concatenate, Layer, Neurons, shape_text
-from playground.nn.arrays import Array, Shape
+from playground.nn.layers import Concatenate, Layer, Neurons, shape_text
 from playground.numerals import count
 from playground.training.scores import Scores, scores
 from playground.training.sweeps import Folds, Sweep, sweep

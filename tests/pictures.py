@@ -7,7 +7,7 @@ from playground.data.sources import Rows
 from playground.document.building import chain
 from playground.document.document import Document
 from playground.document.settings import Settings
-from playground.graph.kinds import Convolution, Neurons, Pooling
+from playground.nn.layers import Convolution, Neurons, Pooling
 
 SMALL_LENET = (
     Convolution(3, 3, padding=1),

@@ -8,9 +8,9 @@ from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.document.edits import with_vector
 from playground.document.settings import Settings
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Input, Neurons
 
 SLOPED = [name for name, activation in ACTIVATIONS.items() if not activation.threshold]
 

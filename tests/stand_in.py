@@ -11,7 +11,7 @@ from playground.data.sources import ImageNet
 from playground.engine.published import Published
 from playground.formats import nnpg
 from playground.formats.opening import open_source
-from playground.graph.kinds import Convolution, Input
+from playground.nn.layers import Convolution, Input
 
 NAME = "timm/resnet18.a1_in1k"
 

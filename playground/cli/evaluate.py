@@ -3,13 +3,13 @@
 from argparse import ArgumentParser, Namespace
 from typing import Any
 
-from playground.analysis.yardsticks import baseline, r_squared
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
 from playground.document.checks import doubts, empty_task
 from playground.document.document import Document
 from playground.errors import PlaygroundError
+from playground.explain.scores.yardsticks import baseline, r_squared
 from playground.numerals import format_number
 from playground.training.scores import scores
 

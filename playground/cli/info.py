@@ -2,11 +2,11 @@
 
 from argparse import ArgumentParser, Namespace
 
-from playground.analysis.yardsticks import examples_remark
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.source import add_source, network_from, print_data
 from playground.document.checks import problems
-from playground.graph.kinds import shape_text
+from playground.explain.scores.yardsticks import examples_remark
+from playground.nn.layers import shape_text
 from playground.numerals import count
 
 

@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 
 from playground.api import Answers, Network
+from playground.arrays import Array
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
@@ -21,7 +22,6 @@ from playground.data.reading.found import FoundTable, Progress
 from playground.data.sources import Faces, Pictures, Rows, Source
 from playground.data.user_arrays import numbers_in
 from playground.landmarks.face_scan import find_faces
-from playground.nn.arrays import Array
 from playground.numerals import format_number
 
 MOST_OUTPUTS_SHOWN = 10

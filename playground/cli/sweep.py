@@ -3,11 +3,11 @@
 import sys
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
 
-from playground.analysis.comparison import sweep_table
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
 from playground.cli.source import add_source, key_and_value, network_from, print_notes
 from playground.errors import SettingError
+from playground.explain.scores.comparison import sweep_table
 from playground.training.sweeps import Candidate, Folds, Part, sweep
 
 

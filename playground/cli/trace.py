@@ -6,17 +6,17 @@ from collections.abc import Generator
 from contextlib import closing
 from itertools import islice
 
-from playground.analysis.answer_key import Record, cleaned, names_in
-from playground.analysis.diagnosis import why_diverged
-from playground.analysis.update import updates_from
+from playground.arrays import Array
 from playground.cli.output import add_json, print_csv, print_json
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.errors import PlaygroundError, SettingError
+from playground.explain.scores.diagnosis import why_diverged
+from playground.explain.steps.answer_key import Record, cleaned, names_in
+from playground.explain.steps.update import updates_from
 from playground.formats.spreadsheet import as_csv
-from playground.nn.arrays import Array
 
 MOST_JSON_VALUES = 20_000_000  # JSON is built in memory, whereas CSV is written row by row
 

@@ -9,7 +9,6 @@ from pathlib import Path
 
 from tqdm import tqdm
 
-from playground.analysis.diagnosis import Diagnosis, why_diverged, why_stuck
 from playground.api import Network, Training
 from playground.cli.evaluate import evaluation, print_evaluation
 from playground.cli.output import add_json, print_json
@@ -18,6 +17,7 @@ from playground.cli.source import add_source, network_from, print_notes
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.errors import PlaygroundError
+from playground.explain.scores.diagnosis import Diagnosis, why_diverged, why_stuck
 from playground.formats.atomic import changed_since, fingerprint
 from playground.formats.destination import check_destination
 from playground.numerals import count, format_number

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
-from playground.analysis.answer_key import AnswerKey, upcoming_key
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.document.lesson import Blank, Calculation
 from playground.errors import PlaygroundError, SettingError
+from playground.explain.steps.answer_key import AnswerKey, upcoming_key
 from playground.numerals import parse_number
 
 MOST_WEIGHTS = 200

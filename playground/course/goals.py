@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.truth import truth_table, truth_values
 from playground.course.calculations import blank_name, key_of, questions
 from playground.course.replay import replayed
 from playground.document.checks import require_working
@@ -27,8 +26,9 @@ from playground.document.options import with_options
 from playground.document.settings import Settings
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError
+from playground.explain.steps.truth import truth_table, truth_values
 from playground.fields import fields_of
-from playground.graph.kinds import BatchNorm
+from playground.nn.layers import BatchNorm
 from playground.numerals import count, format_number
 from playground.training.scores import score_rows
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import numpy as np
 from msgspec import Struct
 
+from playground.arrays import Array
 from playground.data.dataset import Schema
 from playground.data.strokes import made_up_digits
 from playground.fields import Need, setting
-from playground.nn.arrays import Array
 
 KNOTS = 5  # a warp pulls at this many places along each side
 DIGITS = Need(lambda document: document.data.schema.digits, "the pictures are not digits")

@@ -8,8 +8,8 @@ import numpy as np
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.sheet import PLAIN, UNNAMED, Notation
-from playground.nn.arrays import Array
 
 SetName = Literal["train", "tuning", "test"]
 SETS: tuple[SetName, ...] = ("train", "tuning", "test")

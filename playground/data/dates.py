@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.sheet import Sheet
-from playground.nn.arrays import Array
 
 FEWEST_DATES = 5
 # Of the steps from one date to the next, this share must go one way. That leaves room for a late

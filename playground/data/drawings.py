@@ -6,8 +6,8 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
+from playground.arrays import Array
 from playground.data.dataset import TRAIN, Dataset
-from playground.nn.arrays import Array
 
 # Shown once among 57,000 others, a drawing would teach nothing. So it is repeated until it is
 # about this share of the training set.

@@ -6,6 +6,7 @@ from collections.abc import Collection, Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import SET_NAMES, TRAIN, Dataset, Feature
 from playground.data.identity import of_sheet
 from playground.data.notation import numbers_like
@@ -13,7 +14,6 @@ from playground.data.sheet import LARGEST, TEXT, Column, Sheet, label_of, number
 from playground.data.sources import Source, Tabular, dataset_of
 from playground.data.splits import with_copies_together
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 MOST_EDITED_CELLS = 1_000_000  # each edit copies the table
 BLANKS = ("", "?", "na")

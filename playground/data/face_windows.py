@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image

@@ -5,11 +5,11 @@ from functools import cache, lru_cache
 import numpy as np
 from PIL import Image
 
+from playground.arrays import Array
 from playground.bundled import RESOURCES
 from playground.data.dataset import TEST, TRAIN, TUNING
 from playground.data.face_windows import SIDE, pyramid, standardised, windows_of
 from playground.data.scenery import SCENES, scene
-from playground.nn.arrays import Array
 from playground.randomness import stream
 
 PORTRAITS = RESOURCES / "data" / "faces" / "portraits.npz"

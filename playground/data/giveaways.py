@@ -4,9 +4,9 @@ from functools import lru_cache
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.guessing import plain_name
 from playground.data.sheet import Sheet
-from playground.nn.arrays import Array
 
 FEWEST_ROWS = 20  # among fewer, as in a truth table, a column may well agree by chance
 SAMPLE_ROWS = 200

@@ -8,10 +8,10 @@ from collections.abc import Sequence
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array, Shape
 from playground.data.preprocessing import MOST_CATEGORIES
 from playground.data.sheet import Column, Sheet, name_key
 from playground.errors import SettingError
-from playground.nn.arrays import Array, Shape
 
 FEW_CLASSES = 20
 SAMPLE_ROWS = 20_000

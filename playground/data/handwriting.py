@@ -4,8 +4,8 @@ import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from PIL import Image, ImageFilter
 
+from playground.arrays import Array
 from playground.data.mnist import BOX, CENTRE, SIDE
-from playground.nn.arrays import Array
 
 WORKING_SIDE = 640  # a larger photo is shrunk to this before anything else
 PAPER_SIDE = 64  # the paper's brightness is estimated on a picture this small,

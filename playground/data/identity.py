@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.dates import Dates, dates_of
 from playground.data.sheet import Sheet, number_in, spelling_key
-from playground.nn.arrays import Array
 
 FEW_VALUES = 20
 FEW_POSSIBLE_ROWS = 1_000

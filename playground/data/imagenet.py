@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.bundled import RESOURCES
-from playground.nn.arrays import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image

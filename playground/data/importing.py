@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from msgspec import structs
 
+from playground.arrays import Array
 from playground.data.dataset import TRAIN, TUNING
 from playground.data.giveaways import without_target_copies
 from playground.data.guessing import (
@@ -22,7 +23,6 @@ from playground.data.sheet import Sheet
 from playground.data.sources import Pictures, Tabular
 from playground.data.splits import split
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 FEWEST_TO_SPLIT = 20  # a smaller table is a truth table or an exercise, and is all trained on
 SMALL_NUMBER = 10  # in such a table numbers up to this stay unscaled, to be checked by hand

@@ -5,6 +5,7 @@ import dataclasses
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.column_places import column_places, has_names
 from playground.data.dataset import Feature, Schema
 from playground.data.guessing import find_column
@@ -16,8 +17,7 @@ from playground.data.reading.found import FoundTable, listed, quoted, rows_named
 from playground.data.sheet import TEXT, Column, Sheet, Use
 from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
-from playground.graph.kinds import shape_text
-from playground.nn.arrays import Array
+from playground.nn.layers import shape_text
 from playground.numerals import count
 
 

@@ -5,8 +5,8 @@ from functools import cache
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.bundled import RESOURCES
-from playground.nn.arrays import Array
 
 TRAINING_DIGITS = 60_000  # the 10,000 test digits follow them
 SIDE, BOX, CENTRE = 28, 20, 14  # each digit fits a box, and has its centre of mass at this index

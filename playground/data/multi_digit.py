@@ -8,10 +8,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING, Dataset, Schema
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 from playground.randomness import stream
 
 SHAPES = {3: (1, 28, 68), 5: (3, 54, 54)}  # by the most digits

@@ -4,12 +4,12 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import Feature
 from playground.data.preprocessing import codes_among
 from playground.data.reading.found import FoundTable, Written, quoted
 from playground.data.sheet import FRACTION, Column, Sheet
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 PERCENTAGES = {"%", FRACTION}
 HABIT = 50  # log odds for the training file's decimal mark, which only an absurd number outweighs

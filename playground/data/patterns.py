@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.random import Generator
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 
 
 def circle(labels: Array, classes: int, random: Generator) -> Array:

@@ -2,8 +2,8 @@
 
 from pathlib import Path
 
+from playground.arrays import Array
 from playground.bundled import RESOURCES
-from playground.nn.arrays import Array
 
 FOLDER = RESOURCES / "data" / "photos"
 PHOTOS = {

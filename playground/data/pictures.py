@@ -6,6 +6,7 @@ from pathlib import Path
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from playground.arrays import Array
 from playground.data.dataset import as_numbers
 from playground.data.face_windows import standardised
 from playground.data.handwriting import ink_of, is_normalised, normalised
@@ -13,7 +14,6 @@ from playground.data.imagenet import centre_of
 from playground.data.sources import Faces, ImageNet, Pictures, Rows, Source
 from playground.data.sources.own import Preparation
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
 SUFFIXES = (

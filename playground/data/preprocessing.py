@@ -6,10 +6,10 @@ from functools import partial
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import Feature, Schema
 from playground.data.sheet import Sheet, label_of, number_in, spelling_key
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 MOST_CATEGORIES = 100  # of one input column; rarer values count as blanks
 MOST_CLASSES = 1_000

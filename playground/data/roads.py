@@ -9,8 +9,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING, Schema
-from playground.nn.arrays import Array
 from playground.randomness import stream
 
 RETINA = (30, 32)

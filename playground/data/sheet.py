@@ -12,8 +12,8 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.errors import SettingError
-from playground.nn.arrays import Array
 from playground.numerals import parse_number
 
 TEXT = np.dtypes.StringDType()

@@ -7,10 +7,10 @@ No example may move on from there to a later set.
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED
 from playground.data.identity import Identities, firsts
 from playground.errors import SettingError
-from playground.nn.arrays import Array
 from playground.randomness import stream
 
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.bundled import RESOURCES
 from playground.data.mnist import BOX, CENTRE, SIDE
-from playground.nn.arrays import Array
 
 DOTS = 80  # the pen touches the paper this many times, which is often enough to leave a line
 MOST_POINTS = 20

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from playground.arrays import Array
 from playground.data.dataset import Schema
 from playground.data.guessing import holds_classes
 from playground.data.importing import TASKS, table_of
@@ -14,8 +15,7 @@ from playground.data.reading.arrays import from_arrays
 from playground.data.reading.found import FoundTable
 from playground.data.sources import Pictures, Tabular
 from playground.errors import PlaygroundError, SettingError
-from playground.graph.kinds import shape_text
-from playground.nn.arrays import Array
+from playground.nn.layers import shape_text
 
 Task = Literal["classification", "regression"]
 

@@ -13,10 +13,10 @@ from playground.document.building import input_nodes, output_layer
 from playground.document.document import Document
 from playground.document.moving_weights import with_replaced_links
 from playground.errors import PlaygroundError
-from playground.graph.kinds import LAYERS, Input, KohonenMap, Layer, Neurons, RadialBasis
 from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import LAYERS, Input, KohonenMap, Layer, Neurons, RadialBasis
 from playground.numerals import count as counted
 
 

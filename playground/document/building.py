@@ -18,8 +18,8 @@ from playground.document.edits import renewed, with_graph
 from playground.document.moving_weights import with_moved_weights
 from playground.document.seen import with_fair_sets
 from playground.document.transfer import frozen_but_outputs
-from playground.graph.kinds import Feature, Input, Layer, Neurons
 from playground.graph.model import Graph, Link, Node
+from playground.nn.layers import Feature, Input, Layer, Neurons
 from playground.nn.losses import LOSSES
 
 

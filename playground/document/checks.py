@@ -14,7 +14,7 @@ from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.errors import PlaygroundError
 from playground.graph.checks import Problem, graph_problems
-from playground.graph.kinds import Input, shape_text
+from playground.nn.layers import Input, shape_text
 from playground.nn.losses import LOSSES
 from playground.numerals import count
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
+from playground.arrays import Shape
 from playground.document.blocks import (
     blocks_among,
     blocks_around,
@@ -25,10 +26,9 @@ from playground.engine.plan import Plan, plan_of
 from playground.errors import PlaygroundError
 from playground.graph.blocks import entries, exits
 from playground.graph.checks import MOST_NODES, check_integrity
-from playground.graph.kinds import Input, shape_text
 from playground.graph.model import Graph, Link, WeightRef
 from playground.graph.sharing import twins_of
-from playground.nn.arrays import Shape
+from playground.nn.layers import Input, shape_text
 
 MOST_REPEATS = 100
 Ids = dict[str, str]  # of the copies, by those of their originals

@@ -12,8 +12,8 @@ from playground.document.document import Document
 from playground.document.edits import with_graph
 from playground.document.moving_weights import Move, with_frozen_among, with_moved_weights
 from playground.engine.plan import Plan, plan_of
-from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.model import Cell, Graph, Link, Node, WeightRef
+from playground.nn.layers import Feature, Input, Neurons
 
 MOST_SINGLE_INPUTS = 8  # more columns than this enter through one input layer
 

@@ -9,7 +9,7 @@ from playground.data.sources import Source, dataset_of
 from playground.document.building import chain, output_layer
 from playground.document.document import Document
 from playground.document.settings import Settings
-from playground.graph.kinds import Convolution, Layer, Neurons, Pooling
+from playground.nn.layers import Convolution, Layer, Neurons, Pooling
 
 # A few tuning rows are often fitted best, by luck, by weights that have hardly begun to learn.
 FEWEST_TO_STOP_BY = 30

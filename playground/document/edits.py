@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.document.seen import blank, inheriting
 from playground.document.settings import STOP_RULES
@@ -19,7 +20,6 @@ from playground.graph.blocks import blocks_in
 from playground.graph.model import Graph, WeightRef
 from playground.graph.names import weight_name
 from playground.graph.sharing import kept_alike
-from playground.nn.arrays import Array
 
 LARGEST_WEIGHT = 1e9
 LARGE_BLOCK = 1_000  # nobody follows this many random weights one by one

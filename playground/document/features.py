@@ -7,9 +7,9 @@ from msgspec.structs import replace
 from playground.document.document import Document
 from playground.document.edits import with_graph
 from playground.document.moving_weights import with_frozen_among
-from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.nn.features import FEATURES
+from playground.nn.layers import Feature, Input, Neurons
 
 
 class Extra(NamedTuple):

@@ -7,6 +7,7 @@ from functools import lru_cache
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.document.adding import size_setting
 from playground.document.document import Document, Position
 from playground.document.edits import reset, with_graph
@@ -14,7 +15,6 @@ from playground.engine.plan import Plan
 from playground.errors import PlaygroundError
 from playground.fields import changed
 from playground.graph.model import Node, WeightRef, lies_within
-from playground.nn.arrays import Array
 
 LONGEST_NAME = 40
 FARTHEST = 1e6
@@ -92,7 +92,7 @@ def weights_of(plan: Plan, ids: Iterable[str]) -> list[WeightRef]:
 def _learned_keys(plan: Plan) -> dict[str, list[str]]:
     keys = defaultdict(list)
     for key, slot in plan.slots.items():
-        if slot.block.role != "statistic":
+        if slot.parameter.role != "statistic":
             keys[slot.node].append(key)
     return keys
 

@@ -16,8 +16,8 @@ from playground.document.settings import Settings
 from playground.document.teaching import with_augmentation
 from playground.errors import SettingError
 from playground.fields import changed, fields_of, idle_settings
-from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link, Node
+from playground.nn.layers import Neurons
 from playground.numerals import parse_number
 
 

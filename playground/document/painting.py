@@ -3,11 +3,11 @@
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import TRAIN
 from playground.data.sources import Rows, Tabular
 from playground.document.building import with_data
 from playground.document.document import Document
-from playground.nn.arrays import Array
 
 
 def can_paint(document: Document) -> bool:

@@ -10,6 +10,7 @@ import logging
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import TEST
 from playground.data.identity import combined, fingerprints_by
 from playground.data.sources import Curve, Points, Rows, Source, Tabular, dataset_of, identities_of
@@ -17,7 +18,6 @@ from playground.data.splits import leaks
 from playground.document.document import Document
 from playground.document.run import Run, Seen
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 from playground.numerals import count
 
 _NOTHING = Seen(np.empty(0, np.uint64), np.empty(0, np.uint8), np.empty(0, np.uint8))

@@ -6,6 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.document.blocks import blocks_of
 from playground.document.document import Document
 from playground.document.moving_weights import Move, with_moved_weights
@@ -13,11 +14,10 @@ from playground.document.nodes import frozen_cells, frozen_weights
 from playground.engine.plan import Plan, plan_of
 from playground.errors import PlaygroundError
 from playground.graph.blocks import blocks_in
-from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.graph.sharing import twins_of
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array
+from playground.nn.layers import Neurons
 
 MOST_SPLIT_UNITS = 200
 _ALL = slice(None)

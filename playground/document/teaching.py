@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TUNING
 from playground.data.drawings import Drawing, extended
 from playground.data.identity import of_pictures
@@ -12,7 +13,6 @@ from playground.document.edits import renewed_if_over
 from playground.document.seen import with_fair_sets
 from playground.errors import PlaygroundError
 from playground.fields import changed
-from playground.nn.arrays import Array
 
 
 def takes_drawings(document: Document) -> bool:

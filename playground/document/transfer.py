@@ -11,6 +11,6 @@ def frozen_but_outputs(graph: Graph) -> Graph:
     frozen = (
         WeightRef(key)
         for key, slot in plan_of(graph).slots.items()
-        if slot.node not in outputs and slot.block.role != "statistic"
+        if slot.node not in outputs and slot.parameter.role != "statistic"
     )
     return replace(graph, frozen=tuple(frozen))

@@ -11,8 +11,8 @@ from playground.document.moving_weights import with_frozen_among, with_replaced_
 from playground.document.nodes import holding_published
 from playground.errors import PlaygroundError
 from playground.graph.checks import MOST_LINKS
-from playground.graph.kinds import Neurons
 from playground.graph.model import Cell, Graph, Link, WeightRef
+from playground.nn.layers import Neurons
 
 
 def with_links(document: Document, sources: Sequence[str], targets: Sequence[str]) -> Document:

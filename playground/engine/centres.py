@@ -5,13 +5,13 @@ from functools import lru_cache
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.engine.model import Model
 from playground.engine.plan import Plan
 from playground.engine.threads import one_blas_thread
 from playground.engine.weights import Weights
-from playground.graph.kinds import Input, RadialBasis
-from playground.nn.arrays import Array
+from playground.nn.layers import Input, RadialBasis
 from playground.nn.prototypes import k_means, widths_of
 from playground.randomness import stream
 

@@ -6,9 +6,9 @@ That is what makes a new last layer on a published network quick to train.
 import hashlib
 from functools import cached_property
 
+from playground.arrays import Array
 from playground.engine.passes import Pass
 from playground.engine.plan import Plan
-from playground.nn.arrays import Array
 
 FEWEST_WEIGHTS = 1_000_000  # a smaller front is quicker to run than to look up
 MOST_VALUES = 4_096  # that it may send on, for one example

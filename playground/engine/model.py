@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import as_numbers
 from playground.engine.frozen import FrozenFront
 from playground.engine.objective import Objective
 from playground.engine.passes import Pass
 from playground.engine.plan import Plan
 from playground.engine.recording import Quantity
-from playground.nn.arrays import Array
 from playground.tensor.replay.cores import Call, together
 
 PIECE_VALUES = 500_000  # examples go through in pieces whose activations fit the processor's cache

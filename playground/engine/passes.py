@@ -76,7 +76,7 @@ class _Prepared:
         parameters = {
             slot: tensor
             for slot, tensor in reversed(self.recording.parameters.items())
-            if slot.block.role != "statistic" and (inner or slot.view(plan.trainable).any())
+            if slot.parameter.role != "statistic" and (inner or slot.view(plan.trainable).any())
         }
         signals = [key for key in self.results if inner and key[1] in ("sums", "outputs")]
         found = T.gradient(total, [*parameters.values(), *(self.results[key] for key in signals)])

@@ -13,9 +13,9 @@ from playground.arrays import Array, Shape
 from playground.engine.stages import Place, Stage, arrange, merged
 from playground.errors import PlaygroundError
 from playground.graph.checks import check_integrity
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, Node, WeightRef, lies_within
 from playground.graph.shapes import flow_of
+from playground.nn.layers import Input, Neurons
 from playground.nn.parameters import Parameter
 
 MOST_WEIGHTS = 300_000_000
@@ -26,19 +26,19 @@ class Slot(Struct, frozen=True, eq=False, gc=False):
     """Where a block of weights lies in the flat vector. Offset and strides count cells."""
 
     node: str
-    block: Parameter
+    parameter: Parameter
     offset: int
     strides: tuple[int, ...]
     exists: Array | None = None  # which cells are real weights; None if all are
 
     @property
     def shape(self) -> Shape:
-        return self.block.shape
+        return self.parameter.shape
 
     @property
     def size(self) -> int:
         """How many of its weights exist."""
-        return prod(self.block.shape) if self.exists is None else int(self.exists.sum())
+        return prod(self.parameter.shape) if self.exists is None else int(self.exists.sum())
 
     def view(self, vector: Array) -> Array:
         """The block inside a flat vector, or inside each of a stack of them."""
@@ -156,7 +156,7 @@ class Plan:
         """Marks the cells of the flat vector that are real weights with one of these roles."""
         marks = np.zeros(self.size, bool)
         for slot in self.slots.values():
-            if slot.block.role in roles:
+            if slot.parameter.role in roles:
                 if slot.exists is None and slot.shape == (1, 1):  # thousands, if wired by hand
                     marks[slot.offset] = True
                 else:

@@ -9,9 +9,9 @@ from typing import Annotated
 import numpy as np
 from msgspec import Meta, Struct
 
+from playground.arrays import Array
 from playground.engine.plan import Slot
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 FILE_NAME = "model.safetensors"
 # PyTorch's names for our blocks. A node's id is its module's name, with _ for each dot.
@@ -41,8 +41,8 @@ class NotDownloaded(PlaygroundError):
 
 def published_block(published: Published, slot: Slot) -> Array | None:
     """None if the user has added the block, or changed its shape."""
-    tensor = _tensors(published).get(f"{slot.node}_{TENSORS.get(slot.block.name)}")
-    if tensor is not None and slot.block.name == "weights":
+    tensor = _tensors(published).get(f"{slot.node}_{TENSORS.get(slot.parameter.name)}")
+    if tensor is not None and slot.parameter.name == "weights":
         tensor = tensor.T  # PyTorch has a row for each unit
     return tensor if tensor is not None and tensor.shape == slot.shape else None
 

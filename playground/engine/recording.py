@@ -7,9 +7,9 @@ import numpy as np
 from playground import tensor as T
 from playground.engine.plan import Plan, Slot
 from playground.engine.stages import Place, Stage, merged
-from playground.graph.kinds.regularising import dropout
-from playground.graph.kinds.units import dense
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers.regularising import dropout
+from playground.nn.layers.units import dense
 from playground.nn.losses import Loss
 from playground.nn.parameters import Parameters
 from playground.tensor import Tensor
@@ -79,7 +79,7 @@ class Recording:
 
     def _sums(self, number: int, stage: Stage) -> Tensor:
         plan, (node, *_) = self.plan, stage.nodes
-        held = {slot.block.name: self._unknown(slot) for slot in plan.operands[number]}
+        held = {slot.parameter.name: self._unknown(slot) for slot in plan.operands[number]}
         if stage.dense:
             return self._weighed(stage, held["matrix"])
         # A wholly frozen node behaves as it does in use: its running statistics stand still.

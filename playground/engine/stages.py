@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from math import prod
 from typing import NamedTuple
 
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Input, Neurons
 
 SMALL_MATRIX = 16_384  # up to this many cells, padding costs less than a second product
 

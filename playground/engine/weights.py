@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.engine.plan import Plan, Slot, plan_of
 from playground.engine.published import Published, published_block
 from playground.graph.model import Graph
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array
 from playground.nn.initialisers import draw
 from playground.randomness import stream
 
@@ -100,8 +100,8 @@ def _pairing(old: Plan, new: Plan) -> tuple[Array, Array, dict[str, Slot]]:
     for key, slot in new.slots.items():
         if slot.node in new.borrowers:
             continue
-        before, shape = old.slots.get(key), slot.block.shape
-        if before and shape == before.block.shape and shape in _SINGLE and slot.exists is None:
+        before, shape = old.slots.get(key), slot.parameter.shape
+        if before and shape == before.parameter.shape and shape in _SINGLE and slot.exists is None:
             sources.append(before.offset)
             targets.append(slot.offset)
         else:
@@ -124,7 +124,9 @@ def _draw_into(vector: Array, plan: Plan, fresh: Draw, node_ids: set[str]) -> No
             values = published_block(fresh.published, slot) if fresh.published else None
             if values is None:
                 rectifier = ACTIVATIONS[plan.graph[slot.node].activation].rectifier
-                values = draw(slot.block, fresh.method, fresh.spread, rectifier, streams[slot.node])
+                values = draw(
+                    slot.parameter, fresh.method, fresh.spread, rectifier, streams[slot.node]
+                )
             _copy_overlap(values, slot, vector)
 
 

@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import SET_NAMES
 from playground.data.editing import as_table
 from playground.data.reading.found import Progress, unwatched
@@ -19,7 +20,6 @@ from playground.formats.atomic import replacing
 from playground.formats.earlier_exports import note_export
 from playground.formats.exporting import write_together
 from playground.formats.spreadsheet import DIGITS, as_csv, inert
-from playground.nn.arrays import Array
 
 PIECE_CELLS = 1_000_000
 

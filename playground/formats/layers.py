@@ -11,14 +11,14 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from playground.arrays import Array, Shape
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.errors import PlaygroundError
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array, Shape
+from playground.nn.layers import Input, Neurons
 
 Translation = TypeVar("Translation", bound=Callable[..., Any])
 

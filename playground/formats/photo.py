@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.formats.atomic import replacing
-from playground.nn.arrays import Array
 
 
 def write_photo(picture: Array, path: Path) -> None:

@@ -8,13 +8,13 @@ from typing import Annotated, Any, BinaryIO
 import msgspec
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.reading.arrays import array_in
 from playground.data.reading.found import MOST_CELLS
 from playground.data.sheet import TEXT
 from playground.engine.weights import Weights
 from playground.errors import PlaygroundError
 from playground.formats.container import MOST_BYTES, MOST_GROWTH, TEXT_ENTRY
-from playground.nn.arrays import Array
 
 MOST_INLINE = 10_000  # an array with more numbers is stored in binary, which makes the file a ZIP
 MOST_DECIMALS = 9

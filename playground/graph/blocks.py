@@ -6,11 +6,11 @@ from typing import Annotated
 from msgspec import Meta, Struct
 from msgspec.structs import replace
 
+from playground.arrays import Shape
 from playground.errors import PlaygroundError
-from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link
 from playground.graph.shapes import flow_of
-from playground.nn.arrays import Shape
+from playground.nn.layers import Neurons
 
 
 class Block(Struct, frozen=True, forbid_unknown_fields=True):

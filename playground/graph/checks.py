@@ -4,10 +4,10 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from playground.errors import PlaygroundError
-from playground.graph.kinds import Convolution, Input, Neurons
 from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Convolution, Input, Neurons
 
 MOST_NODES = 2_000
 MOST_LINKS = 100_000

@@ -8,9 +8,9 @@ from statistics import fmean
 from typing import NamedTuple
 
 from playground.graph.blocks import Block, collapsed, interior, outermost
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph
 from playground.graph.shapes import flow_of
+from playground.nn.layers import Input, Neurons
 
 Point = tuple[float, float]  # of a node's centre; y runs downward
 Columns = list[list[str]]

@@ -10,8 +10,8 @@ import msgspec
 import numpy as np
 from msgspec import Meta, Struct
 
-from playground.graph.kinds import LAYERS, Input, Layer, Neurons
-from playground.nn.arrays import Array, Shape
+from playground.arrays import Array, Shape
+from playground.nn.layers import LAYERS, Input, Layer, Neurons
 
 Index = Annotated[int, Meta(ge=0)]
 Cell = tuple[Index, ...]

@@ -3,9 +3,9 @@
 from dataclasses import dataclass
 from functools import lru_cache
 
-from playground.graph.kinds import Input, Neurons, ShapeError
+from playground.arrays import Shape
 from playground.graph.model import Graph, Node
-from playground.nn.arrays import Shape
+from playground.nn.layers import Input, Neurons, ShapeError
 
 
 @dataclass(frozen=True)

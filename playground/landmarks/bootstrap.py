@@ -3,6 +3,7 @@
 import numpy as np
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import TRAIN
 from playground.data.faces import VARIANTS, scene_pyramid, varied
 from playground.data.reading.found import Progress, unwatched
@@ -10,7 +11,6 @@ from playground.data.scenery import SCENES
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.landmarks.face_scan import faces_of, first_places, outputs_at
-from playground.nn.arrays import Array
 from playground.randomness import stream
 
 WANTED = 1_000  # false alarms in a round

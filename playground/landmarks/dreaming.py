@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from playground import tensor as T
-from playground.analysis.ascent import InputGradient, ascend, blurred, resized
-from playground.analysis.front import front_of
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.engine.recording import Recording
-from playground.nn.arrays import Array
+from playground.explain.pictures.ascent import InputGradient, ascend, blurred, resized
+from playground.explain.pictures.front import front_of
 from playground.randomness import stream
 from playground.tensor import Tensor
 

@@ -6,13 +6,13 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from playground.analysis.detectors import picture_link
+from playground.arrays import Array
 from playground.data.roads import HALF_WIDTH, MOST_FRAMES, Pose, road_of, steering_of
 from playground.data.sources import Roads
 from playground.document.document import Document
 from playground.engine.model import Model
-from playground.graph.kinds import Neurons
-from playground.nn.arrays import Array
+from playground.explain.pictures.detectors import picture_link
+from playground.nn.layers import Neurons
 
 LANE = HALF_WIDTH - 0.75  # further from the middle than this, a wheel is on the verge
 LOST = HALF_WIDTH + 1.5

@@ -4,10 +4,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.face_windows import SIDE, standardised, windows_of
 from playground.engine.model import Model
 from playground.landmarks.face_scan import Level, outputs_at
-from playground.nn.arrays import Array
 
 SWEEPS = 4  # across each level, in the replay
 

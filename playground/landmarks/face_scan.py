@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.face_windows import (
     PIECE,
     SIDE,
@@ -21,7 +22,6 @@ from playground.document.document import Document
 from playground.engine.model import Model
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 if TYPE_CHECKING:
     from PIL.Image import Image

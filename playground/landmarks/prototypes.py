@@ -4,11 +4,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.engine.centres import heard_by
-from playground.graph.kinds import Input, KohonenMap, RadialBasis
 from playground.graph.model import Node
-from playground.nn.arrays import Array
+from playground.nn.layers import Input, KohonenMap, RadialBasis
 from playground.nn.prototypes import grid_places, shrunk_radius, squared_distances
 from playground.tensor import Tensor
 

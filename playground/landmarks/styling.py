@@ -8,14 +8,14 @@ from pathlib import Path
 import numpy as np
 
 from playground import tensor as T
-from playground.analysis.ascent import InputGradient, Step, ascend, blurred
-from playground.analysis.front import front_of
+from playground.arrays import Array
 from playground.bundled import RESOURCES
 from playground.document.document import Document
 from playground.engine.descent import Descent
 from playground.engine.recording import Recording
+from playground.explain.pictures.ascent import InputGradient, Step, ascend, blurred
+from playground.explain.pictures.front import front_of
 from playground.landmarks.dreaming import Frame
-from playground.nn.arrays import Array
 from playground.nn.optimisers import OPTIMISERS
 from playground.tensor import Tensor
 from playground.tensor.replay.replay import computed

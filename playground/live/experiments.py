@@ -6,9 +6,9 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
-from playground.analysis.comparison import suits_experiments
 from playground.document.document import Document
 from playground.errors import PlaygroundError
+from playground.explain.scores.comparison import suits_experiments
 from playground.live.evaluations import Abandoned
 from playground.live.notifier import Notifier
 from playground.training.sweeps import Folds, Sweep, sweep

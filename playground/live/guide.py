@@ -9,7 +9,6 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
-from playground.analysis.phases import StepUnit
 from playground.course.actions import EDITS, Action, actions_in, units_named, weight_named
 from playground.course.goals import Verdict, notes, verdicts
 from playground.data.dataset import as_numbers
@@ -17,6 +16,7 @@ from playground.document.document import Document
 from playground.document.edits import redrawn, reset
 from playground.document.lesson import Tried
 from playground.errors import PlaygroundError
+from playground.explain.steps.phases import StepUnit
 from playground.formats.examples import example_paths
 from playground.graph.names import unit_name, weight_name
 from playground.live.evaluations import checkpoint

@@ -3,9 +3,9 @@
 import math
 from typing import NamedTuple
 
-from playground.analysis.phases import StepUnit
 from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.explain.steps.phases import StepUnit
 from playground.numerals import count
 from playground.training.curves import SAMPLE
 from playground.training.scores import scores

@@ -4,10 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.graph.model import WeightRef, lies_within
 from playground.live.notifier import Notifier
-from playground.nn.arrays import Array
 
 _POINTING = ("nodes", "unit", "weights", "hovered")
 

@@ -6,11 +6,11 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
+from playground.arrays import Array, Shape
 from playground.data.handwriting import ink_of, normalised, shrunk
 from playground.data.pictures import fitted, like_mnist
 from playground.data.sources import Source
 from playground.live.selection import Selection
-from playground.nn.arrays import Array, Shape
 
 PAD_SIDE = 280  # about this many pixels, whatever the network takes
 LARGEST_GRID = 16  # up to this side, the pen fills whole cells

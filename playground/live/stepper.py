@@ -7,10 +7,10 @@ from collections.abc import Callable
 from functools import partial
 from typing import TYPE_CHECKING
 
-from playground.analysis.phases import Moment, StepUnit, following, preceding
-from playground.analysis.update import next_update
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
+from playground.explain.steps.phases import Moment, StepUnit, following, preceding
+from playground.explain.steps.update import next_update
 from playground.live.evaluations import checkpoint
 from playground.live.pace import Speed
 from playground.live.runner import Report, Snapshot

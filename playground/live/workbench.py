@@ -6,13 +6,13 @@ from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
-from playground.analysis.phases import StepUnit
 from playground.document.checks import doubts, empty_task, obstacle
 from playground.document.document import Document
 from playground.document.lesson import Work
 from playground.document.locks import permitted, training_lock
 from playground.document.seen import why_afresh
 from playground.errors import PlaygroundError
+from playground.explain.steps.phases import StepUnit
 from playground.live.evaluations import Evaluations
 from playground.live.experiments import Experiments
 from playground.live.frames import Frames

@@ -61,7 +61,7 @@ def _erf(x: Array) -> Array:
 
 
 sin = primitive("sin", np.sin, lambda g, y, x: (g * cos(x),), "Sin", "sin({})")
-cos = primitive("cos", np.cos, lambda g, y, x: (-g * sin(x),), "Cos", "cos({})")
+cos: Primitive = primitive("cos", np.cos, lambda g, y, x: (-g * sin(x),), "Cos", "cos({})")
 erf = primitive("erf", _erf, lambda g, y, x: (g * (2 / pi**0.5) * exp(-(x**2)),), "Erf", "erf({})")
 
 

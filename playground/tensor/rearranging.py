@@ -59,7 +59,7 @@ index = view(
 )  # fmt: skip
 # `gradient` itself adds up over the copies.
 broadcast = view("broadcast", np.broadcast_to, lambda g, y, x, shape: (g,), "Expand")
-place = primitive(
+place: Primitive = primitive(
     "place", _placed, lambda g, y, x, at, **_: (g[at],), "Pad", shape=lambda x, shape, **_: shape
 )
 concatenation = primitive(

@@ -1,6 +1,6 @@
 """Convolution and pooling as they are defined. A replay has quicker kernels for the same."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
@@ -10,7 +10,7 @@ from playground.tensor.choosing import max
 from playground.tensor.functions import function, mean
 from playground.tensor.primitives import primitive
 from playground.tensor.rearranging import pad, view
-from playground.tensor.tensor import Tensor
+from playground.tensor.tensor import Primitive, Tensor
 
 
 class Window(NamedTuple):
@@ -37,7 +37,7 @@ class Window(NamedTuple):
     def slide(self, padded: Array, axis: int) -> Array:
         """A view in which `axis` runs over the window's places, and a new last one inside it."""
         views = sliding_window_view(padded, self.reach, axis, writeable=padded.flags.writeable)
-        before = (slice(None),) * axis
+        before: tuple[Any, ...] = (slice(None),) * axis
         return views[*before, :: self.stride, ..., :: self.dilation]
 
 
@@ -60,7 +60,7 @@ def _folded(patches: Array, windows: Windows, shape: Shape) -> Array:
 unfold = view(
     "unfold", _unfolded, lambda g, y, x, windows: (fold(g, windows=windows, shape=x.shape),)
 )
-fold = primitive(
+fold: Primitive = primitive(
     "fold", _folded, lambda g, y, x, windows, shape: (unfold(g, windows=windows),),
     shape=lambda patches, windows, shape: shape,
 )  # fmt: skip

@@ -4,12 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.augmentation import Augmentation, augmented
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
 from playground.engine.objective import Objective
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 from playground.randomness import stream
 
 CHUNK_VALUES = 400_000  # batches are prepared many at a time, but few enough to stay in cache

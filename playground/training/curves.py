@@ -4,10 +4,10 @@ from itertools import pairwise
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import SETS, Dataset, Schema
 from playground.document.document import Document
 from playground.engine.model import Model
-from playground.nn.arrays import Array
 from playground.training.samples import sample_of
 from playground.training.scores import Score, Scores, score_of
 

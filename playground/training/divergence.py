@@ -2,10 +2,10 @@
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.engine.objective import loss_name
-from playground.nn.arrays import Array
 from playground.nn.losses import LOSSES
 from playground.training.curves import sample_size
 from playground.training.samples import sample_of

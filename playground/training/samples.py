@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import Dataset, SetName
-from playground.nn.arrays import Array
 
 
 class Sample(NamedTuple):

@@ -4,13 +4,13 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.data.dataset import SETS, Dataset, SetName
 from playground.data.reading.found import Progress, unwatched
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.engine.model import Model
 from playground.engine.threads import one_blas_thread
-from playground.nn.arrays import Array
 from playground.training.samples import sample_of
 
 

@@ -5,6 +5,7 @@ from typing import Literal
 
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS, Best
@@ -14,7 +15,6 @@ from playground.engine.objective import loss_name
 from playground.engine.plan import Plan
 from playground.fields import fields_of, idle_settings
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array
 from playground.training.scores import Score, Scores, score_rows
 
 Stop = Literal["epochs", "goal", "early", "diverged", "interrupted"]

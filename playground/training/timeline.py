@@ -11,12 +11,12 @@ import numpy as np
 from msgspec import Struct
 from msgspec.structs import astuple, replace
 
+from playground.arrays import Array, Shape
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS, Run
 from playground.document.settings import MOST_EPOCHS
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
-from playground.nn.arrays import Array, Shape
 from playground.training.divergence import highest_good_loss
 from playground.training.trainer import Trainer
 

@@ -6,13 +6,13 @@ from itertools import repeat
 
 from msgspec.structs import replace
 
+from playground.arrays import Array
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.run import Run
 from playground.engine.model import Model
 from playground.engine.threads import one_blas_thread
 from playground.engine.weights import Weights
-from playground.nn.arrays import Array
 from playground.nn.schedules import SCHEDULES
 from playground.training.batches import Batches, Chunk
 from playground.training.curves import Curves

@@ -11,9 +11,9 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 from playground.training.trials import Outcome, Trial, portable, run_trial
 
 # Hears what share of the work is done, many times a second, and cancels it by raising.

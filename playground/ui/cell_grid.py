@@ -19,7 +19,7 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.colours import pixels_of, rgb, rgb_image
 from playground.ui.forms import NumberField

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QLinearGradient
 
+from playground.arrays import Array
 from playground.data.dataset import SetName
-from playground.nn.arrays import Array
 from playground.ui.theme import Theme, theme
 
 SHADES = 64  # of confidence, in each class's colour

@@ -97,7 +97,7 @@ class CountField(NumberField):
         self.setPlaceholderText(blank)
         self.count: int | None = None
         self._counted = entered
-        self._field = Field(name, int, name, tip, least, MOST_COUNTED, choices={}, advanced=False)
+        self._field = Field(name, int, name, tip, least, MOST_COUNTED, offer=dict, advanced=False)
 
     def show_count(self, count: int | None) -> None:
         self.count = count

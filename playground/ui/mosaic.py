@@ -20,8 +20,8 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
-from playground.analysis.receptive import Box
-from playground.nn.arrays import Array
+from playground.arrays import Array
+from playground.explain.pictures.receptive import Box
 from playground.ui.colours import pixels_of, rgb, rgb_image
 from playground.ui.pixels import ARROWS, ENTER, elided, fitted_font, largest_size, weight_scale
 from playground.ui.theme import theme, zoomed

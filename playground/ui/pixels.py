@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QFont, QPainter
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 from playground.ui.theme import font
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)

@@ -5,7 +5,7 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt
 from PySide6.QtGui import QImage, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Scale, draw_legend
 from playground.ui.colours import picture_image, signed_image, signed_stops

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.nn.arrays import Array, Shape
+from playground.arrays import Array, Shape
 
 MARGIN = 2  # room for the ring around the selected tile
 SCROLL_BAR = 9

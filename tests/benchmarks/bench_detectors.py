@@ -5,7 +5,7 @@ import time
 import numpy as np
 
 import playground
-from playground.analysis.examples import example
+from playground.explain.examples import example
 from playground.formats.opening import open_source
 from playground.training.scores import score_rows
 from playground.training.trainer import Trainer

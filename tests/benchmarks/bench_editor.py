@@ -8,8 +8,8 @@ from PySide6.QtCore import QPointF
 
 from playground.document.document import Document
 from playground.document.edits import with_weights
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import Graph, Link, Node, WeightRef
+from playground.nn.layers import Input, Neurons
 from tests.benchmarks.measuring import Row, frame_times, median_seconds, window_on, within
 from tests.ui.driving import settle, shown
 from tests.ui.editor.hands import Hands

@@ -9,10 +9,10 @@ from PySide6.QtCore import QCoreApplication, QPoint, Qt
 from PySide6.QtTest import QTest
 
 from playground import load
-from playground.analysis.plane import Bounds
-from playground.analysis.slices import random_slice
-from playground.analysis.surface import Landscape
 from playground.engine.threads import one_blas_thread
+from playground.explain.spaces.plane import Bounds
+from playground.explain.surface.landscape import Landscape
+from playground.explain.surface.slices import random_slice
 from playground.live.pace import FLAT_OUT
 from playground.training.curves import MOST_ROWS
 from tests.benchmarks.measuring import (

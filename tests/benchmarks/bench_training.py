@@ -19,8 +19,8 @@ import playground
 from playground.data.dataset import SETS, as_numbers
 from playground.document.building import chain
 from playground.document.edits import with_graph
-from playground.graph.kinds import Convolution, Input, Neurons, Pooling
 from playground.graph.model import Graph, Link, Node
+from playground.nn.layers import Convolution, Input, Neurons, Pooling
 from playground.training.curves import SAMPLE
 from tests.benchmarks.measuring import Row, duration, interleaved, seconds
 

@@ -18,8 +18,8 @@ from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.examples import example_paths
 from playground.graph.blocks import Folding
-from playground.graph.kinds import Add, Input, Neurons
 from playground.graph.model import Graph, Link, Node
+from playground.nn.layers import Add, Input, Neurons
 
 RESIDUAL = ("a", "b", "sum")
 

@@ -15,8 +15,8 @@ from playground.document.default_network import default_document
 from playground.document.edits import with_graph
 from playground.document.features import Extra, with_extra_toggled
 from playground.document.new_data import refitted_data
-from playground.graph.kinds import RadialBasis
 from playground.graph.model import WeightRef
+from playground.nn.layers import RadialBasis
 
 RANDOM = np.random.default_rng(0)
 

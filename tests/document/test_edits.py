@@ -5,8 +5,8 @@ from msgspec.structs import replace
 import playground
 from playground.document.edits import redrawn, reset, with_graph, with_settings, with_weights
 from playground.errors import PlaygroundError
-from playground.graph.kinds import Neurons
 from playground.graph.model import Link, Node, WeightRef
+from playground.nn.layers import Neurons
 from playground.training.trainer import Trainer
 
 

@@ -4,7 +4,7 @@ import math
 from functools import cache
 from statistics import NormalDist
 
-from playground.graph.kinds import Input
+from playground.nn.layers import Input
 
 FUNCTIONS = {
     "step": lambda s: float(s >= 0),

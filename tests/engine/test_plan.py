@@ -4,8 +4,8 @@ import pytest
 
 import playground
 from playground.engine.plan import plan_of
-from playground.graph.kinds import Convolution, Input, Neurons
 from playground.graph.model import Graph, Link, Node
+from playground.nn.layers import Convolution, Input, Neurons
 
 
 def wired(*sizes):

@@ -1,9 +1,9 @@
 import pytest
 
 from playground.engine.plan import plan_of
-from playground.graph.kinds import Convolution, Input, Neurons
 from playground.graph.model import Graph, Link, Node
 from playground.graph.shapes import flow_of
+from playground.nn.layers import Convolution, Input, Neurons
 from tests.gradients import check_graph
 
 

@@ -8,8 +8,8 @@ from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.document.edits import with_vector
 from playground.document.settings import Settings
-from playground.graph import kinds
 from playground.graph.model import Graph, Link, Node, WeightRef
+from playground.nn import layers as kinds
 
 HOSTILE = ('"); import os #', "<b>x", "=1+1", '"""\nraise SystemExit\n\\', "{{ 7 * 7 }}")
 # Names that would collide with Python, PyTorch, ONNX or each other.

@@ -12,8 +12,8 @@ from playground.errors import PlaygroundError
 from playground.formats.examples import example_paths
 from playground.formats.onnx import writing
 from playground.formats.opening import open_source
-from playground.graph.kinds import LAYERS
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import LAYERS
 from tests.formats.networks import HOSTILE, every_kind, raw_examples
 from tests.random_graphs import random_document
 

@@ -10,8 +10,8 @@ from playground.api import Network
 from playground.data.augmentation import Augmentation
 from playground.errors import PlaygroundError
 from playground.formats.pytorch import loss, module, script
-from playground.graph.kinds import LAYERS
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import LAYERS
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
 from playground.nn.schedules import SCHEDULES

@@ -10,9 +10,9 @@ from playground.document.nodes import with_node_settings
 from playground.document.wiring import with_links, without_weights
 from playground.formats.opening import open_source
 from playground.graph.checks import graph_problems
-from playground.graph.kinds import LAYERS
 from playground.graph.model import Graph, Link, Node, WeightRef
 from playground.graph.shapes import flow_of
+from playground.nn.layers import LAYERS
 
 
 @pytest.mark.parametrize(

@@ -1,9 +1,9 @@
 from itertools import combinations
 
 from playground.formats.opening import open_source
-from playground.graph.kinds import Add, BatchNorm, Convolution, Input
 from playground.graph.layout import Size, placed
 from playground.graph.model import Graph, Link, Node
+from playground.nn.layers import Add, BatchNorm, Convolution, Input
 
 SIZE = Size(70, 100, 24)
 

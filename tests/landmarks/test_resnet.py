@@ -4,11 +4,11 @@ from msgspec.structs import replace
 from PIL import Image
 
 import playground
-from playground.analysis.heat import heat_of
 from playground.data.imagenet import centre_of, imagenet_classes
 from playground.data.photos import PHOTOS
 from playground.document.edits import redrawn, reset, with_weights
 from playground.engine import frozen
+from playground.explain.pictures.heat import heat_of
 from playground.formats import nnpg
 from playground.graph.model import WeightRef
 from playground.landmarks.dreaming import dream

@@ -7,10 +7,10 @@ import pytest
 from playground.document.edits import reset, with_graph, with_settings, with_weights
 from playground.document.options import with_options
 from playground.formats.opening import open_source
-from playground.graph.kinds import Neurons
 from playground.graph.model import Graph, Link, Node, WeightRef
 from playground.live.pace import FLAT_OUT, Speed
 from playground.live.workbench import Workbench
+from playground.nn.layers import Neurons
 from playground.training import timeline
 from playground.training.timeline import updates_of
 from playground.training.trainer import Trainer

@@ -6,9 +6,9 @@ from playground.document.building import chain
 from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.engine.plan import plan_of
-from playground.graph.kinds import BatchNorm, Convolution, Input, Neurons, Pooling, ResponseNorm
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import BatchNorm, Convolution, Input, Neurons, Pooling, ResponseNorm
 from playground.nn.losses import LOSSES
 from playground.training.trainer import Trainer
 from tests.gradients import Probe, replayed
@@ -64,7 +64,7 @@ def compare(kind, pictures, peer, random):
     plan = plan_of(Graph(nodes, (Link("x", "y"),)))
     weights = random.uniform(0.1, 1, plan.size)
     theirs = [
-        torch.tensor(slot.view(weights), requires_grad=slot.block.role != "statistic")
+        torch.tensor(slot.view(weights), requires_grad=slot.parameter.role != "statistic")
         for slot in plan.slots.values()
     ]
     inputs = torch.tensor(pictures, requires_grad=True)

@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from playground import Network, load
-from playground.analysis.yardsticks import r_squared
 from playground.cli import main
 from playground.document import nodes
 from playground.document.edits import reset, with_vector
 from playground.document.options import with_options
 from playground.document.splitting import split
+from playground.explain.scores.yardsticks import r_squared
 from playground.training.timeline import Timeline
 from playground.training.trainer import Trainer
 from tests.tables import trained_on_prices

@@ -9,8 +9,8 @@ from playground.document.building import chain, output_layer
 from playground.document.document import Document
 from playground.document.edits import with_graph
 from playground.document.settings import Settings
-from playground.graph.kinds import Neurons
 from playground.graph.model import WeightRef
+from playground.nn.layers import Neurons
 from playground.nn.schedules import SCHEDULES
 from playground.training.curves import MOST_ROWS, Curves
 from playground.training.trainer import Trainer
@@ -82,9 +82,11 @@ def test_outside_training_dropout_multiplies_what_a_unit_sends_by_keep():
 
 @pytest.mark.parametrize("keep", [0, 0.3, 1])
 def test_dropout_keeps_the_stated_share_of_units(keep):
-    trainer = Trainer(playground.load("circle", keep=keep, hidden=40, batch_size=0).document)
+    trainer = Trainer(
+        playground.load("circle", keep=keep, hidden=40, batch_size=0).document, explaining=True
+    )
     trainer.advance()
-    outputs = trainer.learner.passes(250).forward.read("h1")
+    outputs = trainer.learner.passes(250).read("h1")
     assert np.mean(outputs != 0) == pytest.approx(keep, abs=0.02)
 
 

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from playground import build, load
-from playground.analysis.headline import headline_of
 from playground.data.dataset import SETS
+from playground.explain.scores.headline import headline_of
 from playground.training.samples import sample_of
 from playground.training.scores import scores
 

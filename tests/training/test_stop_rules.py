@@ -3,12 +3,12 @@ import pytest
 from msgspec.structs import replace
 
 from playground import Network, build, load
-from playground.analysis.diagnosis import why_stuck
-from playground.analysis.yardsticks import r_squared
 from playground.data.dataset import TEST
 from playground.data.sources import Rows
 from playground.document.run import CURVE_COLUMNS
 from playground.errors import NoEffectWarning
+from playground.explain.scores.diagnosis import why_stuck
+from playground.explain.scores.yardsticks import r_squared
 from tests.tables import write_lucky_tuning_table
 
 OVERFITTING = {"size": 60, "noise": 0.8, "hidden": 30, "learning_rate": 0.1, "epochs": 400}

@@ -8,13 +8,13 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication
 
 from playground import load
-from playground.analysis.evidence import evidence
 from playground.data.dataset import Schema
 from playground.data.mnist import read_mnist
 from playground.data.sources import Pictures, Rows
 from playground.document.building import chain
 from playground.document.document import Document
-from playground.graph.kinds import Neurons
+from playground.explain.pictures.evidence import evidence
+from playground.nn.layers import Neurons
 from playground.ui.panels.augmentation import AugmentationPanel
 from tests.handwriting import BARRED_SEVEN, SEVEN, ZERO, photographed, written
 from tests.ui.driving import click, settle, type_into, wait_for_training

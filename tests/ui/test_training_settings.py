@@ -1,9 +1,9 @@
 """The window says what training does."""
 
 from playground import Network, load
-from playground.analysis.formula import formula_of
-from playground.analysis.yardsticks import r_squared
 from playground.document.options import with_options
+from playground.explain.scores.yardsticks import r_squared
+from playground.explain.steps.formula import formula_of
 from playground.live.pace import SPEEDS
 from playground.ui.editor import ink
 from playground.ui.editor.canvas import Canvas

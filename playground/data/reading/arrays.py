@@ -12,6 +12,7 @@ from typing import IO
 import numpy as np
 from numpy.lib import format as npy
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING
 from playground.data.reading.found import (
     MOST_BYTES,
@@ -26,7 +27,6 @@ from playground.data.reading.found import (
 from playground.data.sheet import LARGEST, TEXT, UNNAMED, Column, Sheet
 from playground.data.sources import Pictures
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 IDX_NAME = re.compile(r"[-._]idx\d[-._]\w+(\.gz)?$", re.IGNORECASE)
 IDX_TYPES = {8: "u1", 9: "i1", 11: ">i2", 12: ">i4", 13: ">f4", 14: ">f8"}

@@ -6,9 +6,9 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from playground.arrays import Array
 from playground.data.reading.found import Progress, Written, listed, quoted, rows_named
 from playground.data.sheet import LARGEST, TEXT, Column, Notation, Sheet, spelling_key
-from playground.nn.arrays import Array
 
 BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
 NO_NUMBER = ("none", "-", "--", "–", "—", ".", "..", "missing")  # among words, these are words

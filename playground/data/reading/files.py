@@ -11,6 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
+from playground.arrays import Shape
 from playground.data.dataset import SET_NAMES, UNUSED, Schema
 from playground.data.reading.arrays import IDX_NAME, read_idx, read_npz
 from playground.data.reading.found import (
@@ -28,7 +29,6 @@ from playground.data.reading.found import (
 from playground.data.sheet import name_key
 from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Shape
 
 TEXTS = (".csv", ".tsv", ".tab", ".data", ".dat", ".txt")
 WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")

@@ -7,6 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 from PIL import Image
 
+from playground.arrays import Shape
 from playground.data.pictures import (
     SUFFIXES,
     fitted,
@@ -20,7 +21,6 @@ from playground.data.reading.found import Progress, check_bytes, listed
 from playground.data.sheet import TEXT, Column, Sheet
 from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Shape
 from playground.numerals import count
 
 LONGEST_SIDE = 48

@@ -14,8 +14,8 @@ from playground.errors import PlaygroundError
 if TYPE_CHECKING:  # `playground examples` would wait for NumPy
     import polars as pl
 
+    from playground.arrays import Array
     from playground.data.sheet import Sheet
-    from playground.nn.arrays import Array
 
 Progress = Callable[[float], object]  # is told the share done, and cancels by raising
 

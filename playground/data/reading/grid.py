@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from playground.arrays import Array
 from playground.data.dataset import Schema
 from playground.data.reading.cells import BLANKS, NO_NUMBER, batches, typed_columns
 from playground.data.reading.found import FoundTable, Progress, after, quoted, rows_named
 from playground.data.sheet import FRACTION, Notation, distinct_names, name_key
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 SAMPLE_CELLS = 40_000
 NUMBER = re.compile(r"[-+−(]?[$€£¥]?\s?[.,]?\d[\d.,'\s]*([eE][-+]?\d+)?\s?[%€)]?")

@@ -5,6 +5,7 @@ from functools import lru_cache
 
 from msgspec import structs
 
+from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.drawings import with_drawings
 from playground.data.identity import Identities, of_dataset
@@ -14,7 +15,6 @@ from playground.data.sources.made_up import Curve, Gate, Points
 from playground.data.sources.own import Pictures, Rows
 from playground.data.sources.table import Tabular
 from playground.data.splits import limit_training
-from playground.nn.arrays import Array
 
 __all__ = [
     "Curve", "Faces", "Gate", "ImageNet", "Mnist", "Numbers", "PictureSource", "Pictures", "Points",

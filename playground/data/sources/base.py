@@ -5,12 +5,12 @@ from typing import Annotated, ClassVar, Self
 import numpy as np
 from msgspec import Struct
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TUNING, UNUSED, Dataset, Schema
 from playground.data.drawings import Drawing
 from playground.data.identity import Identities, of_dataset
 from playground.data.splits import split, split_by_date, with_copies_together
 from playground.fields import setting
-from playground.nn.arrays import Array
 
 TuningShare = Annotated[
     float, setting("Tuning share", "The share held back for choosing settings.", 0, 0.9)

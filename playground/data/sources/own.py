@@ -5,6 +5,7 @@ from typing import Annotated, Literal, Self
 import numpy as np
 from msgspec import Meta, structs
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.identity import Identities, of_pictures
 from playground.data.sources.base import (
@@ -17,7 +18,6 @@ from playground.data.sources.base import (
     check_sets,
 )
 from playground.data.splits import with_copies_together
-from playground.nn.arrays import Array
 
 Preparation = Literal["crop", "handwriting", "imagenet", "equalise"]
 

@@ -5,6 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from msgspec import structs
 
+from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED, Dataset, Schema
 from playground.data.identity import Identities, of_sheet
 from playground.data.preprocessing import (
@@ -27,7 +28,6 @@ from playground.data.sources.base import (
 from playground.data.splits import limit_training, with_copies_together
 from playground.errors import PlaygroundError
 from playground.fields import setting
-from playground.nn.arrays import Array
 
 
 class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):

@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 import numpy as np
 import onnx
 
+from playground.arrays import Array
 from playground.formats.onnx.sketch import Signal, Sketch, Unsupported
-from playground.nn.arrays import Array
 
 FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE)
 

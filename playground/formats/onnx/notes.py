@@ -4,9 +4,9 @@ import msgspec
 import numpy as np
 import onnx
 
+from playground.arrays import Array
 from playground.data.dataset import Schema
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 SCOPE = "preprocessing"  # begins the names of its operators and constants
 

@@ -6,13 +6,13 @@ from math import isclose, prod
 
 import numpy as np
 
+from playground.arrays import PAPER_ZERO
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.pictures import PICTURE_OPERATORS
 from playground.formats.onnx.prototypes import PROTOTYPE_OPERATORS
 from playground.formats.onnx.sketch import Signal, Unsupported
-from playground.graph import kinds
+from playground.nn import layers as kinds
 from playground.nn.activations import LEAK
-from playground.nn.arrays import PAPER_ZERO
 
 
 def _gemm(call: Call) -> Signal:

@@ -8,7 +8,7 @@ import numpy as np
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.sketch import Signal, Unsupported
 from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
-from playground.graph import kinds
+from playground.nn import layers as kinds
 from playground.tensor.windows import Window
 
 

@@ -9,7 +9,7 @@ import onnx
 
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.sketch import Signal, Unsupported
-from playground.graph import kinds
+from playground.nn import layers as kinds
 
 DOMAIN = "playground"
 

@@ -12,6 +12,7 @@ from google.protobuf.message import DecodeError  # type: ignore[import-untyped]
 from onnx import numpy_helper
 from onnx.reference import ReferenceEvaluator
 
+from playground.arrays import Shape
 from playground.data.dataset import Schema
 from playground.data.sources import Rows
 from playground.document.building import input_nodes
@@ -26,7 +27,6 @@ from playground.formats.onnx.operators import OPERATORS
 from playground.formats.onnx.sketch import Signal, Sketch, Unsupported
 from playground.formats.onnx.writing import PRODUCER
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Shape
 from playground.nn.losses import LOSSES
 
 # What exporters use to work out shapes and to prepare weights. These run once, on opening.

@@ -9,8 +9,8 @@ from collections.abc import Mapping
 import numpy as np
 from onnx import GraphProto, ModelProto, TensorProto, helper
 
+from playground.arrays import Array
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
 
 MOST_BYTES = 2**31 - 1  # protobuf reads no more
 

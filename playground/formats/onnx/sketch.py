@@ -12,14 +12,14 @@ import numpy as np
 from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
+from playground.arrays import Array, Shape
 from playground.errors import PlaygroundError
 from playground.fields import checked
 from playground.formats.layers import unused
-from playground.graph import kinds
 from playground.graph.checks import MOST_NODES
 from playground.graph.model import Graph, Link, Node, WeightRef
+from playground.nn import layers as kinds
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array, Shape
 
 MOST_FLATTENED = 4_096  # values; flattening outside a layer costs a matrix of this size squared
 

@@ -6,7 +6,7 @@ weighs those maps with its own weights.
 
 import numpy as np
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 
 WEIGHING = "nphw,fhwp->nfhw"  # examples, cells of the patch, filters, height and width
 

@@ -10,6 +10,7 @@ import onnx
 from numpy.typing import ArrayLike
 from onnx import helper
 
+from playground.arrays import PAPER_ZERO, Array, Shape
 from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.formats.layers import Layer, columns_of, layers_of, translation, unused
@@ -17,9 +18,8 @@ from playground.formats.onnx import notes
 from playground.formats.onnx.prototypes import DOMAIN, functions_for
 from playground.formats.onnx.serialising import serialised
 from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
-from playground.graph import kinds
+from playground.nn import layers as kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
-from playground.nn.arrays import PAPER_ZERO, Array, Shape
 from playground.tensor.windows import Window
 
 OPSET, IR_VERSION = 17, 8  # old enough for the runtimes that people have installed

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from playground.data.dataset import Schema
 from playground.errors import PlaygroundError
 from playground.formats.layers import Layer, columns_of, translation, unused
-from playground.graph import kinds
+from playground.nn import layers as kinds
 from playground.nn.activations import ACTIVATIONS, LEAK
 from playground.tensor.windows import Window
 

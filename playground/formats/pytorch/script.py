@@ -13,6 +13,7 @@ from zipfile import BadZipFile, ZipFile
 import jinja2
 import numpy as np
 
+from playground.arrays import PAPER_ZERO, Array
 from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.errors import PlaygroundError
@@ -20,10 +21,9 @@ from playground.fields import fields_of
 from playground.formats.layers import layers_of
 from playground.formats.pytorch.loss import loss_lines
 from playground.formats.pytorch.module import Module
-from playground.graph.kinds import BatchNorm
 from playground.nn import schedules
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import PAPER_ZERO, Array
+from playground.nn.layers import BatchNorm
 
 MOST_WRITTEN = 64  # numbers; more than these go into a file beside the script
 MARK = b"Written for a PyTorch script"  # on such a file, so that the next export may replace it

@@ -62,6 +62,9 @@ def _quicker_sum(step: Tensor, x: Tensor) -> Tensor | None:
     if x.shape == step.shape:
         return x
     factors = operands_of(x, multiply) or operands_of(x, square) * 2
+    # A ReLU's slope is a factor here only until it moves behind a pooling. The sum must not notice.
+    if any(factor.primitive is _exactly_greater for factor in factors):
+        return None
     if len(x.shape) > 2 and factors and factors[0].shape == factors[1].shape:
         return sum_of_products(*factors, **step.options)
     return None

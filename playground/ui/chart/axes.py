@@ -8,8 +8,8 @@ import numpy as np
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPointF, QRectF
 
-from playground.analysis.plane import Bounds
-from playground.nn.arrays import Array
+from playground.arrays import Array
+from playground.explain.spaces.plane import Bounds
 
 
 @dataclass(frozen=True)

@@ -16,10 +16,10 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
-from playground.analysis.plane import Bounds, Ruler
+from playground.arrays import Array
 from playground.document.document import Document
+from playground.explain.spaces.plane import Bounds, Ruler
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.keys import HINT, Keys

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 
-from playground.analysis.boundary import Decisions, target_range
-from playground.analysis.plane import Ruler
-from playground.analysis.unit_lines import UnitLine
+from playground.arrays import Array
 from playground.document.document import Document
-from playground.nn.arrays import Array
+from playground.explain.spaces.boundary import Decisions, target_range
+from playground.explain.spaces.plane import Ruler
+from playground.explain.spaces.unit_lines import UnitLine
 from playground.numerals import on_screen
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.legend import Key, Scale

@@ -3,9 +3,9 @@
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
 
-from playground.analysis.boundary import target_range
+from playground.arrays import Array
 from playground.data.dataset import SETS, Dataset
-from playground.nn.arrays import Array
+from playground.explain.spaces.boundary import target_range
 from playground.ui.chart.legend import Key
 from playground.ui.chart.marks import SET_STYLES, Mark, draw_marks
 from playground.ui.colours import class_colour, ramp_colour, signed_stops, tinted

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 import pyqtgraph as pg
 from PySide6.QtCore import QRect, QRectF
 
-from playground.analysis.plane import Bounds, Ruler
+from playground.explain.spaces.plane import Bounds, Ruler
 from playground.ui.chart.axes import Axes
 from playground.ui.theme import font, theme, zoomed
 

@@ -8,7 +8,7 @@ from pyqtgraph.graphicsItems.ScatterPlotItem import Symbols
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPixmap, QTransform
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 from playground.ui.chart.strokes import arrow, on_pixels, stroke
 from playground.ui.theme import Theme, theme
 

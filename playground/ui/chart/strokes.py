@@ -8,7 +8,7 @@ import pyqtgraph as pg
 from PySide6.QtCore import QPointF, QRect, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 from playground.ui.theme import theme
 
 FAR = 1e5  # pixels; Qt's rasteriser overflows on much more

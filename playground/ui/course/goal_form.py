@@ -9,7 +9,6 @@ from PySide6.QtCore import QModelIndex, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QLineEdit, QSpinBox, QWidget
 
-from playground.analysis.truth import truth_table, truth_values
 from playground.course.calculations import first_rows
 from playground.course.goals import SET_WORDS, describe
 from playground.data.dataset import SetName
@@ -26,6 +25,7 @@ from playground.document.lesson import (
     Truth,
 )
 from playground.errors import PlaygroundError, SettingError
+from playground.explain.steps.truth import truth_table, truth_values
 from playground.numerals import parse_number
 from playground.ui import widgets
 from playground.ui.course.exercise import SheetTable

@@ -6,12 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.answer_key import AnswerKey, Entry
-from playground.analysis.single_unit import is_single_unit
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.document.lesson import Blank
 from playground.engine.objective import loss_name
+from playground.explain.steps.answer_key import AnswerKey, Entry
+from playground.explain.steps.single_unit import is_single_unit
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
 from playground.nn.activations import ACTIVATIONS

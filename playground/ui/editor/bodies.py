@@ -6,11 +6,11 @@ from math import prod
 
 from PySide6.QtCore import QRectF
 
+from playground.arrays import Shape
 from playground.graph.blocks import Block
-from playground.graph.kinds import Feature, Input, Neurons
 from playground.graph.layout import NARROW_GAP, WIDE_GAP, Size
 from playground.graph.model import Node
-from playground.nn.arrays import Shape
+from playground.nn.layers import Feature, Input, Neurons
 
 MOST_SHOWN_UNITS = 12  # a wider layer is a card
 MOST_LARGE_TILES = 8  # of a layer of units; more would make it too tall to read

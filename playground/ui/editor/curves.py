@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QPainterPath
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 
 SAMPLES = 17
 _BOWS = (-60, 60, -104, 104, -160, 160, -240, 240, -340, 340)

@@ -5,8 +5,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QPointF, QRectF
 
 from playground.document.adding import PARTS, Site, accepts, loose_ends, site_of
-from playground.graph.kinds import Input
 from playground.graph.model import Link, WeightRef
+from playground.nn.layers import Input
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import gap_areas
 

@@ -5,12 +5,12 @@ from functools import cached_property
 
 import numpy as np
 
-from playground.analysis.responses import Responses, has_weights_at_hand
+from playground.arrays import Array
 from playground.document.blocks import blocks_around
 from playground.document.document import Document
 from playground.engine.weights import Weights
+from playground.explain.spaces.responses import Responses, has_weights_at_hand
 from playground.live.selection import Focus
-from playground.nn.arrays import Array
 from playground.ui.editor.bodies import Body
 from playground.ui.editor.paint_wires import MOST_NUMBERS
 from playground.ui.editor.scene import Scene

@@ -6,8 +6,8 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
+from playground.arrays import Array
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.theme import font, theme
 

@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from playground.graph.kinds import Convolution, Dropout, Input, Pooling, shape_text
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Convolution, Dropout, Input, Pooling, shape_text
 from playground.numerals import count
 from playground.ui.colours import signed_image, tinted
 from playground.ui.editor import ink

@@ -3,8 +3,8 @@
 from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter
 
-from playground.graph.kinds import Dropout, Input
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Dropout, Input
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.frame import Frame

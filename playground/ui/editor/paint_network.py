@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from playground.arrays import Array
 from playground.graph.model import WeightRef
 from playground.graph.sharing import twins_of
-from playground.nn.arrays import Array
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import ink
 from playground.ui.editor import paint_blocks as blocks

@@ -8,9 +8,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
+from playground.nn.layers import Input, Neurons
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import polygon
 from playground.ui.colours import class_colour, ramp, signed_image, signed_stops

@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen, QPolygonF
 
-from playground.nn.arrays import Array
+from playground.arrays import Array
 from playground.ui.chart.strokes import polygon
 from playground.ui.colours import tinted
 from playground.ui.editor import ink

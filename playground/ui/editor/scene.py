@@ -8,13 +8,13 @@ from msgspec.structs import replace
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QPainterPath
 
+from playground.arrays import Array
 from playground.document.document import Document, Position
 from playground.engine.plan import Plan
 from playground.graph.blocks import Block, Blocks, Folding, output_shape
 from playground.graph.layout import FRAME, placed
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
-from playground.nn.arrays import Array
 from playground.ui.editor import curves
 from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.wires import NO_WEIGHT, Wires

@@ -7,10 +7,10 @@ from math import ceil, sqrt
 import numpy as np
 from PySide6.QtGui import QImage
 
-from playground.analysis.responses import Responses
-from playground.graph.kinds import Input, KohonenMap
+from playground.arrays import Array
+from playground.explain.spaces.responses import Responses
 from playground.graph.model import Node
-from playground.nn.arrays import Array
+from playground.nn.layers import Input, KohonenMap
 from playground.ui.colours import picture_image, signed_image
 
 MOST_MAPS = 16

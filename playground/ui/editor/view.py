@@ -6,19 +6,24 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.examples import is_instant, nth_example
-from playground.analysis.formula import formula_of
-from playground.analysis.responses import NO_RESPONSES, has_weights_at_hand, is_quick, responses
-from playground.analysis.yardsticks import examples_remark
+from playground.arrays import Array
 from playground.document.checks import input_problems
 from playground.document.document import Document
 from playground.engine.plan import Plan
-from playground.graph.kinds import Neurons, shape_text
+from playground.explain.examples import is_instant, nth_example
+from playground.explain.scores.yardsticks import examples_remark
+from playground.explain.spaces.responses import (
+    NO_RESPONSES,
+    has_weights_at_hand,
+    is_quick,
+    responses,
+)
+from playground.explain.steps.formula import formula_of
 from playground.graph.layout import columns_of
 from playground.live.pace import is_by_hand
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
+from playground.nn.layers import Neurons, shape_text
 from playground.numerals import count
 from playground.ui.editor.actions import Actions
 from playground.ui.editor.canvas import Canvas

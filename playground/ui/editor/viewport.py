@@ -4,7 +4,7 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.responses import NO_RESPONSES, Responses
+from playground.explain.spaces.responses import NO_RESPONSES, Responses
 from playground.live.workbench import Workbench
 from playground.ui.editor.camera import Camera
 from playground.ui.editor.commands import Commands

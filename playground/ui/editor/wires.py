@@ -8,11 +8,11 @@ from math import prod
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.engine.plan import Plan
 from playground.graph.blocks import Folding
 from playground.graph.layout import columns_of
 from playground.graph.model import Link, WeightRef
-from playground.nn.arrays import Array
 from playground.ui.editor.bodies import CARD_HEIGHT, Body
 
 NO_WEIGHT = -1
@@ -128,7 +128,7 @@ class Wires:
         target, stops, all_targets = self._end(link.target, 1)
         ends = self._numbers[link.source], self._numbers[link.target]
         complete = all_sources and all_targets
-        gain = 1.0 if complete else slot.block.fan_in**0.5 / 2
+        gain = 1.0 if complete else slot.parameter.fan_in**0.5 / 2
         for (i, leaves), (j, enters) in product(enumerate(starts), enumerate(stops)):
             rows = np.unravel_index(source.unit_at(i), slot.shape[:-1])
             cell = (*map(int, rows), target.unit_at(j))

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QPixmap
 
+from playground.arrays import Array
 from playground.data.augmentation import Augmentation
 from playground.document.document import Document
 from playground.document.teaching import with_augmentation
 from playground.fields import fields_of
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.training.batches import preview
 from playground.ui.colours import picture_image
 from playground.ui.forms import RecordForm

@@ -8,10 +8,10 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.headline import Figures, Headline, headline_of, last_measured
 from playground.data.dataset import SetName
 from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.explain.scores.headline import Figures, Headline, headline_of, last_measured
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.numerals import count, on_screen

@@ -4,9 +4,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QColor, QIcon, QPainter, QPixmap
 
+from playground.arrays import Array
 from playground.data.patterns import FUNCTIONS
 from playground.data.sources import Points
-from playground.nn.arrays import Array
 from playground.ui.colours import class_colour, signed_image
 from playground.ui.theme import theme
 

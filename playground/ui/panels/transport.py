@@ -7,10 +7,10 @@ from typing import cast, get_args
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QSlider
 
-from playground.analysis.diagnosis import Diagnosis, Remedy, Watch, why_diverged, why_stuck
-from playground.analysis.phases import StepUnit
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
+from playground.explain.scores.diagnosis import Diagnosis, Remedy, Watch, why_diverged, why_stuck
+from playground.explain.steps.phases import StepUnit
 from playground.live.evaluations import checkpoint
 from playground.live.pace import SPEEDS
 from playground.live.workbench import Workbench

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from playground.analysis.plane import Bounds
+from playground.arrays import Array
 from playground.document.document import Document
+from playground.explain.spaces.plane import Bounds
 from playground.graph.model import Node
 from playground.live.workbench import Workbench
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Entry, Key

@@ -7,13 +7,13 @@ import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
 
-from playground.analysis.confusion import Confusion, confusion_of
-from playground.analysis.examples import affordable, example, held_out
+from playground.arrays import Array
 from playground.data.dataset import SETS, SetName
 from playground.data.sources import Gate, Rows
 from playground.document.document import Document
+from playground.explain.examples import affordable, example, held_out
+from playground.explain.scores.confusion import Confusion, confusion_of
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import count, on_screen
 from playground.ui.cell_grid import CellGrid
 from playground.ui.importing.columns import fit_to_names

@@ -9,12 +9,12 @@ from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis import damage
-from playground.analysis.damage import HARMS, LEVELS, TRIALS, Degradation, Harm
-from playground.analysis.plane import Bounds
 from playground.data.reading.found import Progress
 from playground.document.document import Document
 from playground.errors import PlaygroundError
+from playground.explain.pictures import damage
+from playground.explain.pictures.damage import HARMS, LEVELS, TRIALS, Degradation, Harm
+from playground.explain.spaces.plane import Bounds
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Entry, Key

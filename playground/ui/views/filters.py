@@ -5,14 +5,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from playground.analysis.detectors import layers_with_weights, picture_link
+from playground.arrays import Array
 from playground.document.document import Document
-from playground.graph.kinds import Convolution, shape_text
+from playground.explain.pictures.detectors import layers_with_weights, picture_link
 from playground.graph.model import Graph, WeightRef
 from playground.graph.names import weight_name
 from playground.graph.shapes import flow_of
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
+from playground.nn.layers import Convolution, shape_text
 from playground.numerals import count, on_screen
 from playground.ui.mosaic import Spot
 from playground.ui.panel import View

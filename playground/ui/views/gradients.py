@@ -8,10 +8,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
-from playground.analysis.health import LayerHealth, health_of
-from playground.analysis.plane import Bounds
-from playground.analysis.worked.terms import written
 from playground.document.document import Document
+from playground.explain.scores.health import LayerHealth, health_of
+from playground.explain.spaces.plane import Bounds
+from playground.explain.worked.terms import written
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.ui.chart.canvas import Chart, Layer

@@ -4,11 +4,11 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from playground.analysis.examples import held_out
-from playground.analysis.receptive import Box
-from playground.analysis.wording import input_names
+from playground.arrays import Array
 from playground.document.document import Document
-from playground.graph.kinds import KohonenMap
+from playground.explain.examples import held_out
+from playground.explain.pictures.receptive import Box
+from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
 from playground.landmarks.prototypes import (
@@ -21,7 +21,7 @@ from playground.landmarks.prototypes import (
     sheet_of,
 )
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
+from playground.nn.layers import KohonenMap
 from playground.numerals import on_screen
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View

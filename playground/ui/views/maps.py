@@ -7,16 +7,16 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.examples import is_instant
-from playground.analysis.receptive import Box, receptive_fields
-from playground.analysis.responses import has_weights_at_hand
+from playground.arrays import Array, Shape
 from playground.document.checks import input_problems
 from playground.document.document import Document
 from playground.engine.plan import Plan
-from playground.graph.kinds import Input, shape_text
+from playground.explain.examples import is_instant
+from playground.explain.pictures.receptive import Box, receptive_fields
+from playground.explain.spaces.responses import has_weights_at_hand
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array, Shape
+from playground.nn.layers import Input, shape_text
 from playground.numerals import count, on_screen
 from playground.ui.mosaic import Spot
 from playground.ui.panel import View

@@ -9,7 +9,13 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.matrices import (
+from playground.arrays import Array
+from playground.document.document import Document
+from playground.document.edits import with_weights
+from playground.document.locks import locks_of
+from playground.engine.plan import Plan
+from playground.engine.weights import Weights
+from playground.explain.spaces.matrices import (
     Layer,
     OwnWeights,
     layers_of,
@@ -17,14 +23,8 @@ from playground.analysis.matrices import (
     own_weights_of,
     product,
 )
-from playground.document.document import Document
-from playground.document.edits import with_weights
-from playground.document.locks import locks_of
-from playground.engine.plan import Plan
-from playground.engine.weights import Weights
 from playground.graph.model import WeightRef
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import parse_number
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.panel import View

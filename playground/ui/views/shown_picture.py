@@ -5,9 +5,9 @@ from functools import partial
 
 from PySide6.QtWidgets import QToolButton
 
-from playground.analysis.examples import nth_example, shifted
+from playground.arrays import Array
 from playground.document.document import Document
-from playground.nn.arrays import Array
+from playground.explain.examples import nth_example, shifted
 from playground.ui.panel import Panel
 from playground.ui.widgets import tool_button
 

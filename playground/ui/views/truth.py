@@ -7,9 +7,9 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QHeaderView
 
-from playground.analysis.truth import truth_table, truth_values
-from playground.analysis.wording import input_names
 from playground.document.document import Document
+from playground.explain.steps.truth import truth_table, truth_values
+from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.panel import View

@@ -2,8 +2,8 @@
 
 from pytest import approx
 
-from playground.analysis.damage import HARMS, degradation
-from playground.analysis.receptive import Box, receptive_fields
+from playground.explain.pictures.damage import HARMS, degradation
+from playground.explain.pictures.receptive import Box, receptive_fields
 
 
 def digit_templates(student):

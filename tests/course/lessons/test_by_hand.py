@@ -5,9 +5,9 @@ from itertools import product
 import numpy as np
 from pytest import approx
 
-from playground.analysis.convergence import verdict_on
-from playground.analysis.health import health_of
 from playground.document.features import Extra, with_extra_toggled
+from playground.explain.scores.health import health_of
+from playground.explain.steps.convergence import verdict_on
 from tests.course.lessons.reader import reading
 
 CORNERS = [(0, 0), (0, 1), (1, 0), (1, 1)]

@@ -6,10 +6,10 @@ The tests take each with the lesson's own seed, and the benchmark with others as
 import numpy as np
 from pytest import approx
 
-from playground.analysis.encoding import codes_of
-from playground.analysis.health import health_of
-from playground.analysis.matrices import layers_of, linear_runs, product
 from playground.document.wiring import with_links
+from playground.explain.scores.health import health_of
+from playground.explain.spaces.encoding import codes_of
+from playground.explain.spaces.matrices import layers_of, linear_runs, product
 
 
 def four_models(student):

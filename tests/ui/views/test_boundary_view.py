@@ -5,12 +5,12 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtTest import QTest
 
 from playground import load
-from playground.analysis.plane import data_bounds, unit_maps
 from playground.data.dataset import TEST, Schema
 from playground.data.sources import Rows
 from playground.document.building import with_data
 from playground.document.edits import with_weights
 from playground.document.lesson import Lesson
+from playground.explain.spaces.plane import data_bounds, unit_maps
 from playground.formats.opening import open_source
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef

@@ -5,9 +5,9 @@ from PySide6.QtGui import QImage, QPainter
 
 import playground
 from playground import load
-from playground.analysis.plane import Ruler
-from playground.analysis.thinning import envelope
 from playground.document.options import with_options
+from playground.explain.spaces.plane import Ruler
+from playground.explain.spaces.thinning import envelope
 from playground.ui.chart.frame import RuledAxis
 from playground.ui.chart.strokes import stroke
 from tests.ui.driving import click, settle, wait_for_training

@@ -7,14 +7,14 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt
 from PySide6.QtTest import QTest
 
-from playground.analysis import damage
 from playground.data.sources import Rows
 from playground.document.edits import with_vector, with_weights
 from playground.document.options import with_options
+from playground.explain.pictures import damage
 from playground.formats.opening import open_source
-from playground.graph.kinds import Input, Neurons
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
+from playground.nn.layers import Input, Neurons
 from playground.training.trainer import Trainer
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.views.confusion import ConfusionView

@@ -11,11 +11,11 @@ from playground.tensor.replay.kernels.job import MAPS, Job, kernel, tuned_primit
 from playground.tensor.replay.kernels.maps import cells_of, framed, slid_shape
 from playground.tensor.windows import Windows
 
+unpooling = tuned_primitive("unpooling", lambda *_, shape, **how: shape)
 pooling = tuned_primitive(
     "pooling", lambda maps, windows, largest: slid_shape(maps, windows),
     lambda g, y, maps, **how: (unpooling(g, y, shape=maps.shape, **how),),
 )  # fmt: skip
-unpooling = tuned_primitive("unpooling", lambda *_, shape, **how: shape)
 
 
 @kernel(pooling)

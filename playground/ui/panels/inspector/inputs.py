@@ -5,9 +5,9 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.truth import as_typed
-from playground.analysis.wording import input_names
 from playground.data.dataset import Schema
+from playground.explain.steps.truth import as_typed
+from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
 from playground.ui.forms import NumberField, field_name, form_layout
 from playground.ui.widgets import button, label

@@ -5,17 +5,17 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.wording import answers_text
 from playground.document.blocks import block_of, blocks_among, blocks_around
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.nodes import are_frozen, are_off, with_outputs
+from playground.explain.wording import answers_text
 from playground.graph.blocks import Block, output_shape
-from playground.graph.kinds import Input, Neurons, shape_text
 from playground.graph.names import unit_name, weight_name
 from playground.graph.sharing import twins_of
 from playground.live.selection import Focus
 from playground.live.workbench import Workbench
+from playground.nn.layers import Input, Neurons, shape_text
 from playground.numerals import count
 from playground.ui.editor.commands import Commands
 from playground.ui.forms import Fold

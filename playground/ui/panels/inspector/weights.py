@@ -6,16 +6,16 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.responses import has_weights_at_hand
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.document.nodes import weights_of
 from playground.engine.plan import Plan
-from playground.graph.kinds import Neurons
+from playground.explain.spaces.responses import has_weights_at_hand
 from playground.graph.model import WeightRef, lies_within
 from playground.graph.names import unit_name, weight_name
 from playground.live.selection import Focus
 from playground.live.workbench import Workbench
+from playground.nn.layers import Neurons
 from playground.ui.forms import NumberField, field_name, form_layout
 
 MOST_FIELDS = 13

@@ -6,13 +6,13 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QImage, QPainter
 
-from playground.analysis.boundary import Decisions, decisions
-from playground.analysis.plane import Bounds, Plane, Ruler, data_bounds
-from playground.analysis.wording import output_names
+from playground.arrays import Array
 from playground.document.document import Document
+from playground.explain.spaces.boundary import Decisions, decisions
+from playground.explain.spaces.plane import Bounds, Plane, Ruler, data_bounds
+from playground.explain.wording import output_names
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.decisions import (

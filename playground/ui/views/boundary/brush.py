@@ -7,9 +7,9 @@ import numpy as np
 from PySide6.QtCore import QLineF, QPointF
 from PySide6.QtGui import QPainter
 
-from playground.analysis.boundary import shown_rows
 from playground.data.dataset import TRAIN
 from playground.document.painting import with_point, with_point_moved, without_points
+from playground.explain.spaces.boundary import shown_rows
 from playground.live.workbench import Workbench
 from playground.ui.chart.strokes import ring
 from playground.ui.theme import theme

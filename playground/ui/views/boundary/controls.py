@@ -7,16 +7,16 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QToolButton, QWidget
 
-from playground.analysis.boundary import mean_input, telling_inputs
-from playground.analysis.plane import Plane, Ruler
-from playground.analysis.wording import input_names
+from playground.arrays import Array
 from playground.data.dataset import SETS, Dataset, Schema
 from playground.document.document import Document
 from playground.document.features import Extra, node_of, usual_extras, with_extra_toggled
 from playground.document.locks import locks_of
 from playground.document.painting import can_paint, with_new_class, without_points
+from playground.explain.spaces.boundary import mean_input, telling_inputs
+from playground.explain.spaces.plane import Plane, Ruler
+from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.forms import NumberField
 from playground.ui.theme import font, theme
 from playground.ui.views.boundary.brush import Brush, Tool

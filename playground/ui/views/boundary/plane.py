@@ -4,13 +4,13 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPaintEvent
 
-from playground.analysis.boundary import shown_rows
-from playground.analysis.plane import Plane
-from playground.analysis.wording import answer_text, inputs_text
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.engine.objective import Objective
+from playground.explain.spaces.boundary import shown_rows
+from playground.explain.spaces.plane import Plane
+from playground.explain.wording import answer_text, inputs_text
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.strokes import nearest
 

@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from playground.analysis.boundary import shown_rows
-from playground.analysis.wording import example_text
+from playground.arrays import Array
 from playground.document.document import Document
+from playground.explain.spaces.boundary import shown_rows
+from playground.explain.wording import example_text
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.examples import draw_examples, draw_mistakes, example_keys
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.strokes import Cached, stroke

@@ -7,14 +7,14 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from playground.analysis.wording import input_names
+from playground.arrays import Array
 from playground.document.document import Document
-from playground.graph.kinds import KohonenMap, RadialBasis
+from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
 from playground.landmarks.prototypes import nodes_of, on_plane
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
+from playground.nn.layers import KohonenMap, RadialBasis
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks

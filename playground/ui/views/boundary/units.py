@@ -7,7 +7,10 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from playground.analysis.unit_lines import (
+from playground.arrays import Array
+from playground.document.document import Document
+from playground.document.locks import locks_of
+from playground.explain.spaces.unit_lines import (
     MOST_LINES,
     Equation,
     UnitLine,
@@ -17,12 +20,9 @@ from playground.analysis.unit_lines import (
     with_fit,
     with_line,
 )
-from playground.analysis.wording import input_names
-from playground.document.document import Document
-from playground.document.locks import locks_of
+from playground.explain.wording import input_names
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.decisions import draw_unit_lines, unit_line_keys
 from playground.ui.chart.legend import Entry
 from playground.ui.chart.marks import Mark, draw_marks

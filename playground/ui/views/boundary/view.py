@@ -8,7 +8,12 @@ from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.boundary import (
+from playground.arrays import Array
+from playground.data.dataset import Dataset
+from playground.data.sources import Rows
+from playground.document.document import Document
+from playground.document.locks import locks_of
+from playground.explain.spaces.boundary import (
     Decisions,
     affordable_side,
     boundary_table,
@@ -18,17 +23,12 @@ from playground.analysis.boundary import (
     shown_rows,
     unit_map,
 )
-from playground.analysis.encoding import is_encoder
-from playground.analysis.plane import Bounds, Plane, Ruler, bounds_around
-from playground.analysis.surface import cost_of
-from playground.analysis.wording import held_text, input_names, output_names, output_rulers
-from playground.data.dataset import Dataset
-from playground.data.sources import Rows
-from playground.document.document import Document
-from playground.document.locks import locks_of
+from playground.explain.spaces.encoding import is_encoder
+from playground.explain.spaces.plane import Bounds, Plane, Ruler, bounds_around
+from playground.explain.surface.landscape import cost_of
+from playground.explain.wording import held_text, input_names, output_names, output_rulers
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.strokes import nearest
 from playground.ui.keeping import Kept, attribute
 from playground.ui.panel import View

@@ -8,13 +8,13 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
 
-from playground.analysis.plane import Bounds
-from playground.analysis.thinning import envelope
+from playground.arrays import Array
 from playground.data.dataset import SETS, SetName
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS
+from playground.explain.spaces.plane import Bounds
+from playground.explain.spaces.thinning import envelope
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer

@@ -6,12 +6,12 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
 
-from playground.analysis.comparison import shape_name, suits_experiments
+from playground.arrays import Array
 from playground.data.dataset import SetName
 from playground.document.document import Document
+from playground.explain.scores.comparison import shape_name, suits_experiments
 from playground.live.experiments import Pin
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import Cached, nearest

@@ -4,13 +4,13 @@ from functools import partial
 
 import numpy as np
 
-from playground.analysis.corrections import (
+from playground.document.document import Document
+from playground.explain.pictures.corrections import (
     MOST_SKIPPED,
     Correction,
     next_correction,
     template_layer,
 )
-from playground.document.document import Document
 from playground.graph.model import Node
 from playground.live.evaluations import checkpoint
 from playground.live.runner import Report, Snapshot

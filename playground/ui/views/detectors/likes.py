@@ -2,10 +2,15 @@
 
 from functools import partial
 
-from playground.analysis.detectors import Favourite, Search, favourite_inputs, strongest_examples
-from playground.analysis.examples import example
-from playground.analysis.receptive import Box
 from playground.document.document import Document
+from playground.explain.examples import example
+from playground.explain.pictures.detectors import (
+    Favourite,
+    Search,
+    favourite_inputs,
+    strongest_examples,
+)
+from playground.explain.pictures.receptive import Box
 from playground.live.evaluations import checkpoint
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench

@@ -4,12 +4,12 @@ from math import prod
 
 import numpy as np
 
-from playground.analysis.detectors import picture_link, unit_weights, weight_at
 from playground.document.document import Document
 from playground.document.edits import with_weights
-from playground.graph.kinds import Neurons
+from playground.explain.pictures.detectors import picture_link, unit_weights, weight_at
 from playground.graph.model import Node, WeightRef
 from playground.live.workbench import Workbench
+from playground.nn.layers import Neurons
 from playground.numerals import on_screen
 from playground.ui.cell_grid import CellGrid
 from playground.ui.forms import NumberField

@@ -6,14 +6,19 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
 
-from playground.analysis.detectors import layers_with_weights, picture_link, unit_weights, weight_at
+from playground.arrays import Array
 from playground.document.document import Document
-from playground.graph.kinds import Convolution, Neurons
+from playground.explain.pictures.detectors import (
+    layers_with_weights,
+    picture_link,
+    unit_weights,
+    weight_at,
+)
 from playground.graph.model import Node
 from playground.graph.names import unit_name, weight_name
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
+from playground.nn.layers import Convolution, Neurons
 from playground.numerals import count, on_screen
 from playground.ui.mosaic import Mosaic
 from playground.ui.panel import View

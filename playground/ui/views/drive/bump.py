@@ -5,8 +5,8 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.arrays import Array
 from playground.data.roads import DIRECTIONS, HARDEST_TURN
-from playground.nn.arrays import Array
 from playground.ui.chart.strokes import stroke
 from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import describe

@@ -8,18 +8,18 @@ from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from playground.analysis.detectors import unit_weights
+from playground.arrays import Array
 from playground.data.roads import FIRST_UNSEEN_ROAD, bumps
 from playground.data.sources import Roads
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.document.options import with_options
 from playground.engine.model import Model
+from playground.explain.pictures.detectors import unit_weights
 from playground.fields import fields_of
 from playground.landmarks.driving import LANE, PUSH, Car, turned_wheel, watchers, with_frames
 from playground.live.frames import FRAME_MILLISECONDS
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import count, on_screen
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View

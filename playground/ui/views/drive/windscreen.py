@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QBrush, QColor, QLinearGradient, QPainter, QPainterPath, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from playground.arrays import Array
 from playground.data.roads import HALF_WIDTH, HORIZON, VIEW_WIDTH, in_picture
 from playground.landmarks.driving import LANE, Car
-from playground.nn.arrays import Array
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.colours import tinted
 from playground.ui.theme import font, theme

@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, QSize, Qt
 from PySide6.QtGui import QImage, QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
-from playground.analysis.plane import bounds_around, data_bounds
 from playground.data.dataset import Dataset
 from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.explain.spaces.plane import bounds_around, data_bounds
 from playground.live.experiments import Pin
 from playground.live.workbench import Workbench
 from playground.ui.chart.axes import Axes

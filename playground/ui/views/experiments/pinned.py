@@ -9,8 +9,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
 from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
 
-from playground.analysis.comparison import aligned, captions, differences, results
 from playground.document.document import Document
+from playground.explain.scores.comparison import aligned, captions, differences, results
 from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
 from playground.live.workbench import Workbench

@@ -6,10 +6,10 @@ import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
 
-from playground.analysis.comparison import spread_text
-from playground.analysis.plane import Bounds
+from playground.arrays import Array
+from playground.explain.scores.comparison import spread_text
+from playground.explain.spaces.plane import Bounds
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import count
 from playground.training.sweeps import Measure, Part, Sweep
 from playground.ui.chart.canvas import Chart, Layer

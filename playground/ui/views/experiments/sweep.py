@@ -6,8 +6,8 @@ from typing import NamedTuple
 from PySide6.QtCore import QEvent, Qt, QTimer
 from PySide6.QtWidgets import QHeaderView, QLineEdit, QProgressBar, QWidget
 
-from playground.analysis.comparison import spread_text, sweep_table
 from playground.document.document import Document
+from playground.explain.scores.comparison import spread_text, sweep_table
 from playground.live.workbench import Workbench
 from playground.training.sweeps import Folds, Measure, Sweep
 from playground.training.trials import afresh

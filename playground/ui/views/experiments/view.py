@@ -4,8 +4,8 @@ from collections.abc import Iterable, Sequence
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from playground.analysis.comparison import suits_experiments
 from playground.document.document import Document
+from playground.explain.scores.comparison import suits_experiments
 from playground.live.workbench import Workbench
 from playground.ui.panel import View
 from playground.ui.views.experiments.pinned import PinnedPage

@@ -5,9 +5,9 @@ from PySide6.QtCore import QPointF, QRectF, QSizeF, Qt, Signal
 from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QWidget
 
+from playground.arrays import Array
 from playground.landmarks.face_replay import Sight
 from playground.landmarks.face_scan import Box
-from playground.nn.arrays import Array
 from playground.ui.colours import picture_image
 from playground.ui.pixels import ARROWS, ENTER, fitted_font
 from playground.ui.theme import theme

@@ -10,6 +10,7 @@ from PySide6.QtCore import Qt, QVariantAnimation
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QImage
 from PySide6.QtWidgets import QSlider, QWidget
 
+from playground.arrays import Array
 from playground.bundled import RESOURCES
 from playground.data.sources import Faces
 from playground.document.document import Document
@@ -18,7 +19,6 @@ from playground.fields import fields_of
 from playground.landmarks.face_replay import hit_under, replayed, sight_at, sight_of_hit
 from playground.landmarks.face_scan import Box, Level, faces_of, hits_above, merged, scan
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import count
 from playground.ui.colours import picture_image, rgb_image
 from playground.ui.dropping import accept_as_copy

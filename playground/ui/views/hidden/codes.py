@@ -7,10 +7,10 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.encoding import Codes, as_bits
-from playground.analysis.plane import Bounds
+from playground.arrays import Array
+from playground.explain.spaces.encoding import Codes, as_bits
+from playground.explain.spaces.plane import Bounds
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer

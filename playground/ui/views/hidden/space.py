@@ -5,11 +5,11 @@ from collections.abc import Sequence
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QImage, QPainter
 
-from playground.analysis.boundary import Decisions
-from playground.analysis.hidden import HiddenSpace
-from playground.analysis.unit_lines import UnitLine
-from playground.analysis.wording import answer_text, example_text
 from playground.data.dataset import as_numbers
+from playground.explain.spaces.boundary import Decisions
+from playground.explain.spaces.hidden import HiddenSpace
+from playground.explain.spaces.unit_lines import UnitLine
+from playground.explain.wording import answer_text, example_text
 from playground.live.workbench import Workbench
 from playground.numerals import on_screen
 from playground.ui.chart.canvas import Chart, Layer

@@ -6,10 +6,12 @@ from functools import partial
 import numpy as np
 from PySide6.QtWidgets import QStackedWidget, QWidget
 
-from playground.analysis.boundary import Decisions, sample_note
-from playground.analysis.descent import descent_of
-from playground.analysis.encoding import Codes, codes_of, is_encoder, output_errors
-from playground.analysis.hidden import (
+from playground.arrays import Array
+from playground.data.dataset import SETS
+from playground.document.document import Document
+from playground.explain.spaces.boundary import Decisions, sample_note
+from playground.explain.spaces.encoding import Codes, codes_of, is_encoder, output_errors
+from playground.explain.spaces.hidden import (
     HiddenSpace,
     Layer,
     hidden_layers,
@@ -17,14 +19,12 @@ from playground.analysis.hidden import (
     layer_name,
     next_layer,
 )
-from playground.analysis.plane import Bounds, steadied
-from playground.analysis.unit_lines import UnitLine
-from playground.analysis.wording import output_names
-from playground.data.dataset import SETS
-from playground.document.document import Document
+from playground.explain.spaces.plane import Bounds, steadied
+from playground.explain.spaces.unit_lines import UnitLine
+from playground.explain.surface.descent import descent_of
+from playground.explain.wording import output_names
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.training.timeline import Timeline
 from playground.ui.chart.canvas import Chart
 from playground.ui.panel import View

@@ -7,7 +7,7 @@ from PySide6.QtCore import QRectF, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
-from playground.analysis.evidence import Reading
+from playground.explain.pictures.evidence import Reading
 from playground.numerals import on_screen
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.pixels import ARROWS, elided, fitted_font

@@ -10,11 +10,11 @@ from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QColor, QImage, QKeySequence
 from PySide6.QtWidgets import QApplication, QColorDialog, QSlider, QWidget
 
-from playground.analysis.examples import example
+from playground.arrays import Array
 from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.errors import PlaygroundError
-from playground.nn.arrays import Array
+from playground.explain.examples import example
 from playground.ui.panel import View
 from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.pad.paper import Paper

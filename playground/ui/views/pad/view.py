@@ -14,14 +14,14 @@ from PySide6.QtGui import (
 )
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from playground.analysis.evidence import Reading, evidence, reading_of
-from playground.analysis.examples import is_instant
+from playground.arrays import Array
 from playground.data.sources import Faces, Roads
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.document.teaching import drawings_in, takes_drawings, with_drawing, without_drawings
+from playground.explain.examples import is_instant
+from playground.explain.pictures.evidence import Reading, evidence, reading_of
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import count
 from playground.ui.dropping import accept_as_copy
 from playground.ui.line import Line

@@ -2,10 +2,10 @@
 
 from collections.abc import Iterator
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.landmarks.dreaming import LAYERS, USUAL_LAYER, Frame, can_dream, dream
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.forms import CountField
 from playground.ui.keeping import Kept
 from playground.ui.views.photos.easel import Easel

@@ -8,12 +8,12 @@ from typing import ClassVar
 import numpy as np
 from PySide6.QtWidgets import QLayout, QProgressBar, QWidget
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.photo import write_photo
 from playground.landmarks.dreaming import Frame
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.dialogs import ask_where_to_save
 from playground.ui.job import attempt

@@ -8,16 +8,16 @@ from typing import NamedTuple
 import numpy as np
 from PySide6.QtWidgets import QFileDialog, QWidget
 
-from playground.analysis.evidence import Reading, reading_of
-from playground.analysis.heat import heat_of, link_from_averages, warmth
+from playground.arrays import Array
 from playground.data.reading.found import Progress
 from playground.data.sources import Pictures
 from playground.document.building import with_data
 from playground.document.document import Document
 from playground.errors import PlaygroundError
+from playground.explain.pictures.evidence import Reading, reading_of
+from playground.explain.pictures.heat import heat_of, link_from_averages, warmth
 from playground.formats.opening import read_for
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.colours import ramp
 from playground.ui.prints import Print

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
 
+from playground.arrays import Array
 from playground.document.document import Document
 from playground.landmarks.dreaming import Frame, can_dream
 from playground.landmarks.styling import STYLE_NODES, STYLES, read_style, stylise
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.keeping import Kept
 from playground.ui.picture_files import ask_for_picture
 from playground.ui.prints import Print

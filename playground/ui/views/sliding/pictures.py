@@ -6,10 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from playground.analysis.examples import shifted
+from playground.arrays import Array
 from playground.data.photos import PHOTOS, read_photo
 from playground.document.document import Document
-from playground.nn.arrays import Array
+from playground.explain.examples import shifted
 from playground.ui.keeping import Kept, attribute
 from playground.ui.panel import Panel
 from playground.ui.picture_files import ask_for_picture

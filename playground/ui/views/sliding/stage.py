@@ -5,9 +5,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
-from playground.analysis.sliding import FEW_TERMS, Slide, size_formula
-from playground.graph.kinds import shape_text
-from playground.nn.arrays import Array
+from playground.arrays import Array
+from playground.explain.pictures.sliding import FEW_TERMS, Slide, size_formula
+from playground.nn.layers import shape_text
 from playground.ui.cell_grid import CellGrid
 from playground.ui.line import Line
 from playground.ui.pixels import fitted_font, largest_size

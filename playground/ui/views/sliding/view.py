@@ -8,17 +8,17 @@ from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
-from playground.analysis.filters import FILTERS, filter_name, with_filter
-from playground.analysis.sliding import Slide, Sweep, slide_of, sweeps_of
 from playground.document.document import Document
 from playground.document.edits import with_weights
 from playground.document.options import with_options
 from playground.errors import PlaygroundError
+from playground.explain.pictures.filters import FILTERS, filter_name, with_filter
+from playground.explain.pictures.sliding import Slide, Sweep, slide_of, sweeps_of
 from playground.fields import fields_of
-from playground.graph.kinds import Convolution, Pooling
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
+from playground.nn.layers import Convolution, Pooling
 from playground.ui.forms import NumberField
 from playground.ui.job import attempt
 from playground.ui.panel import View

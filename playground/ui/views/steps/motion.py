@@ -3,7 +3,7 @@
 from PySide6.QtCore import QEasingCurve, QVariantAnimation
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.phases import Moment
+from playground.explain.steps.phases import Moment
 
 MILLISECONDS = 600
 

@@ -7,11 +7,16 @@ import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
 
-from playground.analysis.single_unit import MOST_TRACES, earlier_weights, is_single_unit, sum_lines
-from playground.analysis.unit_lines import equation_of
+from playground.arrays import Array
 from playground.document.document import Document
+from playground.explain.spaces.unit_lines import equation_of
+from playground.explain.steps.single_unit import (
+    MOST_TRACES,
+    earlier_weights,
+    is_single_unit,
+    sum_lines,
+)
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import Cached, arrow, ring, stroke

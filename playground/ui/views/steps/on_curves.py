@@ -6,9 +6,9 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
+from playground.arrays import Array
 from playground.data.dataset import SETS
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.training.timeline import updates_of
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.colours import set_colour

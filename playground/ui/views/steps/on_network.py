@@ -9,11 +9,11 @@ from PySide6.QtCore import QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
 from shiboken6 import isValid
 
-from playground.analysis.health import Health, can_stall, health_of
-from playground.analysis.phases import Moment
-from playground.analysis.worked.terms import denoised, written
 from playground.document.checks import obstacle
 from playground.document.document import Document
+from playground.explain.scores.health import Health, can_stall, health_of
+from playground.explain.steps.phases import Moment
+from playground.explain.worked.terms import denoised, written
 from playground.graph.model import WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.ui.editor import ink

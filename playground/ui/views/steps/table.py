@@ -8,15 +8,15 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QApplication, QHeaderView, QWidget
 
-from playground.analysis.answer_key import (
+from playground.document.document import Document
+from playground.explain.steps.answer_key import (
     MOST_RECENT_ROWS,
     AnswerKey,
     Column,
     answer_key,
     recent_key,
 )
-from playground.analysis.single_unit import is_single_unit
-from playground.document.document import Document
+from playground.explain.steps.single_unit import is_single_unit
 from playground.formats.spreadsheet import as_csv
 from playground.live.evaluations import checkpoint
 from playground.live.pace import is_exercise

@@ -4,9 +4,9 @@ import html
 import re
 from collections.abc import Sequence
 
-from playground.analysis.phases import Moment
-from playground.analysis.worked.story import has_happened
-from playground.analysis.worked.terms import Line, written
+from playground.explain.steps.phases import Moment
+from playground.explain.worked.story import has_happened
+from playground.explain.worked.terms import Line, written
 from playground.ui.theme import theme
 
 _PHASE_WORDS = {

@@ -8,17 +8,17 @@ import numpy as np
 from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QTextBrowser, QWidget
 
-from playground.analysis.answer_key import CLEAN_DIGITS, recent_key, upcoming_key
-from playground.analysis.convergence import Verdict, verdict_on
-from playground.analysis.phases import Moment
-from playground.analysis.single_unit import is_single_unit
-from playground.analysis.update import next_update
-from playground.analysis.worked.story import Story, Subject, story_of
-from playground.analysis.worked.terms import Unit, as_plain_text
 from playground.document.classics import CLASSICS, as_classic, classic_of
 from playground.document.document import Document
 from playground.document.locks import locks_of
 from playground.errors import PlaygroundError
+from playground.explain.steps.answer_key import CLEAN_DIGITS, recent_key, upcoming_key
+from playground.explain.steps.convergence import Verdict, verdict_on
+from playground.explain.steps.phases import Moment
+from playground.explain.steps.single_unit import is_single_unit
+from playground.explain.steps.update import next_update
+from playground.explain.worked.story import Story, Subject, story_of
+from playground.explain.worked.terms import Unit, as_plain_text
 from playground.live.evaluations import checkpoint
 from playground.live.pace import is_by_hand, is_exercise
 from playground.live.selection import UnitRef

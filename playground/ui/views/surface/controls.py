@@ -5,10 +5,10 @@ from typing import cast
 
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.race import Contest
-from playground.analysis.slices import as_single, exists, single_weights
-from playground.analysis.survey import Mode, Request
 from playground.document.document import Document
+from playground.explain.surface.race import Contest
+from playground.explain.surface.slices import as_single, exists, single_weights
+from playground.explain.surface.survey import Mode, Request
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
 from playground.ui.widgets import STRETCH, Choice, column, label, row, tool_button

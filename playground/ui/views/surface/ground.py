@@ -6,11 +6,11 @@ import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPen
 
-from playground.analysis.plane import level_lines
-from playground.analysis.relief import TALL, Camera, facets_of
-from playground.analysis.survey import Survey
+from playground.arrays import Array
+from playground.explain.spaces.plane import level_lines
+from playground.explain.surface.relief import TALL, Camera, facets_of
+from playground.explain.surface.survey import Survey
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Scale
 from playground.ui.chart.strokes import Cached, on_pixels, polygon, stroke

@@ -7,12 +7,12 @@ import numpy as np
 from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QPainter
 
-from playground.analysis.race import Racer
-from playground.analysis.survey import Trail
+from playground.arrays import Array
 from playground.document.edits import with_vector
 from playground.document.locks import locks_of
+from playground.explain.surface.race import Racer
+from playground.explain.surface.survey import Trail
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Entry, Key
 from playground.ui.chart.marks import Mark, draw_marks

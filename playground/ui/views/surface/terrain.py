@@ -3,10 +3,10 @@
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 
-from playground.analysis.relief import Camera, Heights, facets_of, places_of, value_at
-from playground.analysis.survey import Survey
+from playground.arrays import Array
+from playground.explain.surface.relief import Camera, Heights, facets_of, places_of, value_at
+from playground.explain.surface.survey import Survey
 from playground.live.workbench import Workbench
-from playground.nn.arrays import Array
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.strokes import polygon
 

@@ -5,13 +5,13 @@ from functools import partial
 
 from PySide6.QtWidgets import QWidget
 
-from playground.analysis.plane import grid
-from playground.analysis.race import race
-from playground.analysis.relief import Heights
-from playground.analysis.surface import INSTANT, LIVE, cost_of
-from playground.analysis.survey import Request, Survey, refined, survey
 from playground.data.sources import Rows
 from playground.document.document import Document
+from playground.explain.spaces.plane import grid
+from playground.explain.surface.landscape import INSTANT, LIVE, cost_of
+from playground.explain.surface.race import race
+from playground.explain.surface.relief import Heights
+from playground.explain.surface.survey import Request, Survey, refined, survey
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.job import Job

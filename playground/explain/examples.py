@@ -1,0 +1,63 @@
+"""Choosing the examples that a view shows, or tries a network on."""
+
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+
+from playground.arrays import Array
+from playground.data.dataset import Dataset, SetName, as_numbers
+from playground.engine.plan import Plan
+from playground.nn.layers import Convolution
+
+SECOND_OF_WORK = 10_000_000_000  # multiplications, roughly
+INSTANT_WORK = 20_000_000  # done sooner than another thread could hand back the result
+FEWEST = 16
+
+
+def held_out(dataset: Dataset) -> SetName:
+    """The set to look into: the tuning set if there is one, so that the test set stays unseen."""
+    order: tuple[SetName, ...] = ("tuning", "test")
+    return next((name for name in order if len(dataset.rows[name])), "train")
+
+
+def example(inputs: Array, row: int) -> Array:
+    """One input, as a probe holds it."""
+    numbers: Array = as_numbers(inputs[row : row + 1], float)[0]
+    return numbers
+
+
+def nth_example(dataset: Dataset, number: int) -> Array:
+    """Counting round and round the data. Blank if there are none."""
+    examples = len(dataset.inputs)
+    return (
+        example(dataset.inputs, number % examples) if examples else np.zeros(dataset.schema.shape)
+    )
+
+
+@lru_cache(maxsize=4)
+def work_of(plan: Plan) -> int:
+    """About how many multiplications one example takes. A filter is used at every place."""
+    work = plan.activations
+    for node_id, shape in plan.shapes.items():
+        places = prod(shape[1:]) if isinstance(plan.graph[node_id].kind, Convolution) else 1
+        work += plan.parameters[node_id] * places
+    return work
+
+
+def is_instant(plan: Plan) -> bool:
+    """Whether one example goes through the network in a small part of a frame."""
+    return work_of(plan) <= INSTANT_WORK
+
+
+def affordable(plan: Plan, seconds: float) -> int:
+    """About how many examples go through the network in that time, but never just a handful."""
+    return max(int(seconds * SECOND_OF_WORK / max(work_of(plan), 1)), FEWEST)
+
+
+def shifted(picture: Array, down: int, right: int) -> Array:
+    """A (C, H, W) picture moved by whole pixels. Zeros come in at the edge."""
+    margin = max(abs(down), abs(right))
+    padded = np.pad(picture, ((0, 0), (margin, margin), (margin, margin)))
+    top, left = margin - down, margin - right
+    return padded[:, top : top + picture.shape[1], left : left + picture.shape[2]]

@@ -1,0 +1,1 @@
+"""What a network does to the space of its inputs."""

@@ -1,0 +1,1 @@
+"""One update, one example or one unit at a time."""

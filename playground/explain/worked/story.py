@@ -1,0 +1,194 @@
+"""Which formulas to show: those of the phase under way, or those of what is selected."""
+
+from collections.abc import Iterator, Sequence
+from types import EllipsisType
+from typing import NamedTuple
+
+import numpy as np
+
+from playground.explain.steps.phases import Moment
+from playground.explain.worked.backward import delta_lines, loss_lines
+from playground.explain.worked.change import change_lines, result_lines
+from playground.explain.worked.forward import forward_lines
+from playground.explain.worked.quantities import Quantities
+from playground.explain.worked.terms import Line, Unit, denoised, written
+from playground.graph.model import Cell, WeightRef
+from playground.nn.layers import Input
+from playground.numerals import count
+
+MOST_UNITS, MOST_WEIGHTS, MOST_INPUTS = 10, 12, 6
+_LEARNED = ("weights", "bias", "scale")
+
+Part = tuple[str, tuple[int | EllipsisType, ...]]  # a block's key, and an index into it
+
+
+class Subject(NamedTuple):
+    """What the user has selected. A unit is a node id and the number of a unit or a map."""
+
+    nodes: tuple[str, ...] = ()
+    unit: tuple[str, int] | None = None
+    weights: tuple[WeightRef, ...] = ()
+
+
+class Story(NamedTuple):
+    place: str  # which example this is
+    given: str  # its inputs and targets
+    lines: list[Line]
+    omitted: str  # what there was no room for
+
+
+def story_of(moment: Moment, subject: Subject, digits: int, check: bool = False) -> Story:
+    teller = _Teller(moment, digits, check)
+    with np.errstate(all="ignore"):
+        lines = list(teller.about(subject)) or list(teller.about_phase())
+    omitted = f"Only the largest of {' and '.join(teller.omitted)} are shown." * bool(
+        teller.omitted
+    )
+    return Story(_place(moment), _given(teller.q, digits), lines, omitted)
+
+
+def has_happened(line: Line, moment: Moment) -> bool:
+    node = line.subject.node if isinstance(line.subject, Unit) else None
+    return moment.made or moment.has_passed(line.phase, node)
+
+
+class _Teller:
+    def __init__(self, moment: Moment, digits: int, check: bool) -> None:
+        self.q = Quantities(moment.update, moment.example)
+        self.omitted: list[str] = []
+        self._moment, self._digits, self._check = moment, digits, check
+
+    def about(self, subject: Subject) -> Iterator[Line]:
+        q = self.q
+        if keys := [weight for weight in subject.weights if weight.key in q.plan.slots]:
+            weights = self._largest_weights([(weight.key, weight.cell) for weight in keys])
+            for weight in weights:
+                if len(weights) == 1:
+                    yield from delta_lines(q, self._unit(*q.owner(weight)))
+                yield from change_lines(q, weight, self._check)
+                yield from result_lines(q, weight)
+            return
+        nodes = [subject.unit[0]] if subject.unit else subject.nodes
+        nodes = [n for n in nodes if n in q.plan.places and not isinstance(q.graph[n].kind, Input)]
+        units = (
+            [self._unit(nodes[0], subject.unit[1:])]
+            if subject.unit and nodes
+            else self._units(nodes)
+        )
+        if len(units) == 1:
+            yield from self._whole(units[0], with_loss=True)
+        else:
+            yield from (line for unit in units for line in forward_lines(q, unit))
+            yield from (line for unit in units for line in delta_lines(q, unit))
+
+    def about_phase(self) -> Iterator[Line]:
+        q, (kind, nodes) = self.q, self._moment.phase
+        single_unit = sum(map(bool, q.plan.parameters.values())) == 1 == len(q.output_units)
+        if single_unit or kind == "example":
+            with_loss = any(phase.kind == "backward" for phase in self._moment.phases)
+            yield from self._whole(self._unit(q.plan.outputs[0].id, (0,)), with_loss)
+        elif kind == "forward":
+            yield from (line for unit in self._units(nodes) for line in forward_lines(q, unit))
+        elif kind == "update":
+            blocks = [(key, ()) for key, slot in q.plan.slots.items() if slot.node in nodes]
+            yield from self._changes(blocks)
+        else:
+            yield from loss_lines(q) if kind == "loss" else ()
+            deltas = (line for unit in self._units(nodes) for line in delta_lines(q, unit))
+            yield from (line for line in deltas if kind in (line.phase, "backward"))
+
+    def _whole(self, unit: Unit, with_loss: bool) -> Iterator[Line]:
+        q = self.q
+        yield from forward_lines(q, unit)
+        if with_loss and q.is_output(unit.node):
+            yield from loss_lines(q)
+        yield from delta_lines(q, unit)
+        yield from self._changes(
+            [
+                (key, (..., *unit.cell) if "->" in key else q.own_part(*unit))
+                for key, slot in q.plan.slots.items()
+                if slot.node == unit.node
+            ]
+        )
+
+    def _changes(self, parts: Sequence[Part]) -> Iterator[Line]:
+        """Each Δw, with the old and the new weight as its note."""
+        update = self.q.update
+        for weight in self._largest_weights(parts):
+            *working, last = change_lines(self.q, weight, self._check)
+            place = update.plan.position(weight)
+            old, new = (
+                written(denoised(vector[place]), self._digits)
+                for vector in (update.old_weights, update.new_weights)
+            )
+            yield from working
+            note = last.term.note if last.term.note == "frozen" else f"{old} → {new}"
+            yield last._replace(term=last.term.noting(note))
+
+    def _largest_weights(self, parts: Sequence[Part]) -> list[WeightRef]:
+        """The weights in some parts of blocks or, of many, those that change most."""
+        update, found, present = self.q.update, list[tuple[float, WeightRef]](), 0
+        for key, part in parts:
+            slot = update.plan.slots[key]
+            if slot.parameter.role not in _LEARNED:
+                continue
+            chosen = np.zeros(slot.shape, bool)
+            chosen[part] = True
+            flat = np.flatnonzero(chosen if slot.exists is None else chosen & slot.exists)
+            sizes = np.abs(slot.view(update.learner.step)).ravel()[flat]
+            present += len(flat)
+            for each in _largest(sizes, MOST_WEIGHTS):
+                cell = tuple(map(int, np.unravel_index(flat[each], slot.shape)))
+                found.append((sizes[each], WeightRef(key, cell)))
+        if present > MOST_WEIGHTS:
+            self.omitted.append(count(present, "change"))
+        return [found[each][1] for each in _largest([size for size, _ in found], MOST_WEIGHTS)]
+
+    def _units(self, nodes: Sequence[str]) -> list[Unit]:
+        """The units of some nodes or, of many, those with the largest outputs."""
+        q = self.q
+        peaks = [np.abs(q.outputs(node)).reshape(len(q.outputs(node)), -1).max(1) for node in nodes]
+        ends = np.cumsum([len(each) for each in peaks], dtype=int)
+        if len(sizes := np.concatenate([np.empty(0), *peaks])) > MOST_UNITS:
+            self.omitted.append(count(len(sizes), "unit"))
+        owners = [
+            (each, int(np.searchsorted(ends, each, "right")))
+            for each in _largest(sizes, MOST_UNITS)
+        ]
+        return [self._unit(nodes[n], (each - int(ends[n]) + len(peaks[n]),)) for each, n in owners]
+
+    def _unit(self, node: str, cell: Cell) -> Unit:
+        """Of a map, the cell that matters most to this example's loss."""
+        deltas, outputs = self.q.deltas(node)[cell], self.q.outputs(node)[cell]
+        telling = np.abs(deltas if deltas.any() else outputs)
+        return Unit(node, (*cell, *map(int, np.unravel_index(telling.argmax(), telling.shape))))
+
+
+def _largest(sizes: Sequence[float] | np.ndarray, most: int) -> list[int]:
+    """The places of the largest few, in their own order."""
+    if len(sizes) <= most:
+        return list(range(len(sizes)))
+    return sorted(np.argpartition(sizes, -most)[-most:].tolist())
+
+
+def _place(moment: Moment) -> str:
+    update = moment.update
+    number = update.position + moment.example + 1
+    place = f"Epoch {update.epoch:,}, example {number:,} of {update.examples_in_epoch:,}"
+    return place + f" (batch of {update.size:,})" * (update.size > 1)
+
+
+def _given(q: Quantities, digits: int) -> str:
+    update, schema = q.update, q.update.before.data.schema
+    parts = []
+    if update.inputs.shape[1] <= MOST_INPUTS:
+        inputs = [unit for node in q.plan.stages[0].nodes for unit in q.units(node.id)]
+        parts = [f"{q.name(unit)} = {q.output(unit).numbers(digits)}" for unit in inputs]
+    targets = [written(target, digits) for target in update.targets[q.example]]
+    if len(targets) == 1:
+        parts.append(f"T = {targets[0]}")
+    elif len(targets) <= MOST_INPUTS:
+        parts.append(f"T = ({', '.join(targets)})")
+    elif schema.classes:
+        parts.append(f"class {schema.classes[int(update.targets[q.example].argmax())]}")
+    return ", ".join(parts)

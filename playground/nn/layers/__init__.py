@@ -1,0 +1,20 @@
+"""The built-in layers, in the order of the palette."""
+
+# isort: off
+from playground.nn.layers.base import LAYERS, Layer, ShapeError, layer, shape_text
+from playground.nn.layers.units import Input, Neurons
+from playground.nn.layers.pictures import (
+    Convolution,
+    GlobalPooling,
+    LocallyConnected,
+    Pooling,
+)
+from playground.nn.layers.regularising import BatchNorm, Dropout, ResponseNorm
+from playground.nn.layers.joins import Add, Concatenate, Feature
+from playground.nn.layers.prototypes import KohonenMap, RadialBasis
+
+__all__ = [
+    "LAYERS", "Add", "BatchNorm", "Concatenate", "Convolution", "Dropout",
+    "Feature", "GlobalPooling", "Input", "KohonenMap", "Layer", "LocallyConnected",
+    "Neurons", "Pooling", "RadialBasis", "ResponseNorm", "ShapeError", "layer", "shape_text",
+]  # fmt: skip

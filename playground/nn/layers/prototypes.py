@@ -1,0 +1,61 @@
+"""Layers whose units each stand for a point among the inputs."""
+
+from typing import Annotated
+
+from playground import tensor as T
+from playground.fields import setting
+from playground.nn.layers.base import Layer, layer
+from playground.nn.parameters import Parameters
+from playground.nn.prototypes import FAINTEST, NARROWEST, grid_places, neighbourhood, shrunk_radius
+from playground.tensor import Tensor
+
+
+@layer("radial_basis", "Radial basis", "rbf")
+class RadialBasis(Layer, frozen=True):
+    """Units that each answer to the inputs near one centre. k-means places the centres."""
+
+    units: Annotated[int, setting("Units", "How many centres: the k of k-means.", 1, 500)] = 10
+    spread: Annotated[
+        float, setting("Spread", "Widens every bump. At 1, σ is half the distance from a centre "
+                       "to its nearest others.", 0.05, 20)
+    ] = 1.0  # fmt: skip
+
+    def forward(self, own: Parameters, *sources: Tensor) -> Tensor:
+        x = T.concatenate([T.flatten(source) for source in sources])
+        centres = own.statistic("centres", (self.units, x.shape[1]))
+        widths = own.statistic("widths", (self.units,))  # 0 until the centres are placed
+        sigma = T.maximum(widths * self.spread, NARROWEST)
+        return T.exp(-T.minimum(T.squared_distances(x, centres) / (2 * sigma**2), FAINTEST))
+
+
+@layer("kohonen", "Kohonen map", "map")
+class KohonenMap(Layer, frozen=True):
+    """A grid of units that compete for each input, and learn without targets to map the data."""
+
+    rows: Annotated[int, setting("Rows", "The height of the grid; 1 makes a chain.", 1, 50)] = 10
+    columns: Annotated[int, setting("Columns", "The width of the grid.", 1, 100)] = 10
+    first_radius: Annotated[
+        float, setting("First radius", "How far along the grid the winner's neighbours are "
+                       "pulled with it, at the start.", 0.01, 100)
+    ] = 5.0  # fmt: skip
+    last_radius: Annotated[
+        float, setting("Last radius", "What that radius shrinks to.", 0.01, 100)
+    ] = 1.0
+    steps: Annotated[
+        int, setting("Shrink over", "How many examples the shrinking takes.", 1, 1_000_000)
+    ] = 10_000
+
+    def forward(self, own: Parameters, *sources: Tensor) -> Tensor:
+        """1 for the unit that is nearest to the input, and 0 for all others."""
+        x = T.stop_gradient(T.concatenate([T.flatten(source) for source in sources]))
+        (batch, features), places = x.shape, Tensor(grid_places(self.rows, self.columns))
+        prototypes = own.weights("prototypes", (places.shape[0], features), max(features, 16), 1)
+        progress = own.statistic("progress", (1,))
+        distances = T.squared_distances(x, prototypes)
+        winners = T.winner(-distances, axis=1)
+        if own.training:
+            # Going down this term's gradient is Kohonen's rule: Δw = α h (x − w).
+            radius = shrunk_radius(self.first_radius, self.last_radius, progress)
+            own.add_loss(T.sum(neighbourhood(places, winners, radius) * distances) / (2 * batch))
+            own.update(progress, T.minimum(progress + batch / self.steps, 1))
+        return winners

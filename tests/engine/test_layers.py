@@ -1,0 +1,81 @@
+from math import prod
+
+import pytest
+
+from playground.graph.model import Graph, Link, Node
+from playground.nn.features import FEATURES
+from playground.nn.layers import (
+    LAYERS,
+    Add,
+    BatchNorm,
+    Concatenate,
+    Convolution,
+    Dropout,
+    Feature,
+    GlobalPooling,
+    Input,
+    KohonenMap,
+    LocallyConnected,
+    Neurons,
+    Pooling,
+    RadialBasis,
+    ResponseNorm,
+)
+from tests.gradients import check_graph
+
+PICTURE, ROW = (2, 6, 5), (4,)
+CASES = [
+    (Neurons(3), [ROW, PICTURE]),
+    (Neurons(3, keep=0.6), [ROW]),
+    (Convolution(3, 3, activation="tanh"), [PICTURE]),
+    (Convolution(4, 3, stride=2, padding=2, groups=2, bias=False), [PICTURE]),
+    (Convolution(2, 1, stride=3), [PICTURE]),
+    (Pooling(), [PICTURE]),
+    (Pooling(), [(2, 4, 4)]),
+    (Pooling(size=3, stride=2, padding=1), [PICTURE]),
+    (Pooling("average", 3, 1, 1), [PICTURE]),
+    (Pooling("average"), [(2, 4, 4)]),
+    (Pooling(stride=1, overhang=1), [PICTURE]),
+    (LocallyConnected(2, 3, stride=2, padding=1, activation="tanh"), [PICTURE]),
+    (ResponseNorm(3, alpha=0.5), [(5, 2, 2)]),
+    (RadialBasis(3, spread=8), [ROW, PICTURE]),
+    (GlobalPooling(), [PICTURE]),
+    (Dropout(), [PICTURE]),
+    (Dropout(0.7, rescale=True), [ROW]),
+    (BatchNorm("sigmoid"), [PICTURE]),
+    (BatchNorm(), [ROW]),
+    (Add("relu"), [PICTURE, PICTURE]),
+    (Concatenate(), [PICTURE, (1, 6, 5)]),
+    (Concatenate(), [ROW, ROW]),
+    *((Feature(name), [ROW] * entry.sources) for name, entry in FEATURES.items()),
+]
+
+
+def test_every_kind_has_a_gradient_check():
+    # A Kohonen map follows no gradient; tests/landmarks checks its own rule.
+    assert {type(kind) for kind, _ in CASES} | {Input, KohonenMap} == set(LAYERS.values())
+
+
+@pytest.mark.parametrize("training", [False, True])
+@pytest.mark.parametrize(("kind", "shapes"), CASES, ids=str)
+def test_gradient(kind, shapes, training):
+    inputs, column = [], 1
+    for number, shape in enumerate(shapes):
+        inputs.append(Node(f"x{number}", f"x{number}", Input(shape, column)))
+        column += prod(shape)
+    links = tuple(Link(node.id, "tested") for node in inputs)
+    graph = Graph((*inputs, Node("tested", "tested", kind)), links)
+    check_graph(graph, ["tested"], training=training)
+
+
+def test_gradient_through_a_residual_block_with_a_map_switched_off():
+    nodes = (
+        Node("x", "x", Input((1, 5, 5))),
+        Node("a", "a", Convolution(2, 3, padding=1, activation="tanh"), off=(1,)),
+        Node("b", "b", Convolution(2, 3, padding=1, activation="identity")),
+        Node("norm", "norm", BatchNorm()),
+        Node("add", "add", Add("tanh")),
+        Node("y", "y", Neurons(2)),
+    )
+    pairs = ["x a", "a b", "b norm", "norm add", "a add", "add y", "x y"]
+    check_graph(Graph(nodes, tuple(Link(*pair.split()) for pair in pairs)), ["y"], training=True)
