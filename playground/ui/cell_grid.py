@@ -6,24 +6,23 @@ from math import ceil
 
 import numpy as np
 from PySide6.QtCore import QEvent, QLineF, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFontMetrics,
-    QHelpEvent,
-    QInputEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-)
+from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
 from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from playground.arrays import Array
 from playground.numerals import on_screen
-from playground.ui.colours import pixels_of, rgb, rgb_image
+from playground.ui.colours import largest_size, pixels_of, rgb, rgb_image
 from playground.ui.forms import NumberField
-from playground.ui.pixels import ARROWS, elided, fitted_font, largest_size
+from playground.ui.pixels import (
+    ARROWS,
+    CENTRED,
+    RIGHT,
+    draw_outlines,
+    elided,
+    fitted_font,
+    fitted_width,
+    has_shift,
+)
 from playground.ui.theme import theme
 from playground.ui.widgets import describe, plain
 
@@ -33,8 +32,6 @@ NAMES = 18  # pixels for the names of the columns
 LARGEST_CELL = 64
 READABLE = 12  # the least height of a cell that shows its number
 MOST_NUMBERS = 1_100
-CENTRED = Qt.AlignmentFlag.AlignCenter
-BESIDE = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class CellGrid(QWidget):
@@ -86,7 +83,7 @@ class CellGrid(QWidget):
 
     def name(self, names: Sequence[str]) -> None:
         """Label the rows, and the columns alike."""
-        widths = map(QFontMetrics(fitted_font(11)).horizontalAdvance, names)
+        widths = (fitted_width(name, 11) for name in names)
         self.names, self._names_width = names, min(max(widths, default=-8) + 8, 90)
 
     def outline(
@@ -138,8 +135,7 @@ class CellGrid(QWidget):
             rows, columns = self._window
             window = self.rectangle(rows.start, columns.start, len(rows), len(columns))
             grow = max(5 - window.width(), 0) / 2  # still visible on a photo
-            painter.setPen(QPen(QColor(look.good), 2, j=Qt.PenJoinStyle.MiterJoin))
-            painter.drawRect(window.adjusted(-grow, -grow, grow, grow))
+            draw_outlines(painter, [window.adjusted(-grow, -grow, grow, grow)], look.good)
         if self.hasFocus():
             painter.setPen(QPen(QColor(look.accent), 1, Qt.PenStyle.DashLine))
             painter.drawRect(self.rectangle(*self.cursor_at) if self.cursor_at else whole)
@@ -155,8 +151,8 @@ class CellGrid(QWidget):
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
         if cell := self._cell_at(event.position()):
-            self._dip_brush(cell, event, event.button() == Qt.MouseButton.RightButton)
-            self._touch(*cell)
+            right = event.button() == Qt.MouseButton.RightButton
+            self._begin_stroke(cell, right or has_shift(event))
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         if (cell := self._cell_at(event.position())) and cell != self.cursor_at:
@@ -182,8 +178,7 @@ class CellGrid(QWidget):
         elif not (self.editable and self._is_for_a_cell(event)):
             super().keyPressEvent(event)
         elif event.text() == " ":
-            self._dip_brush((row, column), event, False)
-            self._touch(row, column)
+            self._begin_stroke((row, column), has_shift(event))
             self.finished.emit()
         else:
             self._open_editor(row, column, event.text().strip())
@@ -215,12 +210,12 @@ class CellGrid(QWidget):
                 painter.drawText(above, CENTRED, elided(painter, name, width))
             if number % down == 0:
                 before = QRectF(0, middle.y() - NAMES / 2, cell.left() - 5, NAMES)
-                painter.drawText(before, BESIDE, elided(painter, name, before.width()))
+                painter.drawText(before, RIGHT, elided(painter, name, before.width()))
 
     def _paint_numbers(self, painter: QPainter, cell: QRectF, exposed: QRect) -> None:
         painter.setFont(fitted_font(max(min(cell.height() - 3, cell.width() / 3.8, 17), 9)))
         if cell.width() not in self._texts:
-            self._texts = {cell.width(): _written(self.values, painter.fontMetrics(), cell.width())}
+            self._texts = {cell.width(): _written(self.values, painter, cell.width())}
         texts, dark = self._texts[cell.width()], self._pixels @ (0.3, 0.6, 0.1) < 130
         first, last = ((y - cell.top()) / cell.height() for y in (exposed.top(), exposed.bottom()))
         for row in range(max(int(first), 0), min(int(last) + 1, len(texts))):
@@ -235,10 +230,10 @@ class CellGrid(QWidget):
         column = int((point.x() - first.left()) // first.width())
         return (row, column) if 0 <= row < high and 0 <= column < wide else None
 
-    def _dip_brush(self, cell: tuple[int, int], event: QInputEvent, other: bool) -> None:
+    def _begin_stroke(self, cell: tuple[int, int], other_ink: bool) -> None:
         if self.brush:
-            shift = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
-            self._ink = self.brush(float(self.values[cell]), other or shift)
+            self._ink = self.brush(float(self.values[cell]), other_ink)
+        self._touch(*cell)
 
     def _touch(self, row: int, column: int) -> None:
         self._move_to(row, column)
@@ -287,9 +282,10 @@ class CellGrid(QWidget):
         self._editor.hide()
 
 
-def _written(values: Array, metrics: QFontMetrics, width: float) -> list[list[str]]:
+def _written(values: Array, painter: QPainter, width: float) -> list[list[str]]:
     """The rows of numbers, all with as many decimal places as fit. Empty if none would."""
     exact = np.allclose(values, values.round(4), 0, 1e-7, equal_nan=True)  # as 1/16 is
+    metrics = painter.fontMetrics()
     distinct = np.unique(values[np.isfinite(values)]).tolist()
     for places in range(3 + exact, 0, -1):
         texts = {value: on_screen(round(value, places)) for value in distinct}

@@ -1,6 +1,7 @@
 """The heartbeat of the window: collects what other threads have ready, and draws it."""
 
 import gc
+import operator
 import sys
 
 from PySide6.QtCore import QCoreApplication, QObject, Qt, QTimer
@@ -61,9 +62,7 @@ def collect_garbage_on_this_thread(parent: QObject) -> None:
     """Left to itself, the collector may run on the training thread and destroy widgets there."""
 
     def collect_if_due() -> None:
-        due = [
-            count > limit for count, limit in zip(gc.get_count(), gc.get_threshold(), strict=True)
-        ]
+        due = list(map(operator.gt, gc.get_count(), gc.get_threshold()))
         if due[0]:
             gc.collect(2 if due[2] else 1 if due[1] else 0)
 

@@ -13,6 +13,8 @@ from playground.ui.theme import Theme, theme
 SHADES = 64  # of confidence, in each class's colour
 TINTS = (0.06, 0.42)  # how much of the colour shows at no confidence, and at full
 LOSS_STOPS = ("#fffbe3", "#c4e5bd", "#7cc1bf", "#6a8fc3", "#6a5aa3")  # from valley to summit
+MOST_LOOKED_AT = 200_000
+MANY_WEIGHTS = 1_000
 
 
 def class_colour(number: int) -> QColor:
@@ -105,6 +107,25 @@ def ramp(stops: tuple[str, ...]) -> Array:
     places = np.linspace(0, 255, len(stops))
     ramps = [np.interp(range(256), places, channel) for channel in channels]
     return np.column_stack(ramps).round().astype(np.uint8)
+
+
+def largest_size(values: Array) -> float:
+    """The largest finite |value|, for a colour scale."""
+    return float(_sizes(values).max(initial=0)) or 1.0
+
+
+def weight_scale(weights: Array) -> float:
+    """Among many weights a few are far larger than the rest, and would leave those pale."""
+    sizes = _sizes(weights)
+    usual = float(np.quantile(sizes, 0.995)) if len(sizes) > MANY_WEIGHTS else 0
+    return usual or largest_size(weights)
+
+
+def _sizes(values: Array) -> Array:
+    """The finite |values|. Of a huge array, evenly spread rows stand for the rest."""
+    sizes = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
+    finite: Array = sizes[np.isfinite(sizes)]
+    return finite
 
 
 def _in_colours(levels: Array, stops: tuple[str, ...]) -> Array:

@@ -10,7 +10,6 @@ from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
 from playground.ui.card import Card
-from playground.ui.course.drawer import Drawer
 from playground.ui.course.exercise import ExerciseView
 from playground.ui.course.lesson import LessonPanel
 from playground.ui.course.navigation import Course
@@ -20,10 +19,11 @@ from playground.ui.pane import Pane
 from playground.ui.panel import Panel, PaneName, View
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.panels.transport import Transport
+from playground.ui.sidebar import Sidebar
 from playground.ui.tab_order import tab_stops
 from playground.ui.theme import theme, zoomed
 from playground.ui.views.catalogue import VIEWS
-from playground.ui.widgets import column, row
+from playground.ui.widgets import Grow, boxed, column, row
 
 GAP = 8
 LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
@@ -42,13 +42,11 @@ class Desk(QWidget):
         if theme().zoom > 1:  # the bar has no room for enlarged words beside its icons
             for each in (gallery_button, self.transport.reset, self.transport.step):
                 each.setText("")
-        self.sidebar = Drawer(bench)
+        self.sidebar = Sidebar(bench)
         self.lesson = LessonPanel(bench, course)
-        self._lesson_card, self._left = Card(), QWidget()
+        self._lesson_card = Card()
         self._lesson_card.setLayout(column(self.lesson))
-        left = column(self._lesson_card, self.sidebar, spacing=GAP)
-        left.setStretch(0, 1)
-        self._left.setLayout(left)
+        self._left = boxed(column(Grow(self._lesson_card), self.sidebar, spacing=GAP))
         self._left.setMinimumWidth(zoomed(SIDEBAR_WIDTH))  # or the splitter reserves a lesson's
         self._dressed_for: Lesson | None = None
         self.panes: dict[PaneName, Pane] = {
@@ -63,9 +61,8 @@ class Desk(QWidget):
         whole = _splitter(Qt.Orientation.Horizontal, {self._left: 252, middle: 620, right: 470})
         whole.setStretchFactor(0, 0)
         self.splitters = {"whole": whole, "middle": middle, "right": right}
-        layout = column(row(gallery_button, self.transport), self.welcome, whole, spacing=GAP)
+        layout = column(row(gallery_button, self.transport), self.welcome, Grow(whole), spacing=GAP)
         layout.setContentsMargins(GAP, 2, GAP, GAP)
-        layout.setStretch(2, 1)
         self.setLayout(layout)
         self.follow(afresh=True)
         for pane in self.panes.values():
@@ -75,11 +72,8 @@ class Desk(QWidget):
     @property
     def permanent_panels(self) -> list[Panel]:
         """Those that exist for every document, and so may add to the menus."""
-        return [
-            *self.panes["network"].views.values(),
-            self.transport,
-            *self.sidebar.panels.values(),
-        ]
+        editors = self.panes["network"].views.values()
+        return [*editors, self.transport, *self.sidebar.panels.values()]
 
     def follow(self, afresh: bool = False) -> None:
         """Show the panes that have something to offer for the document."""

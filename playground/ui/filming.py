@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 
 from msgspec.structs import replace
 from PIL import Image, ImageQt
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.document.document import Document
@@ -12,7 +12,7 @@ from playground.errors import PlaygroundError
 from playground.formats.animation import Moment
 from playground.ui.offscreen import offscreen_view, settle
 from playground.ui.panel import View
-from playground.ui.pixels import elided
+from playground.ui.pixels import LEFT, RIGHT, elided, fitted_font
 from playground.ui.saving import picture
 from playground.ui.theme import theme
 from playground.ui.views.catalogue import VIEWS
@@ -57,10 +57,8 @@ def film(
 
 def _frame(view: View, moment: Moment, size: tuple[int, int] | None) -> Image.Image:
     figure, look = picture(view, sharpness=1), theme()
-    width, height = size or (
-        figure.width() + 2 * MARGIN,
-        figure.height() + CAPTION_HEIGHT + 2 * MARGIN,
-    )
+    usual = figure.width() + 2 * MARGIN, figure.height() + CAPTION_HEIGHT + 2 * MARGIN
+    width, height = size or usual
     image = QImage(width, height, QImage.Format.Format_RGB888)
     image.fill(QColor(look.card))
     with QPainter(image) as painter:
@@ -68,16 +66,11 @@ def _frame(view: View, moment: Moment, size: tuple[int, int] | None) -> Image.Im
         bar = QRect(0, CAPTION_HEIGHT - BAR_HEIGHT, width, BAR_HEIGHT)
         painter.fillRect(bar, look.line)
         painter.fillRect(bar.adjusted(0, 0, round((moment.done - 1) * width), 0), look.accent)
-        font = painter.font()
-        font.setPixelSize(15)
-        painter.setFont(font)
+        painter.setFont(fitted_font(15))
         painter.setPen(look.text)
-        line, middle = (
-            QRect(MARGIN, 0, width - 2 * MARGIN, bar.top()),
-            Qt.AlignmentFlag.AlignVCenter,
-        )
+        line = QRect(MARGIN, 0, width - 2 * MARGIN, bar.top())
         epoch = f"{moment.epoch:,.2f}" if moment.epoch < 10 else f"{int(moment.epoch):,}"
-        painter.drawText(line, middle | Qt.AlignmentFlag.AlignRight, f"Epoch {epoch}")
+        painter.drawText(line, RIGHT, f"Epoch {epoch}")
         title = elided(painter, " ".join(moment.document.title.split()), 2 * width // 3)
-        painter.drawText(line, middle, title)
+        painter.drawText(line, LEFT, title)
     return ImageQt.fromqimage(image)

@@ -4,6 +4,7 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip
 
+from playground.ui.pixels import CENTRED, elided
 from playground.ui.widgets import plain
 
 
@@ -11,15 +12,14 @@ class Line(QLabel):
     """What does not fit ends in an ellipsis, and is in the tooltip."""
 
     def __init__(self, role: str = "caption", centred: bool = False) -> None:
-        super().__init__()
-        self.setTextFormat(Qt.TextFormat.PlainText)
+        super().__init__(textFormat=Qt.TextFormat.PlainText)
         self.setProperty("role", role)
         self.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         if centred:
-            self.setAlignment(Qt.AlignmentFlag.AlignCenter)
+            self.setAlignment(CENTRED)
 
     def paintEvent(self, event: QPaintEvent) -> None:
-        text = self.fontMetrics().elidedText(self.text(), Qt.TextElideMode.ElideRight, self.width())
+        text = elided(self, self.text(), self.width())
         QPainter(self).drawText(self.rect(), self.alignment(), text)
 
     def event(self, event: QEvent) -> bool:

@@ -6,24 +6,22 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFontMetrics,
-    QImage,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QPen,
-    QResizeEvent,
-    QWheelEvent,
-)
+from PySide6.QtGui import QImage, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QWheelEvent
 from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from playground.arrays import Array
 from playground.explain.pictures.receptive import Box
-from playground.ui.colours import pixels_of, rgb, rgb_image
-from playground.ui.pixels import ARROWS, ENTER, elided, fitted_font, largest_size, weight_scale
+from playground.ui.colours import largest_size, pixels_of, rgb, rgb_image, weight_scale
+from playground.ui.pixels import (
+    ARROWS,
+    CENTRED,
+    ENTER,
+    draw_outlines,
+    elided,
+    fitted_font,
+    fitted_width,
+    has_shift,
+)
 from playground.ui.theme import theme, zoomed
 from playground.ui.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
 from playground.ui.widgets import describe
@@ -89,7 +87,7 @@ class Mosaic(QWidget):
 
     def make_room_for(self, captions: Sequence[str], most: int) -> None:
         """Keep the tiles wide enough for these, up to `most` pixels, even if they must scroll."""
-        width = QFontMetrics(fitted_font(10)).horizontalAdvance(max(captions, key=len, default=""))
+        width = fitted_width(max(captions, key=len, default=""), 10)
         if (width := min(width, most)) != self._caption_width:
             self._caption_width = width
             self._arrange()
@@ -106,10 +104,8 @@ class Mosaic(QWidget):
         self.update()
 
     def visible_tiles(self) -> range:
-        columns, first_row = self._tiling.columns, self._bar.value()
-        return range(len(self.tiles))[
-            first_row * columns : (first_row + self._tiling.rows) * columns
-        ]
+        columns, rows, above = self._tiling.columns, self._tiling.rows, self._bar.value()
+        return range(above * columns, min((above + rows) * columns, len(self.tiles)))
 
     def rectangle(self, tile: int, box: Box | None = None) -> QRectF:
         """Where a tile lies on screen, or a box of its cells."""
@@ -131,22 +127,18 @@ class Mosaic(QWidget):
         painter, look = QPainter(self), theme()
         painter.drawImage(self._tiling.left - 1, self._top - 1, self._image)
         painter.setFont(fitted_font(min(max(self._tiling.width / 9, 10), zoomed(11))))
-        painter.setPen(QColor(look.muted))
+        painter.setPen(look.muted)
         for tile in tiles if self.captions else ():
             place = self.rectangle(tile)
             place = QRectF(place.left() - 2, place.bottom() + 1, place.width() + 4, zoomed(CAPTION))
-            text = elided(painter, self.captions[tile], place.width())
-            painter.drawText(place, Qt.AlignmentFlag.AlignCenter, text)
-        painter.setPen(QPen(QColor(look.good), 2, j=Qt.PenJoinStyle.MiterJoin))
-        painter.drawRects(
-            [self.rectangle(tile, box) for tile in tiles if (box := self._boxes(tile))]
-        )
+            painter.drawText(place, CENTRED, elided(painter, self.captions[tile], place.width()))
+        boxes = [self.rectangle(tile, box) for tile in tiles if (box := self._boxes(tile))]
+        draw_outlines(painter, boxes, look.good)
         ringed = self.selected if self.selected is not None else 0 if self.hasFocus() else -1
         if ringed in tiles:
-            painter.setPen(QPen(QColor(look.text), 2, j=Qt.PenJoinStyle.MiterJoin))
-            painter.drawRect(self.rectangle(ringed).adjusted(-1, -1, 1, 1))
+            draw_outlines(painter, [self.rectangle(ringed).adjusted(-1, -1, 1, 1)], look.text)
 
-    def resizeEvent(self, event: QResizeEvent) -> None:
+    def resizeEvent(self, event: QEvent) -> None:
         self._arrange()
 
     def wheelEvent(self, event: QWheelEvent) -> None:
@@ -174,7 +166,7 @@ class Mosaic(QWidget):
             super().keyPressEvent(event)
             return
         down, right = ARROWS[event.key()]
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier:
+        if has_shift(event):
             _, _, height, width = self.tiles.shape
             _, _, row, column = self.spot or (0, 0, height // 2, width // 2)
             row, column = row + down * self.key_step[0], column + right * self.key_step[1]
@@ -231,16 +223,11 @@ class Mosaic(QWidget):
         cells = cells[:, spread(cells.shape[1], min(cells.shape[1], height))]
         channel, row, column = cells[:, :, spread(cells.shape[2], min(cells.shape[2], width))]
         shown = self.tiles[tiles.start : tiles.stop]
-        values = (
-            shown[:, :, row, column]
-            if self.scale is None
-            else shown[:, channel, row, column][:, None]
-        )
-        pixels = pixels_of(values, self.scale)
+        channels = slice(None) if self.scale is None else channel[None]
+        pixels = pixels_of(shown[:, channels, row, column], self.scale)
         pixels[:, channel < 0] = rgb(look.line)
-        pixels = pixels.take(spread(pixels.shape[2], width), 2).take(
-            spread(pixels.shape[1], height), 1
-        )
+        _, high, wide, _ = pixels.shape
+        pixels = pixels.take(spread(wide, width), 2).take(spread(high, height), 1)
         down, across = tiling.down * sharpness, tiling.across * sharpness
         sheet = np.empty((tiling.rows * down, tiling.columns * across, 3), np.uint8)
         sheet[0] = rgb(look.card)
@@ -249,9 +236,8 @@ class Mosaic(QWidget):
         rows, columns = np.divmod(np.arange(len(tiles)), tiling.columns)
         frame = np.tile(rgb(look.line), (width + 2 * sharpness, 1))
         places[rows, columns, : height + 2 * sharpness, : len(frame)] = frame
-        places[rows, columns, sharpness : sharpness + height, sharpness : sharpness + width] = (
-            pixels
-        )
+        inside = places[:, :, sharpness:, sharpness:]
+        inside[rows, columns, :height, :width] = pixels
         image = rgb_image(sheet)
         image.setDevicePixelRatio(sharpness)
         return image
@@ -263,12 +249,9 @@ class Mosaic(QWidget):
         tile = (row + self._bar.value()) * tiling.columns + column
         if not 0 <= column < tiling.columns or tile not in self.visible_tiles():
             return None
-        cell = cells[
-            :,
-            min(y, tiling.height - 1) * cells.shape[1] // tiling.height,
-            min(x, tiling.width - 1) * cells.shape[2] // tiling.width,
-        ]
-        return Spot(tile, *map(int, cell.clip(0)))
+        down = min(y, tiling.height - 1) * cells.shape[1] // tiling.height
+        across = min(x, tiling.width - 1) * cells.shape[2] // tiling.width
+        return Spot(tile, *map(int, cells[:, down, across].clip(0)))
 
     def _point_at(self, spot: Spot | None) -> None:
         if spot != self.spot:

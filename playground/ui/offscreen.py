@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from queue import Queue
 
 from PySide6.QtCore import QCoreApplication, QEvent, Qt
 from PySide6.QtWidgets import QWidget
@@ -46,25 +47,17 @@ def offscreen_view(
 
 def settle(view: View) -> None:
     """Wait until a view shows its bench's document in full, and raise whatever went wrong."""
-    failures = _Failures()
+    failures: Queue[Exception] = Queue()  # a notifier cannot hold a list's `append`
     for notifier in (view.bench.failed, view.bench.evaluations.failed):
-        notifier.connect(failures.note)
+        notifier.connect(failures.put)
     while True:
         for _ in ("layouts", "panels draw", "scenes find what changed"):
             QCoreApplication.processEvents()
-        if failures.errors:
-            raise failures.errors[0]
+        if not failures.empty():
+            raise failures.get()
         if not view.bench.evaluations.busy:
             return
         view.bench.evaluations.finish()
-
-
-class _Failures:
-    def __init__(self) -> None:
-        self.errors: list[Exception] = []
-
-    def note(self, error: Exception) -> None:
-        self.errors.append(error)
 
 
 def _kind(document: Document, name: str) -> type[View]:

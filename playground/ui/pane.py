@@ -4,16 +4,17 @@ from collections.abc import Callable, Sequence
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
 from playground.ui.card import Card
+from playground.ui.pages import stacked, tab_bar
 from playground.ui.panel import View
-from playground.ui.save_button import SaveButton
+from playground.ui.saving import SaveButton
 from playground.ui.theme import font, icon, theme
 from playground.ui.unfinished import enter_typing
-from playground.ui.widgets import column, label, plain, row, tool_button
+from playground.ui.widgets import STRETCH, column, label, plain, row, tool_button
 
 MARGIN = 6
 
@@ -28,27 +29,24 @@ class Pane(Card):
         self._bench, self.kinds = bench, kinds
         self.offered: list[type[View]] = []
         self.views: dict[str, View] = {}
-        self._tabs = QTabBar(expanding=False, elideMode=Qt.TextElideMode.ElideNone)
-        self._tabs.setAccessibleName("Views")
+        self._tabs = tab_bar("Views")
+        self._tabs.setElideMode(Qt.TextElideMode.ElideNone)
         if theme().zoom > 1:
             self._tabs.setStyleSheet("::tab { padding-left: 5px; padding-right: 5px; }")
         self._tabs.currentChanged.connect(self._show_current)
         self._tabs.tabBarClicked.connect(lambda _: enter_typing(self.window()))
-        self._stack = QStackedWidget()
+        self._excuse = label(role="muted", wrap=True, centred=True)
+        self._excuse.setMargin(24)
+        self._stack = stacked(self._excuse)
         # A hidden view's controls must not keep the pane from shrinking.
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self._stack.setMinimumSize(260, 110)
-        self._excuse = label(role="muted", wrap=True)
-        self._excuse.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._excuse.setMargin(24)
-        self._stack.addWidget(self._excuse)
         self._maximise = tool_button(
             "arrow-expand", "Fill the window with this view, or go back", lambda: maximise(self)
         )
         self.save = SaveButton(lambda: self.current)
         self._tools: dict[View, QWidget] = {}
-        self.header = row(self._tabs, self.save, self._maximise, spacing=0)
-        self.header.insertStretch(1)
+        self.header = row(self._tabs, STRETCH, self.save, self._maximise, spacing=0)
         layout = column(self.header, self._stack, spacing=2)
         layout.setContentsMargins(MARGIN, 2, MARGIN, MARGIN)
         self.setLayout(layout)
@@ -94,9 +92,8 @@ class Pane(Card):
         return None
 
     def show_maximised(self, maximised: bool) -> None:
-        self._maximise.setIcon(
-            icon("arrow-collapse" if maximised else "arrow-expand", theme().muted)
-        )
+        picture = "arrow-collapse" if maximised else "arrow-expand"
+        self._maximise.setIcon(icon(picture, theme().muted))
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_tabs()

@@ -4,10 +4,12 @@ import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar, Literal, ParamSpec, TypeVar
 
+import numpy as np
 from PySide6.QtCore import QCoreApplication, QEvent
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
+from playground.arrays import Array
 from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.live.notifier import Notifier
@@ -18,6 +20,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 PaneName = Literal["network", "main", "below", "curves"]
 Menus = Mapping[str, Sequence[QAction | None]]  # by menu title; None is a separator
+Numbers = Iterable[Sequence[object]]  # rows for a spreadsheet
 
 REDRAW = QEvent.Type(QEvent.registerEventType())
 
@@ -173,6 +176,7 @@ class View(Panel):
     pane: ClassVar[PaneName] = "main"
     # While a mistake keeps the network from answering, the pane shows that mistake instead.
     needs_working_network: ClassVar[bool] = True
+    exhibit: QWidget | None = None  # what `figure` gives, if that is always the same part
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -190,14 +194,20 @@ class View(Panel):
 
     def figure(self) -> QWidget:
         """The part that is saved as a picture: the view without its controls."""
-        return self
+        return self.exhibit or self
 
-    def table(self) -> Iterable[Sequence[object]]:
+    def table(self) -> Numbers:
         """The numbers on show, the first row naming the columns."""
         raise NotImplementedError
 
     def can_draw(self, document: Document) -> bool:
         return self.suits(document) and not (self.needs_working_network and obstacle(document))
+
+
+def numbered_cells(values: Array, *names: str) -> Numbers:
+    """A row for each cell of an array: the names, its place counted from 1, and its value."""
+    for cell, value in np.ndenumerate(values):
+        yield (*names, *(index + 1 for index in cell), value)
 
 
 def _same(old: object, new: object) -> bool:

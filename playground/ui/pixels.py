@@ -1,10 +1,11 @@
-"""What mosaics and grids of cells share: their scales, their lettering and their arrow keys."""
+"""What widgets that paint themselves share: their lettering, outlines and arrow keys."""
 
-import numpy as np
-from PySide6.QtCore import Qt
-from PySide6.QtGui import QFont, QPainter
+from collections.abc import Sequence
 
-from playground.arrays import Array
+from PySide6.QtCore import QRectF, Qt
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QInputEvent, QPainter, QPen
+from PySide6.QtWidgets import QWidget
+
 from playground.ui.theme import font
 
 ENTER = (Qt.Key.Key_Return, Qt.Key.Key_Enter)
@@ -14,8 +15,10 @@ ARROWS: dict[int, tuple[int, int]] = {  # down, right
     Qt.Key.Key_Down: (1, 0),
     Qt.Key.Key_Right: (0, 1),
 }
-MOST_LOOKED_AT = 200_000
-MANY_WEIGHTS = 1_000
+CENTRED = Qt.AlignmentFlag.AlignCenter
+LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
+RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
+SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
 
 
 def fitted_font(pixels: float, bold: bool = False) -> QFont:
@@ -25,24 +28,18 @@ def fitted_font(pixels: float, bold: bool = False) -> QFont:
     return face
 
 
-def elided(painter: QPainter, text: str, width: float) -> str:
-    return painter.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
+def fitted_width(text: str, pixels: int) -> int:
+    return QFontMetrics(fitted_font(pixels)).horizontalAdvance(text)
 
 
-def largest_size(values: Array) -> float:
-    """The largest finite |value|, for a colour scale."""
-    return float(_sizes(values).max(initial=0)) or 1.0
+def elided(writer: QPainter | QWidget, text: str, width: float) -> str:
+    return writer.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
 
 
-def weight_scale(weights: Array) -> float:
-    """Among many weights a few are far larger than the rest, and would leave those pale."""
-    sizes = _sizes(weights)
-    usual = float(np.quantile(sizes, 0.995)) if len(sizes) > MANY_WEIGHTS else 0
-    return usual or largest_size(weights)
+def draw_outlines(painter: QPainter, boxes: Sequence[QRectF], colour: str) -> None:
+    painter.setPen(QPen(QColor(colour), 2, j=Qt.PenJoinStyle.MiterJoin))
+    painter.drawRects(boxes)
 
 
-def _sizes(values: Array) -> Array:
-    """The finite |values|. Of a huge array, evenly spread rows stand for the rest."""
-    sizes = np.abs(values[:: values.size // MOST_LOOKED_AT + 1])
-    finite: Array = sizes[np.isfinite(sizes)]
-    return finite
+def has_shift(event: QInputEvent) -> bool:
+    return bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)

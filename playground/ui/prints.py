@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Scale, draw_legend
-from playground.ui.colours import picture_image, signed_image, signed_stops
-from playground.ui.pixels import elided, largest_size
+from playground.ui.colours import largest_size, picture_image, signed_image, signed_stops
+from playground.ui.pixels import elided
 from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import describe
 

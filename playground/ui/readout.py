@@ -1,17 +1,16 @@
 """A line under a picture: what the mouse points at, and what the colours mean."""
 
-from PySide6.QtCore import QRect, Qt
+from PySide6.QtCore import QRect
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.numerals import format_number
 from playground.ui.colours import gradient_across, signed_stops
-from playground.ui.pixels import elided
+from playground.ui.pixels import LEFT, RIGHT, elided
 from playground.ui.theme import font, theme
 from playground.ui.widgets import plain
 
 BAR = 44
-_MIDDLE = Qt.AlignmentFlag.AlignVCenter
 
 
 class Readout(QWidget):
@@ -47,8 +46,8 @@ class Readout(QWidget):
             low, high = self._ends
             bar = QRect(room.right() - metrics.horizontalAdvance(high) - BAR - 4, 4, BAR, 8)
             painter.fillRect(bar, gradient_across(bar.toRectF(), self._stops))
-            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, high)
+            painter.drawText(room, RIGHT, high)
             room.setRight(bar.left() - 4)
-            painter.drawText(room, _MIDDLE | Qt.AlignmentFlag.AlignRight, low)
+            painter.drawText(room, RIGHT, low)
             room.adjust(0, 0, -metrics.horizontalAdvance(low) - 10, 0)
-        painter.drawText(room, _MIDDLE, elided(painter, self.text, room.width()))
+        painter.drawText(room, LEFT, elided(painter, self.text, room.width()))

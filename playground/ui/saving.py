@@ -1,20 +1,54 @@
-"""A view as a picture or as numbers, in a file or on the clipboard."""
+"""A view as a picture or as numbers, in a file or on the clipboard, and the button for that."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSizeF
+from PySide6.QtCore import QBuffer, QMarginsF, QPoint, QSize, QSizeF
 from PySide6.QtGui import QImage, QPageSize, QPaintDevice, QPainter, QPdfWriter, QRegion
 from PySide6.QtSvg import QSvgGenerator
-from PySide6.QtWidgets import QApplication, QWidget
+from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 
 from playground.errors import SettingError
 from playground.formats.exporting import write_together
 from playground.formats.spreadsheet import as_csv, marked
+from playground.ui.dialogs import ask_where_to_save, reporting
 from playground.ui.panel import View
-from playground.ui.theme import theme
+from playground.ui.theme import icon, theme
+from playground.ui.widgets import action, describe
 
 SHARPNESS = 2  # pixels of a saved picture for each of the window's
+
+
+class SaveButton(QToolButton):
+    def __init__(self, current: Callable[[], View | None]) -> None:
+        super().__init__()
+        self._current = current
+        describe(self, "Save this view", "Save or copy this view, as a picture or as numbers")
+        self.setIcon(icon("tray-arrow-down", theme().muted))
+        self.setIconSize(QSize(18, 18))
+        self.setPopupMode(QToolButton.ToolButtonPopupMode.InstantPopup)
+        menu = QMenu(self)
+        for suffix, (text, _) in FORMATS.items():
+            save = partial(self._use, partial(self._ask_and_save, suffix))
+            menu.addAction(action(menu, f"{text}…", save))
+        menu.addSeparator()
+        menu.addAction(action(menu, "Copy the picture", partial(self._use, copy_picture)))
+        menu.addAction(action(menu, "Copy the numbers", partial(self._use, copy_numbers)))
+        self.setMenu(menu)
+
+    def _use(self, job: Callable[[View], object]) -> None:
+        if view := self._current():
+            with reporting(view.bench.failed.emit):
+                job(view)
+
+    def _ask_and_save(self, suffix: str, view: View) -> None:
+        source = view.bench.path
+        name = f"{view.name}{suffix}"
+        suggestion = source.with_name(f"{source.stem}-{name}") if source else Path(name)
+        if path := ask_where_to_save(self, "Save this view", FORMATS[suffix][0], suggestion):
+            save_view(view, path)
 
 
 def picture(view: View, sharpness: float = SHARPNESS) -> QImage:
@@ -34,11 +68,19 @@ def copy_numbers(view: View) -> None:
 
 def save_view(view: View, path: Path) -> None:
     """The suffix chooses the format."""
-    if (write := WRITERS.get(path.suffix.lower())) is None:
-        raise SettingError(f"A view is saved as {', '.join(WRITERS)}, not as “{path.name}”.")
+    if (suffix := path.suffix.lower()) not in FORMATS:
+        raise SettingError(f"A view is saved as {', '.join(FORMATS)}, not as “{path.name}”.")
+    _, write = FORMATS[suffix]
+    with buffer_for(path) as buffer:
+        write(view, buffer)
+
+
+@contextmanager
+def buffer_for(path: Path) -> Iterator[QBuffer]:
+    """The file is replaced only once all of it has been made."""
     buffer = QBuffer()
     buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-    write(view, buffer)
+    yield buffer
     write_together({path: buffer.data().data()})
 
 
@@ -80,9 +122,9 @@ def _render(view: View, device: QPaintDevice) -> None:
         QWidget.render(figure, painter, QPoint(), QRegion(), QWidget.RenderFlag.DrawChildren)
 
 
-WRITERS: dict[str, Callable[[View, QBuffer], None]] = {
-    ".png": _png,
-    ".svg": _svg,
-    ".pdf": _pdf,
-    ".csv": _csv,
+FORMATS: dict[str, tuple[str, Callable[[View, QBuffer], None]]] = {
+    ".png": ("Picture as PNG", _png),
+    ".svg": ("Drawing as SVG", _svg),
+    ".pdf": ("Drawing as PDF", _pdf),
+    ".csv": ("Numbers as CSV", _csv),
 }

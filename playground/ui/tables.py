@@ -16,7 +16,7 @@ from PySide6.QtCore import (
     Qt,
 )
 from PySide6.QtGui import QColor, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QApplication, QStyledItemDelegate, QTableView
+from PySide6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QTableView
 
 from playground.formats.spreadsheet import as_csv
 from playground.numerals import format_number, on_screen
@@ -125,6 +125,10 @@ class Table(QTableView):
             header.setSelectionModel(QItemSelectionModel(self.cells, header))
         self.verticalHeader().setDefaultSectionSize(zoomed(22))
         self.horizontalHeader().setDefaultSectionSize(zoomed(76))
+
+    def stretch_columns(self, least: int = -1) -> None:
+        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.horizontalHeader().setMinimumSectionSize(least)
 
     def show_rows(
         self, columns: Sequence[str], rows: Sequence[Sequence[object]], names: Sequence[str] = ()

@@ -3,7 +3,7 @@
 import threading
 import time
 from collections.abc import Callable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor, wait
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import contextmanager, suppress
 from functools import partial
 from typing import TypeVar
@@ -53,30 +53,25 @@ class Progress(QDialog):
 
     def result_of(self, compute: Callable[[], Result]) -> Result:
         """Compute on another thread. If that is slow, appear, and let the window go on drawing."""
-        future = self._started(compute)
-        while not future.done():
-            self._pass_time()
-            self.checkpoint()
-        return future.result()
+        return self._wait_for(compute, self.checkpoint)
 
     def write(self, job: Callable[[], Result]) -> Result:
         """Like `result_of`, for a job that replaces files.
 
         Cancel may come after its last checkpoint, so only the job can say whether it was in time.
         """
-        future = self._started(job)
-        while not future.done():
-            self._pass_time()
-        return future.result()
+        return self._wait_for(job, lambda: None)
 
-    def _started(self, compute: Callable[[], Result]) -> Future[Result]:
+    def _wait_for(self, compute: Callable[[], Result], check: Callable[[], None]) -> Result:
         self.checkpoint()
         pool = ThreadPoolExecutor(1, thread_name_prefix="job")
         future = pool.submit(_on_one_core, compute)
         pool.shutdown(wait=False)
-        if (blink := self._began + BLINK_SECONDS - time.perf_counter()) > 0:
-            wait([future], blink)
-        return future
+        wait([future], max(self._began + BLINK_SECONDS - time.perf_counter(), 0))
+        while not future.done():
+            self._pass_time()
+            check()
+        return future.result()
 
     def _pass_time(self) -> None:
         """While the dialogue is not up, keys and clicks are held back in its stead."""

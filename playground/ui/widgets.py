@@ -1,7 +1,8 @@
 """Small controls, made the same way everywhere: with a tooltip and an accessible name."""
 
 import html
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from typing import NamedTuple
 
 from PySide6.QtCore import QObject, QSize, Qt
 from PySide6.QtGui import QAction, QKeySequence, QPaintEvent
@@ -22,6 +23,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
+from playground.ui.pixels import elided
 from playground.ui.theme import icon, theme
 from playground.ui.unfinished import command
 
@@ -48,12 +50,12 @@ def restyle(widget: QWidget, name: str, value: str | bool) -> None:
         widget.update()
 
 
-def label(text: str = "", role: str = "", wrap: bool = False) -> QLabel:
+def label(text: str = "", role: str = "", wrap: bool = False, centred: bool = False) -> QLabel:
     """Always plain text. Roles: muted, caption, heading, figure, good and danger."""
-    widget = QLabel(text)
-    widget.setTextFormat(Qt.TextFormat.PlainText)
+    widget = QLabel(text, textFormat=Qt.TextFormat.PlainText, wordWrap=wrap)
     widget.setProperty("role", role)
-    widget.setWordWrap(wrap)
+    if centred:
+        widget.setAlignment(Qt.AlignmentFlag.AlignCenter)
     return widget
 
 
@@ -110,9 +112,8 @@ class Choice(QComboBox):
     def __init__(
         self, name: str, tip: str, choices: Mapping[str, str], chosen: Callable[[str], object]
     ) -> None:
-        super().__init__()
+        super().__init__(maxVisibleItems=20)
         describe(self, name, tip)
-        self.setMaxVisibleItems(20)
         self._choices: list[tuple[str, str]] = []
         self.offer(choices)
         self.activated.connect(lambda _: chosen(self.key))
@@ -120,6 +121,11 @@ class Choice(QComboBox):
     @property
     def key(self) -> str:
         return str(self.currentData() or "")
+
+    def fitted(self) -> "Choice":
+        """It then grows and shrinks with its labels."""
+        self.setSizeAdjustPolicy(QComboBox.SizeAdjustPolicy.AdjustToContents)
+        return self
 
     def select(self, key: str | None) -> None:
         self.setCurrentIndex(self.findData(key))
@@ -142,12 +148,9 @@ class Choice(QComboBox):
         """A label that has too little room ends in an ellipsis, not in half a letter."""
         box, option = QStyle.ComplexControl.CC_ComboBox, QStyleOptionComboBox()
         self.initStyleOption(option)
-        room = self.style().subControlRect(
-            box, option, QStyle.SubControl.SC_ComboBoxEditField, self
-        )
-        option.currentText = self.fontMetrics().elidedText(
-            self.currentText(), Qt.TextElideMode.ElideRight, room.width()
-        )
+        field = QStyle.SubControl.SC_ComboBoxEditField
+        room = self.style().subControlRect(box, option, field, self).width()
+        option.currentText = elided(self, self.currentText(), room)
         with (painter := QStylePainter(self)):
             painter.drawComplexControl(box, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)
@@ -176,24 +179,40 @@ def hold(area: QScrollArea, content: QWidget) -> None:
     area.setWidget(content)
 
 
-def row(*parts: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def boxed(layout: QLayout) -> QWidget:
+    """For parts that are shown, hidden or saved together."""
+    box = QWidget()
+    box.setLayout(layout)
+    return box
+
+
+class Grow(NamedTuple):
+    """A part of a row or a column that takes a share of the spare room."""
+
+    part: QWidget | QLayout
+    share: int = 1
+
+
+Part = QWidget | QLayout | Grow | None
+
+
+def row(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _filled(QHBoxLayout(), parts, spacing, margin)
 
 
-def column(*parts: QWidget | QLayout | None, spacing: int = 6, margin: int = 0) -> QBoxLayout:
+def column(*parts: Part, spacing: int = 6, margin: int = 0) -> QBoxLayout:
     return _filled(QVBoxLayout(), parts, spacing, margin)
 
 
-def _filled(
-    layout: QBoxLayout, parts: tuple[QWidget | QLayout | None, ...], spacing: int, margin: int
-) -> QBoxLayout:
+def _filled(layout: QBoxLayout, parts: Iterable[Part], spacing: int, margin: int) -> QBoxLayout:
     layout.setSpacing(spacing)
     layout.setContentsMargins(margin, margin, margin, margin)
-    for part in parts:
-        if part is STRETCH:
-            layout.addStretch()
+    for each in parts:
+        part, share = each if isinstance(each, Grow) else (each, 0)
+        if isinstance(part, QWidget):
+            layout.addWidget(part, share)
         elif isinstance(part, QLayout):
-            layout.addLayout(part)
-        elif part is not None:
-            layout.addWidget(part)
+            layout.addLayout(part, share)
+        else:
+            layout.addStretch()
     return layout

@@ -76,7 +76,7 @@ def test_the_winner_of_a_sweep_is_adopted_in_one_click(qtbot, open_window):
     qtbot.waitUntil(lambda: not window.bench.experiments.sweeping, timeout=60_000)
     settle(window)
     assert page.verdict.text().startswith("Best: 6")
-    assert "hidden=6" in page.chart.spreads.tip(page.chart.axes.area.topRight())
+    assert "hidden=6" in page.spreads.tip(page.chart.axes.area.topRight())
     assert window.bench.document is before
     click(page.adopt)
     wait_for_training(qtbot, window)

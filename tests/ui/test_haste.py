@@ -131,7 +131,7 @@ def test_every_control_works_while_results_are_still_on_their_way(open_window, e
 
 def test_a_click_may_enter_a_number_that_replaces_what_was_clicked(open_window):
     window = open_window("lenet5")
-    mosaic = window.desk.show_view("maps").strip.mosaics["conv1"]
+    mosaic = window.desk.show_view("maps").mosaics["conv1"]
     window.bench.selection.update(nodes=("conv1",))
     settle(window)
     type_into(window.desk.sidebar.inspector.node.form.controls["filters"], "9", enter=False)

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from playground import load
 from playground.cli import main
-from playground.ui import save_button
+from playground.ui import saving
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +64,7 @@ def test_an_export_never_overwrites_its_source(refusal, tmp_path):
 
 
 def test_a_panes_button_saves_and_copies_the_view_in_front(open_window, tmp_path, monkeypatch):
-    monkeypatch.setattr(save_button, "ask_where_to_save", lambda *given: tmp_path / given[-1])
+    monkeypatch.setattr(saving, "ask_where_to_save", lambda *given: tmp_path / given[-1])
     window = open_window("and")
     for entry in window.desk.panes["main"].save.menu().actions():
         entry.trigger()

@@ -1,19 +1,11 @@
 """A chart: axes, a legend and a caption around a stack of layers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable
 from functools import partial
 
 import pyqtgraph as pg
 from PySide6.QtCore import QEvent, QPointF, QRect, QRectF, Qt, Signal
-from PySide6.QtGui import (
-    QColor,
-    QFocusEvent,
-    QKeyEvent,
-    QMouseEvent,
-    QPainter,
-    QPaintEvent,
-    QResizeEvent,
-)
+from PySide6.QtGui import QColor, QFocusEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QGraphicsScene, QGraphicsView
 
 from playground.arrays import Array
@@ -23,8 +15,9 @@ from playground.live.workbench import Workbench
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.keys import HINT, Keys
-from playground.ui.chart.legend import Entry, draw_legend
+from playground.ui.chart.legend import Legend, draw_legend
 from playground.ui.chart.strokes import Cached
+from playground.ui.pixels import SMOOTH
 from playground.ui.theme import font, theme, zoomed
 
 LEGEND_SHARE = 0.3  # of the width
@@ -32,10 +25,13 @@ _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
 class Layer:
-    """Something drawn on a chart. Places are pixels; `chart.axes` converts them."""
+    """Something drawn on a chart. Places are pixels; `chart.axes` converts them.
+
+    A subclass declares its state as class attributes, and replaces rather than changes them.
+    """
 
     def __init__(self, chart: "Chart", bench: Workbench) -> None:
-        self.chart, self.bench = chart, bench
+        self.chart, self.bench, self._still = chart, bench, Cached()
 
     def follow(self, document: Document) -> None:
         """Get ready to paint this document. Called on each draw of the view."""
@@ -43,7 +39,12 @@ class Layer:
     def paint(self, painter: QPainter) -> None:
         """Draw inside the axes. The painter is restored afterwards."""
 
-    def legend(self) -> Sequence[Entry]:
+    def paint_still(self, painter: QPainter, key: object, draw: Callable[[QPainter], None]) -> None:
+        """Draw only when the key or the axes change, and otherwise repeat those pixels."""
+        axes = self.chart.axes
+        self._still.paint(painter, axes.area.toRect(), (axes, key), draw)
+
+    def legend(self) -> Legend:
         return ()
 
     def reach(self) -> Array | None:
@@ -93,7 +94,7 @@ class Chart(pg.GraphicsView):
         self.rulers = (Ruler(), Ruler())  # what the ticks count in
         self.names: tuple[str, ...] = ()  # of categories across, in place of numbers
         self.caption = ""
-        self.grid = False
+        self.grid = not movable  # one that stands still is there to be read off
         self.framed = True  # without axes, the layers get their room too
         self.mouse: QPointF | None = None  # where it hovers inside the axes
         self.legend_width = zoomed(legend_width)
@@ -171,9 +172,7 @@ class Chart(pg.GraphicsView):
             painter.setFont(self.font())
             look = (self._axes, self.caption)
             self._backdrop.paint(painter, self.rect(), look, self._draw_backdrop, theme().card)
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
+            painter.setRenderHints(SMOOTH)
             self._paint_legend(painter)
             for layer in self.layers:
                 painter.save()
@@ -188,7 +187,7 @@ class Chart(pg.GraphicsView):
                 if tip := next(filter(None, tips), ""):
                     self._draw_tip(painter, tip, self.mouse)
 
-    def resizeEvent(self, event: QResizeEvent | None) -> None:
+    def resizeEvent(self, event: QEvent | None) -> None:
         super().resizeEvent(event)
         if event is not None:  # pyqtgraph also calls this while the chart is being made
             self.look_at(self.chosen)
@@ -231,9 +230,8 @@ class Chart(pg.GraphicsView):
     def focusInEvent(self, event: QFocusEvent) -> None:
         tabbed = (Qt.FocusReason.TabFocusReason, Qt.FocusReason.BacktabFocusReason)
         # Focus also arrives "by Tab" when the control that had it is hidden.
-        self._hinting = event.reason() in tabbed and self.window().testAttribute(
-            Qt.WidgetAttribute.WA_KeyboardFocusChange
-        )
+        by_keyboard = self.window().testAttribute(Qt.WidgetAttribute.WA_KeyboardFocusChange)
+        self._hinting = by_keyboard and event.reason() in tabbed
         self.update()
 
     def focusOutEvent(self, event: QFocusEvent) -> None:
@@ -264,12 +262,8 @@ class Chart(pg.GraphicsView):
         if entries and self.legend_width:
             left = self.width() - self._legend_room - 2
             beside = self.rect().adjusted(left, 2, -2, -self._caption_height())
-            draw = partial(
-                draw_legend,
-                rect=beside,
-                entries=entries,
-                scale=self._legend_room / self.legend_width,
-            )
+            scale = self._legend_room / self.legend_width
+            draw = partial(draw_legend, rect=beside, entries=entries, scale=scale)
             self._legend.paint(painter, beside, entries, draw, theme().card)
 
     def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:

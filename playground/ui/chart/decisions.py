@@ -1,6 +1,7 @@
 """A network's answers across a plane: shading, the boundary, and the lines of single units."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -9,7 +10,7 @@ from PySide6.QtGui import QColor, QImage, QPainter, QPainterPath
 from playground.arrays import Array
 from playground.document.document import Document
 from playground.explain.spaces.boundary import Decisions, target_range
-from playground.explain.spaces.plane import Ruler
+from playground.explain.spaces.plane import Bounds, Ruler
 from playground.explain.spaces.unit_lines import UnitLine
 from playground.numerals import on_screen
 from playground.ui.chart.axes import Axes
@@ -17,41 +18,51 @@ from playground.ui.chart.legend import Key, Scale
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.colours import TINTS, class_colour, class_image, ramp_image, signed_stops, tinted
+from playground.ui.pixels import CENTRED
 from playground.ui.theme import theme
 
 HEAT = 0.7  # how much of its colour a heat map shows, so that the points stand out
 BAND = 9  # pixels of shadow along the side of a line where its unit's sum is positive
 MOST_NAMES = 12
 
+Ends = tuple[float, float]
+
 
 def heat_stops() -> tuple[str, ...]:
     return tuple(tinted(colour, HEAT) for colour in signed_stops())
 
 
-def decisions_image(document: Document, found: Decisions, output: int = 0) -> QImage:
-    if document.data.schema.classes:
-        return class_image(found.classes, found.confidence)
-    low, high = target_range(document.dataset, output)
-    return ramp_image((found.outputs[..., output] - low) / (high - low), heat_stops())
+class Shades(NamedTuple):
+    """A part of a plane in colours, what those mean, and the boundary between them."""
+
+    bounds: Bounds
+    image: QImage
+    scale: Scale
+    lines: Sequence[Array] = ()
+
+    def draw(self, painter: QPainter, axes: Axes) -> None:
+        painter.drawImage(axes.rect_of(self.bounds), self.image)
+        stroke(painter, map(axes.to_pixels, self.lines), theme().text, 1.4)
 
 
-def draw_decisions(painter: QPainter, axes: Axes, found: Decisions, image: QImage) -> None:
-    painter.drawImage(axes.rect_of(found.bounds), image)
-    stroke(painter, map(axes.to_pixels, found.lines), theme().text, 1.4)
+def heat_map(bounds: Bounds, values: Array, ends: Ends, name: str, ruler: Ruler) -> Shades:
+    low, high = ends
+    scale = Scale(name, on_screen(ruler.of(low), 3), on_screen(ruler.of(high), 3), heat_stops())
+    return Shades(bounds, ramp_image((values - low) / (high - low), heat_stops()), scale)
 
 
-def decisions_scale(document: Document, output: int = 0) -> Scale:
-    schema = document.data.schema
-    if not schema.classes:
-        ends = map(
-            Ruler.at(schema.target_scaling, output).of, target_range(document.dataset, output)
-        )
-        low, high = (on_screen(end, 3) for end in ends)
-        return Scale(schema.target_names[output], low, high, heat_stops())
-    if len(schema.classes) > 2:
-        return Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
-    low, high = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
-    return Scale("Answer", schema.classes[0], schema.classes[-1], (low, theme().card, high))
+def shades_of(document: Document, found: Decisions, output: int = 0) -> Shades:
+    schema, classes = document.data.schema, document.data.schema.classes
+    if not classes:
+        name, ruler = schema.target_names[output], Ruler.at(schema.target_scaling, output)
+        values, ends = found.outputs[..., output], target_range(document.dataset, output)
+        return heat_map(found.bounds, values, ends, name, ruler)._replace(lines=found.lines)
+    if len(classes) > 2:
+        scale = Scale("Confidence", "0", "1", tuple(tinted(theme().muted, t) for t in TINTS))
+    else:
+        low, high = (tinted(class_colour(number), TINTS[1]) for number in (0, 1))
+        scale = Scale("Answer", classes[0], classes[-1], (low, theme().card, high))
+    return Shades(found.bounds, class_image(found.classes, found.confidence), scale, found.lines)
 
 
 def draw_unit_lines(painter: QPainter, axes: Axes, units: Sequence[UnitLine]) -> None:
@@ -90,5 +101,5 @@ def _name_line(painter: QPainter, axes: Axes, name: str, line: Array, named: lis
         if axes.area.contains(box) and not any(map(box.intersects, named)):
             named.append(box)
             painter.fillRect(box, theme().card)
-            painter.drawText(box, Qt.AlignmentFlag.AlignCenter, name)
+            painter.drawText(box, CENTRED, name)
             return

@@ -116,10 +116,8 @@ class Frame:
             self._dress(look)
         area = QRectF(look.room)
         if look.framed:
-            left = TITLE + DIGIT * max(
-                self.up.longest_label(up[0], up[1], max(area.height(), 1)), 3
-            )
-            area.adjust(zoomed(left), 6, -8, -zoomed(BOTTOM_AXIS))
+            digits = max(self.up.longest_label(up[0], up[1], max(area.height(), 1)), 3)
+            area.adjust(zoomed(TITLE + DIGIT * digits), 6, -8, -zoomed(BOTTOM_AXIS))
         area.setSize(area.size().expandedTo(QRectF(0, 0, 10, 10).size()))
         if area != self.box.geometry():
             self.box.setGeometry(area)
@@ -154,9 +152,8 @@ class Frame:
 def tick_text(value: float) -> str:
     """`0.5`, `−2`, `20k`, `1.5M` or `1e−6`."""
     size = abs(value)
-    unit, suffix = (
-        (1e3, "k") if 1e4 <= size < 1e6 else (1e6, "M") if 1e6 <= size < 1e10 else (1, "")
-    )
+    unit = 1e3 if 1e4 <= size < 1e6 else 1e6 if 1e6 <= size < 1e10 else 1
+    suffix = {1e3: "k", 1e6: "M"}.get(unit, "")
     return f"{value / unit + 0:.10g}{suffix}".replace("e-0", "e-").replace("-", "−")
 
 

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
 from playground.ui.chart.strokes import ring, stroke
-from playground.ui.pixels import ARROWS, ENTER
+from playground.ui.pixels import ARROWS, ENTER, has_shift
 from playground.ui.theme import theme
 
 if TYPE_CHECKING:
@@ -25,8 +25,7 @@ class Keys:
 
     def handle(self, event: QKeyEvent) -> bool:
         """Whether the key meant anything here."""
-        chart, key = self._chart, event.key()
-        shifted = bool(event.modifiers() & Qt.KeyboardModifier.ShiftModifier)
+        chart, key, shifted = self._chart, event.key(), has_shift(event)
         if key in ARROWS and (shifted or not chart.movable):
             self._point(QPointF(*ARROWS[key][::-1]) * STRIDE)
         elif key in ENTER:

@@ -4,17 +4,15 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtCore import QRect, QRectF, Qt
+from PySide6.QtCore import QRect, QRectF
 from PySide6.QtGui import QPainter
 
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.colours import gradient_across
-from playground.ui.pixels import elided
+from playground.ui.pixels import LEFT, RIGHT, elided
 from playground.ui.theme import theme, zoomed
 
 ROW = 16
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Key(NamedTuple):
@@ -35,9 +33,10 @@ class Scale(NamedTuple):
 
 
 Entry = Key | Scale
+Legend = Sequence[Entry]
 
 
-def draw_legend(painter: QPainter, rect: QRect, entries: Sequence[Entry], scale: float = 1) -> None:
+def draw_legend(painter: QPainter, rect: QRect, entries: Legend, scale: float = 1) -> None:
     lettering = painter.font()
     lettering.setPixelSize(round(scale * lettering.pixelSize()))
     painter.save()
@@ -63,9 +62,9 @@ def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
         row = row.adjusted(19, 0, 0, 0)
     painter.setPen(theme().text if key.mark else theme().muted)
     room = row.width() - painter.fontMetrics().horizontalAdvance(key.value and f" {key.value}")
-    painter.drawText(row, _LEFT, elided(painter, key.text, room))
+    painter.drawText(row, LEFT, elided(painter, key.text, room))
     if key.value:
-        painter.drawText(row, _RIGHT, key.value)
+        painter.drawText(row, RIGHT, key.value)
 
 
 def _draw_scale(painter: QPainter, row: QRectF, scale: Scale) -> None:
@@ -75,5 +74,5 @@ def _draw_scale(painter: QPainter, row: QRectF, scale: Scale) -> None:
     below = row.translated(0, 1.6 * row.height())
     shorter = min(map(painter.fontMetrics().horizontalAdvance, (scale.low, scale.high)))
     room = max(row.width() / 2, row.width() - shorter) - 2
-    for side, text in ((_LEFT, scale.low), (_RIGHT, scale.high)):
+    for side, text in ((LEFT, scale.low), (RIGHT, scale.high)):
         painter.drawText(below, side, elided(painter, text, room))

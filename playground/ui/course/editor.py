@@ -8,7 +8,6 @@ from msgspec.structs import replace
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import (
     QDialog,
-    QLayout,
     QLineEdit,
     QListWidget,
     QListWidgetItem,
@@ -16,8 +15,6 @@ from PySide6.QtWidgets import (
     QPlainTextEdit,
     QPushButton,
     QScrollArea,
-    QStackedWidget,
-    QTabBar,
     QWidget,
 )
 
@@ -38,11 +35,13 @@ from playground.ui.course.reading import Reader, unbroken
 from playground.ui.course.worksheet import Worksheet
 from playground.ui.dialogs import ask, ask_where_to_save, reporting, run_dialog
 from playground.ui.files import saved
+from playground.ui.pages import tabbed
 from playground.ui.views.catalogue import VIEWS
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import (
     STRETCH,
     action,
+    boxed,
     button,
     check_box,
     column,
@@ -86,17 +85,10 @@ class LessonEditor(QDialog):
         self.resize(900, 620)
         self._bench, lesson = bench, bench.document.lesson or TEMPLATE
         self.goals = list(lesson.goals)
-        self.tabs, pages = QTabBar(expanding=False), QStackedWidget()
-        self.tabs.setAccessibleName("Parts of the lesson")
         self.message = label(role="danger", wrap=True)
-        for title, page in (
-            ("Text", self._text_page(lesson)),
-            ("Goals", self._goals_page()),
-            ("Views and controls", self._controls_page(lesson)),
-        ):
-            self.tabs.addTab(title)
-            pages.addWidget(page)
-        self.tabs.currentChanged.connect(pages.setCurrentIndex)
+        text, goals = self._text_page(lesson), self._goals_page()
+        parts = {"Text": text, "Goals": goals, "Views and controls": self._controls_page(lesson)}
+        self.tabs, pages = tabbed("Parts of the lesson", parts)
         self.hand_in = check_box(
             "Students hand it in", "Ask for the student's name", lambda: None, lesson.hand_in
         )
@@ -187,9 +179,8 @@ class LessonEditor(QDialog):
         )  # fmt: skip
         self._show_preview()
         writing = column(row(label("Title", "muted"), self.title, links), self.markdown)
-        return _page(
-            row(writing, column(label("As students see it", "muted"), self.preview), spacing=16)
-        )
+        reading = column(label("As students see it", "muted"), self.preview)
+        return boxed(row(writing, reading, spacing=16))
 
     def _goals_page(self) -> QWidget:
         self.listed, self._holder = QListWidget(), QScrollArea(widgetResizable=True)
@@ -205,7 +196,7 @@ class LessonEditor(QDialog):
         adders = {text: partial(self.add_goal, kind) for kind, text in KINDS.items()}
         add = _menu_button("Add a goal", "All goals must be met", adders)
         remove = button("Remove", "Remove the selected goal", self._remove_goal)
-        return _page(row(column(row(add, remove), self.listed), self._holder, spacing=16))
+        return boxed(row(column(row(add, remove), self.listed), self._holder, spacing=16))
 
     def _controls_page(self, lesson: Lesson) -> QWidget:
         settings = {name: field.label for name, field in fields_of(Settings).items()}
@@ -220,7 +211,7 @@ class LessonEditor(QDialog):
             ("Lock", "Nothing changes these, and marking checks.", self.locked),
         )
         columns = (column(label(a, "heading"), label(b, "caption"), ticks) for a, b, ticks in lists)
-        return _page(row(*columns, spacing=16))
+        return boxed(row(*columns, spacing=16))
 
     def _insert(self, link: str) -> None:
         words = self.markdown.textCursor().selectedText() or link.partition(":")[0]
@@ -266,12 +257,6 @@ class LessonEditor(QDialog):
     def _say(self, text: str | PlaygroundError, good: bool = False) -> None:
         self.message.setText(str(text))
         restyle(self.message, "role", "good" if good else "danger")
-
-
-def _page(layout: QLayout) -> QWidget:
-    page = QWidget()
-    page.setLayout(layout)
-    return page
 
 
 def _menu_button(text: str, tip: str, entries: Mapping[str, Callable[[], object]]) -> QPushButton:

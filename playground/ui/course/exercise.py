@@ -1,6 +1,6 @@
 """The step table with blanks for the student to fill in."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
 from msgspec.structs import replace
 from PySide6.QtCore import Signal
@@ -13,7 +13,7 @@ from playground.document.lesson import Blank, Lesson
 from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
 from playground.ui.course.sheet import Cell, Sheet, sheet_of
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.tables import Table
 from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import column, label
@@ -30,7 +30,6 @@ class SheetTable(Table):
         self.setFont(font(12))
         self.verticalHeader().setDefaultSectionSize(zoomed(24))
         self.horizontalHeader().setMinimumSectionSize(zoomed(26))
-        self.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.setStyleSheet("QHeaderView::section { padding: 1px 4px; }")
 
     def cell(self, row: int, number: int) -> Cell:
@@ -62,7 +61,7 @@ class ExerciseView(View):
         self._tolerances: dict[Blank, float] = {}
         self._typed: dict[str, str] = {}
         self.grid = SheetTable("Hand calculation", "Select a cell marked ? and type its number")
-        cells = self.grid.cells
+        self.exhibit, cells = self.grid, self.grid.cells
         cells.shade, cells.edited = self._shade, self._answer
         cells.editable = lambda row, number: self.grid.cell(row, number).place in self._tolerances
         self.grid.setEditTriggers(Table.EditTrigger.AllEditTriggers)
@@ -76,10 +75,7 @@ class ExerciseView(View):
 
     leads = suits
 
-    def figure(self) -> Table:
-        return self.grid
-
-    def table(self) -> Iterable[Sequence[object]]:
+    def table(self) -> Numbers:
         sheet = self.grid.sheet
         yield ["", *(heading.replace("\n", " ") for heading in sheet.across)]
         for name, line in zip(sheet.down, sheet.cells, strict=True):
@@ -114,10 +110,8 @@ class ExerciseView(View):
         return f"{typed} {'✓' if self._is_right(cell) else '✗'}"
 
     def _is_right(self, cell: Cell) -> bool:
-        tolerance = self._tolerances[cell.place]
-        return cell.value is not None and Question(cell.place, cell.value).is_right(
-            self._typed, tolerance
-        )
+        question = None if cell.value is None else Question(cell.place, cell.value)
+        return question is not None and question.is_right(self._typed, self._tolerances[cell.place])
 
     def _shade(self, row: int, number: int) -> QColor | None:
         cell, look = self.grid.cell(row, number), theme()

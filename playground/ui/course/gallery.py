@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, 
 
 from playground.formats.examples import COURSE, Example, examples, thumbnail_path
 from playground.ui.course.progress import CourseProgress
-from playground.ui.pixels import ARROWS, ENTER, elided
+from playground.ui.pixels import ARROWS, ENTER, SMOOTH, elided
 from playground.ui.theme import font, icon, theme, zoomed
 from playground.ui.widgets import STRETCH, button, column, describe, label, row
 
@@ -23,10 +23,9 @@ class Tile(QAbstractButton):
         super().__init__()
         self.example, self.done = example, done
         self._title = f"{number}. {example.title}" if number else example.title
+        self.words = " ".join(example[:4]).casefold()  # that the search looks through
         self._picture: QPixmap | None = None  # read when the tile is first scrolled into sight
-        describe(
-            self, self._title + (", done" if done else ""), f"{self._title}\n{example.description}"
-        )
+        describe(self, self._title + ", done" * done, f"{self._title}\n{example.description}")
         self._frame = QRect(PADDING, PADDING, zoomed(PICTURE_WIDTH), zoomed(PICTURE_HEIGHT))
         self.setFixedSize(self._frame.size() + QSize(2 * PADDING, 2 * PADDING + zoomed(56)))
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
@@ -39,9 +38,7 @@ class Tile(QAbstractButton):
             self._picture = QPixmap(thumbnail_path(self.example.name, look.name))
         frame = self._frame
         with QPainter(self) as painter:
-            painter.setRenderHints(
-                QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTransform
-            )
+            painter.setRenderHints(SMOOTH)
             painter.setPen(QPen(QColor(look.accent if lit else look.line), 1 + self.hasFocus()))
             painter.setBrush(QColor(look.card))
             painter.drawRoundedRect(QRectF(self.rect()).adjusted(1, 1, -1, -1), 8, 8)
@@ -60,10 +57,10 @@ class Tile(QAbstractButton):
             painter.drawText(line, Qt.AlignmentFlag.AlignVCenter, title)
             painter.setFont(font(11))
             painter.setPen(look.muted)
-            metrics, below = painter.fontMetrics(), line.translated(0, line.height() + 2)
-            below.setHeight(2 * metrics.lineSpacing())
+            below = line.translated(0, line.height() + 2)
+            below.setHeight(2 * painter.fontMetrics().lineSpacing())
             room = round(1.75 * below.width())  # two lines, less what wrapping wastes
-            text = metrics.elidedText(self.example.description, Qt.TextElideMode.ElideRight, room)
+            text = elided(painter, self.example.description, room)
             painter.drawText(below, Qt.TextFlag.TextWordWrap, text)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
@@ -114,7 +111,7 @@ class Gallery(QDialog):
             top.addWidget(self.start)
         self.setLayout(column(top, self._scroll, spacing=4, margin=14))
         for tile in self.tiles:
-            tile.clicked.connect(partial(self._choose_tile, tile))
+            tile.clicked.connect(partial(self._choose, tile.example.name))
         self._lay_out()
         self.resize(self._across * pitch + 32, window.height() - 50)
         self.search.setFocus()
@@ -148,11 +145,7 @@ class Gallery(QDialog):
 
     def _lay_out(self) -> None:
         words = self.search.text().casefold().split()
-        self.shown = [
-            tile
-            for tile in self.tiles
-            if all(word in " ".join(tile.example[:4]).casefold() for word in words)
-        ]
+        self.shown = [tile for tile in self.tiles if all(word in tile.words for word in words)]
         for widget in (*self.tiles, *self._headings.values()):
             self._grid.removeWidget(widget)
             widget.hide()
@@ -165,9 +158,6 @@ class Gallery(QDialog):
                 tile.show()
             line += 2 + number // self._across
         self._nothing.setVisible(not self.shown)
-
-    def _choose_tile(self, tile: Tile) -> None:
-        self._choose(tile.example.name)
 
     def _choose(self, name: str) -> None:
         self.hide()

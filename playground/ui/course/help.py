@@ -5,10 +5,11 @@ import tomllib
 from collections.abc import Iterator
 
 from PySide6.QtGui import QKeySequence
-from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QMenu, QTabBar
+from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QMenu
 
 from playground.bundled import RESOURCES
 from playground.ui.course.reading import Reader
+from playground.ui.pages import tab_bar
 from playground.ui.widgets import column, describe, row
 
 Entry = tuple[str, str, str]  # a section, a key or a term, and what it does or means
@@ -22,10 +23,7 @@ class Help(QDialog):
         self.setWindowTitle("Help")
         self.resize(640, 600)
         self._pages = [[*_menu_keys(window), *_entries("gestures")], _entries("glossary")]
-        self.tabs, self.text = QTabBar(expanding=False), Reader("Help")
-        self.tabs.setAccessibleName("Pages")
-        for title in PAGES:
-            self.tabs.addTab(title)
+        self.tabs, self.text = tab_bar("Pages", PAGES), Reader("Help")
         self.tabs.setCurrentIndex(PAGES.index(page))
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         describe(self.search, "Search", "Show only the entries that hold these letters")

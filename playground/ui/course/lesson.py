@@ -37,10 +37,8 @@ class GoalRow(QWidget):
         self.setToolTip(plain(verdict.reason))
         if verdict.met != self.met:
             self.met, look = verdict.met, theme()
-            mark = (
-                icon("check-circle", look.good) if self.met else icon("circle-outline", look.muted)
-            )
-            self._mark.setPixmap(mark.pixmap(zoomed(17)))
+            mark = ("check-circle", look.good) if self.met else ("circle-outline", look.muted)
+            self._mark.setPixmap(icon(*mark).pixmap(zoomed(17)))
             self._mark.setAccessibleName("Reached" if self.met else "Not reached yet")
 
 

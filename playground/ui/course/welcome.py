@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from playground.ui.course.navigation import Course
 from playground.ui.preferences import preferences
-from playground.ui.widgets import button, label, row, tool_button
+from playground.ui.widgets import Grow, button, label, row, tool_button
 
 
 class Welcome(QFrame):
@@ -21,9 +21,7 @@ class Welcome(QFrame):
             wrap=True,
         )
         self.dismiss = tool_button("close", "Dismiss. The course stays in the gallery", self._close)
-        layout = row(self.start, words, self.dismiss, spacing=12, margin=5)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(row(self.start, Grow(words), self.dismiss, spacing=12, margin=5))
         self.hide()
 
     def greet(self) -> None:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from PySide6.QtCore import QBuffer, QMarginsF
+from PySide6.QtCore import QMarginsF
 from PySide6.QtGui import QPagedPaintDevice, QPageLayout, QPageSize, QPdfWriter, QTextDocument
 from PySide6.QtWidgets import QDialog, QSpinBox, QTextEdit, QWidget
 
@@ -10,9 +10,9 @@ from playground.course.calculations import first_rows
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.lesson import MOST_ROWS
-from playground.formats.exporting import write_together
 from playground.ui.course.sheet import MOST_ACROSS, as_html, sheet_of
 from playground.ui.dialogs import ask_where_to_save, reporting
+from playground.ui.saving import buffer_for
 from playground.ui.theme import font
 from playground.ui.widgets import STRETCH, button, check_box, column, describe, label, row
 
@@ -51,14 +51,12 @@ class Worksheet(QDialog):
         self._fill()
 
     def save_to(self, path: Path) -> None:
-        buffer = QBuffer()
-        buffer.open(QBuffer.OpenModeFlag.WriteOnly)
-        pdf = QPdfWriter(buffer)
-        pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
-        pdf.setPageMargins(QMarginsF(), QPageLayout.Unit.Millimeter)
-        pdf.setTitle(self._document.title)
-        self._print_on(pdf)
-        write_together({path: buffer.data().data()})
+        with buffer_for(path) as buffer:
+            pdf = QPdfWriter(buffer)
+            pdf.setPageSize(QPageSize(QPageSize.PageSizeId.A4))
+            pdf.setPageMargins(QMarginsF(), QPageLayout.Unit.Millimeter)
+            pdf.setTitle(self._document.title)
+            self._print_on(pdf)
 
     def _fill(self) -> None:
         key = first_rows(self._document, self.rows.value())

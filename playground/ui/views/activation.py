@@ -1,7 +1,5 @@
 """A unit's activation function and its derivative."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
@@ -14,10 +12,10 @@ from playground.live.workbench import Workbench
 from playground.nn.activations import ACTIVATIONS
 from playground.numerals import on_screen
 from playground.ui.chart.canvas import Chart, Layer
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import ring, stroke
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.theme import theme
 from playground.ui.widgets import column
 
@@ -45,7 +43,7 @@ class Graphs(Layer):
             ring(painter, to_pixels((total, output)), 4, look.accent)
             ring(painter, to_pixels((total, slope)), 4, look.warning)
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         look, (total, output, slope) = theme(), self._written(self.marked)
         return [
             Key(self.activation.label),
@@ -73,7 +71,7 @@ class ActivationView(View):
         super().__init__(bench)
         self.chart = chart = Chart("The activation function", movable=False, legend_width=136)
         self.graphs = Graphs(chart, bench)
-        chart.layers, chart.grid = [self.graphs], True
+        chart.layers = [self.graphs]
         self.setLayout(column(chart))
 
     @staticmethod
@@ -82,7 +80,7 @@ class ActivationView(View):
         units = (*document.graph.hidden, *document.graph.outputs)
         return bool(document.graph.outputs) and all(_is_single(document, node) for node in units)
 
-    def table(self) -> Iterable[Sequence[object]]:
+    def table(self) -> Numbers:
         return [("sum", "output", "derivative"), *self.graphs.shown().tolist()]
 
     def draw(self, document: Document) -> None:

@@ -1,11 +1,8 @@
 """The confusion matrix, and the examples behind it."""
 
-from collections.abc import Iterator, Sequence
-from functools import partial
-
 import numpy as np
 from PySide6.QtCore import QModelIndex
-from PySide6.QtWidgets import QSizePolicy, QStackedWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.arrays import Array
 from playground.data.dataset import SETS, SetName
@@ -20,9 +17,10 @@ from playground.ui.importing.columns import fit_to_names
 from playground.ui.job import Job
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic, Spot
-from playground.ui.panel import View
+from playground.ui.pages import stacked
+from playground.ui.panel import Numbers, View
 from playground.ui.tables import Table
-from playground.ui.widgets import Choice, column, row, tool_button
+from playground.ui.widgets import Choice, Grow, boxed, column, row, tool_button
 
 BY_HAND = 16  # so few examples are taken in at a glance
 MOST_WHILE_TRAINING = 1_000
@@ -46,34 +44,22 @@ class ConfusionView(View):
         self.matrix.explain = lambda *cell: self._cell_text(*self._pair(*cell))
         self.matrix.moved.connect(lambda *cell: self._open(self._pair(*cell)))
         self._key = Line()
-        self._figure = QWidget()
-        self._figure.setLayout(column(self.matrix, self._key, spacing=1))
+        self.exhibit = boxed(column(self.matrix, self._key, spacing=1))
         self.heading = Line("heading")
         self.job = Job(self, "Counting")
         self.job.stopped.connect(self._forget)
-        self.worst = tool_button(
-            "close", "Go back to the worst mistakes", partial(self._open, None)
-        )
+        self.worst = tool_button("close", "Go back to the worst mistakes", lambda: self._open(None))
         self.pictures = Mosaic("Examples", "Click one to show it to the network.", 32, 72)
         self.pictures.chosen.connect(self._try)
         self.pictures.pointed.connect(self._sum_up)
         self.rows = Table("Examples", "Click one to show it to the network.")
         self.rows.cells.digits = 4
         self.rows.selectionModel().currentRowChanged.connect(self._try_row)
-        self._examples = QStackedWidget()
+        self._examples = stacked(self.pictures, self.rows)
         self._examples.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._examples.addWidget(self.pictures)
-        self._examples.addWidget(self.rows)
-        top = row(self.heading, self.worst)
-        top.setStretch(0, 1)
-        bottom = row(self.summary, self.job)
-        bottom.setStretch(0, 1)
-        beside = column(top, self._examples, bottom, spacing=1)
-        beside.setStretch(1, 1)
-        layout = row(self._figure, beside, spacing=12)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        top, bottom = row(Grow(self.heading), self.worst), row(Grow(self.summary), self.job)
+        beside = column(top, Grow(self._examples), bottom, spacing=1)
+        self.setLayout(row(Grow(self.exhibit), Grow(beside), spacing=12))
         self.confusion: Confusion | None = None
         self._set_name: SetName | None = None  # until the user chooses, the held-out one
         self._cell: tuple[int, int] | None = None  # a true class and an answer
@@ -86,16 +72,12 @@ class ConfusionView(View):
     @staticmethod
     def suits(document: Document) -> bool:
         data = document.data
-        by_hand = isinstance(data, Gate) or (
-            isinstance(data, Rows) and len(data.answers) <= BY_HAND
-        )
+        by_hand = isinstance(data, Gate)
+        by_hand |= isinstance(data, Rows) and len(data.answers) <= BY_HAND
         return bool(data.has_sets and data.schema.classes) and (data.schema.pictures or not by_hand)
 
     def tools(self) -> QWidget:
         return self.set
-
-    def figure(self) -> QWidget:
-        return self._figure
 
     def draw(self, document: Document) -> None:
         name, most = self._set_name, affordable(document.plan, seconds=10)
@@ -107,7 +89,7 @@ class ConfusionView(View):
             self._show,
         )
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         classes = self.confusion.dataset.schema.classes if self.confusion else ()
         yield ("true class", *(f"read as {name}" for name in classes))
         if self.confusion:
@@ -140,11 +122,8 @@ class ConfusionView(View):
         self.confusion, names = confusion, confusion.dataset.schema.classes
         self._classes = shown = confusion.most_confused(MOST_CLASSES).tolist()
         self.set.select(confusion.set_name)
-        self._key.setText(
-            "Rows: true class. Columns: answer."
-            if len(shown) == len(names)
-            else f"The {len(shown)} most confused classes. Rows: true class."
-        )
+        some = f"The {len(shown)} most confused classes. Rows: true class."
+        self._key.setText(some if len(shown) < len(names) else "Rows: true class. Columns: answer.")
         counts = confusion.counts[np.ix_(shown, shown)]
         self.matrix.name([names[number] for number in shown])
         self.matrix.show_numbers(np.where(counts, counts, np.nan), 1, _shades(counts))
@@ -189,11 +168,8 @@ class ConfusionView(View):
         parts = zip(pairs, confusion.losses[self._listed], inputs[:, :MOST_COLUMNS], strict=True)
         columns = ("true", "answer", "loss", *schema.input_names[:MOST_COLUMNS]) if pairs else ()
         renamed = columns != self.rows.cells.columns
-        self.rows.show_rows(
-            columns,
-            [(*pair, loss, *values) for pair, loss, values in parts],
-            [str(number + 1) for number in rows],
-        )
+        cells = [(*pair, loss, *values) for pair, loss, values in parts]
+        self.rows.show_rows(columns, cells, [str(number + 1) for number in rows])
         if renamed:
             fit_to_names(self.rows)
 

@@ -1,13 +1,12 @@
 """Accuracy against damage, with and without dropout."""
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Mapping
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QColor, QPainter
-from PySide6.QtWidgets import QWidget
 
 from playground.data.reading.found import Progress
 from playground.document.document import Document
@@ -17,14 +16,14 @@ from playground.explain.pictures.damage import HARMS, LEVELS, TRIALS, Degradatio
 from playground.explain.spaces.plane import Bounds
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart, Layer
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.job import Job, attempt
 from playground.ui.keeping import attribute
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.theme import theme, zoomed
-from playground.ui.widgets import STRETCH, Choice, button, column, label, row
+from playground.ui.widgets import STRETCH, Choice, Grow, boxed, button, column, label, row
 
 FEWEST_UNITS = 20  # a smaller network has no units to spare
 NAMES = {False: "no dropout", True: "dropout"}
@@ -33,9 +32,7 @@ NAMES = {False: "no dropout", True: "dropout"}
 class Accuracies(Layer):
     """For each network, the mean of its trials as a line and their range as a band."""
 
-    def __init__(self, chart: Chart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.results: dict[bool, Degradation] = {}  # by whether the network has dropout
+    results: Mapping[bool, Degradation] = {}  # by whether the network has dropout
 
     def paint(self, painter: QPainter) -> None:
         for dropout, result in self.results.items():
@@ -52,7 +49,7 @@ class Accuracies(Layer):
             stroke(painter, [mean], mark.colour, 1.5)
             draw_marks(painter, mark, mean)
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         return [Key(NAMES[dropout], _mark(dropout)) for dropout in self.results]
 
     def tip(self, at: QPointF) -> str:
@@ -71,30 +68,19 @@ class DamageView(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.harm = Choice(
-            "Damage",
-            "What is done to a copy of the network, or to its inputs",
-            {},
-            lambda _: self._afresh(),
-        )
-        self.compare = button(
-            "",
-            "Train a twin that differs only in dropout, from the same start and just as long",
-            self._ask_for_twin,
-        )
+        tip = "What is done to a copy of the network, or to its inputs"
+        self.harm = Choice("Damage", tip, {}, lambda _: self._afresh())
+        tip = "Train a twin that differs only in dropout, from the same start and just as long"
+        self.compare = button("", tip, self._ask_for_twin)
         self.job = Job(self, "Measuring")
         self.job.stopped.connect(self._stopped)
         self.note = label(role="caption", wrap=True)
-        controls = QWidget()
+        controls = boxed(column(self.harm, self.compare, self.job, self.note, STRETCH, spacing=5))
         controls.setFixedWidth(zoomed(184))
-        controls.setLayout(column(self.harm, self.compare, self.job, self.note, STRETCH, spacing=5))
-        self.chart = Chart("Accuracy against damage", movable=False, legend_width=88)
-        self.chart.home, self.chart.grid = Bounds(-2, 102, 0, 104), True
+        self.chart = self.exhibit = Chart("Accuracy against damage", movable=False, legend_width=88)
         self.accuracies = Accuracies(self.chart, bench)
-        self.chart.layers.append(self.accuracies)
-        layout = row(controls, self.chart)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.chart.home, self.chart.layers = Bounds(-2, 102, 0, 104), [self.accuracies]
+        self.setLayout(row(controls, Grow(self.chart)))
         self.twin: Document | None = None
         self._original: Document | None = None  # whose twin is there, or is being trained
         self.keep(self.harm, attribute(self, "_original"), attribute(self, "twin"))
@@ -108,13 +94,9 @@ class DamageView(View):
             schema.pictures or (schema.size > 2 and units >= FEWEST_UNITS)
         )
 
-    def figure(self) -> QWidget:
-        return self.chart
-
     def draw(self, document: Document) -> None:
-        if self._original and not all(
-            map(operator.is_, self._original.substance, document.substance)
-        ):
+        original = self._original
+        if original and not all(map(operator.is_, original.substance, document.substance)):
             self.twin = self._original = None
             self.job.restart()
         self.harm.offer({key: harm.label for key, harm in HARMS.items() if harm.applies(document)})
@@ -128,14 +110,11 @@ class DamageView(View):
         self.chart.titles = (f"{harm.measure}, %", "Accuracy, %")
         self._show_controls()
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         results = self.accuracies.results
         yield (HARMS[self.harm.key].measure, *(f"accuracy, {NAMES[each]}" for each in results))
-        yield from zip(
-            LEVELS.round(2),
-            *(each.accuracies.mean(axis=0) for each in results.values()),
-            strict=True,
-        )
+        means = (each.accuracies.mean(axis=0) for each in results.values())
+        yield from zip(LEVELS.round(2), *means, strict=True)
 
     @property
     def _training_twin(self) -> bool:

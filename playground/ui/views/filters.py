@@ -1,9 +1,7 @@
 """The filters of every convolution."""
 
-from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
-
-import numpy as np
 
 from playground.arrays import Array
 from playground.document.document import Document
@@ -14,13 +12,11 @@ from playground.graph.shapes import flow_of
 from playground.live.workbench import Workbench
 from playground.nn.layers import Convolution, shape_text
 from playground.numerals import count, on_screen
+from playground.ui.colours import weight_scale
 from playground.ui.mosaic import Spot
-from playground.ui.panel import View
-from playground.ui.pixels import weight_scale
-from playground.ui.readout import Readout
+from playground.ui.panel import Numbers, numbered_cells
 from playground.ui.tiling import MOST_CHANNELS
-from playground.ui.views.layer_strip import Heading, LayerStrip
-from playground.ui.widgets import column
+from playground.ui.views.layer_strip import Heading, StripView
 
 HINT = "A filter has a square of weights for each channel that it reads."
 
@@ -33,24 +29,16 @@ class Bank(NamedTuple):
     on_picture: bool
 
 
-class FiltersView(View):
+class FiltersView(StripView):
     """The weights of every convolution's filters, as they learn."""
 
-    name, title, pane = "filters", "Filters", "below"
-    needs_working_network = False
+    name, title = "filters", "Filters"
     training_interval = 150
 
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.strip = LayerStrip(
-            bench.selection, "Click a filter to work on it in the Sliding view."
-        )
-        self.strip.pointed.connect(self._point)
-        self.readout = Readout()
-        self.setLayout(column(self.strip, self.readout, spacing=1))
+        super().__init__(bench, "Click a filter to work on it in the Sliding view.")
         self._graph = Graph()
         self._banks: dict[str, Bank] = {}
-        self._pointed = ""
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -58,38 +46,32 @@ class FiltersView(View):
         return any(isinstance(graph[each].kind, Convolution) for each in flow_of(graph).shapes)
 
     def draw(self, document: Document) -> None:
-        self.evaluate_if_new(
-            document.substance,
-            lambda: _banks(document),
-            lambda banks: self._show(document.graph, banks),
-        )
-        self.strip.show_selection()
+        show = partial(self._show, document.graph)
+        self.evaluate_if_new(document.substance, partial(_banks, document), show)
+        self.show_selection()
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield ("layer", "filter", "channel", "row", "column", "weight")
         for node_id, bank in self._banks.items():
-            for cell, value in np.ndenumerate(bank.filters):
-                yield (self._graph[node_id].name, *(index + 1 for index in cell), value)
+            yield from numbered_cells(bank.filters, self._graph[node_id].name)
 
     def _show(self, graph: Graph, banks: dict[str, Bank]) -> None:
         self._graph, self._banks = graph, banks
-        self.strip.offer({key: _heading(graph[key].name, bank) for key, bank in banks.items()})
-        for node_id, mosaic in self.strip.mosaics.items():
+        self.offer({key: _heading(graph[key].name, bank) for key, bank in banks.items()})
+        for node_id, mosaic in self.mosaics.items():
             bank = banks[node_id]
             mosaic.show_weights(bank.filters, bank.on_picture, scale=bank.scale)
-        self.strip.show_selection()
-        pointed = self.strip.mosaics.get(self._pointed)
-        self._point(self._pointed, pointed.spot if pointed else None)
+        self.show_selection()
+        self.point_again()
 
-    def _point(self, node_id: str, spot: Spot | None) -> None:
-        self._pointed = node_id
+    def read_out(self, node_id: str, spot: Spot | None) -> None:
         if spot is None:
             self.readout.say(HINT)
             self.readout.show_scale(0)
             return
         name = weight_name(self._graph, WeightRef(self._graph[node_id].key("filters"), spot))
         self.readout.say(f"{name} = {on_screen(self._banks[node_id].filters[spot], 4)}")
-        self.readout.show_scale(self.strip.mosaics[node_id].scale)
+        self.readout.show_scale(self.mosaics[node_id].scale)
 
 
 def _banks(document: Document) -> dict[str, Bank]:

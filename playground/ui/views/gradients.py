@@ -1,10 +1,8 @@
 """How much gradient reaches each layer."""
 
 import math
-from collections.abc import Iterable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
@@ -15,7 +13,7 @@ from playground.explain.worked.terms import written
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.ui.chart.canvas import Chart, Layer
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.theme import theme
 from playground.ui.widgets import column
 
@@ -58,7 +56,7 @@ class Gradients(View):
         super().__init__(bench)
         self.chart = chart = Chart("The gradient of each layer", movable=False, legend_width=0)
         self.bars = Bars(chart, bench)
-        chart.layers, chart.grid, chart.logarithmic = [self.bars], True, (False, True)
+        chart.layers, chart.logarithmic = [self.bars], (False, True)
         chart.home, chart.titles = Bounds(0, 1, 1e-3, 1), ("Layer", "Gradient (RMS)")
         self.setLayout(column(chart))
 
@@ -67,20 +65,17 @@ class Gradients(View):
         layers = sum(span.stop > span.start for span in document.plan.spans)
         return document.data.has_sets and layers > 1
 
-    def table(self) -> Iterable[Sequence[object]]:
+    def table(self) -> Numbers:
         return [("layer", *LayerHealth._fields[1:]), *self.bars.layers]
 
     def draw(self, document: Document) -> None:
-        layers = partial(_layers, document)
-        self.evaluate_if_new((document,), layers, self._show)
+        self.evaluate_if_new((document,), lambda: health_of(document).layers, self._show)
 
     def _show(self, layers: list[LayerHealth]) -> None:
         chart, self.bars.layers = self.chart, layers
-        sizes = np.array(
-            [each.gradient for each in layers if each.gradient > SMALLEST_SHOWN] or [1e-2]
-        )
-        high = math.ceil(math.log10(sizes.max()) + 0.6)
-        low = min(math.floor(math.log10(sizes.min()) - 0.2), high - 3)
+        sizes = [each.gradient for each in layers if each.gradient > SMALLEST_SHOWN] or [1e-2]
+        high = math.ceil(math.log10(max(sizes)) + 0.6)
+        low = min(math.floor(math.log10(min(sizes)) - 0.2), high - 3)
         chart.home = Bounds(-0.5, max(len(layers), 1) - 0.5, 10.0**low, 10.0**high)
         chart.names = tuple(each.name for each in layers)
         totals = {
@@ -90,7 +85,3 @@ class Gradients(View):
         stalled = [count(number, f"{word} unit") for word, number in totals.items() if number]
         chart.titles = (f"Layer ({', '.join(stalled)})" if stalled else "Layer", chart.titles[1])
         chart.update()
-
-
-def _layers(document: Document) -> list[LayerHealth]:
-    return health_of(document).layers

@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QScrollArea, QWidget
 
-from playground.live.selection import Selection
+from playground.live.workbench import Workbench
 from playground.ui.line import Line
-from playground.ui.mosaic import Mosaic
-from playground.ui.widgets import column, hold, label, plain, row
+from playground.ui.mosaic import Mosaic, Spot
+from playground.ui.panel import View
+from playground.ui.readout import Readout
+from playground.ui.widgets import boxed, column, hold, label, plain, row
 
 MOST_LAYERS = 200
 
@@ -23,19 +25,24 @@ class Heading(NamedTuple):
     largest_tile: int = 400
 
 
-class LayerStrip(QScrollArea):
-    """Choosing a tile selects its unit everywhere."""
+class StripView(View):
+    """Choosing a tile selects its unit everywhere. A line below reads out what is pointed at."""
 
-    pointed = Signal(str, object)  # a node's id, and a Spot or None
+    pane, needs_working_network = "below", False
 
-    def __init__(self, selection: Selection, tip: str) -> None:
-        super().__init__(widgetResizable=True)
-        self.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self._selection, self._tip = selection, tip
+    def __init__(self, bench: Workbench, tip: str) -> None:
+        super().__init__(bench)
+        self._strip, self.readout = QScrollArea(widgetResizable=True), Readout()
+        self._strip.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self._strip.setFocusPolicy(Qt.FocusPolicy.NoFocus)
+        self.setLayout(column(self._strip, self.readout, spacing=1))
+        self._tip, self._pointed = tip, ""
         self._headings: list[tuple[str, Heading]] = []
         self.mosaics: dict[str, Mosaic] = {}
         self.names: dict[str, Line] = {}
+
+    def read_out(self, node_id: str, spot: Spot | None) -> None:
+        raise NotImplementedError
 
     def offer(self, headings: Mapping[str, Heading]) -> None:
         """Have a mosaic for each of these nodes."""
@@ -49,8 +56,8 @@ class LayerStrip(QScrollArea):
                 heading.name, self._tip, heading.smallest_tile, heading.largest_tile
             )
             mosaic.setToolTip("")  # it would cover what pointing shows, so the title has it
-            mosaic.chosen.connect(partial(self._selection.select_unit, node_id))
-            mosaic.pointed.connect(partial(self.pointed.emit, node_id))
+            mosaic.chosen.connect(partial(self.bench.selection.select_unit, node_id))
+            mosaic.pointed.connect(partial(self._point, node_id))
             name = self.names[node_id] = Line(centred=True)
             detail = Line(centred=True)
             for line, text in ((name, heading.name), (detail, heading.detail)):
@@ -58,22 +65,29 @@ class LayerStrip(QScrollArea):
                 line.setToolTip(plain(self._tip))
             mosaic.setMinimumWidth(max(heading.width, detail.sizeHint().width() + 2))
             layout.addLayout(column(name, detail, mosaic, spacing=0), heading.width)
-        content = QWidget()
-        content.setLayout(layout)
-        self._hold(content)
+        self._hold(boxed(layout))
 
     def explain(self, reason: str) -> None:
         """Say why there are no layers to show."""
         self._headings, self.mosaics, self.names = [], {}, {}
-        words = label(reason, "muted", wrap=True)
-        words.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self._hold(words)
+        self._hold(label(reason, "muted", wrap=True, centred=True))
+        self.readout.say("")
+        self.readout.show_scale(None)
 
     def show_selection(self) -> None:
-        unit = self._selection.focus.unit
+        unit = self.bench.selection.focus.unit
         for node_id, mosaic in self.mosaics.items():
             mosaic.select(unit.number if unit and unit.node == node_id else None)
 
+    def point_again(self) -> None:
+        """For when the mosaics have new numbers."""
+        mosaic = self.mosaics.get(self._pointed)
+        self.read_out(self._pointed, mosaic.spot if mosaic else None)
+
+    def _point(self, node_id: str, spot: Spot | None) -> None:
+        self._pointed = node_id
+        self.read_out(node_id, spot)
+
     def _hold(self, content: QWidget) -> None:
-        hold(self, content)
+        hold(self._strip, content)
         content.setAutoFillBackground(False)

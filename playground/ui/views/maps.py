@@ -1,10 +1,8 @@
 """What every layer makes of one picture."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array, Shape
@@ -18,13 +16,12 @@ from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.nn.layers import Input, shape_text
 from playground.numerals import count, on_screen
+from playground.ui.colours import largest_size
 from playground.ui.mosaic import Spot
-from playground.ui.panel import View
-from playground.ui.pixels import largest_size
-from playground.ui.readout import Readout
-from playground.ui.views.layer_strip import Heading, LayerStrip
+from playground.ui.panel import Numbers, numbered_cells
+from playground.ui.views.layer_strip import Heading, StripView
 from playground.ui.views.shown_picture import ShownPicture, shift_buttons
-from playground.ui.widgets import column, row
+from playground.ui.widgets import boxed, row
 
 BOUNDED = ("step", "sign", "sigmoid", "tanh", "hard_tanh", "softmax")  # full colour is ±1
 HINT = "Point at a cell for its number, and for all that it sees of the layers before it."
@@ -37,25 +34,17 @@ class Activity(NamedTuple):
     scales: dict[str, float]
 
 
-class MapsView(View):
+class MapsView(StripView):
     """What each layer makes of the picture. Point at a cell to see its receptive field."""
 
-    name, title, pane = "maps", "Maps", "below"
-    needs_working_network = False
+    name, title = "maps", "Maps"
     training_interval = 200
 
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
+        super().__init__(bench, "Click to select. Shift and the arrow keys point at cells.")
         self.picture = ShownPicture(self)
-        self.strip = LayerStrip(
-            bench.selection, "Click to select. Shift and the arrow keys point at cells."
-        )
-        self.strip.pointed.connect(self._point)
-        self.readout = Readout()
-        self.setLayout(column(self.strip, self.readout, spacing=1))
         self.fields: dict[str, Box] = {}
         self._activity: Activity | None = None
-        self._pointed: tuple[str, Spot | None] = ("", None)
         self.listen(bench.selection.changed, self.hurry)  # the maps keep up with the pen
 
     @staticmethod
@@ -63,10 +52,8 @@ class MapsView(View):
         return document.data.schema.pictures and bool(document.graph.inputs)
 
     def tools(self) -> QWidget:
-        tools = QWidget()
         buttons = (*shift_buttons(self.picture.shift), self.picture.next_button())
-        tools.setLayout(row(*buttons, spacing=0))
-        return tools
+        return boxed(row(*buttons, spacing=0))
 
     def draw(self, document: Document) -> None:
         if problem := next(input_problems(document), None):
@@ -84,15 +71,13 @@ class MapsView(View):
         elif self.is_new((*document.substance, picture), "instant"):
             self.cancel()
             self._show(_activity(document, picture))
-        self.strip.show_selection()
+        self.show_selection()
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield ("layer", "map or unit", "row", "column", "output")
         if activity := self._activity:
             for node_id, maps in activity.maps.items():
-                name = activity.document.graph[node_id].name
-                for cell, value in np.ndenumerate(maps):
-                    yield (name, *(index + 1 for index in cell), value)
+                yield from numbered_cells(maps, activity.document.graph[node_id].name)
 
     @property
     def _shows_example(self) -> bool:
@@ -100,34 +85,31 @@ class MapsView(View):
 
     def _show_nothing(self, reason: str) -> None:
         self.cancel()
-        self.strip.explain(reason)
+        self.explain(reason)
         self.cancel("instant")
         self._activity = None
-        self.readout.say("")
-        self.readout.show_scale(None)
 
     def _show(self, activity: Activity) -> None:
         self._activity = activity
         plan, classes = activity.document.plan, activity.document.data.schema.classes
-        self.strip.offer({node_id: _heading(plan, node_id) for node_id in activity.maps})
-        for node_id, mosaic in self.strip.mosaics.items():
+        self.offer({node_id: _heading(plan, node_id) for node_id in activity.maps})
+        for node_id, mosaic in self.mosaics.items():
             maps = activity.maps[node_id]
             if _is_picture(plan, node_id):
                 mosaic.show_pictures(maps[None])
                 name = "example" if self._shows_example else plan.graph[node_id].name
-                self.strip.names[node_id].setText(name)
+                self.names[node_id].setText(name)
             else:
                 named = plan.graph[node_id] in plan.outputs and len(maps) == len(classes) <= 12
                 captions = classes if named else ()
                 mosaic.show_numbers(maps[:, None], captions, activity.scales[node_id])
-        self.strip.show_selection()
-        self._point(*self._pointed)
+        self.show_selection()
+        self.point_again()
 
-    def _point(self, node_id: str, spot: Spot | None) -> None:
+    def read_out(self, node_id: str, spot: Spot | None) -> None:
         """Outline the receptive field of a cell, and read out its number."""
-        self._pointed, self.fields = (node_id, spot), {}
-        mosaic, activity = self.strip.mosaics.get(node_id), self._activity
-        if activity is None or mosaic is None or spot is None or spot != mosaic.spot:
+        self.fields = {}
+        if (activity := self._activity) is None or spot is None:
             self.readout.say(EXAMPLE_HINT if self._shows_example else HINT)
             self.readout.show_scale(0)
         else:
@@ -136,15 +118,12 @@ class MapsView(View):
             name = unit_name(plan.graph, node_id, cell[: len(plan.shapes[node_id])])
             text = f"{name} = {on_screen(activity.maps[node_id][cell], 4)}"
             for node in plan.graph.inputs:
-                if (
-                    node.id != node_id
-                    and _is_picture(plan, node.id)
-                    and (seen := self.fields.get(node.id))
-                ):
+                seen = self.fields.get(node.id)
+                if seen and node.id != node_id and _is_picture(plan, node.id):
                     text += f", from {len(seen.rows)}×{len(seen.columns)} pixels of {node.name}"
             self.readout.say(text)
-            self.readout.show_scale(mosaic.scale)
-        for each, mosaic in self.strip.mosaics.items():
+            self.readout.show_scale(self.mosaics[node_id].scale)
+        for each, mosaic in self.mosaics.items():
             mosaic.outline(partial(_part, self.fields.get(each)))
 
 

@@ -1,13 +1,12 @@
 """A layer's weights as a matrix, and linear layers as their product."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
 from playground.document.document import Document
@@ -27,10 +26,10 @@ from playground.graph.model import WeightRef
 from playground.live.workbench import Workbench
 from playground.numerals import parse_number
 from playground.ui.colours import sign_colour, tinted
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.tables import Table
 from playground.ui.theme import zoomed
-from playground.ui.widgets import Choice, column, label, row
+from playground.ui.widgets import Choice, Grow, column, label, row
 
 MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 80
 
@@ -57,11 +56,10 @@ class MatrixView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.choice = Choice("Layer", "Whose weights are shown", {}, lambda _: self.invalidate())
-        self.choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.caption = label(role="caption")
         self.keep(self.choice)
         self.grid = Table("Weights", "Double-click a weight, or just type, to change it")
-        cells = self.grid.cells
+        self.exhibit, cells = self.grid, self.grid.cells
         cells.digits, cells.shade = 4, self._shade
         cells.editable = self._editable
         cells.edited = self._edit
@@ -69,9 +67,7 @@ class MatrixView(View):
         self.grid.activated.connect(self._select)
         self._sheet: _Sheet | None = None
         self._matrix: Array = np.empty((0, 0))
-        top = row(self.choice, self.caption)
-        top.setStretch(1, 1)
-        self.setLayout(column(top, self.grid, spacing=2))
+        self.setLayout(column(row(self.choice.fitted(), Grow(self.caption)), self.grid, spacing=2))
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -82,16 +78,10 @@ class MatrixView(View):
         self.choice.offer({key: sheet.title for key, sheet in sheets.items()})
         self._follow_selection(sheets)
         if sheet := sheets.get(self.choice.key):
-            self.evaluate_if_new(
-                (*document.substance, self.choice.key),
-                lambda: sheet.numbers(document.weights),
-                partial(self._show, sheet),
-            )
+            inputs, show = (*document.substance, self.choice.key), partial(self._show, sheet)
+            self.evaluate_if_new(inputs, lambda: sheet.numbers(document.weights), show)
 
-    def figure(self) -> QWidget:
-        return self.grid
-
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         cells = self.grid.cells
         yield ["unit", *cells.columns]
         for name, values in zip(cells.row_names, cells.rows, strict=True):

@@ -1,18 +1,15 @@
 """The whole truth table."""
 
-from collections.abc import Iterator, Sequence
-
 import numpy as np
 from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QHeaderView
 
 from playground.document.document import Document
 from playground.explain.steps.truth import truth_table, truth_values
 from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
 from playground.ui.colours import sign_colour, tinted
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.tables import Table
 from playground.ui.theme import theme
 from playground.ui.widgets import column
@@ -28,8 +25,7 @@ class TruthView(View):
         super().__init__(bench)
         self.grid = Table("Truth table", "Click a row to set the inputs to it")
         self.grid.setSelectionBehavior(Table.SelectionBehavior.SelectRows)
-        self.grid.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.grid.horizontalHeader().setMinimumSectionSize(58)
+        self.grid.stretch_columns(58)
         self.grid.verticalHeader().hide()
         self.grid.cells.digits, self.grid.cells.shade = 3, self._shade
         self.grid.clicked.connect(self._probe)
@@ -56,9 +52,8 @@ class TruthView(View):
         ]  # fmt: skip
         self.grid.show_rows([*names, *found.unit_names, "Answer", "Target", "Right?"], rows)
 
-    def table(self) -> Iterator[Sequence[object]]:
-        yield self.grid.cells.columns
-        yield from self.grid.cells.rows
+    def table(self) -> Numbers:
+        return [self.grid.cells.columns, *self.grid.cells.rows]
 
     def _shade(self, row: int, column: int) -> QColor | None:
         cells, look = self.grid.cells, theme()

@@ -9,11 +9,11 @@ from playground.course.marking import mark
 from playground.document.lesson import Accuracy, Blank, Tried, Truth
 from playground.formats import examples, nnpg
 from playground.formats.opening import open_source
-from playground.ui.course.thumbnails import draw_thumbnails
 from playground.ui.course.worksheet import Worksheet
 from playground.ui.theme import LIGHT, theme
 from tests.course.exercises import circle_within, exercise, or_by_hand
 from tests.ui.driving import click, settle, type_into
+from tools.thumbnails import draw_thumbnails
 
 Key = Qt.Key
 

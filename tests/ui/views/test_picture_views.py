@@ -89,7 +89,7 @@ def test_maps_follow_the_probe_and_outline_receptive_fields(open_window):
     view, picture = shown(window, "maps"), window.bench.document.dataset.inputs[7]
     window.bench.selection.update(probe=picture)
     settle(window)
-    mosaic = view.strip.mosaics["conv2"]
+    mosaic = view.mosaics["conv2"]
     expected = window.bench.document.model().read(picture[None], ["conv2"])["conv2"][0]
     assert (mosaic.tiles[:, 0] == expected).all()
     press(window, mosaic, 2)
@@ -255,7 +255,7 @@ def test_of_very_many_classes_the_most_confused_are_shown(open_window, monkeypat
 def test_maps_say_when_their_picture_is_only_an_example(open_window):
     window = open_window(bands())
     view = shown(window, "maps")
-    name = view.strip.names["picture"]
+    name = view.names["picture"]
     assert name.text() == "example"
     view.picture.shift(1, 0)
     settle(window)
@@ -270,7 +270,7 @@ def test_the_pen_does_not_wait_for_the_rest_between_draws(open_window, qtbot, mo
     window.bench.train()
     qtbot.waitUntil(lambda: window.bench.document.epoch > 0)
     window.bench.selection.update(probe=(picture := np.full((1, 12, 12), 0.5)))
-    qtbot.waitUntil(lambda: (maps.strip.mosaics["picture"].tiles == picture).all().item())
+    qtbot.waitUntil(lambda: (maps.mosaics["picture"].tiles == picture).all().item())
     assert pad.bars.reading and window.bench.training
 
 

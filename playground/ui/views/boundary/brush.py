@@ -10,10 +10,9 @@ from PySide6.QtGui import QPainter
 from playground.data.dataset import TRAIN
 from playground.document.painting import with_point, with_point_moved, without_points
 from playground.explain.spaces.boundary import shown_rows
-from playground.live.workbench import Workbench
 from playground.ui.chart.strokes import ring
 from playground.ui.theme import theme
-from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+from playground.ui.views.boundary.plane import PlaneLayer
 
 Tool = Literal["look", "paint", "move", "erase"]
 SPACING = 12  # pixels between the points of a stroke
@@ -21,13 +20,11 @@ ERASER = 14  # its radius in pixels
 
 
 class Brush(PlaneLayer):
-    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.tool: Tool = "look"
-        self.answer = 0.0  # the class number, or the value, that new points get
-        self.into = TRAIN
-        self._last = QPointF()
-        self._row: int | None = None
+    tool: Tool = "look"
+    answer = 0.0  # the class number, or the value, that new points get
+    into = TRAIN
+    _last = QPointF()
+    _row: int | None = None
 
     def paint(self, painter: QPainter) -> None:
         if self.tool == "erase" and (mouse := self.chart.mouse) is not None:

@@ -42,14 +42,13 @@ class BrushControls(QWidget):
             tool: tool_button(picture, tip, partial(self._take, tool), checkable=True)
             for tool, (picture, tip) in TOOLS.items()
         }
-        self.answer = Choice("Class", "The class of new points", {}, self._choose_class)
+        self.answer = Choice("Class", "The class of new points", {}, self._choose_class).fitted()
         self.value = NumberField("Value", "The target value of new points", self._choose_value)
         self.value.setFixedWidth(64)
         sets = {str(code): f"{name} set" for code, name in enumerate(SETS)}
         self.into = Choice("Set", "The set that new points join", sets, self._choose_set)
         self.erase_all = button("Erase all", "Start from an empty plane", self._erase_all)
         options = (self.answer, self.value, self.into, self.erase_all)
-        self.answer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
         self.answer.setMaximumWidth(120)
         self.setLayout(row(*self.tools.values(), *options, spacing=2))
         self._shown: object = None
@@ -163,8 +162,7 @@ class PlaneControls(QWidget):
         self.target = Choice("Target", "Which target is shown", {}, self._chosen)
         self._of_inputs = (self.up, label("against", "muted"), self.across, self.held)
         for choice in (self.across, self.up, self.target):
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-            choice.setMinimumWidth(60)
+            choice.fitted().setMinimumWidth(60)
         self.setLayout(row(*self._of_inputs[:-1], self.target, STRETCH, spacing=4))
         self._schema: Schema | None = None
         self._axes = (0, 1)

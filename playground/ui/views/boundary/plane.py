@@ -10,7 +10,6 @@ from playground.engine.objective import Objective
 from playground.explain.spaces.boundary import shown_rows
 from playground.explain.spaces.plane import Plane
 from playground.explain.wording import answer_text, inputs_text
-from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.strokes import nearest
 
@@ -62,6 +61,3 @@ class PlaneChart(Chart):
 
 class PlaneLayer(Layer):
     chart: PlaneChart
-
-    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)

@@ -1,7 +1,5 @@
 """The examples on the plane, with a ring around each that the network gets wrong."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from PySide6.QtCore import QPointF
 from PySide6.QtGui import QPainter
@@ -10,24 +8,20 @@ from playground.arrays import Array
 from playground.document.document import Document
 from playground.explain.spaces.boundary import shown_rows
 from playground.explain.wording import example_text
-from playground.live.workbench import Workbench
 from playground.ui.chart.examples import draw_examples, draw_mistakes, example_keys
-from playground.ui.chart.legend import Entry, Key
-from playground.ui.chart.strokes import Cached, stroke
+from playground.ui.chart.legend import Legend
+from playground.ui.chart.strokes import stroke
 from playground.ui.theme import theme
-from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+from playground.ui.views.boundary.plane import PlaneLayer
 
 
 class Points(PlaneLayer):
-    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.wrong = np.empty(0, int)  # rows of the data; the view hands them over
-        self._document = bench.document
-        self._keys: list[Key] = []
-        self._picture = Cached()
+    wrong: Array = np.empty(0, int)  # rows of the data; the view hands them over
+    _document: Document
+    _keys: Legend = ()
 
     def follow(self, document: Document) -> None:
-        if document.dataset is not self._document.dataset or not self._keys:
+        if not self._keys or document.dataset is not self._document.dataset:
             self._keys, self.wrong = example_keys(document.dataset), self.wrong[:0]
         self._document = document
 
@@ -48,13 +42,13 @@ class Points(PlaneLayer):
             pixels = chart.example_pixels(document, self.wrong)
             draw_mistakes(painter, pixels, len(shown_rows(document.dataset)))
         heights = None if chart.is_map else document.plan  # on a curve, targets follow the outputs
-        look = (document.dataset, heights, chart.axes, chart.plane.axes, chart.output)
-        self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw_examples)
+        look = (document.dataset, heights, chart.plane.axes, chart.output)
+        self.paint_still(painter, look, self._draw_examples)
         if (centre := self.cross) is not None:
             arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[4], [11]]
             stroke(painter, centre + arms, theme().text, 2)
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         return self._keys
 
     def tip(self, at: QPointF) -> str:

@@ -13,14 +13,13 @@ from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
 from playground.landmarks.prototypes import nodes_of, on_plane
-from playground.live.workbench import Workbench
 from playground.nn.layers import KohonenMap, RadialBasis
 from playground.numerals import on_screen
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import nearest, ring, stroke
 from playground.ui.theme import theme
-from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+from playground.ui.views.boundary.plane import PlaneLayer
 
 CROSS = 7  # the shape of a centre's mark
 
@@ -32,20 +31,18 @@ class Placed(NamedTuple):
 
 
 class Prototypes(PlaneLayer):
-    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.placed: list[Placed] = []
-        self._document = bench.document
+    placed: Sequence[Placed] = ()
 
     def follow(self, document: Document) -> None:
-        self._document, self.placed = document, []
+        self._document, placed = document, []
         nodes = nodes_of(document, RadialBasis) + nodes_of(document, KohonenMap)
         for node in nodes if self.chart.is_map else ():
             if (points := on_plane(document, node, self.chart.plane.axes)) is not None:
                 widths = None
                 if isinstance(node.kind, RadialBasis):
                     widths = document.answering_weights[node.key("widths")] * node.kind.spread
-                self.placed.append(Placed(node, points, widths))
+                placed.append(Placed(node, points, widths))
+        self.placed = placed
 
     def paint(self, painter: QPainter) -> None:
         axes, focus = self.chart.axes, self.bench.selection.focus
@@ -61,7 +58,7 @@ class Prototypes(PlaneLayer):
                 if unit and unit.node == node.id and unit.number < len(pixels):
                     ring(painter, pixels[unit.number], 9, theme().accent)
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         keys = [
             Key("Prototype" if each.widths is None else "Centre", _mark(each.widths))
             for each in self.placed

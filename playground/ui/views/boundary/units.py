@@ -24,11 +24,11 @@ from playground.explain.wording import input_names
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.ui.chart.decisions import draw_unit_lines, unit_line_keys
-from playground.ui.chart.legend import Entry
+from playground.ui.chart.legend import Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import nearest
 from playground.ui.theme import theme
-from playground.ui.views.boundary.plane import PlaneChart, PlaneLayer
+from playground.ui.views.boundary.plane import PlaneLayer
 
 GRIP = 6  # how many pixels beside the line still count as on it
 DIAMOND = 3
@@ -37,10 +37,8 @@ DIAMOND = 3
 class UnitLines(PlaneLayer):
     """The lines of all first-layer units or, while `show_all` is off, of the one in focus."""
 
-    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.show_all = False
-        self.lines: list[UnitLine] = []
+    show_all = False
+    lines: Sequence[UnitLine] = ()
 
     def follow(self, document: Document) -> None:
         focus, units = self.bench.selection.focus, first_units(document.graph)
@@ -53,19 +51,17 @@ class UnitLines(PlaneLayer):
     def paint(self, painter: QPainter) -> None:
         draw_unit_lines(painter, self.chart.axes, self.lines)
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         return unit_line_keys() if self.lines else ()
 
 
 class LineHandles(PlaneLayer):
     """The line of the only, or the selected, first-layer unit: drag it, or turn it by a handle."""
 
-    def __init__(self, chart: PlaneChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.equation: Equation | None = None
-        self.text = ""
-        self.ends: Array | None = None  # (2, 2) points; the sum is positive to their left
-        self._grip: tuple[int | None, Array, Array] | None = None  # handle, mouse and ends
+    equation: Equation | None = None
+    text = ""
+    ends: Array | None = None  # (2, 2) points; the sum is positive to their left
+    _grip: tuple[int | None, Array, Array] | None = None  # handle, mouse and ends
 
     def follow(self, document: Document) -> None:
         chart, units = self.chart, first_units(document.graph)
@@ -154,8 +150,6 @@ class LineHandles(PlaneLayer):
 
 def selected_unit(bench: Workbench) -> tuple[str, int] | None:
     focus = bench.selection.focus
-    if focus.unit is None and len(focus.nodes) == 1:
-        return (
-            (focus.nodes[0], 0) if bench.document.plan.shapes.get(focus.nodes[0]) == (1,) else None
-        )
-    return focus.unit
+    if focus.unit or len(focus.nodes) != 1:
+        return focus.unit
+    return (focus.nodes[0], 0) if bench.document.plan.shapes.get(focus.nodes[0]) == (1,) else None

@@ -1,12 +1,10 @@
 """The boundary view: decides what the plane is, and when it is sampled."""
 
 import time
-from collections.abc import Iterable, Sequence
 from functools import partial
 
 from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QShowEvent
-from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
 from playground.data.dataset import Dataset
@@ -31,16 +29,18 @@ from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
 from playground.ui.chart.strokes import nearest
 from playground.ui.keeping import Kept, attribute
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.views.boundary.answers import AnswerCurve, Shading
 from playground.ui.views.boundary.brush import Brush
 from playground.ui.views.boundary.controls import BrushControls, ExtraToggles, PlaneControls
-from playground.ui.views.boundary.overlays import OVERLAYS
 from playground.ui.views.boundary.plane import PlaneChart
 from playground.ui.views.boundary.points import Points
+from playground.ui.views.boundary.prototypes import Prototypes
 from playground.ui.views.boundary.units import LineHandles, UnitLines
-from playground.ui.widgets import STRETCH, column, row, tool_button
+from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
+from playground.ui.widgets import STRETCH, Grow, column, row, tool_button
 
+OVERLAYS = (Prototypes, UnitGeometry, ExampleRing)  # what other topics draw, above the points
 LIVE_SIDE, FINE_SIDE = 56, 400
 QUICK_WORK = 1_000  # for one example; up to here, a live grid takes about a millisecond
 SLOW_STEP = 0.15  # seconds; training that is slower leaves time for the fine grid
@@ -53,7 +53,7 @@ class Boundary(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.chart = chart = PlaneChart()
+        self.chart = self.exhibit = chart = PlaneChart()
         self.shading, self.curve = Shading(chart, bench), AnswerCurve(chart, bench)
         self.lines, self.handles = UnitLines(chart, bench), LineHandles(chart, bench)
         self.points, self.brush = Points(chart, bench), Brush(chart, bench)
@@ -69,9 +69,7 @@ class Boundary(View):
         self.fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
         buttons = (self.extras, self.show_lines, self.fit)
         bar = row(self.brushes, self.planes.held, STRETCH, *buttons, spacing=2)
-        layout = column(bar, self.planes, chart, spacing=2)
-        layout.setStretch(2, 1)
-        self.setLayout(layout)
+        self.setLayout(column(bar, self.planes, Grow(chart), spacing=2))
         self.keep(self.show_lines, attribute(self.brush, "tool"), attribute(self.brush, "answer"))
         self.keep(self.planes.across, self.planes.up, self.planes.held, self.planes.target)
         self.keep(Kept(lambda: chart.chosen, chart.look_at))
@@ -84,10 +82,7 @@ class Boundary(View):
     def suits(document: Document) -> bool:
         return not document.data.schema.pictures and not is_encoder(document)
 
-    def figure(self) -> QWidget:
-        return self.chart
-
-    def table(self) -> Iterable[Sequence[object]]:
+    def table(self) -> Numbers:
         return boundary_table(self.bench.document, self.chart.plane, self.chart.axes.bounds)
 
     def draw(self, document: Document) -> None:

@@ -5,7 +5,6 @@ from typing import ClassVar
 from playground.document.document import Document
 from playground.graph.model import Node
 from playground.live.selection import UnitRef
-from playground.live.workbench import Workbench
 from playground.ui.panel import Panel
 
 
@@ -14,10 +13,7 @@ class Detail(Panel):
 
     title: ClassVar[str]
     share: ClassVar[int] = 70  # of the height, for every 100 that the layer's mosaic gets
-
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__(bench)
-        self.unit = UnitRef("")
+    unit = UnitRef("")
 
     @staticmethod
     def suits(document: Document, node: Node) -> bool:
@@ -31,8 +27,5 @@ class Detail(Panel):
     def can_draw(self, document: Document) -> bool:
         node_id, number = self.unit
         exists = number < document.plan.shapes.get(node_id, (0,))[0]
-        return (
-            exists
-            and document.data.schema.pictures
-            and self.suits(document, document.graph[node_id])
-        )
+        pictures = document.data.schema.pictures
+        return exists and pictures and self.suits(document, document.graph[node_id])

@@ -20,7 +20,7 @@ from playground.training.timeline import updates_of
 from playground.training.trainer import Trainer
 from playground.ui.mosaic import Mosaic
 from playground.ui.views.detectors.detail import Detail
-from playground.ui.widgets import button, column, label, row
+from playground.ui.widgets import Grow, button, column, label, row
 
 HINT = "A misread picture is added to the right template, and taken from the one that won."
 
@@ -40,11 +40,7 @@ class Learning(Detail):
         self.sums = Mosaic(
             "The update", "Each template before the update, its change, and afterwards"
         )
-        header = row(self.next, self.story)
-        header.setStretch(1, 1)
-        layout = column(header, self.sums, spacing=3)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(row(self.next, Grow(self.story)), Grow(self.sums), spacing=3))
         self.correction: Correction | None = None
         self._seen = bench.document
         self._invite()
@@ -58,11 +54,8 @@ class Learning(Detail):
         if before.run is document.run:
             return
         same_task = before.graph is document.graph and before.data is document.data
-        if (
-            same_task
-            and before.settings is document.settings
-            and updates_of(document) == updates_of(before) + 1
-        ):
+        one_more = updates_of(document) == updates_of(before) + 1
+        if same_task and before.settings is document.settings and one_more:
             # One step was taken elsewhere, so take it again to see what it did.
             compute = partial(next_correction, before, 1, checkpoint)
             self.evaluate(compute, lambda result: self._show(result[0], before))
@@ -97,12 +90,9 @@ class Learning(Detail):
         self.correction = correction
         classes = document.data.schema.classes
         names = classes if len(classes) == len(correction.after) else ("template",)
-        story = f"This “{classes[correction.answer]}” was read "
-        story += (
-            "correctly."
-            if correction.guess == correction.answer
-            else f"as “{classes[correction.guess]}”."
-        )
+        answer, guess = classes[correction.answer], classes[correction.guess]
+        how = "correctly" if correction.guess == correction.answer else f"as “{guess}”"
+        story = f"This “{answer}” was read {how}."
         if correction.skipped:
             story = f"{count(correction.skipped, 'right answer')} came first. {story}"
         tiles, captions = [], []

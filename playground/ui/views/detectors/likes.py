@@ -19,7 +19,7 @@ from playground.ui.job import Job, Report
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic
 from playground.ui.views.detectors.detail import Detail
-from playground.ui.widgets import column, label, row
+from playground.ui.widgets import Grow, column, label, row
 
 SHOWN = 14
 
@@ -41,12 +41,9 @@ class Likes(Detail):
         self.examples = Mosaic("Strongest examples", "Click one to show it to the network.")
         self.examples.chosen.connect(self._try_example)
         self._heading, self.job = Line(), Job(self, "Improving the favourite")
-        heading = row(self._heading, self.job)
-        heading.setStretch(0, 1)
-        layout = row(spacing=10)
-        layout.addLayout(column(label("Likes best", "caption"), self.favourite, spacing=1), 2)
-        layout.addLayout(column(heading, self.examples, spacing=1), 7)
-        self.setLayout(layout)
+        best = column(label("Likes best", "caption"), self.favourite, spacing=1)
+        strongest = column(row(Grow(self._heading), self.job), self.examples, spacing=1)
+        self.setLayout(row(Grow(best, 2), Grow(strongest, 7), spacing=10))
         self.best: Favourite | None = None
         self._asked_of = self.unit
 
@@ -74,9 +71,8 @@ class Likes(Detail):
         self._heading.setText(among if search.searched else "There are no training examples.")
         self.examples.show_pictures(search.pictures, [on_screen(each, 2) for each in search.sums])
         whole = Box.whole(search.pictures.shape[1:])
-        self.examples.outline(
-            lambda tile: None if search.fields[tile] == whole else search.fields[tile]
-        )
+        boxes = [None if field == whole else field for field in search.fields]
+        self.examples.outline(lambda tile: boxes[tile])
         self.examples.select(None)
 
     def _try_favourite(self) -> None:

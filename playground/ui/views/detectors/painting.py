@@ -15,7 +15,7 @@ from playground.ui.cell_grid import CellGrid
 from playground.ui.forms import NumberField
 from playground.ui.views.detectors.detail import Detail
 from playground.ui.views.shown_picture import ShownPicture
-from playground.ui.widgets import STRETCH, column, label, row, tool_button
+from playground.ui.widgets import STRETCH, Grow, column, label, row, tool_button
 
 MOST_PIXELS = 256
 
@@ -48,13 +48,9 @@ class Painting(Detail):
         wipe = tool_button("eraser", "Clear the drawing", self._clear_drawing)
         left = row(label("Weights", "caption"), STRETCH, label("Bias", "caption"), self.bias, zero)
         right = row(label("Drawing", "caption"), STRETCH, self.picture.next_button(), wipe)
-        grids = row(spacing=16)
-        for heading, grid in ((left, self.weights), (right, self.pixels)):
-            grids.addLayout(side := column(heading, grid, spacing=1), 1)
-            side.setStretch(1, 1)
-        layout = column(grids, self.working, spacing=3)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        sides = ((left, self.weights), (right, self.pixels))
+        grids = (Grow(column(heading, Grow(grid), spacing=1)) for heading, grid in sides)
+        self.setLayout(column(Grow(row(*grids, spacing=16)), self.working, spacing=3))
 
     @staticmethod
     def suits(document: Document, node: Node) -> bool:
@@ -100,10 +96,8 @@ class Painting(Detail):
         self.bench.apply("Paint weights", lambda each: with_weights(each, {weight: value}), gesture)
 
     def _weight(self, row: int, column: int) -> WeightRef:
-        document = self.bench.document
-        return weight_at(
-            document.plan, document.graph[self.unit.node], self.unit.number, (0, row, column)
-        )
+        plan, (node_id, number) = self.bench.document.plan, self.unit
+        return weight_at(plan, plan.graph[node_id], number, (0, row, column))
 
     def _set_pixel(self, row: int, column: int, value: float) -> None:
         if (picture := self.picture.of(self.bench.document)) is not None:

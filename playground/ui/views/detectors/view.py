@@ -1,10 +1,10 @@
 """A layer's units as pictures, above a closer look at one of them."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QSizePolicy, QTabWidget, QWidget
+from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
 from playground.arrays import Array
 from playground.document.document import Document
@@ -20,14 +20,14 @@ from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.nn.layers import Convolution, Neurons
 from playground.numerals import count, on_screen
+from playground.ui.colours import weight_scale
 from playground.ui.mosaic import Mosaic
-from playground.ui.panel import View
-from playground.ui.pixels import weight_scale
+from playground.ui.panel import Numbers, View, numbered_cells
 from playground.ui.readout import Readout
 from playground.ui.views.detectors.learning import Learning
 from playground.ui.views.detectors.likes import Likes
 from playground.ui.views.detectors.painting import Painting
-from playground.ui.widgets import STRETCH, Choice, check_box, column, label, plain, row
+from playground.ui.widgets import STRETCH, Choice, Grow, boxed, check_box, column, label, plain, row
 
 MOST_CAPTIONS = 40
 
@@ -41,10 +41,8 @@ class DetectorsView(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         select = bench.selection.select_unit
-        self.layer = Choice(
-            "Layer", "The layer whose units are shown", {}, lambda key: select(key, 0)
-        )
-        self.layer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        tip = "The layer whose units are shown"
+        self.layer = Choice("Layer", tip, {}, lambda key: select(key, 0)).fitted()
         self.averaged = check_box(
             "Averaged", "Show the averaged weights that the network answers with, rather than "
             "those that each update changes", self.invalidate,
@@ -53,25 +51,18 @@ class DetectorsView(View):
         self.mosaic.chosen.connect(lambda number: select(self.layer.key, number))
         self.mosaic.pointed.connect(lambda _: self._read_out())
         self.readout = Readout()
-        self._figure = QWidget()
-        self._figure.setLayout(column(self.mosaic, self.readout, spacing=1))
+        self.exhibit = boxed(column(self.mosaic, self.readout, spacing=1))
         self.details = (Painting(bench), Learning(bench), Likes(bench))
         self.tabs = QTabWidget(documentMode=True)
         self.tabs.tabBar().setAccessibleName("Details")
         self.tabs.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         for detail in self.details:
-            self.tabs.setTabToolTip(
-                self.tabs.addTab(detail, detail.title), plain(detail.__doc__ or "")
-            )
+            index = self.tabs.addTab(detail, detail.title)
+            self.tabs.setTabToolTip(index, plain(detail.__doc__ or ""))
         self.tabs.currentChanged.connect(lambda _: self.invalidate())
         self._unit_name = label(role="heading")
-        self._layout = column(
-            row(self.layer, self.averaged, STRETCH, self._unit_name),
-            self._figure,
-            self.tabs,
-            spacing=3,
-        )
-        self._layout.setStretch(1, 100)
+        bar = row(self.layer, self.averaged, STRETCH, self._unit_name)
+        self._layout = column(bar, Grow(self.exhibit, 100), self.tabs, spacing=3)
         self.setLayout(self._layout)
         self._unit = UnitRef("")
         self._offered: list[bool] = []
@@ -83,9 +74,6 @@ class DetectorsView(View):
     def suits(document: Document) -> bool:
         weighing = (isinstance(node.kind, Convolution | Neurons) for node in document.graph.nodes)
         return document.data.schema.pictures and any(weighing)
-
-    def figure(self) -> QWidget:
-        return self._figure
 
     def draw(self, document: Document) -> None:
         layers = {node.id: node for node in layers_with_weights(document.plan)}
@@ -109,19 +97,18 @@ class DetectorsView(View):
         self._unit_name.setText(f"{name}: “{classes[unit.number][:24]}”" if classes else name)
         self.averaged.setVisible(document.settings.average)
         averaged = self.averaged.isChecked()
-        self.evaluate_if_new(
-            (*document.substance, node.id, averaged),
-            lambda: unit_weights(
-                document.answering_weights if averaged else document.weights, node
-            ),
-            partial(self._show, document, node),
-        )
+
+        def weights() -> Array:
+            return unit_weights(document.answering_weights if averaged else document.weights, node)
+
+        inputs = (*document.substance, node.id, averaged)
+        self.evaluate_if_new(inputs, weights, partial(self._show, document, node))
         self._offer_details(document, node)
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield ("unit", "channel or source", "row", "column", "weight")
-        for cell, value in np.ndenumerate(self._shown[2]) if self._shown else ():
-            yield (*(index + 1 for index in cell), value)
+        if self._shown:
+            yield from numbered_cells(self._shown[2])
 
     def _start_afresh(self) -> None:
         self._unit = UnitRef("")
@@ -159,10 +146,8 @@ class DetectorsView(View):
         document, node, weights = self._shown
         self.readout.show_scale(self.mosaic.scale)
         if spot := self.mosaic.spot:
-            weight = weight_at(document.plan, node, spot.tile, spot[1:])
-            self.readout.say(
-                f"{weight_name(document.graph, weight)} = {on_screen(weights[spot], 4)}"
-            )
+            name = weight_name(document.graph, weight_at(document.plan, node, spot.tile, spot[1:]))
+            self.readout.say(f"{name} = {on_screen(weights[spot], 4)}")
         elif self.mosaic.scale is None:
             self.readout.say("Each unit's weights on red, green and blue. Grey is zero.")
         elif picture_link(document.plan, node):

@@ -88,16 +88,12 @@ class Picture(QWidget):
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.drawImage(self.rect(), self.image)
+            painter.drawImage(rect := self.rect(), self.image)
             if (document := self._document) and has_curve(document):
-                self._points.paint(
-                    painter, self.rect(), document, partial(self._draw_curve, document)
-                )
+                self._points.paint(painter, rect, document, partial(self._draw_curve, document))
             elif document and has_boundary(document) and self.width() >= LEAST_SIDE_FOR_POINTS:
                 dataset = document.dataset
-                self._points.paint(
-                    painter, self.rect(), dataset, partial(self._draw_points, dataset)
-                )
+                self._points.paint(painter, rect, dataset, partial(self._draw_points, dataset))
             painter.setPen(theme().line)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))

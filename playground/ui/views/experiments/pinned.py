@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor, QImage
-from PySide6.QtWidgets import QGridLayout, QHeaderView, QWidget
+from PySide6.QtWidgets import QGridLayout
 
 from playground.document.document import Document
 from playground.explain.scores.comparison import aligned, captions, differences, results
@@ -15,12 +15,12 @@ from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
 from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
-from playground.ui.panel import Panel
+from playground.ui.panel import Numbers, Panel
 from playground.ui.tables import Table
 from playground.ui.theme import theme
 from playground.ui.views.boundary.answers import boundary_picture
 from playground.ui.views.experiments.cards import Card, has_boundary, has_curve
-from playground.ui.widgets import button, column, label, row
+from playground.ui.widgets import boxed, button, column, label, row
 
 GAP, TITLE_HEIGHT, MOST_ACROSS = 6, 26, 5
 MOST_SCORED = 10_000
@@ -53,11 +53,9 @@ class PinnedPage(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.pin = button("Pin this run", "Keep this run to compare others with", self._pin, "pin")
-        self.unpin_all = button(
-            "Unpin all", "Let go of every pinned run", bench.experiments.unpin_all
-        )
-        self.buttons = QWidget()
-        self.buttons.setLayout(row(self.unpin_all, self.pin))
+        unpin = bench.experiments.unpin_all
+        self.unpin_all = button("Unpin all", "Let go of every pinned run", unpin)
+        self.buttons = boxed(row(self.unpin_all, self.pin))
         self.cards: list[Card] = []
         self.hint = label(HINT, "muted", wrap=True)
         self.table = Table(
@@ -65,8 +63,7 @@ class PinnedPage(Panel):
             "Shaded rows are the settings in which the runs differ. A set of more than "
             f"{MOST_SCORED:,} examples, or {SAMPLE:,} during training, is scored on a sample.",
         )
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
-        self.table.horizontalHeader().setMinimumSectionSize(58)
+        self.table.stretch_columns(58)
         self.table.cells.shade = self._shade
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
@@ -92,7 +89,7 @@ class PinnedPage(Panel):
         show = partial(self._show, pins, wanted)
         self.evaluate_if_new((pins, *wanted), partial(self._compare, wanted), show)
 
-    def rows(self) -> list[Sequence[object]]:
+    def rows(self) -> Numbers:
         cells = self.table.cells
         named = zip(cells.row_names, cells.rows, strict=True)
         return [("", *cells.columns), *((name, *values) for name, values in named)]

@@ -1,6 +1,6 @@
 """The chart of a sweep: the mean and the spread of each candidate."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
@@ -9,11 +9,10 @@ from PySide6.QtGui import QPainter
 from playground.arrays import Array
 from playground.explain.scores.comparison import spread_text
 from playground.explain.spaces.plane import Bounds
-from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.training.sweeps import Measure, Part, Sweep
-from playground.ui.chart.canvas import Chart, Layer
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.canvas import Layer
+from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import ring, stroke
 from playground.ui.colours import set_colour, tinted
@@ -22,40 +21,22 @@ from playground.ui.theme import theme
 NUDGES: dict[Part, float] = {"train": -0.06, "tuning": 0.06}  # so that two bars do not overlap
 
 
-class SweepChart(Chart):
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__("The results of the sweep", movable=False)
-        self.grid = True
-        self.spreads = Spreads(self, bench)
-        self.layers = [self.spreads]
+class Spreads(Layer):
+    bars: Mapping[Part, Array]  # (candidates, 3): below the mean, the mean, above it
+    _sweep: Sweep | None = None
 
-    def show_sweep(self, sweep: Sweep, setting: str, measure: Measure) -> None:
-        self.names = tuple(str(*each.options.values()) for each in sweep.candidates)
-        self.spreads.take(sweep, measure)
-        self.titles = (setting, "Accuracy, %" if measure == "accuracy" else "Loss")
-        ends = np.concatenate(list(self.spreads.bars.values()), axis=None)
+    def show(self, sweep: Sweep, setting: str, measure: Measure) -> None:
+        chart, self._sweep, self._measure = self.chart, sweep, measure
+        self.bars = {part: _bars(sweep, part, measure) for part in NUDGES}
+        chart.names = tuple(str(*each.options.values()) for each in sweep.candidates)
+        chart.titles = (setting, "Accuracy, %" if measure == "accuracy" else "Loss")
+        ends = np.concatenate(list(self.bars.values()), axis=None)
         ends = ends[np.isfinite(ends)]
         low, high = (float(ends.min()), float(ends.max())) if len(ends) else (0, 1)
         low = min(low, high - 5) if measure == "accuracy" else low
         margin = 0.08 * (high - low) or 0.1 * high or 1
-        self.home = Bounds(-0.5, len(sweep.candidates) - 0.5, low - margin, high + margin)
-        self.update()
-
-
-class Spreads(Layer):
-    def __init__(self, chart: Chart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.bars: dict[Part, Array] = {}  # (candidates, 3): below the mean, the mean, above it
-        self._sweep: Sweep | None = None
-        self._measure: Measure = "loss"
-
-    def take(self, sweep: Sweep, measure: Measure) -> None:
-        self._sweep, self._measure = sweep, measure
-        for part in NUDGES:
-            spreads = (candidate.spread(part, measure) for candidate in sweep.candidates)
-            means, deviations = np.array([each or (np.nan, 0) for each in spreads]).T
-            bars = means[:, None] + deviations[:, None] * (-1, 0, 1)
-            self.bars[part] = 100 * bars.clip(0, 1) if measure == "accuracy" else bars.clip(0)
+        chart.home = Bounds(-0.5, len(sweep.candidates) - 0.5, low - margin, high + margin)
+        chart.update()
 
     def paint(self, painter: QPainter) -> None:
         if not (sweep := self._sweep):
@@ -76,7 +57,7 @@ class Spreads(Layer):
                 painter.setPen(theme().danger)
                 painter.drawText(slot, Qt.AlignmentFlag.AlignCenter, "diverged")
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         if not self._sweep:
             return ()
         return [
@@ -99,3 +80,10 @@ class Spreads(Layer):
             f"{sweep.judge} {spread_text(candidate.spread('tuning', measure), measure)}\n"
             f"train {spread_text(candidate.spread('train', measure), measure)}"
         )
+
+
+def _bars(sweep: Sweep, part: Part, measure: Measure) -> Array:
+    spreads = (candidate.spread(part, measure) for candidate in sweep.candidates)
+    means, deviations = np.array([each or (np.nan, 0) for each in spreads]).T
+    bars: Array = means[:, None] + deviations[:, None] * (-1, 0, 1)
+    return 100 * bars.clip(0, 1) if measure == "accuracy" else bars.clip(0)

@@ -1,20 +1,21 @@
 """Setting a sweep up, following it, and adopting its winner."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
-from PySide6.QtCore import QEvent, Qt, QTimer
-from PySide6.QtWidgets import QHeaderView, QLineEdit, QProgressBar, QWidget
+from PySide6.QtCore import QEvent, QTimer
+from PySide6.QtWidgets import QLineEdit, QProgressBar
 
 from playground.document.document import Document
 from playground.explain.scores.comparison import spread_text, sweep_table
 from playground.live.workbench import Workbench
 from playground.training.sweeps import Folds, Measure, Sweep
 from playground.training.trials import afresh
-from playground.ui.panel import Panel
+from playground.ui.chart.canvas import Chart
+from playground.ui.panel import Numbers, Panel
 from playground.ui.tables import Table
-from playground.ui.views.experiments.spreads import SweepChart
-from playground.ui.widgets import STRETCH, Choice, button, column, describe, label, row
+from playground.ui.views.experiments.spreads import Spreads
+from playground.ui.widgets import STRETCH, Choice, Grow, boxed, button, column, describe, label, row
 
 
 class Setting(NamedTuple):
@@ -55,12 +56,9 @@ class SweepPage(Panel):
             row(label("Vary", "muted"), self.setting, self.values),
             row(label("Judge on", "muted"), self.judge, self.repeats, STRETCH, self.measure),
         )
-        verdict = row(self.verdict, self.pin_all, self.adopt)
-        verdict.setStretch(0, 1)
-        layout = column(*form, self.progress, self.hint, self.chart, self.table, verdict)
-        for widget, stretch in ((self.hint, 1), (self.chart, 2), (self.table, 1)):
-            layout.setStretchFactor(widget, stretch)
-        self.setLayout(layout)
+        results = (Grow(self.hint), Grow(self.chart, 2), Grow(self.table))
+        verdict = row(Grow(self.verdict), self.pin_all, self.adopt)
+        self.setLayout(column(*form, self.progress, *results, verdict))
         self.keep(self.setting, self.values, self.judge, self.repeats, self.measure)
 
     def draw(self, document: Document) -> None:
@@ -84,7 +82,7 @@ class SweepPage(Panel):
         if sweep and sweep is not self._shown:
             self._show(sweep)
 
-    def rows(self) -> Sequence[Sequence[object]]:
+    def rows(self) -> Numbers:
         sweep = self.bench.experiments.sweep
         return sweep_table(sweep) if sweep else []
 
@@ -115,17 +113,17 @@ class SweepPage(Panel):
         self.repeats.select("3")
         self.start = button("Run sweep", "Train once for each value", self._start, "play")
         self.stop = button("Cancel", "Stop the sweep", self.bench.experiments.cancel_sweep, "stop")
-        self.buttons = QWidget()
-        self.buttons.setLayout(row(self.start, self.stop))
+        self.buttons = boxed(row(self.start, self.stop))
 
     def _make_results(self) -> None:
-        self.hint = label(role="muted", wrap=True)
-        self.hint.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.chart = SweepChart(self.bench)
+        self.hint = label(role="muted", wrap=True, centred=True)
+        self.chart = Chart("The results of the sweep", movable=False)
+        self.spreads = Spreads(self.chart, self.bench)
+        self.chart.layers = [self.spreads]
         measures = {"accuracy": "Accuracy", "loss": "Loss"}
         self.measure = Choice("Measure", "What the chart shows", measures, lambda _: self._plot())
         self.table = Table("Results", "The mean ± the standard deviation over the runs")
-        self.table.horizontalHeader().setSectionResizeMode(QHeaderView.ResizeMode.Stretch)
+        self.table.stretch_columns()
         self.table.verticalHeader().hide()
         self.verdict = label(wrap=True)
         self.pin_all = button("Pin all", "Pin the first run of each value", self._pin_all, "pin")
@@ -161,7 +159,7 @@ class SweepPage(Panel):
     def _plot(self) -> None:
         if sweep := self._shown:
             measure: Measure = "loss" if self.measure.key == "loss" else "accuracy"
-            self.chart.show_sweep(sweep, SETTINGS[sweep.varied[0]].label, measure)
+            self.spreads.show(sweep, SETTINGS[sweep.varied[0]].label, measure)
 
     def _pin_all(self) -> None:
         if sweep := self._shown:

@@ -1,16 +1,15 @@
 """The one tab for experiments, with a page for pinned runs and a page for sweeps."""
 
-from collections.abc import Iterable, Sequence
-
-from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.document.document import Document
 from playground.explain.scores.comparison import suits_experiments
 from playground.live.workbench import Workbench
-from playground.ui.panel import View
+from playground.ui.pages import tabbed
+from playground.ui.panel import Numbers, View
 from playground.ui.views.experiments.pinned import PinnedPage
 from playground.ui.views.experiments.sweep import SweepPage
-from playground.ui.widgets import STRETCH, column, describe, row
+from playground.ui.widgets import STRETCH, column, plain, row
 
 
 class Compare(View):
@@ -21,17 +20,15 @@ class Compare(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.tabs = QTabBar(expanding=False, usesScrollButtons=False)
-        describe(self.tabs, "Kind of comparison", "Compare pinned runs, or sweep a setting")
         self.pinned = PinnedPage(bench)
         self.sweep = SweepPage(bench, lambda: self.tabs.setCurrentIndex(0))
-        self._stack = QStackedWidget()
-        for title, page in (("Pinned runs", self.pinned), ("Sweep", self.sweep)):
-            self.tabs.addTab(title)
-            self._stack.addWidget(page)
+        pages = {"Pinned runs": self.pinned, "Sweep": self.sweep}
+        self.tabs, stack = tabbed("Kind of comparison", pages)
+        self.tabs.setUsesScrollButtons(False)
+        self.tabs.setToolTip(plain("Compare pinned runs, or sweep a setting"))
         self.tabs.currentChanged.connect(self._turn)
         top = row(self.tabs, STRETCH, self.pinned.buttons, self.sweep.buttons)
-        self.setLayout(column(top, self._stack, margin=2))
+        self.setLayout(column(top, stack, margin=2))
         self.keep(self.tabs)
         self._turn(0)
         if bench.experiments.sweeping or (bench.experiments.sweep and not bench.experiments.pins):
@@ -47,10 +44,9 @@ class Compare(View):
     def figure(self) -> QWidget:
         return self.sweep.chart if self.tabs.currentIndex() else self.pinned
 
-    def table(self) -> Iterable[Sequence[object]]:
+    def table(self) -> Numbers:
         return (self.sweep if self.tabs.currentIndex() else self.pinned).rows()
 
     def _turn(self, index: int) -> None:
-        self._stack.setCurrentIndex(index)
         self.pinned.buttons.setVisible(index == 0)
         self.sweep.buttons.setVisible(index == 1)

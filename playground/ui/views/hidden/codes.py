@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
-from PySide6.QtCore import QRectF, Qt
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
@@ -15,12 +15,13 @@ from playground.numerals import on_screen
 from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.decisions import heat_stops
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import stroke
 from playground.ui.colours import class_colour, ramp_colour
+from playground.ui.pixels import CENTRED
 from playground.ui.theme import font, theme
-from playground.ui.widgets import column, describe
+from playground.ui.widgets import Grow, column, describe
 
 MOST_UNITS = 8  # the table has no room for more
 
@@ -30,13 +31,10 @@ class CodeSheet(QWidget):
         super().__init__()
         self.table = CodeTable()
         self.chart = Chart("The error of each output", movable=False, legend_width=104)
-        self.chart.titles, self.chart.grid = ("Epoch", "Σ (T − O)²"), True
+        self.chart.titles = ("Epoch", "Σ (T − O)²")
         self.errors = OutputErrors(self.chart, bench)
         self.chart.layers = [self.errors]
-        layout = column(self.table, self.chart)
-        layout.setStretch(0, 1)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(Grow(self.table), Grow(self.chart)))
 
     def show_codes(self, codes: Codes, names: list[str], epochs: Array, errors: Array) -> None:
         self.table.codes = codes
@@ -67,22 +65,19 @@ class CodeTable(QWidget):
             painter.setFont(font(round(min(max(fitting, 8), 18) / theme().zoom)))
             for row, place in np.ndindex(len(rows), len(widths)):
                 value = rows[row][place]
-                cell = QRectF(
-                    edges[place], row * height, edges[place + 1] - edges[place] - 1, height - 1
-                )
+                left, right = edges[place : place + 2]
+                cell = QRectF(left, row * height, right - left - 1, height - 1)
                 if not isinstance(value, str):
                     painter.fillRect(cell, ramp_colour(min(max(value, -1), 1) / 2 + 0.5, stops))
                 painter.setPen(theme().text if row else theme().muted)
                 text = value if isinstance(value, str) else f"{value:.2f}".replace("-", "−")
-                painter.drawText(cell, Qt.AlignmentFlag.AlignCenter, text)
+                painter.drawText(cell, CENTRED, text)
 
 
 class OutputErrors(Layer):
-    def __init__(self, chart: Chart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self.names: list[str] = []
-        self.epochs: Array = np.zeros(1)
-        self.values: Array = np.zeros((1, 0))  # (epochs, outputs)
+    names: Sequence[str] = ()
+    epochs: Array = np.zeros(1)
+    values: Array = np.zeros((1, 0))  # (epochs, outputs)
 
     def paint(self, painter: QPainter) -> None:
         row = self._row()
@@ -91,7 +86,7 @@ class OutputErrors(Layer):
             stroke(painter, [pixels], class_colour(number), 1.3)
             draw_marks(painter, Mark(class_colour(number).name(), radius=3), pixels[[row]])
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         row = self._row()
         keys = (
             Key(name, Mark(class_colour(number).name(), "line"), on_screen(error, 2))

@@ -1,10 +1,9 @@
 """The hidden view: chooses the layer, and has its space or its codes computed."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
 from playground.data.dataset import SETS
@@ -27,7 +26,8 @@ from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.training.timeline import Timeline
 from playground.ui.chart.canvas import Chart
-from playground.ui.panel import View
+from playground.ui.pages import stacked
+from playground.ui.panel import Numbers, View
 from playground.ui.views.hidden.codes import CodeSheet, code_rows
 from playground.ui.views.hidden.space import SpacePicture
 from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
@@ -51,12 +51,10 @@ class Hidden(View):
         self.picture = SpacePicture(self.chart, bench)
         self.chart.layers = [self.picture]
         self.chart.moved.connect(self.invalidate)
+        self.chart.clicked.connect(self.picture.probe)
         self.sheet = CodeSheet(bench)
-        self._pages = QStackedWidget()
-        self._pages.addWidget(self.chart)
-        self._pages.addWidget(self.sheet)
-        self.layer = Choice("Layer", "The layer whose outputs are shown", {}, self._choose)
-        self.layer.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
+        self._pages = stacked(self.chart, self.sheet)
+        self.layer = Choice("Layer", "The layer whose outputs are shown", {}, self._choose).fitted()
         self.as_codes = check_box(
             "As codes", "Show a table of codes rather than points", self.invalidate, checked=True
         )
@@ -75,7 +73,7 @@ class Hidden(View):
     def figure(self) -> QWidget:
         return self.sheet if self._pages.currentWidget() is self.sheet else self.chart
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         if self.figure() is self.sheet and (codes := self.sheet.table.codes):
             yield from code_rows(codes)
             errors = self.sheet.errors
@@ -133,10 +131,8 @@ class Hidden(View):
         self.chart.titles = space.titles
         notes = [sample_note(space.document.dataset, space.rows)]
         if space.width > 2:
-            kept = space.share_kept
-            notes.append(
-                f"{space.width:,} dimensions, flattened: {kept:.0%} of their variance shows."
-            )
+            kept = f"{space.share_kept:.0%} of their variance"
+            notes.append(f"{space.width:,} dimensions, flattened: {kept} shows.")
         if (decided or lines) and not space.exact:
             notes.append("Points lie off the plane that the lines are drawn for.")
         self.chart.caption = " ".join(filter(None, notes))
@@ -159,9 +155,7 @@ def _space(
     chosen: Bounds | None,
     side: int,
 ) -> Found:
-    follows = before is not None and before.layer == layer
-    space = hidden_space(
-        document, layer, before.projection if before and follows else None, checkpoint
-    )
-    home = steadied(home if follows else None, space.points, square=False)
+    before = before if before and before.layer == layer else None
+    space = hidden_space(document, layer, before.projection if before else None, checkpoint)
+    home = steadied(home if before else None, space.points, square=False)
     return space, home, *next_layer(space, chosen or home, side)

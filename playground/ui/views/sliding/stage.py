@@ -1,7 +1,7 @@
 """The picture of a sliding window: input, output, and the arithmetic at one place."""
 
 import numpy as np
-from PySide6.QtCore import Qt, Signal
+from PySide6.QtCore import Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
 
@@ -9,11 +9,12 @@ from playground.arrays import Array
 from playground.explain.pictures.sliding import FEW_TERMS, Slide, size_formula
 from playground.nn.layers import shape_text
 from playground.ui.cell_grid import CellGrid
+from playground.ui.colours import largest_size
 from playground.ui.line import Line
-from playground.ui.pixels import fitted_font, largest_size
+from playground.ui.pixels import fitted_font
 from playground.ui.readout import Readout
 from playground.ui.theme import zoomed
-from playground.ui.widgets import column, label
+from playground.ui.widgets import Grow, column, label
 
 COLOURS = ("red", "green", "blue")
 
@@ -35,10 +36,9 @@ class Stage(QWidget):
         self.input.moved.connect(self._steer_by_input)
         self.output.moved.connect(self._steer)
         self._titles = [Line(centred=True) for _ in range(4)]
-        self.working, self.result = label(role="muted", wrap=True), Line("heading", centred=True)
+        self.working = label(role="muted", wrap=True, centred=True)
         self.working.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.working.setAlignment(Qt.AlignmentFlag.AlignCenter)
-        self.formula = Readout()
+        self.result, self.formula = Line("heading", centred=True), Readout()
         grid = QGridLayout()
         grid.setVerticalSpacing(0)
         grid.setHorizontalSpacing(16)
@@ -50,9 +50,7 @@ class Stage(QWidget):
             grid.setColumnStretch(across, 1)
         grid.setRowStretch(1, 8)
         grid.setRowStretch(3, 5)
-        layout = column(grid, self.working, self.result, self.formula, spacing=2)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(Grow(grid), self.working, self.result, self.formula, spacing=2))
         self.slide: Slide | None = None
         self.place = (0, 0)  # of the window: the output's row and column
         self.playing = False
@@ -62,7 +60,7 @@ class Stage(QWidget):
     def show_slide(self, slide: Slide, part: int, on_picture: bool, absolute: bool) -> None:
         """`on_picture` says that the input runs from 0 for black to 1 for white."""
         before, self.slide = self.slide, slide
-        colours, channels = slide.inputs.shape[:2]
+        (colours, channels), shape = slide.inputs.shape[:2], slide.output.shape
         self._colour, self._channel = (part, 0) if colours > 1 else (0, min(part, channels - 1))
         padded, self.input.border = slide.padded(slide.border), slide.window.padding
         self._input_scale = largest_size(slide.inputs[:, self._channel])
@@ -76,13 +74,12 @@ class Stage(QWidget):
         else:
             self.output.show_numbers(slide.output[self._colour])
         self.formula.show_scale(None if absolute else largest_size(slide.output[self._colour]))
-        self._show_filter(slide)
+        self.filter.editable = (weights := slide.weights) is not None
+        if weights is not None:
+            self.filter.show_numbers(weights[self._channel], 1.3 * largest_size(weights))
         self._name_parts(slide, absolute)
         self._fit_working()
-        if not before or (before.node.id, before.output.shape) != (
-            slide.node.id,
-            slide.output.shape,
-        ):
+        if not (before and before.node.id == slide.node.id and before.output.shape == shape):
             self.place = _liveliest(slide.output[self._colour])
         self.go_to(*self.place)
 
@@ -98,28 +95,21 @@ class Stage(QWidget):
         """Move the window to its next place, in reading order."""
         if self.slide:
             _, height, width = self.slide.output.shape
-            self.go_to(
-                *divmod((self.place[0] * width + self.place[1] + 1) % (height * width), width)
-            )
+            following = self.place[0] * width + self.place[1] + 1
+            self.go_to(*divmod(following % (height * width), width))
 
     def go_to(self, row: int, column: int) -> None:
         if (slide := self.slide) is None:
             return
         self.place = self.output.cursor_at = (row, column)
-        border = slide.window.padding
-        self.input.outline(
-            *(range(side.start + border, side.stop + border) for side in slide.under(row, column))
-        )
+        colour, border, scale = self._colour, slide.window.padding, 1.6 * self._input_scale
+        window = (range(s.start + border, s.stop + border) for s in slide.under(row, column))
+        self.input.outline(*window)
         self.output.outline(range(row, row + 1), range(column, column + 1), hide_rest=self.playing)
-        self.patch.show_numbers(
-            slide.patch(self._colour, row, column)[self._channel], 1.6 * self._input_scale
-        )
-        self._write(*slide.working(self._colour, self._channel, row, column))
+        self.patch.show_numbers(slide.patch(colour, row, column)[self._channel], scale)
+        self._write(*slide.working(colour, self._channel, row, column))
         if slide.weights is None:
-            self.filter.show_numbers(
-                slide.output[self._colour, row : row + 1, column : column + 1],
-                1.6 * self._input_scale,
-            )
+            self.filter.show_numbers(slide.output[colour, row, column].reshape(1, 1), scale)
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_working()
@@ -134,24 +124,13 @@ class Stage(QWidget):
         size = min(max(self.width() // 64, 10 if long else 12), zoomed(18))
         self.working.setFont(fitted_font(size))
         self.result.setFont(fitted_font(max(size, 13), bold=True))
-        self.working.setFixedHeight(
-            self.working.fontMetrics().lineSpacing() * (4 if long else 2) + 2
-        )
-
-    def _show_filter(self, slide: Slide) -> None:
-        self.filter.editable = slide.weights is not None
-        if slide.weights is not None:
-            self.filter.show_numbers(
-                slide.weights[self._channel], 1.3 * largest_size(slide.weights)
-            )
+        lines = 4 if long else 2
+        self.working.setFixedHeight(self.working.fontMetrics().lineSpacing() * lines + 2)
 
     def _name_parts(self, slide: Slide, absolute: bool) -> None:
         colours, channels, height, width = slide.inputs.shape
-        part = (
-            f", {COLOURS[self._colour]}"
-            if colours > 1
-            else f", channel {self._channel + 1}" * (channels > 1)
-        )
+        channel = f", channel {self._channel + 1}" * (channels > 1)
+        part = f", {COLOURS[self._colour]}" if colours > 1 else channel
         padding = f", padded by {slide.window.padding}" * bool(slide.window.padding)
         titles = (
             f"Input, {height}×{width}{padding}",
@@ -162,11 +141,8 @@ class Stage(QWidget):
         for title, text in zip(self._titles, titles, strict=True):
             title.setText(text)
         formulas = dict.fromkeys(size_formula(slide.window, side) for side in (height, width))
-        self.formula.say(
-            "Each cell by itself, so the size stays."
-            if slide.activation
-            else f"Side: {'  by  '.join(formulas)}"
-        )
+        sides = f"Side: {'  by  '.join(formulas)}"
+        self.formula.say("Each cell by itself, so the size stays." if slide.activation else sides)
 
     def _steer_by_input(self, row: int, column: int) -> None:
         """Put the window's middle as near to a cell of the padded input as it can go."""

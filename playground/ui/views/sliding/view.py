@@ -1,12 +1,11 @@
 """The controls around the sliding window. They edit an ordinary node of the open network."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QTimer
 from PySide6.QtGui import QHideEvent
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QSizePolicy
 
 from playground.document.document import Document
 from playground.document.edits import with_weights
@@ -21,12 +20,12 @@ from playground.live.workbench import Workbench
 from playground.nn.layers import Convolution, Pooling
 from playground.ui.forms import NumberField
 from playground.ui.job import attempt
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View, numbered_cells
 from playground.ui.theme import icon, theme, zoomed
 from playground.ui.views.shown_picture import shift_buttons
 from playground.ui.views.sliding.pictures import PictureChoice
 from playground.ui.views.sliding.stage import COLOURS, Stage
-from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
+from playground.ui.widgets import STRETCH, Choice, Grow, check_box, column, label, row, tool_button
 
 SLOWEST, FASTEST = 900, 30  # milliseconds at each place
 WHOLE_MAP = 30_000  # milliseconds, where those limits allow
@@ -41,20 +40,17 @@ class SlidingView(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.stage = Stage()
+        self.stage = self.exhibit = Stage()
         self.stage.steered.connect(partial(self._play, False))
         self.stage.filter.typed.connect(self._set_weight)
         self.stage.input.typed.connect(self._set_pixel)
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.stage.advance)
         self.pictures = PictureChoice(self, self._picture_chosen)
-        self.step = Choice(
-            "Step", "The layer, and the part of its work", {}, lambda _: self._select()
-        )
-        self.map = Choice("Map", "The map that is being made", {}, lambda _: self._select())
-        self.part = Choice(
-            "Channel", "The channel whose numbers are written out", {}, lambda _: self._restage()
-        )
+        self.step = Choice("Step", "The layer, and the part of its work", {}, self._select)
+        self.map = Choice("Map", "The map that is being made", {}, self._select)
+        tip = "The channel whose numbers are written out"
+        self.part = Choice("Channel", tip, {}, lambda _: self._restage())
         self.play = tool_button(
             "play", "Slide the window, or stop it", lambda: self._play(not self.stage.playing)
         )
@@ -65,19 +61,15 @@ class SlidingView(View):
         self.classic = Choice(
             "Filter", "Make this filter a classic one", classics, self._set_filter
         )
-        self.method = Choice(
-            "Method",
-            "What is kept of each window",
-            fields_of(Pooling)["method"].choices,
-            partial(self._set, "method"),
-        )
+        methods, choose = fields_of(Pooling)["method"].choices, partial(self._set, "method")
+        self.method = Choice("Method", "What is kept of each window", methods, choose)
         self.absolute = check_box(
             "Absolute",
             "Show the output as a picture of absolute values, from 0 for black to 1 for white",
             self._restage,
         )
         self.fields: dict[str, NumberField] = {}
-        settings = row(self.classic, self.method, spacing=4)
+        settings = row(Grow(self.classic), Grow(self.method), spacing=4)
         for name in ("size", "stride", "padding"):
             field = fields_of(Convolution)[name]
             self.fields[name] = NumberField(
@@ -89,22 +81,11 @@ class SlidingView(View):
         for choice in (self.step, self.map, self.part, self.classic):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             choice.setMinimumWidth(60)
-        what = row(self.step, self.map, self.part, self.play, forward, spacing=4)
-        for index, stretch in enumerate((9, 4, 5)):
-            what.setStretch(index, stretch)
-        settings.setStretch(0, 1)
-        settings.setStretch(1, 1)
-        over = row(
-            self.pictures.choice,
-            *self.pictures.extras,
-            *shift_buttons(self.pictures.shift),
-            STRETCH,
-            self.absolute,
-            spacing=2,
-        )
-        layout = column(what, settings, over, self.stage, spacing=3)
-        layout.setStretch(3, 1)
-        self.setLayout(layout)
+        choices = (Grow(self.step, 9), Grow(self.map, 4), Grow(self.part, 5))
+        what = row(*choices, self.play, forward, spacing=4)
+        picture = (self.pictures.choice, *self.pictures.extras, *shift_buttons(self.pictures.shift))
+        over = row(*picture, STRETCH, self.absolute, spacing=2)
+        self.setLayout(column(what, settings, over, Grow(self.stage), spacing=3))
         self._sweeps: list[Sweep] = []
         self._followed: UnitRef | None = None
         self.keep(self.step, self.absolute)
@@ -114,9 +95,6 @@ class SlidingView(View):
     def suits(document: Document) -> bool:
         sliding = (isinstance(node.kind, Convolution | Pooling) for node in document.graph.nodes)
         return document.data.schema.pictures and any(sliding)
-
-    def figure(self) -> QWidget:
-        return self.stage
 
     @property
     def sweep(self) -> Sweep:
@@ -137,10 +115,10 @@ class SlidingView(View):
             compute = partial(attempt, slide_of, document, sweep, number, picture)
             self.evaluate_if_new((*document.substance, sweep, number, picture), compute, self._show)
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield ("colour", "row", "column", "output")
-        for cell, value in np.ndenumerate(self.stage.slide.output) if self.stage.slide else ():
-            yield (*(index + 1 for index in cell), value)
+        if self.stage.slide:
+            yield from numbered_cells(self.stage.slide.output)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -168,13 +146,11 @@ class SlidingView(View):
             self.map.select(str(follow.number))
         self._followed = unit
 
-    def _select(self) -> None:
+    def _select(self, _: str) -> None:
         """Going on to another step keeps the map, so that one can follow it through."""
-        number = min(
-            self.map.currentIndex(),
-            self.bench.document.plan.shapes.get(self.sweep.node, (1,))[0] - 1,
-        )
-        self.bench.selection.select_unit(self.sweep.node, number)
+        node_id, number = self.sweep.node, self.map.currentIndex()
+        maps = self.bench.document.plan.shapes.get(node_id, (1,))[0]
+        self.bench.selection.select_unit(node_id, min(number, maps - 1))
         self.invalidate()
 
     def _show(self, result: Slide | PlaygroundError) -> None:
@@ -195,10 +171,8 @@ class SlidingView(View):
         if slide := slide or self.stage.slide:
             typed = self.pictures.is_typed
             self.stage.input.editable = typed and slide.on_picture
-            on_picture = slide.on_picture and not typed
-            self.stage.show_slide(
-                slide, self.part.currentIndex(), on_picture, self.absolute.isChecked()
-            )
+            part, absolute = self.part.currentIndex(), self.absolute.isChecked()
+            self.stage.show_slide(slide, part, slide.on_picture and not typed, absolute)
 
     def _picture_chosen(self) -> None:
         self.absolute.setChecked(self.pictures.is_photo)
@@ -228,21 +202,17 @@ class SlidingView(View):
     def _set_weight(self, row: int, column: int, value: float) -> None:
         if self._has_filters() and (slide := self.stage.slide):
             channel = self.part.currentIndex() if len(slide.inputs) == 1 else 0
-            weight = WeightRef(
-                slide.node.key("filters"), (self.map.currentIndex(), channel, row, column)
-            )
-            self.bench.apply(
-                "Type a weight", lambda document: with_weights(document, {weight: value})
-            )
+            cell = (self.map.currentIndex(), channel, row, column)
+            typed = {WeightRef(slide.node.key("filters"), cell): value}
+            self.bench.apply("Type a weight", lambda document: with_weights(document, typed))
 
     def _has_filters(self) -> bool:
         """A layer that is too large for the network's own pictures has no weights to set."""
         node = self.bench.document.graph[self.sweep.node]
-        if node.id not in self.bench.document.plan.shapes:
-            self.bench.failed.emit(
-                PlaygroundError(f"{node.name} does not fit the network's pictures.")
-            )
-        return node.id in self.bench.document.plan.shapes
+        if not (fits := node.id in self.bench.document.plan.shapes):
+            reason = f"{node.name} does not fit the network's pictures."
+            self.bench.failed.emit(PlaygroundError(reason))
+        return fits
 
     def _set_pixel(self, row: int, column: int, value: float) -> None:
         if slide := self.stage.slide:

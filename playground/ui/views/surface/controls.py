@@ -11,13 +11,9 @@ from playground.explain.surface.slices import as_single, exists, single_weights
 from playground.explain.surface.survey import Mode, Request
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
-from playground.ui.widgets import STRETCH, Choice, column, label, row, tool_button
+from playground.ui.widgets import STRETCH, Choice, boxed, column, label, row, tool_button
 
-MODES: dict[str, str] = {
-    "path": "Training path",
-    "weights": "Two weights",
-    "random": "Random",
-}
+MODES = {"path": "Training path", "weights": "Two weights", "random": "Random"}
 CONTESTS = {"": "No race", "optimisers": "Race optimisers", "rates": "Race rates"}
 MOST_LISTED = 120
 FEW_WEIGHTS = 3  # a network this small is best seen over its own weights
@@ -29,38 +25,21 @@ class SurfaceControls(QWidget):
     ) -> None:
         super().__init__()
         self._changed = changed
-        self.mode = Choice(
-            "Slice", "The plane of weights over which the loss is drawn", MODES, lambda _: changed()
-        )
-        self.contest = Choice(
-            "Race",
-            "Let several optimisers, or rates, descend this slice from the present weights",
-            CONTESTS,
-            lambda _: changed(),
-        )
+        tip = "The plane of weights over which the loss is drawn"
+        self.mode = Choice("Slice", tip, MODES, lambda _: changed())
+        tip = "Let several optimisers, or rates, descend this slice from the present weights"
+        self.contest = Choice("Race", tip, CONTESTS, lambda _: changed())
         self.redraw = tool_button("dice-multiple-outline", "Other random directions", self._redraw)
         self.solid = tool_button("rotate-3d", "Show it in 3-D; drag to turn it", changed, True)
         self.log = tool_button("math-log", "Log scale for the loss", changed, True)
         self.log.setChecked(True)
         self.fit = tool_button("fit-to-screen-outline", "Go back to the whole view (Home)", refit)
         tip = "The weight that runs {}. Selecting links in the network picks them too."
-        self.across = Choice("Across", tip.format("across"), {}, self._choose_weights)
-        self.up = Choice("Up", tip.format("upward"), {}, self._choose_weights)
-        for choice in (self.across, self.up):
-            choice.setSizeAdjustPolicy(Choice.SizeAdjustPolicy.AdjustToContents)
-        self._weights = QWidget()
-        self._weights.setLayout(row(self.up, label("against", "muted"), self.across, STRETCH))
-        bar = row(
-            self.mode,
-            self.contest,
-            self.redraw,
-            STRETCH,
-            progress,
-            self.solid,
-            self.log,
-            self.fit,
-            spacing=3,
-        )
+        self.across = Choice("Across", tip.format("across"), {}, self._choose_weights).fitted()
+        self.up = Choice("Up", tip.format("upward"), {}, self._choose_weights).fitted()
+        self._weights = boxed(row(self.up, label("against", "muted"), self.across, STRETCH))
+        what, how = (self.mode, self.contest, self.redraw), (self.solid, self.log, self.fit)
+        bar = row(*what, STRETCH, progress, *how, spacing=3)
         self.setLayout(column(bar, self._weights, spacing=2))
         self.settings = (self.mode, self.contest, self.solid, self.log, self.across, self.up)
         self._listed: list[WeightRef] = []

@@ -1,6 +1,7 @@
 """The surface itself: colours and contour lines, or shaded facets above a labelled floor."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,13 +11,12 @@ from playground.arrays import Array
 from playground.explain.spaces.plane import level_lines
 from playground.explain.surface.relief import TALL, Camera, facets_of
 from playground.explain.surface.survey import Survey
-from playground.live.workbench import Workbench
 from playground.numerals import on_screen
-from playground.ui.chart.legend import Entry, Scale
-from playground.ui.chart.strokes import Cached, on_pixels, polygon, stroke
+from playground.ui.chart.legend import Legend, Scale
+from playground.ui.chart.strokes import on_pixels, polygon, stroke
 from playground.ui.colours import LOSS_STOPS, ramp, ramp_image
 from playground.ui.theme import theme, zoomed
-from playground.ui.views.surface.terrain import SurfaceChart, SurfaceLayer
+from playground.ui.views.surface.terrain import SurfaceLayer
 
 LEVELS = np.linspace(0, 1, 15)[1:-1]
 CONTOUR = QColor(28, 36, 48, 70)
@@ -25,22 +25,18 @@ _FLOOR = np.array([(x, y, -TALL) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)
 
 
 class GroundPicture(SurfaceLayer):
-    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self._picture = Cached()
-        self._losses: Array | None = None  # those that the picture shows
+    _losses: Array | None = None  # those that the picture shows
+    _version = 0
 
     def paint(self, painter: QPainter) -> None:
         chart = self.chart
-        if (survey := chart.survey) is None:
-            return
-        if survey.ground.losses is not self._losses:
+        if survey := chart.survey:
+            self._version += survey.ground.losses is not self._losses
             self._losses = survey.ground.losses
-            self._picture = Cached()
-        look = (chart.axes, chart.heights, chart.camera, self._hurried)
-        self._picture.paint(painter, chart.axes.area.toRect(), look, self._draw)
+            look = (self._version, chart.heights, chart.camera, self._hurried)
+            self.paint_still(painter, look, partial(self._draw, survey))
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         if (survey := self.chart.survey) is None:
             return []
         heights = self.chart.heights
@@ -60,20 +56,17 @@ class GroundPicture(SurfaceLayer):
     def _hurried(self) -> bool:
         return bool(self.chart.camera) and (self.chart.dragging or self.bench.training)
 
-    def _draw(self, painter: QPainter) -> None:
-        chart = self.chart
-        assert chart.survey
-        bounds, losses = chart.survey.ground
+    def _draw(self, survey: Survey, painter: QPainter) -> None:
+        chart, (bounds, losses) = self.chart, survey.ground
         shares = chart.heights.shares(losses)
         if chart.camera:
-            self._draw_floor(painter, chart.survey, chart.camera)
+            self._draw_floor(painter, survey, chart.camera)
             self._draw_solid(painter, shares, chart.camera)
             self._draw_post(painter)
         else:
             painter.drawImage(chart.axes.rect_of(bounds), ramp_image(shares, LOSS_STOPS))
-            stroke(
-                painter, map(chart.axes.to_pixels, level_lines(shares, bounds, LEVELS)), CONTOUR, 1
-            )
+            contours = level_lines(shares, bounds, LEVELS)
+            stroke(painter, map(chart.axes.to_pixels, contours), CONTOUR, 1)
 
     def _draw_solid(self, painter: QPainter, shares: Array, camera: Camera) -> None:
         facets = facets_of(shares, camera)
@@ -98,9 +91,8 @@ class GroundPicture(SurfaceLayer):
         for axis, ends in enumerate(((left, right), (bottom, top))):
             along, outward = np.eye(3)[axis], np.eye(3)[1 - axis]
             outward = outward * (-1 if camera.turned(outward)[1] > 0 else 1)
-            edge = chart.solid_pixels(
-                np.outer((-0.5, 0.5), along) + outward / 2 + (0, 0, -TALL / 2)
-            )
+            middle = outward / 2 + (0, 0, -TALL / 2)
+            edge = chart.solid_pixels(middle + np.outer((-0.5, 0.5), along))
             _label_edge(painter, edge, chart.titles[axis], [on_screen(end, 2) for end in ends], 12)
 
     def _draw_post(self, painter: QPainter) -> None:

@@ -1,6 +1,5 @@
 """What moves on the surface: training's path, the present weights, and a race."""
 
-from collections.abc import Sequence
 from functools import partial
 
 import numpy as np
@@ -14,9 +13,9 @@ from playground.explain.surface.race import Racer
 from playground.explain.surface.survey import Trail
 from playground.live.workbench import Workbench
 from playground.numerals import on_screen
-from playground.ui.chart.legend import Entry, Key
+from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
-from playground.ui.chart.strokes import Cached, arrow, nearest, stroke
+from playground.ui.chart.strokes import arrow, nearest, stroke
 from playground.ui.colours import LOSS_STOPS, ramp_colour
 from playground.ui.theme import LIGHT
 from playground.ui.views.surface.terrain import SurfaceChart, SurfaceLayer
@@ -33,16 +32,11 @@ TURN_PER_PIXEL = 0.01
 class TrailPicture(SurfaceLayer):
     """Beads on the path take the colour of its true loss. On the solid, it hangs at that height."""
 
-    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self._picture = Cached()
-
     def paint(self, painter: QPainter) -> None:
         chart = self.chart
         if chart.survey and len((trail := chart.survey.trail).points) > 1:
-            look = (chart.axes, chart.heights, chart.camera, chart.version)
-            draw = partial(self._draw, trail)
-            self._picture.paint(painter, chart.axes.area.toRect(), look, draw)
+            look = (chart.heights, chart.camera, chart.version)
+            self.paint_still(painter, look, partial(self._draw, trail))
 
     def _draw(self, trail: Trail, painter: QPainter) -> None:
         chart = self.chart
@@ -58,7 +52,7 @@ class TrailPicture(SurfaceLayer):
             colour = ramp_colour(round(share, 2), LOSS_STOPS)
             draw_marks(painter, Mark(colour, "outlined", edge=INK), pixels[[bead]])
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         if self.chart.survey is None or len(self.chart.survey.trail.points) < 2:
             return ()
         keys = [Key("Path"), Key("true loss", Mark(LOSS_STOPS[1], "outlined"))]
@@ -78,9 +72,7 @@ class TrailPicture(SurfaceLayer):
 class Walker(SurfaceLayer):
     """The present weights and the way down. The mouse moves them, or turns the solid."""
 
-    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)
-        self._turning: tuple[QPointF, QPointF] | None = None  # where the drag began, and is now
+    _turning: tuple[QPointF, QPointF] | None = None  # where the drag began, and is now
 
     @property
     def point(self) -> Array | None:
@@ -99,7 +91,7 @@ class Walker(SurfaceLayer):
             arrow(painter, here, here + way * ARROW_LENGTH / (np.hypot(*way) or 1), DOWNHILL)
         draw_marks(painter, Mark(DOWNHILL, radius=6), here[None])
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         if self.chart.survey is None:
             return ()
         loss = on_screen(self.chart.survey.trail.losses[-1], 3)
@@ -173,7 +165,7 @@ class RacePicture(SurfaceLayer):
             _draw_path(painter, [pixels], colour)
             draw_marks(painter, Mark(colour, radius=4.5), pixels[-1:])
 
-    def legend(self) -> Sequence[Entry]:
+    def legend(self) -> Legend:
         keys = [Key("Race, step", value=str(self.step))] if self.racers else []
         for racer, colour in zip(self.racers, RACERS, strict=False):
             lost = self.step >= len(racer.losses)

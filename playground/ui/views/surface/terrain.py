@@ -6,7 +6,6 @@ from PySide6.QtCore import QPointF, Qt
 from playground.arrays import Array
 from playground.explain.surface.relief import Camera, Heights, facets_of, places_of, value_at
 from playground.explain.surface.survey import Survey
-from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.strokes import polygon
 
@@ -79,6 +78,3 @@ class SurfaceChart(Chart):
 
 class SurfaceLayer(Layer):
     chart: SurfaceChart
-
-    def __init__(self, chart: SurfaceChart, bench: Workbench) -> None:
-        super().__init__(chart, bench)

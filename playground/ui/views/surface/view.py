@@ -1,9 +1,6 @@
 """The surface view: surveys the loss coarsely at once, and then more and more finely."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
-
-from PySide6.QtWidgets import QWidget
 
 from playground.data.sources import Rows
 from playground.document.document import Document
@@ -15,13 +12,13 @@ from playground.explain.surface.survey import Request, Survey, refined, survey
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.job import Job
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.theme import zoomed
 from playground.ui.views.surface.controls import SurfaceControls
 from playground.ui.views.surface.ground import GroundPicture
 from playground.ui.views.surface.paths import RacePicture, TrailPicture, Walker
 from playground.ui.views.surface.terrain import LEGEND_WIDTH, RACE_LEGEND_WIDTH, SurfaceChart
-from playground.ui.widgets import column
+from playground.ui.widgets import Grow, column
 
 MOST_WORK, MOST_WEIGHTS = 10_000_000, 1_000_000
 RACE_NOTE = "Racers stay on the slice, and each step sees all its examples."
@@ -35,16 +32,14 @@ class Surface(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.chart = chart = SurfaceChart()
+        self.chart = self.exhibit = chart = SurfaceChart()
         self.walker, self.race = Walker(chart, bench), RacePicture(chart, bench)
         chart.layers = [GroundPicture(chart, bench), TrailPicture(chart, bench)]
         chart.layers += [self.walker, self.race]
         chart.moved.connect(self.invalidate)
         self.job = Job(self, "Surveying")
         self.controls = SurfaceControls(self.invalidate, partial(chart.look_at, None), self.job)
-        layout = column(self.controls, chart, spacing=2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.controls, Grow(chart), spacing=2))
         self._request: Request | None = None
         self._asked_for: object = None
         self.keep(*self.controls.settings)
@@ -62,10 +57,7 @@ class Surface(View):
         """A single example has a loss to descend, but no boundary worth the name."""
         return isinstance(document.data, Rows) and len(document.data.answers) == 1
 
-    def figure(self) -> QWidget:
-        return self.chart
-
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         """The surface cell by cell, then the path, then any race."""
         if (found := self.chart.survey) is None:
             return
@@ -73,9 +65,8 @@ class Surface(View):
         yield ["part", *found.slice.titles, "loss", "true loss", "epoch or step"]
         for point, loss in zip(grid(bounds, len(losses)), losses.ravel(), strict=True):
             yield ["surface", *point, loss, "", ""]
-        for point, *rest in zip(
-            trail.points, trail.on_slice, trail.losses, trail.epochs, strict=True
-        ):
+        states = zip(trail.points, trail.on_slice, trail.losses, trail.epochs, strict=True)
+        for point, *rest in states:
             yield ["path", *point, *rest]
         for name, points, heights in self.race.racers:
             for step, (point, loss) in enumerate(zip(points, heights, strict=True)):

@@ -1,4 +1,4 @@
-"""Draws the gallery's pictures: `python -m playground.ui.course.thumbnails [NAME...]`.
+"""Draws the gallery's pictures: `python -m tools.thumbnails [NAME...]`.
 
 They are made ahead, by the views themselves, so that the gallery opens without building a network.
 """
