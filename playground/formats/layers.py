@@ -104,7 +104,7 @@ def layers_of(document: Document) -> list[Layer]:
         if isinstance(node.kind, Neurons):
             # A unit that hears nothing still needs a row for each example, so it weighs an
             # input by zero.
-            heard = sorted(set(heard)) or [0]
+            heard = [*dict.fromkeys(heard if node.id in graph.twins else sorted(heard))] or [0]
         number_of |= {each.id: len(layers) for each in nodes}
         sources = tuple(layers[number] for number in heard)
         layers.append(Layer(plan, tuple(nodes), sources, node.id in outputs))
@@ -136,6 +136,7 @@ def _groups(plan: Plan) -> Iterable[list[Node]]:
         heard_by = frozenset(link.target for link in graph.links_from[node.id]) & used
         if (
             not isinstance(node.kind, Input | Neurons)
+            or node.id in graph.twins
             or len(plan.shapes[node.id]) > 1
             or ACTIVATIONS[node.activation].joint
             or not all(isinstance(graph[target].kind, Neurons) for target in heard_by)

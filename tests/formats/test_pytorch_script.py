@@ -8,13 +8,17 @@ import pytest
 import playground
 from playground.api import Network
 from playground.data.augmentation import Augmentation
+from playground.document.edits import with_settings
+from playground.document.nodes import with_frozen
 from playground.errors import PlaygroundError
 from playground.formats.pytorch import loss, module, script
+from playground.graph.model import WeightRef
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import LAYERS
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
 from playground.nn.schedules import SCHEDULES
+from tests.document.test_sharing import shared_row
 from tests.formats.networks import HOSTILE, every_kind, raw_examples
 from tests.random_graphs import random_document
 
@@ -104,6 +108,11 @@ def test_random_graphs(seed, run):
 
 def test_every_kind(run):
     check_same_run(run, Network(every_kind(dropout=False, batch_size=5, l2=0.01)))
+
+
+def test_shared_weights_are_one_module(run):
+    document = with_frozen(shared_row(), [WeightRef("h1->h2", (0, 1))], True)
+    check_same_run(run, Network(with_settings(document, l2=0.01, optimizer="adam")))
 
 
 def test_a_last_batch_of_one_passes_a_batch_norm(run):

@@ -177,7 +177,7 @@ def _graph_after(graph: Graph, layer: Layer) -> Graph | None:
         Node(node, graph[node].name, Input(flow.shapes[node], column))
         for node, column in zip(layer, columns, strict=False)
     ]
-    return Graph((*inputs, *later), links)
+    return Graph((*inputs, *(replace(node, shares="") for node in later)), links)
 
 
 def _decisive_directions(rest: Document) -> Array | None:

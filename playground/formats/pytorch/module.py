@@ -5,6 +5,8 @@ import re
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from playground.data.dataset import Schema
 from playground.errors import PlaygroundError
 from playground.formats.layers import Layer, columns_of, translation, unused
@@ -37,6 +39,7 @@ class Module:
         self.declarations: list[str] = []
         self.statements: list[str] = []
         self.scales_dropout = False
+        self._first_twins: dict[str, Layer] = {}
         # A plain chain passes one `x` along, as PyTorch's tutorials do.
         chain = all(layer.sources == (layers[index],) for index, layer in enumerate(layers[1:]))
         for layer in layers:
@@ -82,7 +85,7 @@ class Module:
     def _add(self, layer: Layer, variable: str) -> None:
         value, module = translation(KIND_FORMS, layer, "PyTorch")(self, layer, layer.node.kind)
         if module:
-            self.declarations.append(f"self.{self.names[layer]} = {module}")
+            self.declarations.append(f"self.{self.names[layer]} = {self._twin(layer) or module}")
             value = f"self.{self.names[layer]}({value})"
         if not layer.output:
             value = self._finished(layer, value, maps=len(layer.shape) > 1)
@@ -91,6 +94,19 @@ class Module:
         else:
             self.statements.append(f"{variable} = {value}")
         self.variables[layer] = variable
+
+    def _twin(self, layer: Layer) -> str:
+        """The earlier module that holds its parameters, if it shares any."""
+        first = self._first_twins.setdefault(layer.node.shares or layer.node.id, layer)
+        if first is layer:
+            return ""
+        cells = np.arange(layer.plan.size, dtype=np.int32)
+        if not all(map(np.array_equal, first.blocks(cells).values(), layer.blocks(cells).values())):
+            raise PlaygroundError(
+                f"{layer.name} shares the weights of {first.name}, but takes its inputs in another "
+                "order, which a PyTorch module cannot. Link both in the order of their sources."
+            )
+        return f"self.{self.names[first]}"
 
     def _finished(self, layer: Layer, value: str, maps: bool) -> str:
         """Activation, switched-off units and dropout, as in the engine."""
