@@ -21,9 +21,8 @@ def _at_least(a: Array, b: Array) -> Array:
 
 
 def _winner(x: Array, axis: int) -> Array:
-    marks = np.zeros_like(x)
-    np.put_along_axis(marks, x.argmax(axis, keepdims=True), 1, axis)
-    return marks
+    places = np.indices(x.shape, sparse=True)[axis]
+    return np.asarray(places == x.argmax(axis, keepdims=True), x.dtype)
 
 
 greater = primitive("greater", _greater, None, "Greater", "[{} > {}]")

@@ -38,7 +38,8 @@ power = primitive(
 def _product_shape(left: Shape, right: Shape) -> Shape:
     if min(len(left), len(right)) < 2 or left[-1] != right[-2]:
         raise ValueError(f"matrices of shapes {left} and {right} cannot be multiplied")
-    return (*np.broadcast_shapes(left[:-2], right[:-2]), left[-2], right[-1])
+    stack = np.broadcast_shapes(left[:-2], right[:-2]) if len(left + right) > 4 else ()
+    return (*stack, left[-2], right[-1])
 
 
 def reduced_shape(shape: Shape, axis: tuple[int, ...], keepdims: bool) -> Shape:
@@ -60,4 +61,4 @@ def sum(x: Tensor, axis: Axes = None, keepdims: bool = False) -> Tensor:
     rank = len(x.shape)
     axes = normalize_axis_tuple(tuple(range(rank)) if axis is None else axis, rank)
     total = summation(x, axis=axes, keepdims=True)
-    return total if keepdims else total.reshape(*np.delete(x.shape, axes).tolist())
+    return total if keepdims else total.reshape(*(x.shape[a] for a in range(rank) if a not in axes))

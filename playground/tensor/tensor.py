@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Container, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -25,11 +26,12 @@ class Primitive:
     def __call__(self, *values: "Operand", **options: Any) -> "Tensor":
         operands = tuple(each if isinstance(each, Tensor) else Tensor(each) for each in values)
         shapes = [operand.shape for operand in operands]
-        shape = self.shape(*shapes, **options) if self.shape else np.broadcast_shapes(*shapes)
+        shape = self.shape(*shapes, **options) if self.shape else _broadcast_shape(*shapes)
         return Tensor.made(shape, self, operands, options)
 
 
 PRIMITIVES: dict[str, Primitive] = {}
+_broadcast_shape = lru_cache(np.broadcast_shapes)
 
 
 def _operator(name: str, swapped: bool = False) -> Callable[["Tensor", "Operand"], "Tensor"]:

@@ -6,10 +6,11 @@ import numpy as np
 import pytest
 
 import playground
-from playground import Convolution, Neurons, Pooling
+from playground import BatchNorm, Convolution, Dropout, Neurons, Pooling
 from playground.engine import model
 from playground.tensor.replay import calls, cores
 from playground.training.trainer import Trainer
+from tests.random_graphs import random_document
 
 
 def network(layers, shape=(3, 9, 10), **settings):
@@ -67,3 +68,17 @@ def test_a_measurement_can_be_called_off():
 
     with pytest.raises(TimeoutError):
         Trainer(network([Neurons(3)]), while_measuring=give_up)
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_stepping_and_running_make_the_same_updates(seed):
+    document = random_document(seed, optimizer="adam", precision="float32")
+    quick, explained = (Trainer(document, 2, explaining=each).finish() for each in (False, True))
+    assert np.array_equal(quick.weights.vector, explained.weights.vector)
+
+
+def test_they_do_so_with_normalisation_and_dropout_too():
+    layers = [Convolution(4, 3, 1, 1), BatchNorm("relu"), Pooling(), Dropout(), Convolution(4, 2)]
+    document = network([*layers, Pooling(), Neurons(5), BatchNorm("relu")], (3, 12, 12))
+    quick, explained = (Trainer(document, 2, explaining=each).finish() for each in (False, True))
+    assert np.array_equal(quick.weights.vector, explained.weights.vector)

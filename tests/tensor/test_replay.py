@@ -9,6 +9,8 @@ from playground import tensor as T
 from playground.tensor import Window
 from playground.tensor.replay import calls
 from playground.tensor.replay.kernels import general, patches
+from playground.tensor.replay.program import Program
+from playground.tensor.replay.replay import Replay
 from tests.gradients import plainly, replayed
 
 
@@ -85,3 +87,11 @@ def test_the_logarithm_of_one_plus_a_huge_power_stays_finite():
     x = np.array([[-200, 0, 200]], np.float32)
     _, (y, slope) = replayed(lambda x: x * T.tanh(T.log(1 + T.exp(x))), x, gradients=True)
     np.testing.assert_allclose([y[0], slope[0]], [[0, 0, 200], [0, 0.6, 1]], atol=1e-6)
+
+
+def test_updates_all_see_the_old_values():
+    a, b, c = unknowns = [T.Tensor.made((2,)) for _ in range(3)]
+    arrays = np.array([[1.0, 2], [3, 4], [5, 6]])
+    program = Program([], {a: 2 * a + b, b: a[::-1], c: b}, arrays.dtype)
+    Replay(program, dict(zip(unknowns, arrays, strict=True))).run()
+    assert arrays.tolist() == [[5, 8], [2, 1], [3, 4]]

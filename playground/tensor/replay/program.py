@@ -17,7 +17,9 @@ from playground.tensor.rearranging import VIEWS, concatenation, parts_along, pla
 from playground.tensor.replay.kernels.job import MAPS
 from playground.tensor.replay.rewriting import rewritten
 from playground.tensor.replay.simplifying import simplified
-from playground.tensor.tensor import Tensor, in_order
+from playground.tensor.tensor import Primitive, Tensor, in_order
+
+_copy = Primitive("copy", np.positive, None)
 
 
 class Buffer(NamedTuple):
@@ -42,11 +44,18 @@ class Program:
         """The replay finds room for the unknowns that are `filled`; the caller's arrays hold
         the others."""
         self.dtype, self.filled = dtype, set(filled)
-        wanted = [*updates.values(), *results, *self.filled]
-        simple = rewritten(wanted, partial(simplified, dtype=dtype), merge=True)
+        wanted = [*results, *self.filled]
+        simple = rewritten(
+            [*updates.values(), *wanted], partial(simplified, dtype=dtype), merge=True
+        )
         self.simple = {tensor: simple[tensor] for tensor in wanted}
-        self.updates = {unknown: simple[new] for unknown, new in updates.items()}
-        self.steps = in_order(self.simple.values())
+        # A new value is a step of its own, or an earlier update might change what it looks at.
+        self.updates = {
+            unknown: simple[new] if self._is_computed(simple[new]) else _copy(simple[new])
+            for unknown, new in updates.items()
+        }
+        ends = [*self.updates.values(), *self.simple.values()]
+        self.steps = in_order(ends)
         self.users: dict[Tensor, list[Tensor]] = defaultdict(list)
         self._owner: dict[Tensor, Tensor] = {}  # whose memory a view looks at
         self._last_use: dict[Tensor, int] = {}
@@ -56,7 +65,7 @@ class Program:
             for operand in step.operands:
                 self.users[operand].append(step)
                 self._last_use[self._owner[operand]] = number
-        self._kept = {self._owner[tensor] for tensor in self.simple.values()} - self.filled
+        self._kept = {self._owner[tensor] for tensor in ends} - self.filled
         self.constants = {
             step: step.given.astype(self._dtype_of(step))
             for step in self.steps
@@ -103,14 +112,26 @@ class Program:
     def _is_computed(self, step: Tensor) -> bool:
         return step.primitive is not None and step.primitive not in VIEWS
 
+    def _is_cell_by_cell(self, step: Tensor) -> bool:
+        return step.primitive is not None and step.primitive.shape is None
+
     def _place_in_others(self) -> None:
         """Spare copies, by computing a result in the place where it is wanted."""
         numbers = {step: number for number, step in enumerate(self.steps)}
         for unknown, new in self.updates.items():
-            if self._is_computed(new) and new.primitive not in (concatenation, place):
-                cell_by_cell = new.primitive is not None and new.primitive.shape is None
-                if self._last_use.get(unknown, -1) < numbers[new] + cell_by_cell:
-                    self.inside.setdefault(new, (unknown, (...,)))
+            free_from = self._last_use.get(unknown, -1)
+            if self._is_cell_by_cell(new):
+                # In m ← 0.9 m + 0.1 g, the first product can lie in m already.
+                while self._is_cell_by_cell(new) and numbers[new] >= free_from:
+                    if self.inside.setdefault(new, (unknown, (...,)))[0] is not unknown:
+                        break
+                    first = new.operands[0]
+                    needed = self.users[first] != [new] or first in self._kept
+                    if needed or first.shape != new.shape:
+                        break
+                    new = first
+            elif new.primitive not in (concatenation, place) and numbers[new] > free_from:
+                self.inside.setdefault(new, (unknown, (...,)))
         for step in self.steps:
             if step.primitive is concatenation:
                 order, axis = self.layouts[step].order, step.options["axis"]
@@ -145,6 +166,6 @@ class Program:
 
     def _may_overwrite(self, step: Tensor, owner: Tensor) -> bool:
         """Only where each cell is read just before that same cell is written."""
-        if not step.primitive or step.primitive.shape or self.layouts[step] != self.layouts[owner]:
+        if not self._is_cell_by_cell(step) or self.layouts[step] != self.layouts[owner]:
             return False
         return all(each is owner for each in step.operands if self._owner[each] is owner)

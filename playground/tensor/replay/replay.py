@@ -56,7 +56,9 @@ class Replay:
         elif step.primitive in VIEWS:
             self._arrays[step] = step.primitive.compute(*operands, **step.options)
         else:
-            job = Job(step, self._array(step), self._program.is_constant, shared)
+            job = Job(
+                step, self._array(step), self._program.is_constant, self._program.inside, shared
+            )
             self.calls += kernel_of(step.primitive)(job, *operands, **step.options)
 
     def _array(self, step: Tensor) -> Array:

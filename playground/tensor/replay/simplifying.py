@@ -16,7 +16,7 @@ from playground.tensor.primitives import (
     summation,
 )
 from playground.tensor.rearranging import broadcast, broadcast_to, index, reshape
-from playground.tensor.replay.kernels.general import sum_of_products
+from playground.tensor.replay.kernels.general import FEW_CELLS, sum_of_products
 from playground.tensor.replay.rewriting import is_number, operands_of
 from playground.tensor.tensor import Primitive, Tensor
 
@@ -31,6 +31,8 @@ def simplified(step: Tensor, dtype: np.dtype[np.floating]) -> Tensor | None:
         return x
     if primitive in (reshape, broadcast) and x.shape == step.shape:
         return x
+    if primitive is broadcast and x.given is not None and x.shape and x.given.size == 1:
+        return broadcast_to(x.given.item(), step.shape)
     if primitive is not broadcast and all(each.given is not None for each in operands):
         return Tensor(step.value) if primitive.compute is not NotImplemented else None
     if primitive.shape is None and any(each.primitive is broadcast for each in operands):
@@ -65,7 +67,11 @@ def _quicker_sum(step: Tensor, x: Tensor) -> Tensor | None:
     # A ReLU's slope is a factor here only until it moves behind a pooling. The sum must not notice.
     if any(factor.primitive is _exactly_greater for factor in factors):
         return None
-    if len(x.shape) > 2 and factors and factors[0].shape == factors[1].shape:
+    if (
+        (len(x.shape) > 2 or prod(x.shape) > FEW_CELLS)
+        and factors
+        and factors[0].shape == factors[1].shape
+    ):
         return sum_of_products(*factors, **step.options)
     return None
 
@@ -79,7 +85,8 @@ def _scaled_once(step: Tensor) -> Tensor | None:
         return x
     if (inner := _scaling(x)) and _fewer(np.broadcast_shapes(inner[1].shape, factor.shape), x):
         return inner[0] * (inner[1] * factor)
-    return None
+    # Multiplying is quicker than dividing.
+    return x * factor if step.primitive is divide and prod(x.shape) > FEW_CELLS else None
 
 
 def _scaling(step: Tensor) -> tuple[Tensor, Tensor] | None:

@@ -57,7 +57,7 @@ def _quicker(step: Tensor) -> Tensor | None:
     if step.primitive is mark_of(T.squared_distances):
         points, centres = step.operands[1:]  # |x − c|² = |x|² − 2 x·c + |c|²
         lengths = T.sum(points**2, -1, keepdims=True) + T.sum(centres**2, -1)
-        apart = lengths - 2 * (points @ centres.T)
+        apart = lengths - 2 * (centres @ points.T).T
         return T.straight_through(T.maximum(apart, 0), apart)
     return None
 

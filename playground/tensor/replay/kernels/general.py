@@ -8,14 +8,14 @@ from typing import Any
 import numpy as np
 
 from playground.arrays import Array
-from playground.tensor.choosing import largest
+from playground.tensor.choosing import largest, winner
 from playground.tensor.primitives import matmul, reduced_shape, summation
 from playground.tensor.rearranging import concatenation, parts_along, place
 from playground.tensor.replay.calls import Call, copying, in_memory_order, product, row_by_row
 from playground.tensor.replay.kernels.job import KERNELS, Job, kernel, tuned_primitive
 from playground.tensor.tensor import Primitive
 
-FEW_CELLS = 65_536
+FEW_CELLS = 16_384
 
 sum_of_products = tuned_primitive("sum_of_products", lambda a, b, **axes: reduced_shape(a, **axes))
 
@@ -76,13 +76,19 @@ def _largest(job: Job, x: Array, axis: tuple[int], keepdims: bool) -> Iterator[C
     yield partial(np.maximum.reduce, x, axis[0], None, job.out, True)
 
 
+@kernel(winner)
+def _winner(job: Job, x: Array, axis: int) -> Iterator[Call]:
+    places, out = np.indices(x.shape, sparse=True)[axis], job.out
+    yield lambda: np.equal(places, x.argmax(axis, keepdims=True), out)
+
+
 @kernel(concatenation)
 def _concatenate(job: Job, *parts: Array, axis: int) -> Iterator[Call]:
     tensors = job.step.operands
     for tensor, part, at in zip(tensors, parts, parts_along(axis, tensors), strict=True):
         if job.is_constant(tensor):
             job.out[at] = part
-        elif part.__array_interface__ != job.out[at].__array_interface__:  # not made in place
+        elif job.inside.get(tensor) != (job.step, at):  # or else it was computed in its place
             yield copying(part, job.out[at])
 
 

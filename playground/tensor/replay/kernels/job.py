@@ -1,6 +1,7 @@
 """What a kernel is handed, and the table of kernels."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -18,6 +19,7 @@ class Job(NamedTuple):
     step: Tensor
     out: Array
     is_constant: Callable[[Tensor], bool]
+    inside: Mapping[Tensor, tuple[Tensor, Any]]  # the steps that lie in a part of another
     shared: dict[Any, Any]  # work of the forward pass that the backward pass can use again
 
 
@@ -40,5 +42,10 @@ def tuned_primitive(name: str, shape: Callable[..., Shape], derivative: Any = No
 
 def zeros(shape: Shape, order: tuple[int, ...], dtype: np.dtype[Any]) -> Array:
     """With its axes lying in memory in this order."""
-    stored = np.zeros([shape[axis] for axis in order], dtype)
-    return stored.transpose([order.index(axis) for axis in range(len(order))])
+    stored, back = _storage(shape, order)
+    return np.zeros(stored, dtype).transpose(back)
+
+
+@lru_cache(maxsize=1024)
+def _storage(shape: Shape, order: tuple[int, ...]) -> tuple[list[int], list[int]]:
+    return [shape[axis] for axis in order], [order.index(axis) for axis in range(len(order))]
