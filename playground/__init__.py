@@ -9,23 +9,29 @@ if TYPE_CHECKING:
     from pathlib import Path
 
     from playground.api import Network, build, load
+    from playground.nn.activations import activation
     from playground.nn.layers import (
         BatchNorm,
         Convolution,
         Dropout,
         GlobalPooling,
+        Layer,
         Neurons,
         Pooling,
-    )
+        layer,
+    )  # fmt: skip
+    from playground.nn.losses import loss
+    from playground.nn.optimisers import optimiser
+    from playground.plugins import load_plugin
 
 __version__ = "0.1.0"
 
-_LAYERS = ("BatchNorm", "Convolution", "Dropout", "GlobalPooling", "Neurons", "Pooling")
-
 __all__ = [
-    "BatchNorm", "Convolution", "Dropout", "GlobalPooling", "Network", "Neurons",
-    "PlaygroundError", "Pooling", "build", "load", "show",
+    "BatchNorm", "Convolution", "Dropout", "GlobalPooling", "Layer", "Network", "Neurons",
+    "PlaygroundError", "Pooling", "activation", "build", "layer", "load", "load_plugin", "loss",
+    "optimiser", "show",
 ]  # fmt: skip
+_MODULES = ("nn.activations", "nn.losses", "nn.optimisers", "nn.layers", "plugins", "api")
 
 
 def show(network: "Network | str | Path" = "circle") -> "Network":
@@ -42,9 +48,9 @@ def show(network: "Network | str | Path" = "circle") -> "Network":
 
 def __getattr__(name: str) -> Any:
     # The API loads on first use, so that `playground --help` does not wait for NumPy.
-    if name in __all__:
-        module = "nn.layers" if name in _LAYERS else "api"
-        return getattr(import_module(f"playground.{module}"), name)
+    for module in _MODULES if name in __all__ else ():
+        if found := getattr(import_module(f"playground.{module}"), name, None):
+            return found
     raise AttributeError(f"module 'playground' has no attribute {name!r}")
 
 

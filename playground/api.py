@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import Executor
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, overload
 
 import numpy as np
 from msgspec.structs import replace
@@ -15,7 +15,15 @@ from playground.arrays import Array, Shape
 from playground.data.importing import Choices
 from playground.data.multi_digit import number_in
 from playground.data.reading.found import Progress, unwatched
-from playground.data.user_arrays import Task, as_examples, examples_of, numbers_in, source_for
+from playground.data.user_arrays import (
+    Task,
+    UserSets,
+    as_answers,
+    as_examples,
+    examples_of,
+    numbers_in,
+    source_for,
+)
 from playground.document.building import chain, input_nodes, output_layer, with_data
 from playground.document.checks import require_task, require_working
 from playground.document.default_network import default_document
@@ -24,7 +32,11 @@ from playground.document.edits import with_weights
 from playground.document.naming import block_keys, weight_named
 from playground.document.new_data import with_found_data
 from playground.document.options import idle_options, with_options
+from playground.document.own_parts import with_current_parts
+from playground.document.run import CURVE_COLUMNS
+from playground.engine.plan import Plan
 from playground.engine.threads import one_blas_thread
+from playground.engine.weights import Weights
 from playground.errors import NoEffectWarning, PlaygroundError, SettingError
 from playground.fields import checked
 from playground.formats import nnpg
@@ -35,7 +47,7 @@ from playground.formats.hub import provide
 from playground.formats.opening import holds_data, open_source
 from playground.nn.layers import Concatenate, Layer, Neurons, shape_text
 from playground.numerals import count
-from playground.training.scores import Scores, scores
+from playground.training.scores import Score, Scores, score_of, scores
 from playground.training.sweeps import Folds, Sweep, sweep
 from playground.training.trainer import Stop, Trainer
 from playground.training.trials import afresh
@@ -59,20 +71,36 @@ class Answers(NamedTuple):
     outputs: Array  # (N, outputs), after the last activation
 
 
-class NamedWeights(Mapping[str, Array | float]):
-    """A network's weights by the names that the window shows.
+class ByWeight(Mapping[str, Array | float]):
+    """A value for each weight, by the names that the window shows.
 
-    `x1->y` and `h1[3]->y` are numbers. `h1->y` and `conv1.filters` are read-only arrays: assign
-    to the name to change one. Going through it gives the whole blocks.
+    `x1->y` and `h1[3]->y` are numbers. `h1->y` and `conv1.filters` are read-only arrays. Going
+    through it gives the whole blocks.
     """
 
-    def __init__(self, network: "Network") -> None:
-        self._network = network
+    def __init__(self, values: Callable[[], Weights], plan: Callable[[], Plan]) -> None:
+        self._values, self._plan = values, plan
 
     def __getitem__(self, name: str) -> Array | float:
-        document = self._network.document
-        key, cell = weight_named(document.plan, name)
-        return float(document.weights[key][cell]) if cell else document.weights[key]
+        key, cell = weight_named(self._plan(), name)
+        return float(self._values()[key][cell]) if cell else self._values()[key]
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(block_keys(self._plan()))
+
+    def __len__(self) -> int:
+        return len(self._plan().slots)
+
+    def __repr__(self) -> str:
+        return repr(dict(self))
+
+
+class NamedWeights(ByWeight):
+    """A network's weights. Assign to a name to change them."""
+
+    def __init__(self, network: "Network") -> None:
+        super().__init__(lambda: network.document.weights, lambda: network.document.plan)
+        self._network = network
 
     def __setitem__(self, name: str, value: ArrayLike) -> None:
         self.update({name: value})
@@ -90,15 +118,6 @@ class NamedWeights(Mapping[str, Array | float]):
             checked[weight] = numbers.reshape(shape if numbers.size > 1 else ())
         self._network.document = with_weights(document, checked)
 
-    def __iter__(self) -> Iterator[str]:
-        return iter(block_keys(self._network.document.plan))
-
-    def __len__(self) -> int:
-        return len(self._network.document.plan.slots)
-
-    def __repr__(self) -> str:
-        return repr(dict(self))
-
 
 class Network:
     """A document that changes as it is trained and set."""
@@ -112,6 +131,28 @@ class Network:
     def __repr__(self) -> str:
         title, weights = self.document.title, count(self.parameters, "parameter")
         return f"<Network {title!r}: {weights}, {count(self.document.epoch, 'epoch')} trained>"
+
+    @property
+    def document(self) -> Document:
+        """With the user's own parts as they are defined now."""
+        self._document = with_current_parts(self._document)
+        return self._document
+
+    @document.setter
+    def document(self, document: Document) -> None:
+        self._document = document
+
+    @property
+    def data(self) -> UserSets:
+        """`inputs, answers = network.data["train"]`, and so for "tuning" and "test"."""
+        return UserSets(self.document.dataset)
+
+    @property
+    def history(self) -> dict[str, Array]:
+        """The curves by name, such as "train loss", with a value for each of "epoch"."""
+        run = self.document.run
+        curves = run.curves.copy() if run else np.empty((0, len(CURVE_COLUMNS)))
+        return dict(zip(CURVE_COLUMNS, curves.T, strict=True))
 
     @property
     def classes(self) -> tuple[str, ...]:
@@ -182,9 +223,31 @@ class Network:
             self.document.epoch - first_epoch, seconds, trainer.stopped or "interrupted"
         )
 
-    def evaluate(self) -> Scores:
-        """The loss and accuracy on each whole set; None for a set that does not exist."""
-        return scores(self.document)
+    @overload
+    def evaluate(self) -> Scores: ...
+    @overload
+    def evaluate(self, inputs: ArrayLike, answers: ArrayLike) -> Score: ...
+    def evaluate(
+        self, inputs: ArrayLike | None = None, answers: ArrayLike | None = None
+    ) -> Scores | Score | None:
+        """One score for the examples given, or else one for each set; None for an empty set."""
+        if inputs is None and answers is None:
+            return scores(self.document)
+        examples, wanted = self._examples(inputs, answers)
+        return score_of(*self.document.model().judge(examples, wanted), wanted)
+
+    def gradients(self, inputs: ArrayLike, answers: ArrayLike) -> ByWeight:
+        """Of `evaluate(inputs, answers).loss`, by the names of `weights`."""
+        examples, wanted = self._examples(inputs, answers)
+        found = Weights(self.document.plan, self.document.model().gradient(examples, wanted))
+        return ByWeight(lambda: found, lambda: found.plan)
+
+    def _examples(self, inputs: ArrayLike | None, answers: ArrayLike | None) -> tuple[Array, Array]:
+        require_working(self.document)
+        schema = self.document.data.schema
+        if inputs is None or answers is None or not len(examples := as_examples(inputs, schema)):
+            raise PlaygroundError("This needs some inputs, and their answers.")
+        return examples, as_answers(answers, schema, len(examples))
 
     def sweep(
         self,

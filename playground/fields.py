@@ -91,7 +91,7 @@ class Field:
 
     def _read_choice(self, text: str) -> str:
         for key, label in self.choices.items():
-            if _letters(text) in (_letters(key), _letters(label)):
+            if letters_of(text) in (letters_of(key), letters_of(label)):
                 return key
         raise SettingError(f"{self.label} must be one of {', '.join(self.choices)}, not “{text}”.")
 
@@ -147,5 +147,5 @@ def checked(record: Record) -> Record:
     return changed(record, **{name: getattr(record, name) for name in fields_of(type(record))})
 
 
-def _letters(text: str) -> str:
+def letters_of(text: str) -> str:
     return re.sub(r"[\W_]", "", text.lower())

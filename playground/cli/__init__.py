@@ -10,7 +10,7 @@ from collections.abc import Callable, Sequence
 from importlib import import_module
 from types import ModuleType
 
-from playground import __version__
+import playground
 from playground.errors import PlaygroundError, SettingError
 
 COMMANDS = {
@@ -31,12 +31,12 @@ COMMANDS = {
 
 def main(arguments: Sequence[str] | None = None) -> int:
     """Exit with 0 on success, 1 when the job failed and 2 for a wrong call."""
-    words = list(sys.argv[1:] if arguments is None else arguments)
+    words = _command_first(list(sys.argv[1:] if arguments is None else arguments))
     if words[:1] in (["-h"], ["--help"]):
         print(_overview())
         return 0
     if words[:1] == ["--version"]:
-        print(f"playground {__version__}")
+        print(f"playground {playground.__version__}")
         return 0
     if meant := _mistyped_command(words):
         print(
@@ -47,6 +47,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
         sys.stdout.reconfigure(errors="backslashreplace")
     try:
         run, given = parsed(words)
+        for file in given.plugin:
+            playground.load_plugin(file)
         return run(given) or 0
     except PlaygroundError as error:
         print(f"playground: {error}", file=sys.stderr)
@@ -72,7 +74,19 @@ def parsed(words: Sequence[str]) -> tuple[Callable[[Namespace], int | None], Nam
     command = _imported(name)
     parser = ArgumentParser(f"playground {name}", description=COMMANDS[name])
     command.add_arguments(parser)
+    parser.add_argument(
+        "--plugin", metavar="FILE.py", action="append", default=[],
+        help="first run this file, which defines your activations, losses, layers or optimisers",
+    )  # fmt: skip
     return command.run, parser.parse_intermixed_args(rest)
+
+
+def _command_first(words: list[str]) -> list[str]:
+    """`--plugin` belongs to no one command, so it may also stand before the command's name."""
+    at = 0
+    while at < len(words) and words[at].partition("=")[0] == "--plugin":
+        at += 1 if "=" in words[at] else 2
+    return words[at:] + words[:at]
 
 
 def _imported(name: str) -> ModuleType:

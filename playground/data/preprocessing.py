@@ -139,10 +139,13 @@ def answers_of(sheet: Sheet, schema: Schema) -> tuple[Array, Array]:
 def codes_among(known: Sequence[str], sheet: Sheet, place: int) -> Array:
     """Each row's place among known categories; -1 for a blank or a new one."""
     names, codes = sheet.categories(place)
+    return np.array([*codes_of(names, known), -1])[codes]
+
+
+def codes_of(names: Sequence[str], known: Sequence[str]) -> list[int]:
     exact = {name: code for code, name in enumerate(known)}
     loose = {_loosely(name): code for name, code in exact.items()}
-    found = [exact[name] if name in exact else loose.get(_loosely(name), -1) for name in names]
-    return np.array([*found, -1])[codes]
+    return [exact[name] if name in exact else loose.get(_loosely(name), -1) for name in names]
 
 
 def _loosely(name: str) -> str:

@@ -1,5 +1,6 @@
 """Arrays that a Python program hands over. What it trains on, it can predict on unchanged."""
 
+from collections.abc import Iterator, Mapping
 from dataclasses import replace as replaced
 from typing import Literal
 
@@ -8,9 +9,10 @@ from msgspec.structs import replace
 from numpy.typing import ArrayLike
 
 from playground.arrays import Array
-from playground.data.dataset import Schema
+from playground.data.dataset import SETS, Dataset, Schema, SetName, as_numbers
 from playground.data.guessing import holds_classes
 from playground.data.importing import TASKS, table_of
+from playground.data.preprocessing import codes_of
 from playground.data.reading.arrays import from_arrays
 from playground.data.reading.found import FoundTable
 from playground.data.sources import Pictures, Tabular
@@ -42,6 +44,50 @@ def as_examples(inputs: ArrayLike, schema: Schema) -> Array:
             f"The network takes inputs shaped N×{shape_text(shape)}, not {given}."
         )
     return schema.prepared(array.reshape(-1, *shape))
+
+
+def as_answers(answers: ArrayLike, schema: Schema, examples: int) -> Array:
+    """Class numbers from names, or (N, targets) values in the network's units from the user's."""
+    given, width = np.asarray(answers), 1 if schema.classes else len(schema.target_names)
+    if given.shape != (examples, width) and (given.size != examples * width or given.ndim > 1):
+        wanted, shape = shape_text((examples, width)), shape_text(given.shape) or "one value"
+        raise PlaygroundError(f"The answers must be shaped {wanted}, not {shape}.")
+    if not schema.classes:
+        values = numbers_in(given, "the answers").reshape(examples, width).astype(float)
+        if not np.isfinite(values).all():
+            raise PlaygroundError("The answers must all be finite numbers.")
+        scaling = schema.target_scaling
+        return (values - scaling.means) / scaling.deviations if scaling else values
+    names, places = np.unique(given.ravel().astype(str), return_inverse=True)
+    codes = codes_of(names.tolist(), schema.classes)
+    if max(codes) < 0 and given.dtype.kind in "iu":  # not names, so places among the classes
+        codes = [int(name) if int(name) < len(schema.classes) else -1 for name in names]
+    if min(codes) < 0:
+        raise PlaygroundError(f"“{names[np.argmin(codes)]}” is not one of the network's classes.")
+    return np.take(codes, places)
+
+
+class UserSets(Mapping[SetName, tuple[Array, Array]]):
+    """Each set's inputs and answers, in the units and with the class names that `predict` has."""
+
+    def __init__(self, dataset: Dataset) -> None:
+        self._dataset = dataset
+
+    def __getitem__(self, name: SetName) -> tuple[Array, Array]:
+        dataset, schema = self._dataset, self._dataset.schema
+        inputs, answers = dataset.inputs[dataset.rows[name]], dataset.answers[dataset.rows[name]]
+        inputs = as_numbers(inputs, np.float32 if schema.pictures else float)
+        if scaling := schema.input_scaling:
+            inputs = inputs * scaling.deviations + scaling.means
+        if schema.classes:
+            return inputs, np.take(schema.classes, answers)
+        return inputs, schema.in_user_units(answers)
+
+    def __iter__(self) -> Iterator[SetName]:
+        return iter(SETS)
+
+    def __len__(self) -> int:
+        return len(SETS)
 
 
 def examples_of(inputs: ArrayLike, answers: ArrayLike, task: Task | None) -> FoundTable | Pictures:

@@ -17,6 +17,7 @@ from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import LAYERS, Input, KohonenMap, Layer, Neurons, RadialBasis
+from playground.nn.registry import when_parts_change
 from playground.numerals import count as counted
 
 
@@ -31,6 +32,8 @@ class Part(NamedTuple):
     label: str
     help: str
     make: Callable[[Document], Node]
+    icon: str
+    common: bool = True
     joins_chain: bool = True  # it wires itself when added without aiming at a link
 
 
@@ -73,20 +76,28 @@ def _output(document: Document) -> Node:
 
 def _plain_part(kind: type[Layer]) -> Part:
     summary = cleandoc(kind.__doc__ or kind.label).split("\n\n")[0].replace("\n", " ")
-    return Part(kind.label, summary, partial(_named, kind=kind()))
+    return Part(kind.label, summary, partial(_named, kind=kind()), kind.icon, kind.common)
 
 
 _BASIC_PARTS = {
     "input": _plain_part(Input)._replace(make=_input, joins_chain=False),
-    "unit": Part(
-        "Unit", "One unit, to wire by hand.", partial(_neurons, units=1), joins_chain=False
-    ),
-    "neurons": Part("Layer", "A row of units that all weigh the same inputs.", _neurons),
-    "output": Part("Output", "As many output units as the data's answers need.", _output),
-}
-PARTS = _BASIC_PARTS | {
-    tag: _plain_part(kind) for tag, kind in LAYERS.items() if tag not in _BASIC_PARTS
-}
+    "unit": Part("Unit", "One unit, to wire by hand.", partial(_neurons, units=1),
+                 "square-rounded-outline", joins_chain=False),
+    "neurons": Part("Layer", "A row of units that all weigh the same inputs.", _neurons,
+                    Neurons.icon),
+    "output": Part("Output", "As many output units as the data's answers need.", _output, "export"),
+}  # fmt: skip
+PARTS: dict[str, Part] = {}
+
+
+def _list_parts() -> None:
+    others = {tag: _plain_part(kind) for tag, kind in LAYERS.items() if tag not in _BASIC_PARTS}
+    PARTS.clear()
+    PARTS.update(_BASIC_PARTS | others)
+
+
+_list_parts()
+when_parts_change(_list_parts)
 
 
 def size_setting(kind: Layer) -> str | None:

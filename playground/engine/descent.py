@@ -36,6 +36,8 @@ class Descent:
         vectors |= {f"memory {number}": vector for number, vector in enumerate(memory)}
         cores = 2 if weights.nbytes * (1 + len(memory)) >= MANY_BYTES else 1
         count = cores * -(-weights.nbytes // (BLOCK_BYTES * cores))
+        if optimiser.joint:  # it must see the whole vector
+            cores = count = 1
         blocks = [*pairwise(np.linspace(0, len(weights), count + 1, dtype=int).tolist())]
         self._rates: list[Array] = []
         self._numbers: list[Array] = []
@@ -83,8 +85,9 @@ def _recorded(
     slopes = (T.gradient(penalty, [weights])[0] for penalty in penalties(given))
     gradient = sum(slopes, given["gradient"]) * trainable
     step, *remembered = optimiser(gradient, memory, {"weight_decay": Tensor(0), **given})
-    if "weights" in optimiser.needs or (optimiser.memories and not optimiser.pytorch):
-        step = step * trainable  # it might move a weight that has no gradient
+    if "trainable" in given and (optimiser.own or "weights" in optimiser.needs):
+        # It might move a weight that has no gradient. Its 0 / 0 would survive a product with 0.
+        step, *remembered = (T.where(trainable, each, 0) for each in (step, *remembered))
     updates = dict(zip(memory, remembered, strict=True))
     shown = {"penalised": gradient, "step": step}
     updates |= {given[name]: tensor for name, tensor in shown.items() if name in given}

@@ -1,7 +1,7 @@
 """A network in use: answers, inner values and losses for any number of examples."""
 
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property
+from functools import cache, cached_property, partial
 from math import prod
 from typing import NamedTuple
 
@@ -113,6 +113,18 @@ class Model:
             losses[..., rows] = forward.losses
             classes[..., rows] = (objective.all_right if several else objective.classes)(forward)
         return losses, classes
+
+    def gradient(self, inputs: Array, answers: Array) -> Array:
+        """Of the mean of the losses that `judge` gives, for each cell of the weights."""
+        plan, objective = self.plan, self.objective
+        total, part = np.zeros(plan.size), np.zeros_like(self.weights)
+        size = max(PIECE_VALUES // plan.activations, 1)
+        pass_for = cache(partial(Pass, plan, self.weights, loss=objective.loss, gradient=part))
+        for first in range(0, len(inputs), size):
+            piece = as_numbers(inputs[first : first + size], part.dtype)
+            pass_for(len(piece)).run(piece, objective.targets(answers[first : first + size]))
+            total += part * (len(piece) / len(inputs))
+        return np.where(plan.mask("weights", "bias", "scale"), total, 0)
 
     def _prepared(
         self, inputs: Array, targets: Array | None, inner: bool, core: int

@@ -17,6 +17,7 @@ from playground.graph.model import Graph, Node, WeightRef, lies_within
 from playground.graph.shapes import flow_of
 from playground.nn.layers import Input, Neurons
 from playground.nn.parameters import Parameter
+from playground.nn.registry import Registry, when_parts_change
 
 MOST_WEIGHTS = 300_000_000
 MOST_ACTIVATIONS = 50_000_000  # for one example
@@ -53,7 +54,7 @@ class Plan:
 
     def __init__(self, graph: Graph) -> None:
         check_integrity(graph)
-        self.graph = graph
+        self.graph, self.revision = graph, Registry.revision
         self.shapes = flow_of(graph).shapes
         self.stages, self.places = arrange(graph)
         self.activations = sum(stage.size for stage in self.stages)
@@ -202,6 +203,9 @@ class Plan:
 @lru_cache(maxsize=16)
 def plan_of(graph: Graph) -> Plan:
     return Plan(graph)
+
+
+when_parts_change(plan_of.cache_clear)
 
 
 def _strides(shape: Shape, matrix_width: int) -> tuple[int, ...]:

@@ -88,7 +88,7 @@ class Recording:
         sources = (self.of_node(link.source) for link in plan.graph.links_into[node.id])
         sums = T.identity(node.kind.forward(own, *sources))
         self.updates |= own.updates
-        if node.id in plan.in_use:
+        if self._training and node.id in plan.in_use:
             self.own_losses += own.losses
         return sums
 

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import msgspec
 import numpy as np
@@ -24,6 +25,7 @@ from playground.graph.blocks import blocks_in, check_nesting
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
 from playground.graph.sharing import check_sharing
+from playground.nn.registry import NAME, REGISTRIES, MissingPart
 
 SUFFIX = ".nnpg"
 
@@ -45,6 +47,7 @@ def load(path: Path) -> Document:
     with opened(path) as (record, archive):
         try:
             version = record.pop("version")
+            _require_parts(path, record)
             document = msgspec.convert(record, Document, dec_hook=Decoder(archive))
             check_sharing(document.graph)
             if version == 1:
@@ -55,10 +58,38 @@ def load(path: Path) -> Document:
             return refitted(document)
         except msgspec.ValidationError as error:
             raise PlaygroundError(f"{path} is damaged: {error}.") from error
-        except NotDownloaded:
+        except (NotDownloaded, MissingPart):
             raise
         except PlaygroundError as error:
             raise PlaygroundError(f"{path} cannot be used. {error}") from error
+
+
+def _require_parts(path: Path, record: dict[str, Any]) -> None:
+    """Name all the parts that are missing, not only the first."""
+    kinds = [_entry(node, "kind", {}) for node in _entry(record.get("graph"), "nodes", [])]
+    named = [
+        *(("layer", _entry(kind, "kind", "input")) for kind in kinds),
+        *(("activation", _entry(kind, "activation", "identity")) for kind in kinds),
+        ("loss", _entry(record.get("settings"), "loss", "auto")),
+        ("optimiser", _entry(record.get("settings"), "optimizer", "sgd")),
+    ]
+    missing = []
+    for noun, name in dict.fromkeys(named):
+        if not NAME.fullmatch(name):
+            raise msgspec.ValidationError(f"{name[:60]!r} cannot be the name of any {noun}")
+        if name not in REGISTRIES[noun] and (noun, name) != ("loss", "auto"):
+            missing.append(f"the {noun} “{name}”")
+    if missing:
+        raise MissingPart(
+            f"{path} needs {', '.join(missing)}, which {'are' if missing[1:] else 'is'} not built "
+            "in. Load the plugin first, as with --plugin FILE.py."
+        )
+
+
+def _entry(record: Any, key: str, default: Any) -> Any:
+    """What has the wrong type is left for the reader proper to describe."""
+    value = record.get(key) if isinstance(record, dict) else None
+    return value if isinstance(value, type(default)) else default
 
 
 def _from_version_1(document: Document) -> Document:

@@ -8,6 +8,7 @@ from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import Convolution, Input, Neurons
+from playground.nn.registry import when_parts_change
 
 MOST_NODES = 2_000
 MOST_LINKS = 100_000
@@ -61,6 +62,9 @@ def graph_problems(graph: Graph) -> tuple[Problem, ...]:
         if node.id not in failures and (fault := _fault(graph, node, outputs, in_use)):
             found.append(fault._replace(message=f"{node.name} {fault.message}"))
     return tuple(sorted(found, key=lambda problem: not problem.fatal))
+
+
+when_parts_change(graph_problems.cache_clear)
 
 
 def _fault(graph: Graph, node: Node, outputs: set[str], in_use: set[str]) -> Problem | None:

@@ -4,32 +4,71 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 
+import numpy as np
+
 from playground import tensor as T
 from playground.arrays import Array
+from playground.nn.definitions import same_shape
 from playground.nn.registry import Registry, label_of
 from playground.tensor import Tensor
-from playground.tensor.functions import Function
+from playground.tensor.functions import mixes_cells
 from playground.tensor.replay.replay import computed
-from playground.tensor.tensor import in_order
 
 Formula = Callable[[Tensor], Tensor]
 LEAK = 0.01
+FLAT_SLOPE = 0.05  # of the steepest slope that an activation has
+_PROBES = np.arange(-80, 81)[None] / 4  # sums from −20 to 20, which show how a formula behaves
 
 
 @dataclass(frozen=True, eq=False)
 class Activation:
     formula: Formula
     label: str
-    low: int  # the target that means "no" at such an output; "yes" is always 1
-    threshold: bool  # flat on both sides of a jump, so no gradient gets through
-    rectifier: bool  # passes about half of its input, so wants larger first weights
     pytorch: str  # how a script writes it, with a gap for the sums
 
     @cached_property
     def joint(self) -> bool:
         """Whether the units of a layer depend on each other."""
-        made_by = (step.primitive for step in in_order([self.formula(Tensor.made((2, 3)))]))
-        return any(each and each.shape and not isinstance(each, Function) for each in made_by)
+        return mixes_cells([self.formula(Tensor.made((2, 12)))])
+
+    @cached_property
+    def low(self) -> int:
+        """The target that means "no" at such an output; "yes" is always 1."""
+        return -1 if not self.joint and (self._heights[abs(_PROBES) <= 4] < -0.5).any() else 0
+
+    @cached_property
+    def threshold(self) -> bool:
+        """Flat on both sides of a jump, so that no gradient gets through."""
+        return not self.joint and not self._slopes.any()
+
+    @cached_property
+    def rectifier(self) -> bool:
+        """It passes about half of its input, so wants larger first weights."""
+        left, right = self._heights[0, [0, -1]]
+        return not self.joint and bool(right > 4 and abs(left) < right / 2)
+
+    @cached_property
+    def bounded(self) -> bool:
+        return bool(abs(self._heights).max() <= 1)
+
+    @cached_property
+    def dies(self) -> bool:
+        """It has no slope at all for negative sums, though it has for large ones."""
+        return self.rectifier and not self._slopes[_PROBES < 0].any()
+
+    @cached_property
+    def flat_slope(self) -> float | None:
+        """If it squashes, the slope below which a unit counts as being on one of its flat ends."""
+        flat = FLAT_SLOPE * float(self._slopes.max())
+        return flat if not self.joint and self._slopes[0, [0, -1]].max() < flat else None
+
+    @cached_property
+    def _heights(self) -> Array:
+        return _probed(self.formula)
+
+    @cached_property
+    def _slopes(self) -> Array:
+        return abs(_probed(self.derivative))
 
     def __call__(self, sums: Array) -> Array:
         return computed(self.formula, sums)
@@ -42,39 +81,49 @@ class Activation:
         return T.gradient(self.formula(x), [x])[0]
 
 
+def _probed(formula: Formula) -> Array:
+    with np.errstate(all="ignore"):
+        return np.nan_to_num(formula(Tensor(_PROBES)).value)
+
+
 ACTIVATIONS = Registry[Activation]("activation")
 
 
 def activation(
-    name: str,
+    name: str = "",
     label: str = "",
     *,
-    low: int = 0,
-    threshold: bool = False,
-    rectifier: bool = False,
+    low: int | None = None,
+    rectifier: bool | None = None,
     pytorch: str = "",
 ) -> Callable[[Formula], Formula]:
-    """Add a formula to the activations. Its derivative follows from it."""
+    """Add a formula to the activations. Its derivative follows from it, and so does the rest."""
+    definition = ACTIVATIONS.define(name)
 
     def register(formula: Formula) -> Formula:
-        entry = Activation(formula, label or label_of(name), low, threshold, rectifier, pytorch)
-        ACTIVATIONS.add(name, entry)
+        entry = Activation(
+            definition.watched(formula, same_shape), label or label_of(name), pytorch
+        )
+        stated = {"low": low, "rectifier": rectifier}
+        vars(entry).update({key: value for key, value in stated.items() if value is not None})
+        definition.try_out(lambda: entry.joint)
+        ACTIVATIONS.add(definition, entry)
         return formula
 
     return register
 
 
-@activation("step", threshold=True, pytorch="step({})")
+@activation("step", pytorch="step({})")
 def step(x: Tensor) -> Tensor:
     return x >= 0
 
 
-@activation("sign", low=-1, threshold=True, pytorch="sign({})")
+@activation("sign", pytorch="sign({})")
 def sign(x: Tensor) -> Tensor:
     return 2 * (x >= 0) - 1
 
 
-@activation("identity", low=-1, pytorch="{}")
+@activation("identity", pytorch="{}")
 def identity(x: Tensor) -> Tensor:
     return x
 
@@ -82,43 +131,43 @@ def identity(x: Tensor) -> Tensor:
 activation("sigmoid", pytorch="torch.sigmoid({})")(T.sigmoid)
 
 
-@activation("tanh", low=-1, pytorch="torch.tanh({})")
+@activation("tanh", pytorch="torch.tanh({})")
 def tanh(x: Tensor) -> Tensor:
     return T.tanh(x)
 
 
-@activation("hard_tanh", low=-1, pytorch="F.hardtanh({})")
+@activation("hard_tanh", pytorch="F.hardtanh({})")
 @T.function(lambda g, y, x: (g * (abs(x) < 1),))
 def hard_tanh(x: Tensor) -> Tensor:
     return T.clip(x, -1, 1)
 
 
-activation("relu", "ReLU", rectifier=True, pytorch="F.relu({})")(T.relu)
+activation("relu", "ReLU", pytorch="F.relu({})")(T.relu)
 
 
-@activation("leaky_relu", "Leaky ReLU", rectifier=True, pytorch=f"F.leaky_relu({{}}, {LEAK})")
+@activation("leaky_relu", "Leaky ReLU", pytorch=f"F.leaky_relu({{}}, {LEAK})")
 @T.function(lambda g, y, x: (g * T.maximum(x > 0, LEAK),))
 def leaky_relu(x: Tensor) -> Tensor:
     return T.maximum(x, LEAK * x)
 
 
-@activation("elu", "ELU", low=-1, rectifier=True, pytorch="F.elu({})")
+@activation("elu", "ELU", pytorch="F.elu({})")
 @T.function(onnx="Elu")
 def elu(x: Tensor) -> Tensor:
     return T.maximum(x, 0) + T.exp(T.minimum(0, x)) - 1
 
 
-@activation("gelu", "GELU", rectifier=True, pytorch="F.gelu({})")
+@activation("gelu", "GELU", pytorch="F.gelu({})")
 def gelu(x: Tensor) -> Tensor:
     """x times the chance that a standard normal number lies below x."""
     return x * (1 + T.erf(x / 2**0.5)) / 2
 
 
-@activation("silu", "SiLU", rectifier=True, pytorch="F.silu({})")
+@activation("silu", "SiLU", pytorch="F.silu({})")
 def silu(x: Tensor) -> Tensor:
     return x * T.sigmoid(x)
 
 
-activation("softplus", rectifier=True, pytorch="F.softplus({})")(T.softplus)
+activation("softplus", pytorch="F.softplus({})")(T.softplus)
 activation("softmax", pytorch="F.softmax({}, dim=1)")(T.softmax)
 activation("log_softmax", pytorch="F.log_softmax({}, dim=1)")(T.log_softmax)

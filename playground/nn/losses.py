@@ -25,11 +25,11 @@ class Loss:
     compares: bool  # it weighs all the sums against each other, so needs classes
 
 
-LOSSES = Registry[Loss]("loss")
+LOSSES = Registry[Loss]("loss", reserved=("auto", "automatic"))
 
 
 def loss(
-    name: str,
+    name: str = "",
     label: str = "",
     *,
     at_sums: bool = False,
@@ -38,13 +38,23 @@ def loss(
     compares: bool = False,
 ) -> Callable[[Formula], Formula]:
     """Add a formula to the losses. Its gradient follows from it."""
+    definition = LOSSES.define(name)
 
     def register(formula: Formula) -> Formula:
-        entry = Loss(formula, label or label_of(name), at_sums, activation, margin, compares)
-        LOSSES.add(name, entry)
+        watched = definition.watched(formula, _one_for_each_example)
+        definition.try_out(lambda: watched(Tensor.made((7, 3)), Tensor.made((7, 3))))
+        entry = Loss(watched, label or label_of(name), at_sums, activation, margin, compares)
+        LOSSES.add(definition, entry)
         return formula
 
     return register
+
+
+def _one_for_each_example(cells: Tensor, outputs: Tensor, targets: Tensor) -> str | None:
+    shape, examples = getattr(cells, "shape", "several values"), outputs.shape[0]
+    if shape in (outputs.shape, (examples, 1), (examples,)):
+        return None
+    return f"It must give a value for each output or example, not {shape} for {outputs.shape}."
 
 
 @loss("squared_error")

@@ -6,17 +6,20 @@ and it returns their new values after the step. By keyword, it asks for what it 
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from inspect import signature
 from typing import TypeVar
 
 from playground import tensor as T
-from playground.errors import PlaygroundError
+from playground.nn.definitions import same_shape
 from playground.nn.registry import Registry, label_of
 from playground.tensor import Tensor
+from playground.tensor.functions import mixes_cells
 
 Formula = TypeVar("Formula", bound=Callable[..., Tensor | tuple[Tensor, ...]])
 # `t` is the update's number, from 1. `weight_decay` is 0 for biases.
 OFFERED = ("rate", "t", "weights", "momentum", "weight_decay")
+_ARGUMENTS = f"the gradient, then its running values, and then any of {', '.join(OFFERED)}"
 EPSILON = 1e-8  # keeps a division by a root mean square of zero finite
 
 
@@ -26,7 +29,15 @@ class Optimiser:
     label: str
     memories: tuple[str, ...]  # the names of its running values
     needs: tuple[str, ...]  # of `OFFERED`
+    own: bool  # the user's, so it may give a step even where there has never been a gradient
     pytorch: str  # its class in `torch.optim`
+
+    @cached_property
+    def joint(self) -> bool:
+        """Whether a weight's step depends on other weights, as with the gradient's length."""
+        vector, number = Tensor.made((12,)), Tensor.made(())
+        offered = dict.fromkeys(OFFERED, number) | {"weights": vector, "weight_decay": vector}
+        return mixes_cells(self(vector, [vector] * len(self.memories), offered))
 
     def __call__(
         self, gradient: Tensor, memory: Sequence[Tensor], offered: Mapping[str, Tensor]
@@ -39,21 +50,34 @@ class Optimiser:
 OPTIMISERS = Registry[Optimiser]("optimiser")
 
 
-def optimiser(name: str, label: str = "", *, pytorch: str = "") -> Callable[[Formula], Formula]:
+def optimiser(
+    name: str = "", label: str = "", *, pytorch: str = ""
+) -> Callable[[Formula], Formula]:
     """Add a formula to the optimisers."""
+    definition = OPTIMISERS.define(name)
 
     def register(formula: Formula) -> Formula:
-        _, *arguments = signature(formula).parameters.values()
+        arguments = [*signature(formula).parameters.values()][1:]
         needs = tuple(each.name for each in arguments if each.name in OFFERED)
         memories = tuple(
             each.name for each in arguments if each.name not in needs and each.default is each.empty
         )
         if [each.name for each in arguments[: len(memories)]] != [*memories]:
-            raise PlaygroundError(
-                f"The optimiser “{name}” must take the gradient, then its running values, and "
-                f"then any of {', '.join(OFFERED)}."
-            )
-        OPTIMISERS.add(name, Optimiser(formula, label or label_of(name), memories, needs, pytorch))
+            raise definition.fault(f"It must take {_ARGUMENTS}.")
+
+        def check(given: Tensor | tuple[Tensor, ...], g: Tensor, *_: Tensor) -> str | None:
+            values = given if isinstance(given, tuple) else (given,)
+            if len(values) != 1 + len(memories):
+                wanted = ", ".join(["step", *memories])
+                return f"It must end with `return {wanted}`, as it takes {_ARGUMENTS}."
+            return next(filter(None, (same_shape(value, g) for value in values)), None)
+
+        watched = definition.watched(formula, check)
+        entry = Optimiser(
+            watched, label or label_of(name), memories, needs, definition.own, pytorch
+        )
+        definition.try_out(lambda: entry.joint)
+        OPTIMISERS.add(definition, entry)
         return formula
 
     return register

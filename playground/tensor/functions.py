@@ -11,7 +11,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.tensor.choosing import max, maximum
 from playground.tensor.primitives import Axes, exp, log, primitive, sqrt, sum
-from playground.tensor.tensor import Primitive, Tensor
+from playground.tensor.tensor import Primitive, Tensor, in_order
 
 Arguments = ParamSpec("Arguments")
 Derivative = Callable[..., Sequence[Tensor | None]]
@@ -52,6 +52,12 @@ def mark_of(named: Callable[..., Tensor]) -> Function:
     """The primitive of all tensors that this function gives."""
     mark: Function = named.__dict__["mark"]
     return mark
+
+
+def mixes_cells(results: Sequence[Tensor]) -> bool:
+    """Whether any step on the way to them does more than work cell by cell."""
+    made_by = (step.primitive for step in in_order(results))
+    return any(each and each.shape and not isinstance(each, Function) for each in made_by)
 
 
 def _erf(x: Array) -> Array:

@@ -14,6 +14,7 @@ import numpy as np
 from playground.arrays import Array
 from playground.document.document import Document
 from playground.errors import PlaygroundError
+from playground.plugins import WithOwnParts
 from playground.training.trials import Outcome, Trial, portable, run_trial
 
 # Hears what share of the work is done, many times a second, and cancels it by raising.
@@ -27,7 +28,7 @@ def run_on(
     executor: Executor, document: Document, trials: Sequence[Trial], watch: Watch
 ) -> list[Outcome]:
     """The executor stays open. Cancelling withdraws the trials that it has not begun."""
-    work = partial(run_trial, portable(document))
+    work = partial(_run_sent, WithOwnParts(portable(document)))
     futures: list[Future[Outcome]] = []
     try:
         futures.extend(executor.submit(work, trial) for trial in trials)
@@ -47,7 +48,7 @@ def run_on_all_cores(document: Document, trials: Sequence[Trial], watch: Watch) 
 
     with TemporaryDirectory(prefix="playground-sweep-", ignore_cleanup_errors=True) as name:
         folder = Path(name)
-        (folder / "document").write_bytes(pickle.dumps(portable(document)))
+        (folder / "document").write_bytes(pickle.dumps(WithOwnParts(portable(document))))
         progress = np.memmap(folder / "progress", float, "w+", shape=len(trials))
         # loky starts fresh processes that do not import the user's script a second time.
         pool = loky.ProcessPoolExecutor(
@@ -78,6 +79,10 @@ def _gathered(futures: Sequence[Future[Outcome]], progress: Array, watch: Watch)
     return [future.result() for future in futures]
 
 
+def _run_sent(document: WithOwnParts[Document], trial: Trial) -> Outcome:
+    return run_trial(document.content, trial)
+
+
 def _run_from_folder(folder: Path, number: int, trial: Trial) -> Outcome:
     document, progress, parent = _opened(folder)
 
@@ -91,5 +96,5 @@ def _run_from_folder(folder: Path, number: int, trial: Trial) -> Outcome:
 
 @cache
 def _opened(folder: Path) -> tuple[Document, Array, int]:
-    document = pickle.loads((folder / "document").read_bytes())
+    document = pickle.loads((folder / "document").read_bytes()).content
     return document, np.memmap(folder / "progress", float), os.getppid()

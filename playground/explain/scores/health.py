@@ -15,9 +15,7 @@ from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
 
 MOST_EXAMPLES, MOST_VALUES = 500, 1_000_000
-FLAT_SLOPE = 0.05  # of the steepest slope that the activation has
 SATURATED_SHARE = 0.95  # of the examples
-_STEEPEST = {"sigmoid": 0.25, "tanh": 1.0, "hard_tanh": 1.0}
 
 
 class LayerHealth(NamedTuple):
@@ -45,7 +43,9 @@ class Health(NamedTuple):
 
 def can_stall(plan: Plan) -> bool:
     """Whether it has units that could be dead or saturated."""
-    return any(_may_die(node) or _may_saturate(plan, node) for node in plan.graph.nodes)
+    return any(
+        ACTIVATIONS[node.activation].dies or _flat_slope(plan, node) for node in plan.graph.nodes
+    )
 
 
 @lru_cache(maxsize=2)
@@ -62,10 +62,10 @@ def health_of(document: Document) -> Health:
     health, is_weight = Health([], {}, {}), plan.mask("weights")
     for stage, span in zip(plan.stages, plan.spans, strict=True):
         for node in stage.nodes:
-            if _may_die(node):
+            if ACTIVATIONS[node.activation].dies:
                 health.dead[node.id] = np.flatnonzero(_share_flat(forward, node, 0) == 1)
-            elif _may_saturate(plan, node):
-                shares = _share_flat(forward, node, FLAT_SLOPE * _STEEPEST[node.activation])
+            elif slope := _flat_slope(plan, node):
+                shares = _share_flat(forward, node, slope)
                 health.saturated[node.id] = np.flatnonzero(shares >= SATURATED_SHARE)
         gradients = gradient[span][is_weight[span]]
         if len(gradients):
@@ -81,17 +81,13 @@ def health_of(document: Document) -> Health:
     return health
 
 
-def _may_die(node: Node) -> bool:
-    return node.activation == "relu"
-
-
-def _may_saturate(plan: Plan, node: Node) -> bool:
-    return node.activation in _STEEPEST and node not in plan.outputs
+def _flat_slope(plan: Plan, node: Node) -> float | None:
+    return None if node in plan.outputs else ACTIVATIONS[node.activation].flat_slope
 
 
 def _share_flat(forward: Pass, node: Node, slope: float) -> Array:
     """For each unit or map, how often its slope is no more than this."""
-    flat = ACTIVATIONS[node.activation].slope(forward.read(node.id, "sums")) <= slope
+    flat = abs(ACTIVATIONS[node.activation].slope(forward.read(node.id, "sums"))) <= slope
     shares: Array = flat.mean(axis=(0, *range(2, flat.ndim)))
     return shares
 

@@ -1,9 +1,9 @@
 """What all layers have in common, and the table of them."""
 
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from inspect import signature
-from typing import Annotated, Any, ClassVar, TypeVar, cast
+from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast, get_args, get_origin
 
 import msgspec
 from msgspec import Struct
@@ -12,6 +12,7 @@ from playground.arrays import Shape
 from playground.errors import PlaygroundError
 from playground.fields import setting
 from playground.nn.activations import ACTIVATIONS
+from playground.nn.definitions import FaultyPart
 from playground.nn.parameters import Parameter, Parameters
 from playground.nn.registry import Registry, label_of
 from playground.tensor import Tensor
@@ -41,6 +42,8 @@ class Layer(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
 
     label: ClassVar[str]
     prefix: ClassVar[str]  # of the names that new nodes get
+    icon: ClassVar[str]  # the name of a Material Design icon
+    common: ClassVar[bool]  # the palette shows it without being asked for more
     most_sources: ClassVar[int | None]
     forward: ClassVar[Callable[..., Tensor]]
 
@@ -56,14 +59,19 @@ class Layer(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
         return _tried(self, *sources)[1]
 
 
-LAYERS = Registry[type[Layer]]("layer")
+LAYERS = Registry[type[Layer]]("layer", reserved=("unit", "output"))
 LayerType = TypeVar("LayerType", bound=type[Layer])
 
 
-def layer(name: str, label: str = "", prefix: str = "") -> Callable[[LayerType], LayerType]:
+def layer(
+    name: str = "", label: str = "", prefix: str = "", *, icon: str = "", common: bool = False
+) -> Callable[[LayerType], LayerType]:
     """Add a class to the layers. The palette, the inspector, files and `--set` find it there."""
+    definition = LAYERS.define(name)
 
     def register(given: LayerType) -> LayerType:
+        if fault := _fault_of(given):
+            raise definition.fault(fault)
         _, _, *sources = signature(given.forward).parameters.values()
         any_number = any(source.kind is source.VAR_POSITIONAL for source in sources)
         namespace = {
@@ -71,16 +79,53 @@ def layer(name: str, label: str = "", prefix: str = "") -> Callable[[LayerType],
             "label": label or label_of(name),
             "prefix": prefix or name.replace("-", "_"),
             "most_sources": None if any_number else len(sources),
+            "icon": icon or "function-variant",
+            "common": common or definition.own,
+            "forward": definition.watched(given.forward, _one_tensor),
         }
         fields = [_described(field) for field in msgspec.structs.fields(given)]
         tagged = msgspec.defstruct(
             given.__name__, fields, bases=(given,), module=given.__module__, namespace=namespace,
             tag=name,
         )  # fmt: skip
-        LAYERS.add(name, cast(LayerType, tagged))
+        links = max(sum(source.default is source.empty for source in sources), 1)
+        definition.try_out(partial(_try_on_rows_and_maps, tagged, links))
+        LAYERS.add(definition, cast(LayerType, tagged))
         return cast(LayerType, tagged)
 
     return register
+
+
+def _fault_of(given: Any) -> str | None:
+    if not (isinstance(given, type) and issubclass(given, Layer)):
+        return "It must be a class that is derived from playground.Layer."
+    if not hasattr(given, "forward") or [*signature(given.forward).parameters][1:2] != ["own"]:
+        return "It needs a method `forward(self, own, x)`."
+    for field in msgspec.structs.fields(given):
+        if field.default is msgspec.NODEFAULT:
+            return f"Its setting “{field.name}” needs a default, as in `{field.name}: int = 4`."
+        if field.name in ("kind", *Layer.__annotations__, *vars(Layer)):
+            return f"A setting cannot be called “{field.name}”."
+        if field.name == "activation" and field.default not in ACTIVATIONS:
+            return f"There is no activation “{field.default}”."
+    return None
+
+
+def _one_tensor(result: object, *_: object) -> str | None:
+    return None if isinstance(result, Tensor) else "It must return one tensor."
+
+
+def _try_on_rows_and_maps(kind: Any, links: int) -> None:
+    """A layer need only work on one of the two."""
+    faults = []
+    for shape in ((12,), (4, 12, 12)):
+        try:
+            kind().output_shape([shape] * links)
+            return
+        except ShapeError as error:
+            faults.append(error.__cause__)
+    if isinstance(faults[0], FaultyPart) and faults[1]:
+        raise faults[0]
 
 
 def _described(field: msgspec.structs.FieldInfo) -> tuple[str, Any, Any]:
@@ -90,6 +135,9 @@ def _described(field: msgspec.structs.FieldInfo) -> tuple[str, Any, Any]:
         described = AnyActivation
     elif described in (int, float, bool, str):
         described = Annotated[described, setting(label_of(field.name), "")]
+    elif get_origin(described) is Literal:
+        choices = {choice: label_of(choice) for choice in get_args(described)}
+        described = Annotated[str, setting(label_of(field.name), "", choices=choices)]
     return field.name, described, field.default
 
 
@@ -97,13 +145,21 @@ def _described(field: msgspec.structs.FieldInfo) -> tuple[str, Any, Any]:
 def _tried(kind: Layer, *sources: Shape) -> tuple[Shape, tuple[Parameter, ...]]:
     """Record the formula on unknowns, to see what it gives and which parameters it asks for."""
     batch, asked = 7, dict[Parameter, Tensor]()
-    own = Parameters(lambda wanted: asked.setdefault(wanted, Tensor.made(wanted.shape)), True)
+
+    def find(wanted: Parameter) -> Tensor:
+        if min(wanted.shape, default=0) < 1:
+            raise ShapeError(f"asks for “{wanted.name}” in the empty shape {wanted.shape}.")
+        if any(each.name == wanted.name and each != wanted for each in asked):
+            raise ShapeError(f"asks for two different parameters as “{wanted.name}”.")
+        return asked.setdefault(wanted, Tensor.made(wanted.shape))
+
+    xs = [Tensor.made((batch, *source)) for source in sources]
     try:
-        shape = kind.forward(own, *(Tensor.made((batch, *source)) for source in sources)).shape
-    except PlaygroundError:
-        raise
-    except Exception as error:  # a plugin's formula may raise anything
-        raise ShapeError(f"cannot work on {listed(sources)}: {error}.") from error
+        shape = kind.forward(Parameters(find, training=True), *xs).shape
+        if LAYERS.is_own(kind.tag()) and kind.forward(Parameters(find), *xs).shape != shape:
+            raise ShapeError("must give the same shape in training as at other times.")
+    except (FaultyPart, ValueError, IndexError) as error:
+        raise ShapeError(f"cannot work on {listed(sources)}: {str(error).rstrip('.')}.") from error
     if len(shape) not in (2, 4) or shape[0] != batch or min(shape) < 1:
         raise ShapeError("must give a row of numbers, or maps, for each example.")
     return shape[1:], tuple(asked)

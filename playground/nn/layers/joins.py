@@ -18,7 +18,7 @@ from playground.numerals import count
 from playground.tensor import Tensor
 
 
-@layer("add", "Add", "add")
+@layer("add", "Add", "add", icon="plus-circle-outline", common=True)
 class Add(Layer, frozen=True):
     """Adds signals of one shape cell by cell, as a residual link needs."""
 
@@ -29,7 +29,7 @@ class Add(Layer, frozen=True):
         return sum(others, first)
 
 
-@layer("concatenate", "Concatenate", "join")
+@layer("concatenate", "Concatenate", "join", icon="call-merge", common=True)
 class Concatenate(Layer, frozen=True):
     """Joins layers end to end, or pictures of one size channel by channel."""
 

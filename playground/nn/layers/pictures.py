@@ -40,7 +40,7 @@ class Filtering(Layer, frozen=True):
         return self.window, self.window
 
 
-@layer("convolution", "Convolution", "conv")
+@layer("convolution", "Convolution", "conv", icon="layers-triple-outline", common=True)
 class Convolution(Filtering, frozen=True):
     """Slides small filters over a picture; each makes a map of where its pattern occurs."""
 
@@ -65,7 +65,7 @@ class Convolution(Filtering, frozen=True):
         return maps + own.bias("bias", (self.filters,)).reshape(-1, 1, 1) if self.bias else maps
 
 
-@layer("pooling", "Pooling", "pool")
+@layer("pooling", "Pooling", "pool", icon="arrow-collapse-all", common=True)
 class Pooling(Layer, frozen=True):
     """Shrinks each map by keeping the largest value, or the mean, of every window."""
 
@@ -96,7 +96,7 @@ class Pooling(Layer, frozen=True):
         return (T.max_pool if self.method == "max" else T.average_pool)(x, windows=self.windows)
 
 
-@layer("global_pooling", "Global pooling", "mean")
+@layer("global_pooling", "Global pooling", "mean", icon="image-filter-center-focus")
 class GlobalPooling(Layer, frozen=True):
     """Shrinks each whole map to one number, its mean."""
 

@@ -10,7 +10,7 @@ from playground.nn.prototypes import FAINTEST, NARROWEST, grid_places, neighbour
 from playground.tensor import Tensor
 
 
-@layer("radial_basis", "Radial basis", "rbf")
+@layer("radial_basis", "Radial basis", "rbf", icon="bullseye")
 class RadialBasis(Layer, frozen=True):
     """Units that each answer to the inputs near one centre. k-means places the centres."""
 
@@ -28,7 +28,7 @@ class RadialBasis(Layer, frozen=True):
         return T.exp(-T.minimum(T.squared_distances(x, centres) / (2 * sigma**2), FAINTEST))
 
 
-@layer("kohonen", "Kohonen map", "map")
+@layer("kohonen", "Kohonen map", "map", icon="grid")
 class KohonenMap(Layer, frozen=True):
     """A grid of units that compete for each input, and learn without targets to map the data."""
 

@@ -13,7 +13,7 @@ DROPS = Need(lambda node: node.keep < 1, "every unit is kept")
 RUNNING_SHARE = 0.1  # how far each batch moves the running statistics
 
 
-@layer("dropout", "Dropout", "drop")
+@layer("dropout", "Dropout", "drop", icon="dice-5-outline", common=True)
 class Dropout(Layer, frozen=True):
     """Silences a random share of its inputs at each training step."""
 
@@ -35,7 +35,7 @@ def dropout(kept: Tensor | None, keep: float, rescale: bool) -> Tensor:
     return kept / keep if rescale and keep else kept
 
 
-@layer("batch_norm", "Batch norm", "norm")
+@layer("batch_norm", "Batch norm", "norm", icon="chart-bell-curve", common=True)
 class BatchNorm(Layer, frozen=True):
     """Shifts and scales each unit or map so that, over a batch, it has a learned spread."""
 

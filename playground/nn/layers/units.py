@@ -22,7 +22,7 @@ from playground.tensor import Tensor
 HIDDEN = Need(lambda node: not node.output, "outputs are never dropped")
 
 
-@layer("input", "Input", "x")
+@layer("input", "Input", "x", icon="import", common=True)
 class Input(Layer, frozen=True):
     """Reads one number, a row of numbers or a picture from each example."""
 
@@ -47,7 +47,7 @@ def dense(x: Tensor, weights: Tensor, bias: Tensor) -> Tensor:
     return x @ weights + bias
 
 
-@layer("neurons", "Layer", "h")
+@layer("neurons", "Layer", "h", icon="view-agenda-outline", common=True)
 class Neurons(Layer, frozen=True):
     """Units that weigh all that is linked to them. A single unit is a layer of width 1.
 

@@ -18,9 +18,9 @@ from playground.live.selection import UnitRef
 from playground.numerals import format_number, parse_number
 from playground.ui.editor.canvas import Canvas
 from playground.ui.editor.prompts import PartPrompt, TextPrompt
-from playground.ui.editor.symbols import part_icon
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences
+from playground.ui.theme import icon, theme
 from playground.ui.widgets import Shortcut, action
 
 Key = QKeySequence.StandardKey
@@ -143,7 +143,7 @@ class Actions(QObject):
             parts = menu.addMenu("&Add")
             for tag, part in PARTS.items():
                 put = partial(self._canvas.pointer.put, tag, point)
-                parts.addAction(part_icon(tag), part.label, put)
+                parts.addAction(icon(part.icon, theme().accent), part.label, put)
             place = self._canvas.camera.to_scene(point)
             paste = action(menu, "&Paste here", partial(do.paste, place))
             paste.setEnabled(do.clipping is not None)

@@ -7,7 +7,7 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
 
 from playground.arrays import Array
-from playground.nn.activations import ACTIVATIONS
+from playground.nn.activations import ACTIVATIONS, Activation
 from playground.numerals import on_screen
 from playground.ui.theme import font, theme
 
@@ -123,19 +123,18 @@ def polyline(heights: Array, rect: QRectF) -> QPainterPath:
 
 def activation_symbol(painter: QPainter, centre: QPointF, activation: str, side: float) -> None:
     painter.strokePath(
-        _activation_path(activation, side).translated(centre), pen(theme().text, 1.2)
+        _activation_path(ACTIVATIONS[activation], side).translated(centre), pen(theme().text, 1.2)
     )
 
 
 @cache
-def _activation_path(name: str, side: float) -> QPainterPath:
-    activation = ACTIVATIONS[name]
+def _activation_path(activation: Activation, side: float) -> QPainterPath:
     if activation.joint:  # no curve of one sum describes it, so it is shown as rival bars
         bars = QPainterPath()
         for x, height in ((-0.35, 0.3), (0, 0.85), (0.35, 0.45)):
             bars.moveTo(x * side, 0.42 * side)
             bars.lineTo(x * side, (0.42 - height) * side)
         return bars
-    heights = activation(np.linspace(-4, 4, 24)[:, None])[:, 0]
-    heights = (heights - heights.min()) / np.ptp(heights) * 2 - 1
+    heights = np.nan_to_num(activation(np.linspace(-4, 4, 24)[:, None])[:, 0])
+    heights = (heights - heights.min()) / (np.ptp(heights) or 1) * 2 - 1
     return polyline(heights, around(QPointF(), side, 0.75 * side))

@@ -8,9 +8,8 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from playground.document.adding import PARTS
-from playground.ui.editor.symbols import part_icon
 from playground.ui.pixels import ENTER
-from playground.ui.theme import theme
+from playground.ui.theme import icon, theme
 from playground.ui.widgets import column, describe, label
 
 _TAG = Qt.ItemDataRole.UserRole
@@ -135,7 +134,9 @@ class PartPrompt(_Prompt):
         found = [tag for tag, part in PARTS.items() if word in part.label.lower()]
         self.matches.clear()
         for tag in sorted(found, key=lambda tag: not PARTS[tag].label.lower().startswith(word)):
-            item = QListWidgetItem(part_icon(tag), PARTS[tag].label, self.matches)
+            item = QListWidgetItem(
+                icon(PARTS[tag].icon, theme().accent), PARTS[tag].label, self.matches
+            )
             item.setData(_TAG, tag)
         self.matches.setCurrentRow(0)
 

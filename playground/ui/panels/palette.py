@@ -9,16 +9,11 @@ from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.ui.editor.commands import Commands
 from playground.ui.editor.dropping import PART_MIME
-from playground.ui.editor.symbols import part_icon
 from playground.ui.forms import Fold
 from playground.ui.panel import Panel
-from playground.ui.theme import zoomed
+from playground.ui.theme import icon, theme, zoomed
 from playground.ui.widgets import STRETCH, column, describe, label
 
-COMMON_PARTS = (
-    "input", "unit", "neurons", "output", "convolution", "pooling", "dropout", "batch_norm",
-    "add", "concatenate",
-)  # fmt: skip
 HINT = (
     "Drag a part onto the canvas, or onto a link. To link two nodes, drag from the dot on the "
     "right of one. Drag or scroll on a link to change its weight. Select several nodes and press "
@@ -29,7 +24,7 @@ HINT = (
 class PartButton(QPushButton):
     def __init__(self, tag: str, commands: Commands) -> None:
         part = PARTS[tag]
-        super().__init__(part_icon(tag), part.label)
+        super().__init__(icon(part.icon, theme().accent), part.label)
         self._tag, self._pressed_at = tag, QPoint()
         self.clicked.connect(lambda: commands.add(tag))
         self.setIconSize(QSize(17, 17))
@@ -68,9 +63,9 @@ class Palette(Panel):
         self.buttons = {tag: PartButton(tag, commands) for tag in PARTS}
         grid, rare = QGridLayout(), QWidget()
         grid.setSpacing(4)
-        for number, tag in enumerate(COMMON_PARTS):
+        for number, tag in enumerate(tag for tag, part in PARTS.items() if part.common):
             grid.addWidget(self.buttons[tag], *divmod(number, 2))
-        others = (button for tag, button in self.buttons.items() if tag not in COMMON_PARTS)
+        others = (button for tag, button in self.buttons.items() if not PARTS[tag].common)
         rare.setLayout(column(*others, spacing=4))
         hint = label(HINT, "caption", wrap=True)
         self.setLayout(column(grid, Fold("More parts", rare), hint, STRETCH, spacing=4))

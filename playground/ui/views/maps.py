@@ -14,6 +14,7 @@ from playground.explain.pictures.receptive import Box, receptive_fields
 from playground.explain.spaces.responses import has_weights_at_hand
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
+from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import Input, shape_text
 from playground.numerals import count, on_screen
 from playground.ui.colours import largest_size
@@ -23,7 +24,6 @@ from playground.ui.views.layer_strip import Heading, StripView
 from playground.ui.views.shown_picture import ShownPicture, shift_buttons
 from playground.ui.widgets import boxed, row
 
-BOUNDED = ("step", "sign", "sigmoid", "tanh", "hard_tanh", "softmax")  # full colour is ±1
 HINT = "Point at a cell for its number, and for all that it sees of the layers before it."
 EXAMPLE_HINT = "Nothing is drawn or picked, so this is an example from the data. Point at a cell."
 
@@ -134,7 +134,7 @@ def _activity(document: Document, picture: Array) -> Activity:
         for key, each in values.items()
     }
     scales = {
-        key: 1 if document.graph[key].activation in BOUNDED else largest_size(each)
+        key: 1 if ACTIVATIONS[document.graph[key].activation].bounded else largest_size(each)
         for key, each in maps.items()
     }
     return Activity(document, maps, scales)
