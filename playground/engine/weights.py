@@ -73,12 +73,12 @@ class Weights(Mapping[str, Array]):
                 slot.node
                 for key, slot in others.items()
                 if key not in self or self[key].shape != slot.shape
-            }
+            } - plan.borrowers
             _draw_into(vector, plan, fresh, grown)
+        # Twins lead to the same cells, where one that was in use overrules one that was spare.
+        for key in sorted(filter(self.__contains__, others), key=self.plan.slots.__contains__):
+            _copy_overlap(self[key], others[key], vector)
         vector[singles_to] = self.vector[singles_from]
-        for key, slot in others.items():
-            if key in self:
-                _copy_overlap(self[key], slot, vector)
         return Weights(plan, vector, self._spares_for(plan))
 
     def _spares_for(self, plan: Plan) -> dict[str, Array]:
@@ -98,8 +98,6 @@ def _pairing(old: Plan, new: Plan) -> tuple[Array, Array, dict[str, Slot]]:
     """
     sources, targets, others = [], [], {}
     for key, slot in new.slots.items():
-        if slot.node in new.borrowers:
-            continue
         before, shape = old.slots.get(key), slot.parameter.shape
         if before and shape == before.parameter.shape and shape in _SINGLE and slot.exists is None:
             sources.append(before.offset)

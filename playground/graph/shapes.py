@@ -30,6 +30,8 @@ def flow_of(graph: Graph) -> Flow:
         try:
             shape = _shape(node, sources, flow)
             if node.id in graph.twins:
+                if not sources:  # it must not set the shapes that the others are held to
+                    raise ShapeError("receives nothing. Draw a link into it.")
                 needs = _needs(node, [flow.shapes[each] for each in sources if each in flow.shapes])
                 twin, held = first_twins.setdefault(node.shares or node.id, (node, needs))
                 if needs != held:

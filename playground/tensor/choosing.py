@@ -21,7 +21,7 @@ def _at_least(a: Array, b: Array) -> Array:
 
 
 def _winner(x: Array, axis: int) -> Array:
-    places = np.indices(x.shape, sparse=True)[axis]
+    places: Array = np.indices(x.shape, sparse=True)[axis]
     return np.asarray(places == x.argmax(axis, keepdims=True), x.dtype)
 
 

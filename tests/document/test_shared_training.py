@@ -85,3 +85,14 @@ def test_a_saved_run_carries_on_exactly(tmp_path):
     nnpg.save(half := trained(shared_row()), tmp_path / "shared.nnpg")
     resumed, straight = trained(nnpg.load(tmp_path / "shared.nnpg")), trained(half)
     assert resumed.weights.vector.tobytes() == straight.weights.vector.tobytes()
+
+
+@pytest.mark.parametrize(("unplugged", "working"), [("h1", "a"), ("a", "h1")])
+def test_one_twin_learns_on_while_the_other_is_unplugged(unplugged, working):
+    document = residual_network()
+    document = shared_beside(document, clip(document, "a"), (0, 0))
+    document = with_links(without_weights(document, [WeightRef("a->b")]), [working], ["b"])
+    document = trained(without_weights(trained(document), [WeightRef(f"stem->{unplugged}")]))
+    again = with_links(document, ["stem"], [unplugged]).weights
+    for key in ("stem->{}", "{}.bias"):
+        assert np.array_equal(again[key.format(unplugged)], document.weights[key.format(working)])

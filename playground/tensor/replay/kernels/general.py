@@ -78,8 +78,8 @@ def _largest(job: Job, x: Array, axis: tuple[int], keepdims: bool) -> Iterator[C
 
 @kernel(winner)
 def _winner(job: Job, x: Array, axis: int) -> Iterator[Call]:
-    places, out = np.indices(x.shape, sparse=True)[axis], job.out
-    yield lambda: np.equal(places, x.argmax(axis, keepdims=True), out)
+    places: Array = np.indices(x.shape, sparse=True)[axis]
+    yield lambda: np.equal(places, x.argmax(axis, keepdims=True), job.out)
 
 
 @kernel(concatenation)
