@@ -11,18 +11,10 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 
 from playground.arrays import Array
 from playground.numerals import on_screen
+from playground.ui.chart.strokes import draw_outlines
 from playground.ui.colours import largest_size, pixels_of, rgb, rgb_image
 from playground.ui.forms import NumberField
-from playground.ui.pixels import (
-    ARROWS,
-    CENTRED,
-    RIGHT,
-    draw_outlines,
-    elided,
-    fitted_font,
-    fitted_width,
-    has_shift,
-)
+from playground.ui.pixels import ARROWS, CENTRED, RIGHT, elided, fitted_font, has_shift, text_width
 from playground.ui.theme import theme
 from playground.ui.widgets import describe, plain
 
@@ -83,7 +75,7 @@ class CellGrid(QWidget):
 
     def name(self, names: Sequence[str]) -> None:
         """Label the rows, and the columns alike."""
-        widths = (fitted_width(name, 11) for name in names)
+        widths = (text_width(name, 11) for name in names)
         self.names, self._names_width = names, min(max(widths, default=-8) + 8, 90)
 
     def outline(

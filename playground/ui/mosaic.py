@@ -11,17 +11,9 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 
 from playground.arrays import Array
 from playground.explain.pictures.receptive import Box
+from playground.ui.chart.strokes import draw_outlines
 from playground.ui.colours import largest_size, pixels_of, rgb, rgb_image, weight_scale
-from playground.ui.pixels import (
-    ARROWS,
-    CENTRED,
-    ENTER,
-    draw_outlines,
-    elided,
-    fitted_font,
-    fitted_width,
-    has_shift,
-)
+from playground.ui.pixels import ARROWS, CENTRED, ENTER, elided, fitted_font, has_shift, text_width
 from playground.ui.theme import theme, zoomed
 from playground.ui.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
 from playground.ui.widgets import describe
@@ -87,7 +79,7 @@ class Mosaic(QWidget):
 
     def make_room_for(self, captions: Sequence[str], most: int) -> None:
         """Keep the tiles wide enough for these, up to `most` pixels, even if they must scroll."""
-        width = fitted_width(max(captions, key=len, default=""), 10)
+        width = text_width(max(captions, key=len, default=""), 10)
         if (width := min(width, most)) != self._caption_width:
             self._caption_width = width
             self._arrange()

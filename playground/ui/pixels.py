@@ -1,9 +1,7 @@
-"""What widgets that paint themselves share: their lettering, outlines and arrow keys."""
+"""What widgets that paint themselves share: their lettering and their arrow keys."""
 
-from collections.abc import Sequence
-
-from PySide6.QtCore import QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetrics, QInputEvent, QPainter, QPen
+from PySide6.QtCore import Qt
+from PySide6.QtGui import QFont, QFontMetrics, QInputEvent, QPainter
 from PySide6.QtWidgets import QWidget
 
 from playground.ui.theme import font
@@ -28,17 +26,12 @@ def fitted_font(pixels: float, bold: bool = False) -> QFont:
     return face
 
 
-def fitted_width(text: str, pixels: int) -> int:
+def text_width(text: str, pixels: int) -> int:
     return QFontMetrics(fitted_font(pixels)).horizontalAdvance(text)
 
 
 def elided(writer: QPainter | QWidget, text: str, width: float) -> str:
     return writer.fontMetrics().elidedText(text, Qt.TextElideMode.ElideRight, int(width))
-
-
-def draw_outlines(painter: QPainter, boxes: Sequence[QRectF], colour: str) -> None:
-    painter.setPen(QPen(QColor(colour), 2, j=Qt.PenJoinStyle.MiterJoin))
-    painter.drawRects(boxes)
 
 
 def has_shift(event: QInputEvent) -> bool:

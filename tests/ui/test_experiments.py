@@ -40,7 +40,7 @@ def test_a_pinned_run_outlives_edits_reset_and_a_change_of_theme(open_window):
     assert (rows["Layers"], rows["L2 penalty"]) == (["2-3-1", "2-6-1"], ["0", "0.5"])
     assert rows["Epochs done"] == ["5", "0"]
     assert "Learning rate" not in rows
-    pinned, now = (card.picture.image for card in view.pinned.cards)
+    pinned, now = (card.picture.shades.image for card in view.pinned.cards)
     assert not pinned.isNull() and pinned != now
     layers = window.desk.show_view("curves").loss.layers
     (overlay,) = (layer for layer in layers if isinstance(layer, PinnedCurves))
@@ -76,7 +76,7 @@ def test_the_winner_of_a_sweep_is_adopted_in_one_click(qtbot, open_window):
     qtbot.waitUntil(lambda: not window.bench.experiments.sweeping, timeout=60_000)
     settle(window)
     assert page.verdict.text().startswith("Best: 6")
-    assert "hidden=6" in page.spreads.tip(page.chart.axes.area.topRight())
+    assert "hidden=6" in page.chart.layers[0].tip(page.chart.axes.area.topRight())
     assert window.bench.document is before
     click(page.adopt)
     wait_for_training(qtbot, window)

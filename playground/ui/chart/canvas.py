@@ -1,6 +1,5 @@
 """A chart: axes, a legend and a caption around a stack of layers."""
 
-from collections.abc import Callable
 from functools import partial
 
 import pyqtgraph as pg
@@ -16,7 +15,7 @@ from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.keys import HINT, Keys
 from playground.ui.chart.legend import Legend, draw_legend
-from playground.ui.chart.strokes import Cached
+from playground.ui.chart.strokes import Cached, Draw
 from playground.ui.pixels import SMOOTH
 from playground.ui.theme import font, theme, zoomed
 
@@ -25,13 +24,12 @@ _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
 class Layer:
-    """Something drawn on a chart. Places are pixels; `chart.axes` converts them.
-
-    A subclass declares its state as class attributes, and replaces rather than changes them.
-    """
+    """Something drawn on a chart. Places are pixels; `chart.axes` converts them."""
 
     def __init__(self, chart: "Chart", bench: Workbench) -> None:
-        self.chart, self.bench, self._still = chart, bench, Cached()
+        self.chart, self.bench = chart, bench
+        self._source: object = None
+        self._still = Cached()
 
     def follow(self, document: Document) -> None:
         """Get ready to paint this document. Called on each draw of the view."""
@@ -39,10 +37,12 @@ class Layer:
     def paint(self, painter: QPainter) -> None:
         """Draw inside the axes. The painter is restored afterwards."""
 
-    def paint_still(self, painter: QPainter, key: object, draw: Callable[[QPainter], None]) -> None:
-        """Draw only when the key or the axes change, and otherwise repeat those pixels."""
+    def paint_still(self, painter: QPainter, draw: Draw, source: object, look: object) -> None:
+        """Repeat the last pixels, unless the source is another object or the look has changed."""
+        if source is not self._source:
+            self._source, self._still = source, Cached()
         axes = self.chart.axes
-        self._still.paint(painter, axes.area.toRect(), (axes, key), draw)
+        self._still.paint(painter, axes.area.toRect(), (axes, look), draw)
 
     def legend(self) -> Legend:
         return ()

@@ -1,17 +1,18 @@
 """Quick ways to draw many things. Points are (N, 2) arrays of pixels."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from itertools import pairwise
 
 import numpy as np
 import pyqtgraph as pg
-from PySide6.QtCore import QPointF, QRect, Qt
+from PySide6.QtCore import QPointF, QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPaintEngine, QPainter, QPen, QPixmap, QPolygonF
 
 from playground.arrays import Array
 from playground.ui.theme import theme
 
 FAR = 1e5  # pixels; Qt's rasteriser overflows on much more
+Draw = Callable[[QPainter], object]
 _NO_POINTS = np.empty((0, 2))
 
 
@@ -70,6 +71,11 @@ def ring(painter: QPainter, centre: Array, radius: float, colour: QColor | str) 
     painter.drawEllipse(QPointF(*centre.clip(-FAR, FAR)), radius, radius)
 
 
+def draw_outlines(painter: QPainter, boxes: Sequence[QRectF], colour: str) -> None:
+    painter.setPen(QPen(QColor(colour), 2, j=Qt.PenJoinStyle.MiterJoin))
+    painter.drawRects(boxes)
+
+
 def nearest(points: Array, at: QPointF, reach: float = 8) -> int | None:
     """Which of the points the mouse is on, if any."""
     distances = np.hypot(*(points - (at.x(), at.y())).T)
@@ -85,24 +91,19 @@ class Cached:
         self._pixmap = QPixmap()
 
     def paint(
-        self,
-        painter: QPainter,
-        rect: QRect,
-        key: object,
-        draw: Callable[[QPainter], object],
-        background: str = "transparent",
+        self, painter: QPainter, rect: QRect, key: object, draw: Draw, ground: str = "transparent"
     ) -> None:
         if rect.isEmpty():  # as in a pane that is too small for its legend
             return
         if not on_pixels(painter):
-            painter.fillRect(rect, QColor(background))
+            painter.fillRect(rect, QColor(ground))
             draw(painter)
             return
         ratio = painter.deviceTransform().m11()
         if (key := (key, rect, ratio)) != self._key:
             self._key, self._pixmap = key, QPixmap(rect.size() * ratio)
             self._pixmap.setDevicePixelRatio(ratio)
-            self._pixmap.fill(QColor(background))
+            self._pixmap.fill(QColor(ground))
             with QPainter(self._pixmap) as inner:
                 inner.setRenderHints(painter.renderHints())
                 inner.setFont(painter.font())

@@ -14,14 +14,8 @@ from playground.document.edits import with_weights
 from playground.document.locks import locks_of
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
-from playground.explain.spaces.matrices import (
-    Layer,
-    OwnWeights,
-    layers_of,
-    linear_runs,
-    own_weights_of,
-    product,
-)
+from playground.explain.spaces import matrices
+from playground.explain.spaces.matrices import Layer, OwnWeights
 from playground.graph.model import WeightRef
 from playground.live.workbench import Workbench
 from playground.numerals import parse_number
@@ -136,8 +130,8 @@ class MatrixView(View):
 
 @lru_cache(maxsize=1)
 def _sheets(plan: Plan) -> dict[str, _Sheet]:
-    sheets, layers = {}, layers_of(plan)
-    for node, own in own_weights_of(plan).items():
+    sheets, layers = {}, matrices.layers_of(plan)
+    for node, own in matrices.own_weights_of(plan).items():
         caption = "A filter's columns are named by channel, row and column."
         caption = caption if len(own.headings) > len(own.headings.owners) else ""
         sheets[node] = _Sheet(own.name, caption, [node], own.units, own.headings, own.matrix, own)
@@ -149,11 +143,11 @@ def _sheets(plan: Plan) -> dict[str, _Sheet]:
             layer.name, caption, nodes, layer.units, layer.headings, numbers, layer
         )
     sheets = {node: sheets[node] for node in plan.shapes if node in sheets}
-    for run in linear_runs(layers):
+    for run in matrices.linear_runs(layers):
         first, last = run[0], run[-1]
         title = f"Product: {first.name} to {last.name}"
         caption = f"These {len(run)} layers compute the same sums as this one."
         sheets[title] = _Sheet(
-            title, caption, [], last.units, first.headings, partial(product, run)
+            title, caption, [], last.units, first.headings, partial(matrices.product, run)
         )
     return sheets

@@ -3,22 +3,20 @@
 from collections.abc import Sequence
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QImage, QPainter
+from PySide6.QtCore import QPointF
+from PySide6.QtGui import QPainter
 
 from playground.arrays import Array
 from playground.document.document import Document
-from playground.explain.spaces.boundary import Decisions, decisions
-from playground.explain.spaces.plane import Bounds, Plane, Ruler, data_bounds
+from playground.explain.spaces.boundary import Decisions
+from playground.explain.spaces.plane import Bounds, Ruler
 from playground.explain.wording import output_names
 from playground.graph.names import unit_name
-from playground.ui.chart.axes import Axes
 from playground.ui.chart.decisions import Shades, heat_map, shades_of
 from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import stroke
 from playground.ui.colours import class_colour
-from playground.ui.pixels import SMOOTH
 from playground.ui.theme import theme
 from playground.ui.views.boundary.plane import PlaneLayer
 
@@ -79,14 +77,3 @@ class AnswerCurve(PlaneLayer):
     def legend(self) -> Legend:
         keys = [Key(name, Mark(colour, "line")) for name, colour, _ in self.curves]
         return [Key("Output"), *keys] if keys else ()
-
-
-def boundary_picture(document: Document, side: int) -> QImage:
-    """A small square picture of a working network with two inputs. Any thread may make one."""
-    bounds = data_bounds(document.dataset)
-    found = decisions(document, Plane(), bounds, 48)
-    picture = QImage(side, side, QImage.Format.Format_RGB32)
-    with QPainter(picture) as painter:
-        painter.setRenderHints(SMOOTH)
-        shades_of(document, found).draw(painter, Axes(bounds, QRectF(picture.rect())))
-    return picture

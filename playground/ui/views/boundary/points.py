@@ -42,8 +42,8 @@ class Points(PlaneLayer):
             pixels = chart.example_pixels(document, self.wrong)
             draw_mistakes(painter, pixels, len(shown_rows(document.dataset)))
         heights = None if chart.is_map else document.plan  # on a curve, targets follow the outputs
-        look = (document.dataset, heights, chart.plane.axes, chart.output)
-        self.paint_still(painter, look, self._draw_examples)
+        look = (heights, chart.plane.axes, chart.output)
+        self.paint_still(painter, self._draw_examples, document.dataset, look)
         if (centre := self.cross) is not None:
             arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[4], [11]]
             stroke(painter, centre + arms, theme().text, 2)

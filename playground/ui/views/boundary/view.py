@@ -11,16 +11,8 @@ from playground.data.dataset import Dataset
 from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.document.locks import locks_of
-from playground.explain.spaces.boundary import (
-    Decisions,
-    affordable_side,
-    boundary_table,
-    decisions,
-    mistakes,
-    sample_note,
-    shown_rows,
-    unit_map,
-)
+from playground.explain.spaces import boundary
+from playground.explain.spaces.boundary import Decisions
 from playground.explain.spaces.encoding import is_encoder
 from playground.explain.spaces.plane import Bounds, Plane, Ruler, bounds_around
 from playground.explain.surface.landscape import cost_of
@@ -75,7 +67,6 @@ class Boundary(View):
         self.keep(Kept(lambda: chart.chosen, chart.look_at))
         self.listen(bench.opened, self._start_afresh)
         self._framed: tuple[Dataset, object] | None = None
-        self._sampled: tuple[Array, object] | None = None
         self._sampled_at = 0.0
 
     @staticmethod
@@ -83,7 +74,8 @@ class Boundary(View):
         return not document.data.schema.pictures and not is_encoder(document)
 
     def table(self) -> Numbers:
-        return boundary_table(self.bench.document, self.chart.plane, self.chart.axes.bounds)
+        plane, bounds = self.chart.plane, self.chart.axes.bounds
+        return boundary.boundary_table(self.bench.document, plane, bounds)
 
     def draw(self, document: Document) -> None:
         chart = self.chart
@@ -103,7 +95,7 @@ class Boundary(View):
         self._show_hovered_unit(document)
 
     def showEvent(self, event: QShowEvent) -> None:
-        self._sampled = None  # hiding cancels what was asked for
+        self.cancel("plane")  # hiding cancels what was asked for
         super().showEvent(event)
 
     def _frame(self, document: Document) -> None:
@@ -112,7 +104,7 @@ class Boundary(View):
         shown = (chart.plane.axes, chart.output, schema.input_names, chart.is_map or document.plan)
         if self._framed == (dataset, shown):
             return
-        points = chart.example_points(document, shown_rows(dataset))
+        points = chart.example_points(document, boundary.shown_rows(dataset))
         same_plane = self._framed and self._framed[1] == shown
         painted = isinstance(document.data, Rows) and (chart.dragging or chart.home.holds(points))
         if not (same_plane and painted):
@@ -132,7 +124,7 @@ class Boundary(View):
         parts = [self.handles.text]
         if dataset.schema.size > 2:
             parts.append(f"Points lie off this slice, where {held_text(dataset.schema, plane)}.")
-        parts.append(sample_note(dataset, shown_rows(dataset)))
+        parts.append(boundary.sample_note(dataset, boundary.shown_rows(dataset)))
         self.chart.caption = "\n".join(filter(None, parts))
 
     def _sample(self, document: Document) -> None:
@@ -140,11 +132,11 @@ class Boundary(View):
         chart, weights = self.chart, document.answering_weights.vector
         bounds, training = chart.axes.bounds, self.bench.training
         wanted = (document.plan, document.dataset, chart.plane, bounds, chart.output, training)
-        if self._sampled and self._sampled[0] is weights and self._sampled[1] == wanted:
+        if not self.is_new((weights, wanted), "plane"):
             return
         now = time.monotonic()
         unhurried = not training or now - self._sampled_at > SLOW_STEP
-        self._sampled, self._sampled_at = (weights, wanted), now
+        self._sampled_at = now
         compute = partial(_sampled, document, chart.plane, bounds)
         show = partial(self._show, document)
         self.cancel("fine")
@@ -175,7 +167,7 @@ class Boundary(View):
         unit, chart = self.bench.selection.focus.hovered, self.chart
         if unit and chart.is_map:
             name, bounds = unit_name(document.graph, unit.node, unit[1:]), chart.axes.bounds
-            compute = partial(unit_map, document, chart.plane, bounds, unit)
+            compute = partial(boundary.unit_map, document, chart.plane, bounds, unit)
             rulers = output_rulers(document).get(unit.node)
             ruler = rulers[unit.number] if rulers else Ruler()
             self.evaluate(compute, partial(self.shading.show_unit, name, ruler, bounds), "unit")
@@ -207,5 +199,6 @@ def _sampled(
     document: Document, plane: Plane, bounds: Bounds, side: int
 ) -> tuple[Decisions | None, Array]:
     if len(plane.axes) < 2:
-        return None, mistakes(document)
-    return decisions(document, plane, bounds, affordable_side(document, side)), mistakes(document)
+        return None, boundary.mistakes(document)
+    side = boundary.affordable_side(document, side)
+    return boundary.decisions(document, plane, bounds, side), boundary.mistakes(document)

@@ -5,12 +5,8 @@ from functools import partial
 import numpy as np
 
 from playground.document.document import Document
-from playground.explain.pictures.corrections import (
-    MOST_SKIPPED,
-    Correction,
-    next_correction,
-    template_layer,
-)
+from playground.explain.pictures import corrections
+from playground.explain.pictures.corrections import Correction
 from playground.graph.model import Node
 from playground.live.evaluations import checkpoint
 from playground.live.runner import Report, Snapshot
@@ -47,7 +43,7 @@ class Learning(Detail):
 
     @staticmethod
     def suits(document: Document, node: Node) -> bool:
-        return template_layer(document) == node
+        return corrections.template_layer(document) == node
 
     def draw(self, document: Document) -> None:
         before, self._seen = self._seen, document
@@ -57,7 +53,7 @@ class Learning(Detail):
         one_more = updates_of(document) == updates_of(before) + 1
         if same_task and before.settings is document.settings and one_more:
             # One step was taken elsewhere, so take it again to see what it did.
-            compute = partial(next_correction, before, 1, checkpoint)
+            compute = partial(corrections.next_correction, before, 1, checkpoint)
             self.evaluate(compute, lambda result: self._show(result[0], before))
         elif self.correction:
             self.cancel()
@@ -84,7 +80,8 @@ class Learning(Detail):
                 self.bench.selection.update(probe=correction.picture)
                 self._show(correction, before)
 
-        self.evaluate(partial(next_correction, before, MOST_SKIPPED, checkpoint), deliver)
+        search = partial(corrections.next_correction, before, corrections.MOST_SKIPPED, checkpoint)
+        self.evaluate(search, deliver)
 
     def _show(self, correction: Correction, document: Document) -> None:
         self.correction = correction

@@ -4,12 +4,8 @@ from functools import partial
 
 from playground.document.document import Document
 from playground.explain.examples import example
-from playground.explain.pictures.detectors import (
-    Favourite,
-    Search,
-    favourite_inputs,
-    strongest_examples,
-)
+from playground.explain.pictures import detectors
+from playground.explain.pictures.detectors import Favourite, Search
 from playground.explain.pictures.receptive import Box
 from playground.live.evaluations import checkpoint
 from playground.live.selection import UnitRef
@@ -56,7 +52,7 @@ class Likes(Detail):
             for mosaic in (self.favourite, self.examples):
                 mosaic.show_pictures(mosaic.tiles[:0])
         inputs = (*document.substance, unit)
-        search = partial(strongest_examples, document, *unit, SHOWN, checkpoint)
+        search = partial(detectors.strongest_examples, document, *unit, SHOWN, checkpoint)
         self.evaluate_if_new(inputs, search, self._show_examples, "search")
         self.job.run(inputs, partial(_ascend, document, unit), self._show_favourite)
 
@@ -85,6 +81,6 @@ class Likes(Detail):
 
 
 def _ascend(document: Document, unit: UnitRef, report: Report) -> Favourite:
-    for best in favourite_inputs(document, *unit):
+    for best in detectors.favourite_inputs(document, *unit):
         report(best.done, best)
     return best

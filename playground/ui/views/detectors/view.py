@@ -8,12 +8,7 @@ from PySide6.QtWidgets import QSizePolicy, QTabWidget
 
 from playground.arrays import Array
 from playground.document.document import Document
-from playground.explain.pictures.detectors import (
-    layers_with_weights,
-    picture_link,
-    unit_weights,
-    weight_at,
-)
+from playground.explain.pictures import detectors
 from playground.graph.model import Node
 from playground.graph.names import unit_name, weight_name
 from playground.live.selection import UnitRef
@@ -76,7 +71,7 @@ class DetectorsView(View):
         return document.data.schema.pictures and any(weighing)
 
     def draw(self, document: Document) -> None:
-        layers = {node.id: node for node in layers_with_weights(document.plan)}
+        layers = {node.id: node for node in detectors.layers_with_weights(document.plan)}
         self.tabs.setVisible(bool(layers))
         if not layers:
             self.readout.say("Link the picture to a layer to see its weights.")
@@ -99,7 +94,8 @@ class DetectorsView(View):
         averaged = self.averaged.isChecked()
 
         def weights() -> Array:
-            return unit_weights(document.answering_weights if averaged else document.weights, node)
+            shown = document.answering_weights if averaged else document.weights
+            return detectors.unit_weights(shown, node)
 
         inputs = (*document.substance, node.id, averaged)
         self.evaluate_if_new(inputs, weights, partial(self._show, document, node))
@@ -128,7 +124,7 @@ class DetectorsView(View):
     def _show(self, document: Document, node: Node, weights: Array) -> None:
         self._shown = (document, node, weights)
         numbers = [str(n + 1) for n in range(len(weights))] if len(weights) <= MOST_CAPTIONS else []
-        on_picture = picture_link(document.plan, node) is not None
+        on_picture = detectors.picture_link(document.plan, node) is not None
         captions = _class_names(document, node) or numbers
         self.mosaic.make_room_for(captions, 56)
         if node.off:  # what a unit that is switched off detects no longer counts, so it fades
@@ -146,11 +142,12 @@ class DetectorsView(View):
         document, node, weights = self._shown
         self.readout.show_scale(self.mosaic.scale)
         if spot := self.mosaic.spot:
-            name = weight_name(document.graph, weight_at(document.plan, node, spot.tile, spot[1:]))
+            weight = detectors.weight_at(document.plan, node, spot.tile, spot[1:])
+            name = weight_name(document.graph, weight)
             self.readout.say(f"{name} = {on_screen(weights[spot], 4)}")
         elif self.mosaic.scale is None:
             self.readout.say("Each unit's weights on red, green and blue. Grey is zero.")
-        elif picture_link(document.plan, node):
+        elif detectors.picture_link(document.plan, node):
             self.readout.say("Ink on blue excites a unit, and ink on orange calms it.")
         else:
             self.readout.say("Each unit's weights on what the layer before it sends.")

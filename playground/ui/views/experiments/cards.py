@@ -4,25 +4,27 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QRectF, QSize, Qt
-from PySide6.QtGui import QImage, QPainter, QPaintEvent
+from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QMenu, QSizePolicy, QToolButton, QWidget
 
-from playground.data.dataset import Dataset
 from playground.document.checks import obstacle
 from playground.document.document import Document
-from playground.explain.spaces.plane import bounds_around, data_bounds
+from playground.explain.spaces.boundary import decisions
+from playground.explain.spaces.plane import Plane, bounds_around, data_bounds
 from playground.live.experiments import Pin
 from playground.live.workbench import Workbench
 from playground.ui.chart.axes import Axes
+from playground.ui.chart.decisions import Shades, shades_of
 from playground.ui.chart.examples import draw_examples
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import Cached, stroke
+from playground.ui.pixels import SMOOTH
 from playground.ui.theme import icon, theme
 from playground.ui.views.curves.pinned import pin_colour
 from playground.ui.widgets import action, column, describe
 
 MOST_POINTS = 300
-CURVE_STEPS = 120
+CURVE_STEPS, GRID_SIDE = 120, 48
 LEAST_SIDE_FOR_POINTS = 150  # on a smaller picture they would hide the boundary
 
 
@@ -59,13 +61,14 @@ class Card(QWidget):
     def document(self) -> Document:
         return self.pin.document if self.pin else self._bench.document
 
-    def show_run(self, document: Document, caption: str, image: QImage) -> None:
+    def show_run(self, document: Document, caption: str, shades: Shades | None) -> None:
         """A narrow card drops the setting's name, and then its value: the table has both."""
         for text in (f"{self.name}: {caption}", f"{self.name}: {caption.split()[-1]}", self.name):
             self.title.setText(text.replace("&", "&&"))
             if self.title.sizeHint().width() <= self.maximumWidth():
                 break
-        self.picture.show_image(document, image)
+        self.picture.document, self.picture.shades = document, shades
+        self.picture.update()
 
     def fit(self, width: int, side: int) -> None:
         """A side of 0 leaves the picture out."""
@@ -77,31 +80,28 @@ class Picture(QWidget):
     def __init__(self) -> None:
         super().__init__()
         describe(self, "Answers", "What this run answers across its inputs")
-        self.image = QImage()
-        self._document: Document | None = None
-        self._points = Cached()
-
-    def show_image(self, document: Document, image: QImage) -> None:
-        self._document, self.image = document, image
-        self.update()
+        self.document: Document | None = None
+        self.shades: Shades | None = None
+        self._drawn = Cached()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         with QPainter(self) as painter:
-            painter.setRenderHint(QPainter.RenderHint.Antialiasing)
-            painter.drawImage(rect := self.rect(), self.image)
-            if (document := self._document) and has_curve(document):
-                self._points.paint(painter, rect, document, partial(self._draw_curve, document))
-            elif document and has_boundary(document) and self.width() >= LEAST_SIDE_FOR_POINTS:
-                dataset = document.dataset
-                self._points.paint(painter, rect, dataset, partial(self._draw_points, dataset))
+            painter.setRenderHints(SMOOTH)
+            if document := self.document:
+                self._drawn.paint(painter, self.rect(), document, partial(self._draw, document))
             painter.setPen(theme().line)
             painter.setBrush(Qt.BrushStyle.NoBrush)
             painter.drawRect(QRectF(self.rect()).adjusted(0.5, 0.5, -0.5, -0.5))
 
-    def _draw_points(self, dataset: Dataset, painter: QPainter) -> None:
-        rows = dataset.sample("train", MOST_POINTS)
-        axes = Axes(data_bounds(dataset), QRectF(self.rect()))
-        draw_examples(painter, dataset, rows, axes.to_pixels(dataset.inputs[rows]))
+    def _draw(self, document: Document, painter: QPainter) -> None:
+        if has_curve(document):
+            self._draw_curve(document, painter)
+        elif self.shades:
+            dataset, axes = document.dataset, Axes(self.shades.bounds, QRectF(self.rect()))
+            self.shades.draw(painter, axes)
+            if self.width() >= LEAST_SIDE_FOR_POINTS:
+                rows = dataset.sample("train", MOST_POINTS)
+                draw_examples(painter, dataset, rows, axes.to_pixels(dataset.inputs[rows]))
 
     def _draw_curve(self, document: Document, painter: QPainter) -> None:
         dataset = document.dataset
@@ -122,6 +122,14 @@ def has_curve(document: Document) -> bool:
 
 def has_boundary(document: Document) -> bool:
     return document.data.schema.shape == (2,) and not obstacle(document)
+
+
+def boundary_of(document: Document) -> Shades | None:
+    """Any thread may work it out."""
+    if not has_boundary(document):
+        return None
+    bounds = data_bounds(document.dataset)
+    return shades_of(document, decisions(document, Plane(), bounds, GRID_SIDE))
 
 
 def _go_back(bench: Workbench, pin: Pin) -> None:

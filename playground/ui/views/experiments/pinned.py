@@ -6,7 +6,7 @@ from functools import lru_cache, partial
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, Qt
-from PySide6.QtGui import QColor, QImage
+from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout
 
 from playground.document.document import Document
@@ -15,11 +15,11 @@ from playground.live.evaluations import checkpoint
 from playground.live.experiments import MOST_PINS, Pin
 from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
+from playground.ui.chart.decisions import Shades
 from playground.ui.panel import Numbers, Panel
 from playground.ui.tables import Table
 from playground.ui.theme import theme
-from playground.ui.views.boundary.answers import boundary_picture
-from playground.ui.views.experiments.cards import Card, has_boundary, has_curve
+from playground.ui.views.experiments.cards import Card, boundary_of, has_boundary, has_curve
 from playground.ui.widgets import boxed, button, column, label, row
 
 GAP, TITLE_HEIGHT, MOST_ACROSS = 6, 26, 5
@@ -30,15 +30,9 @@ HINT = (
 )
 
 
-class Request(NamedTuple):
-    document: Document
-    side: int  # of its picture, in pixels
-    most_scored: int  # 0 takes the scores that training last measured
-
-
 class Summary(NamedTuple):
     results: dict[str, str]
-    picture: QImage
+    shades: Shades | None
 
 
 class Comparison(NamedTuple):
@@ -82,12 +76,11 @@ class PinnedPage(Panel):
         if pins is not self._pins:
             self._make_cards(pins)
         documents = [card.document for card in self.cards]
-        pictures = any(has_boundary(each) or has_curve(each) for each in documents)
-        side = round(self._arrange(pictures) * self.devicePixelRatio())
-        scored = [MOST_SCORED] * len(pins) + [self._most_scored(document)]
-        wanted = [Request(each, side, most) for each, most in zip(documents, scored, strict=True)]
-        show = partial(self._show, pins, wanted)
-        self.evaluate_if_new((pins, *wanted), partial(self._compare, wanted), show)
+        self._arrange(pictures=any(has_boundary(each) or has_curve(each) for each in documents))
+        scored = (*[MOST_SCORED] * len(pins), self._most_scored(document))
+        compare = partial(self._compare, documents, scored)
+        inputs = (pins, document, scored, self.cards[0].width())  # the width decides the titles
+        self.evaluate_if_new(inputs, compare, partial(self._show, pins, documents))
 
     def rows(self) -> Numbers:
         cells = self.table.cells
@@ -121,29 +114,26 @@ class PinnedPage(Panel):
     def _across(self) -> int:
         return math.ceil(len(self.cards) / math.ceil(len(self.cards) / MOST_ACROSS))
 
-    def _arrange(self, pictures: bool) -> int:
-        """Size the cards to take up to half the height, and give the side of their pictures."""
+    def _arrange(self, pictures: bool) -> None:
+        """Size the cards to take up to half the height."""
         width = (self.width() + GAP) // self._across - GAP
         height = self.height() // 2 // math.ceil(len(self.cards) / self._across)
         side = max(min(width, height - TITLE_HEIGHT), 1) if pictures else 0
         for card in self.cards:
             card.fit(min(max(side, 140), width) if pictures else width, side)
-        return side
 
-    def _compare(self, wanted: list[Request]) -> Comparison:
-        summaries = list(map(self._summary_of, wanted))
-        documents = [each.document for each in wanted]
+    def _compare(self, documents: list[Document], scored: Sequence[int]) -> Comparison:
+        summaries = list(map(self._summary_of, documents, scored))
         differing = differences(documents)
         return Comparison(summaries, differing, captions(documents, differing))
 
-    def _show(self, pins: tuple[Pin, ...], wanted: list[Request], found: Comparison) -> None:
+    def _show(self, pins: tuple[Pin, ...], documents: list[Document], found: Comparison) -> None:
         if pins is not self._pins:
             return
         self._differing = len(found.differences)
-        documents = [each.document for each in wanted]
         runs = zip(self.cards, documents, found.captions, found.summaries, strict=True)
         for card, document, caption, summary in runs:
-            card.show_run(document, caption, summary.picture)
+            card.show_run(document, caption, summary.shades)
         rows = found.differences | aligned([summary.results for summary in found.summaries])
         self.table.show_rows([card.name for card in self.cards], [*rows.values()], [*rows])
 
@@ -151,8 +141,7 @@ class PinnedPage(Panel):
         return QColor(theme().field) if row < self._differing else None
 
 
-def _summary(request: Request) -> Summary:
+def _summary(document: Document, most_scored: int) -> Summary:
+    """Scoring 0 examples takes the scores that training last measured."""
     checkpoint()
-    document, side, most_scored = request
-    picture = boundary_picture(document, side) if has_boundary(document) else QImage()
-    return Summary(results(document, most_scored), picture)
+    return Summary(results(document, most_scored), boundary_of(document))

@@ -1,7 +1,5 @@
 """The chart of a sweep: the mean and the spread of each candidate."""
 
-from collections.abc import Mapping
-
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QPainter
@@ -9,9 +7,10 @@ from PySide6.QtGui import QPainter
 from playground.arrays import Array
 from playground.explain.scores.comparison import spread_text
 from playground.explain.spaces.plane import Bounds
+from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.training.sweeps import Measure, Part, Sweep
-from playground.ui.chart.canvas import Layer
+from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import ring, stroke
@@ -22,26 +21,22 @@ NUDGES: dict[Part, float] = {"train": -0.06, "tuning": 0.06}  # so that two bars
 
 
 class Spreads(Layer):
-    bars: Mapping[Part, Array]  # (candidates, 3): below the mean, the mean, above it
-    _sweep: Sweep | None = None
+    """It fits its chart to the sweep."""
 
-    def show(self, sweep: Sweep, setting: str, measure: Measure) -> None:
-        chart, self._sweep, self._measure = self.chart, sweep, measure
+    def __init__(self, chart: Chart, bench: Workbench, sweep: Sweep, measure: Measure) -> None:
+        super().__init__(chart, bench)
+        self._sweep, self._measure = sweep, measure
         self.bars = {part: _bars(sweep, part, measure) for part in NUDGES}
         chart.names = tuple(str(*each.options.values()) for each in sweep.candidates)
-        chart.titles = (setting, "Accuracy, %" if measure == "accuracy" else "Loss")
         ends = np.concatenate(list(self.bars.values()), axis=None)
         ends = ends[np.isfinite(ends)]
         low, high = (float(ends.min()), float(ends.max())) if len(ends) else (0, 1)
         low = min(low, high - 5) if measure == "accuracy" else low
         margin = 0.08 * (high - low) or 0.1 * high or 1
         chart.home = Bounds(-0.5, len(sweep.candidates) - 0.5, low - margin, high + margin)
-        chart.update()
 
     def paint(self, painter: QPainter) -> None:
-        if not (sweep := self._sweep):
-            return
-        axes, winner = self.chart.axes, sweep.winner
+        axes, sweep, winner = self.chart.axes, self._sweep, self._sweep.winner
         for part, bars in self.bars.items():
             colour, places = set_colour(part), np.arange(len(bars)) + NUDGES[part]
             pixels = axes.to_pixels(np.stack(np.broadcast_arrays(places[:, None], bars), axis=-1))
@@ -58,8 +53,6 @@ class Spreads(Layer):
                 painter.drawText(slot, Qt.AlignmentFlag.AlignCenter, "diverged")
 
     def legend(self) -> Legend:
-        if not self._sweep:
-            return ()
         return [
             Key("Mean ± s.d."),
             Key("train", Mark(set_colour("train"))),
@@ -68,10 +61,9 @@ class Spreads(Layer):
         ]
 
     def tip(self, at: QPointF) -> str:
-        if not (sweep := self._sweep):
-            return ""
+        sweep, measure = self._sweep, self._measure
         number = min(max(round(self.chart.axes.to_data(at)[0]), 0), len(sweep.candidates) - 1)
-        candidate, measure = sweep.candidates[number], self._measure
+        candidate = sweep.candidates[number]
         runs = count(len(candidate.outcomes), "run")
         if candidate.diverged:
             runs += f", {candidate.diverged} diverged"
@@ -83,6 +75,7 @@ class Spreads(Layer):
 
 
 def _bars(sweep: Sweep, part: Part, measure: Measure) -> Array:
+    """(candidates, 3): below the mean, the mean, and above it."""
     spreads = (candidate.spread(part, measure) for candidate in sweep.candidates)
     means, deviations = np.array([each or (np.nan, 0) for each in spreads]).T
     bars: Array = means[:, None] + deviations[:, None] * (-1, 0, 1)

@@ -118,8 +118,6 @@ class SweepPage(Panel):
     def _make_results(self) -> None:
         self.hint = label(role="muted", wrap=True, centred=True)
         self.chart = Chart("The results of the sweep", movable=False)
-        self.spreads = Spreads(self.chart, self.bench)
-        self.chart.layers = [self.spreads]
         measures = {"accuracy": "Accuracy", "loss": "Loss"}
         self.measure = Choice("Measure", "What the chart shows", measures, lambda _: self._plot())
         self.table = Table("Results", "The mean ± the standard deviation over the runs")
@@ -159,7 +157,10 @@ class SweepPage(Panel):
     def _plot(self) -> None:
         if sweep := self._shown:
             measure: Measure = "loss" if self.measure.key == "loss" else "accuracy"
-            self.spreads.show(sweep, SETTINGS[sweep.varied[0]].label, measure)
+            upward = "Loss" if measure == "loss" else "Accuracy, %"
+            self.chart.titles = (SETTINGS[sweep.varied[0]].label, upward)
+            self.chart.layers = [Spreads(self.chart, self.bench, sweep, measure)]
+            self.chart.update()
 
     def _pin_all(self) -> None:
         if sweep := self._shown:

@@ -1,20 +1,20 @@
 """The picture of a hidden space: examples, the bent grid, and what the next layer makes of it."""
 
-from collections.abc import Sequence
-
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
 from playground.data.dataset import as_numbers
 from playground.explain.spaces.boundary import Decisions
 from playground.explain.spaces.hidden import HiddenSpace
+from playground.explain.spaces.plane import Bounds
 from playground.explain.spaces.unit_lines import UnitLine
 from playground.explain.wording import answer_text, example_text
+from playground.live.workbench import Workbench
 from playground.numerals import on_screen
-from playground.ui.chart.canvas import Layer
-from playground.ui.chart.decisions import Shades, draw_unit_lines, shades_of, unit_line_keys
+from playground.ui.chart.canvas import Chart, Layer
+from playground.ui.chart.decisions import draw_unit_lines, shades_of, unit_line_keys
 from playground.ui.chart.examples import draw_examples, draw_mistakes, example_keys
-from playground.ui.chart.legend import Key, Legend
+from playground.ui.chart.legend import Entry, Key, Legend
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import nearest, ring, stroke
 from playground.ui.colours import picture_image, tinted
@@ -22,37 +22,26 @@ from playground.ui.theme import theme
 
 PICTURE_SIDE = 84
 
+Found = tuple[HiddenSpace, Bounds, Decisions | None, list[UnitLine]]
+
 
 class SpacePicture(Layer):
-    space: HiddenSpace | None = None
-    decisions: Shades | None = None
-    lines: Sequence[UnitLine] = ()
-    _legend: Legend = ()
-    _version = 0
-
-    def show(self, space: HiddenSpace, found: Decisions | None, lines: list[UnitLine]) -> None:
-        self.space, self.lines = space, lines
-        self.decisions = shades_of(space.document, found) if found else None
-        self._legend = [
-            *([self.decisions.scale] if self.decisions else ()),
-            *example_keys(space.document.dataset),
-            *([Key("input grid", Mark(_grid_colour(), "line"))] if len(space.grid) else ()),
-            *(unit_line_keys() if lines else ()),
-        ]
-        self._version += 1
-        self.chart.update()
-
-    def clear(self) -> None:
-        self.space, self._legend = None, ()
-        self._version += 1
+    def __init__(self, chart: Chart, bench: Workbench, found: Found) -> None:
+        super().__init__(chart, bench)
+        self.space, _, decided, self.lines = found
+        self.decisions = shades_of(self.space.document, decided) if decided else None
 
     def legend(self) -> Legend:
-        return self._legend
+        keys: list[Entry] = [self.decisions.scale] if self.decisions else []
+        keys += example_keys(self.space.document.dataset)
+        if len(self.space.grid):
+            keys.append(Key("input grid", Mark(_grid_colour(), "line")))
+        return keys + unit_line_keys() if self.lines else keys
 
     def paint(self, painter: QPainter) -> None:
         axes, mouse = self.chart.axes, self.chart.mouse
-        self.paint_still(painter, self._version, self._draw)
-        if self.space is None or mouse is None or (index := self._index_at(mouse)) is None:
+        self.paint_still(painter, self._draw, self.space, look=None)
+        if mouse is None or (index := self._index_at(mouse)) is None:
             return
         ring(painter, axes.to_pixels(self.space.points[index]), 7, theme().text)
         dataset = self.space.document.dataset
@@ -69,7 +58,7 @@ class SpacePicture(Layer):
             painter.drawImage(box, image)
 
     def tip(self, at: QPointF) -> str:
-        if self.space is None or (index := self._index_at(at)) is None:
+        if (index := self._index_at(at)) is None:
             return ""
         document, row = self.space.document, self.space.rows[index]
         place = ", ".join(on_screen(each, 3) for each in self.space.points[index])
@@ -77,17 +66,15 @@ class SpacePicture(Layer):
         return f"{example_text(document.dataset, row)}\nSeen at ({place})\n{answer}"
 
     def _index_at(self, at: QPointF) -> int | None:
-        return nearest(self.chart.axes.to_pixels(self.space.points), at) if self.space else None
+        return nearest(self.chart.axes.to_pixels(self.space.points), at)
 
     def probe(self, at: QPointF) -> None:
-        if self.space and (index := self._index_at(at)) is not None:
+        if (index := self._index_at(at)) is not None:
             example = self.space.document.dataset.inputs[self.space.rows[[index]]]
             self.bench.selection.update(probe=as_numbers(example, float)[0])
 
     def _draw(self, painter: QPainter) -> None:
-        if (space := self.space) is None:
-            return
-        axes = self.chart.axes
+        space, axes = self.space, self.chart.axes
         if self.decisions:
             self.decisions.draw(painter, axes)
         stroke(painter, axes.to_pixels(space.grid), _grid_colour(), 0.8)

@@ -8,18 +8,11 @@ from PySide6.QtWidgets import QWidget
 from playground.arrays import Array
 from playground.data.dataset import SETS
 from playground.document.document import Document
-from playground.explain.spaces.boundary import Decisions, sample_note
+from playground.explain.spaces import hidden
+from playground.explain.spaces.boundary import sample_note
 from playground.explain.spaces.encoding import Codes, codes_of, is_encoder, output_errors
-from playground.explain.spaces.hidden import (
-    HiddenSpace,
-    Layer,
-    hidden_layers,
-    hidden_space,
-    layer_name,
-    next_layer,
-)
+from playground.explain.spaces.hidden import HiddenSpace, Layer
 from playground.explain.spaces.plane import Bounds, steadied
-from playground.explain.spaces.unit_lines import UnitLine
 from playground.explain.surface.descent import descent_of
 from playground.explain.wording import output_names
 from playground.live.evaluations import checkpoint
@@ -29,14 +22,12 @@ from playground.ui.chart.canvas import Chart
 from playground.ui.pages import stacked
 from playground.ui.panel import Numbers, View
 from playground.ui.views.hidden.codes import CodeSheet, code_rows
-from playground.ui.views.hidden.space import SpacePicture
+from playground.ui.views.hidden.space import Found, SpacePicture
 from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 48, 200
 MOST_ACTIVATIONS = 1_000_000
 ERROR_STEPS = 160
-
-Found = tuple[HiddenSpace, Bounds, Decisions | None, list[UnitLine]]
 
 
 class Hidden(View):
@@ -48,10 +39,9 @@ class Hidden(View):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.chart = Chart("The hidden space")
-        self.picture = SpacePicture(self.chart, bench)
-        self.chart.layers = [self.picture]
+        self.picture: SpacePicture | None = None
         self.chart.moved.connect(self.invalidate)
-        self.chart.clicked.connect(self.picture.probe)
+        self.chart.clicked.connect(lambda at: self.picture and self.picture.probe(at))
         self.sheet = CodeSheet(bench)
         self._pages = stacked(self.chart, self.sheet)
         self.layer = Choice("Layer", "The layer whose outputs are shown", {}, self._choose).fitted()
@@ -68,7 +58,8 @@ class Hidden(View):
 
     @staticmethod
     def suits(document: Document) -> bool:
-        return bool(hidden_layers(document.graph)) and document.plan.activations < MOST_ACTIVATIONS
+        layers = hidden.hidden_layers(document.graph)
+        return bool(layers) and document.plan.activations < MOST_ACTIVATIONS
 
     def figure(self) -> QWidget:
         return self.sheet if self._pages.currentWidget() is self.sheet else self.chart
@@ -79,7 +70,7 @@ class Hidden(View):
             errors = self.sheet.errors
             yield from ((), ["epoch", *(f"SSE of {name}" for name in errors.names)])
             yield from np.column_stack([errors.epochs, errors.values]).tolist()
-        elif space := self.picture.space:
+        elif space := self._space:
             dataset, classes = space.document.dataset, space.document.data.schema.classes
             yield ["example", "set", "class" if classes else "target", *space.titles]
             for number, point in zip(space.rows, space.points, strict=True):
@@ -99,18 +90,23 @@ class Hidden(View):
             self.evaluate_if_new(asked, compute, lambda found: self.sheet.show_codes(*found))
         else:
             side = LIVE_SIDE if self.bench.training else FINE_SIDE
-            before = (self.picture.space, self.chart.home, self.chart.chosen)
-            self.evaluate_if_new(asked, partial(_space, document, layer, *before, side), self._show)
+            before = (self._space, self.chart.home, self.chart.chosen)
+            look = partial(_look_inside, document, layer, *before, side)
+            self.evaluate_if_new(asked, look, self._show)
+
+    @property
+    def _space(self) -> HiddenSpace | None:
+        return self.picture.space if self.picture else None
 
     def _layer_of(self, document: Document) -> Layer:
         """The chosen one. Selecting a node in the editor chooses its layer too."""
-        layers, selected = hidden_layers(document.graph), self.bench.selection.focus.nodes
+        layers, selected = hidden.hidden_layers(document.graph), self.bench.selection.focus.nodes
         if selected != self._selected:
             self._selected = selected
             if selected and any(selected[0] in layer for layer in layers):
                 self._choose(selected[0])
         layer = next((each for each in layers if self._chosen in each), layers[-1])
-        self.layer.offer({each[0]: layer_name(document.graph, each) for each in layers})
+        self.layer.offer({each[0]: hidden.layer_name(document.graph, each) for each in layers})
         self.layer.select(layer[0])
         return layer
 
@@ -122,8 +118,7 @@ class Hidden(View):
         self.chart.look_at(None)
 
     def _start_afresh(self) -> None:
-        self.picture.clear()
-        self.chart.caption = ""
+        self.picture, self.chart.layers, self.chart.caption = None, [], ""
         self._choose("")
 
     def _show(self, found: Found) -> None:
@@ -136,7 +131,9 @@ class Hidden(View):
         if (decided or lines) and not space.exact:
             notes.append("Points lie off the plane that the lines are drawn for.")
         self.chart.caption = " ".join(filter(None, notes))
-        self.picture.show(space, decided, lines)
+        self.picture = SpacePicture(self.chart, self.bench, found)
+        self.chart.layers = [self.picture]
+        self.chart.update()
 
 
 def _codes(
@@ -147,7 +144,7 @@ def _codes(
     return codes_of(document, layer), output_names(document), descent.epochs, errors
 
 
-def _space(
+def _look_inside(
     document: Document,
     layer: Layer,
     before: HiddenSpace | None,
@@ -156,6 +153,6 @@ def _space(
     side: int,
 ) -> Found:
     before = before if before and before.layer == layer else None
-    space = hidden_space(document, layer, before.projection if before else None, checkpoint)
+    space = hidden.hidden_space(document, layer, before.projection if before else None, checkpoint)
     home = steadied(home if before else None, space.points, square=False)
-    return space, home, *next_layer(space, chosen or home, side)
+    return space, home, *hidden.next_layer(space, chosen or home, side)

@@ -1,7 +1,6 @@
 """The surface itself: colours and contour lines, or shaded facets above a labelled floor."""
 
 from collections.abc import Sequence
-from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
@@ -10,7 +9,6 @@ from PySide6.QtGui import QColor, QPainter, QPen
 from playground.arrays import Array
 from playground.explain.spaces.plane import level_lines
 from playground.explain.surface.relief import TALL, Camera, facets_of
-from playground.explain.surface.survey import Survey
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Legend, Scale
 from playground.ui.chart.strokes import on_pixels, polygon, stroke
@@ -25,24 +23,15 @@ _FLOOR = np.array([(x, y, -TALL) for x, y in ((-1, -1), (1, -1), (1, 1), (-1, 1)
 
 
 class GroundPicture(SurfaceLayer):
-    _losses: Array | None = None  # those that the picture shows
-    _version = 0
-
     def paint(self, painter: QPainter) -> None:
-        chart = self.chart
-        if survey := chart.survey:
-            self._version += survey.ground.losses is not self._losses
-            self._losses = survey.ground.losses
-            look = (self._version, chart.heights, chart.camera, self._hurried)
-            self.paint_still(painter, look, partial(self._draw, survey))
+        look = (self.chart.heights, self.chart.camera, self._hurried)
+        self.paint_still(painter, self._draw, self.survey.ground.losses, look)
 
     def legend(self) -> Legend:
-        if (survey := self.chart.survey) is None:
-            return []
-        heights = self.chart.heights
+        heights, losses = self.chart.heights, self.survey.ground.losses
         title = "Loss, log scale" if heights.logarithmic else "Loss"
         low, high = heights.written()
-        deeper = bool((survey.ground.losses < heights.low).any())  # a log scale never reaches 0
+        deeper = bool((losses < heights.low).any())  # a log scale never reaches 0
         return [Scale(title, "≤ " * deeper + low, high, LOSS_STOPS)]
 
     def tip(self, at: QPointF) -> str:
@@ -56,11 +45,11 @@ class GroundPicture(SurfaceLayer):
     def _hurried(self) -> bool:
         return bool(self.chart.camera) and (self.chart.dragging or self.bench.training)
 
-    def _draw(self, survey: Survey, painter: QPainter) -> None:
-        chart, (bounds, losses) = self.chart, survey.ground
+    def _draw(self, painter: QPainter) -> None:
+        chart, (bounds, losses) = self.chart, self.survey.ground
         shares = chart.heights.shares(losses)
         if chart.camera:
-            self._draw_floor(painter, survey, chart.camera)
+            self._draw_floor(painter, chart.camera)
             self._draw_solid(painter, shares, chart.camera)
             self._draw_post(painter)
         else:
@@ -84,9 +73,9 @@ class GroundPicture(SurfaceLayer):
             painter.drawConvexPolygon(outlines.mid(4 * number, 4))
         painter.restore()
 
-    def _draw_floor(self, painter: QPainter, survey: Survey, camera: Camera) -> None:
+    def _draw_floor(self, painter: QPainter, camera: Camera) -> None:
         """Name the two edges that face the viewer."""
-        chart, (left, right, bottom, top) = self.chart, survey.ground.bounds
+        chart, (left, right, bottom, top) = self.chart, self.survey.ground.bounds
         stroke(painter, [chart.solid_pixels(_FLOOR)], theme().muted, 0.8)
         for axis, ends in enumerate(((left, right), (bottom, top))):
             along, outward = np.eye(3)[axis], np.eye(3)[1 - axis]

@@ -10,7 +10,6 @@ from playground.arrays import Array
 from playground.document.edits import with_vector
 from playground.document.locks import locks_of
 from playground.explain.surface.race import Racer
-from playground.explain.surface.survey import Trail
 from playground.live.workbench import Workbench
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Key, Legend
@@ -33,13 +32,12 @@ class TrailPicture(SurfaceLayer):
     """Beads on the path take the colour of its true loss. On the solid, it hangs at that height."""
 
     def paint(self, painter: QPainter) -> None:
-        chart = self.chart
-        if chart.survey and len((trail := chart.survey.trail).points) > 1:
-            look = (chart.heights, chart.camera, chart.version)
-            self.paint_still(painter, look, partial(self._draw, trail))
+        if len(self.survey.trail.points) > 1:
+            look = (self.chart.heights, self.chart.camera)
+            self.paint_still(painter, self._draw, self.survey, look)
 
-    def _draw(self, trail: Trail, painter: QPainter) -> None:
-        chart = self.chart
+    def _draw(self, painter: QPainter) -> None:
+        chart, trail = self.chart, self.survey.trail
         pixels = chart.pixels(trail.points, trail.losses)
         jumps = np.flatnonzero(trail.edited[1:]) + 1
         beads = _evenly_along(pixels)
@@ -53,15 +51,13 @@ class TrailPicture(SurfaceLayer):
             draw_marks(painter, Mark(colour, "outlined", edge=INK), pixels[[bead]])
 
     def legend(self) -> Legend:
-        if self.chart.survey is None or len(self.chart.survey.trail.points) < 2:
+        if len(self.survey.trail.points) < 2:
             return ()
         keys = [Key("Path"), Key("true loss", Mark(LOSS_STOPS[1], "outlined"))]
         return [*keys, Key("off the slice", Mark(DOWNHILL, "line"))] if self.chart.camera else keys
 
     def tip(self, at: QPointF) -> str:
-        if self.chart.survey is None:
-            return ""
-        trail = self.chart.survey.trail
+        trail = self.survey.trail
         if (state := nearest(self.chart.pixels(trail.points, trail.losses), at, 6)) is None:
             return ""
         true, shown = (on_screen(each[state], 4) for each in (trail.losses, trail.on_slice))
@@ -82,9 +78,9 @@ class Walker(SurfaceLayer):
         return survey.slice.projection.points_of(document.weights.vector)
 
     def paint(self, painter: QPainter) -> None:
-        if (point := self.point) is None or (survey := self.chart.survey) is None:
+        if (point := self.point) is None:
             return
-        here = self._pixel(point)
+        here, survey = self._pixel(point), self.survey
         if (steepness := np.hypot(*survey.downhill)) > 0 and np.isfinite(steepness):
             ahead = point + survey.downhill / steepness * survey.ground.bounds.width / 100
             way = self._pixel(ahead) - here
@@ -92,10 +88,8 @@ class Walker(SurfaceLayer):
         draw_marks(painter, Mark(DOWNHILL, radius=6), here[None])
 
     def legend(self) -> Legend:
-        if self.chart.survey is None:
-            return ()
-        loss = on_screen(self.chart.survey.trail.losses[-1], 3)
-        slope = on_screen(float(np.hypot(*self.chart.survey.downhill)), 2)
+        loss = on_screen(self.survey.trail.losses[-1], 3)
+        slope = on_screen(float(np.hypot(*self.survey.downhill)), 2)
         now, down = Mark(DOWNHILL, radius=5), Mark(DOWNHILL, "arrow")
         return [Key("Now"), Key("loss", now, loss), Key("slope", down, slope)]
 
@@ -133,9 +127,9 @@ class Walker(SurfaceLayer):
         return pixel
 
     def _go_to(self, at: QPointF) -> None:
-        point, survey = self.chart.point_at(at), self.chart.survey
-        if point is not None and survey is not None and self.point is not None and not self._locked:
-            vector = survey.slice.projection.inputs_at(point)
+        point = self.chart.point_at(at)
+        if point is not None and self.point is not None and not self._locked:
+            vector = self.survey.slice.projection.inputs_at(point)
             self.bench.apply("Move on the surface", partial(with_vector, vector=vector), self)
 
 

@@ -17,7 +17,6 @@ class SurfaceChart(Chart):
     def __init__(self) -> None:
         super().__init__("The error surface", legend_width=LEGEND_WIDTH)
         self.survey: Survey | None = None
-        self.version = 0  # of the survey, for the layers that keep their pictures
         self.heights = Heights(0, 1, False)
         self.camera: Camera | None = None  # None for the flat map
 
@@ -57,10 +56,6 @@ class SurfaceChart(Chart):
                 return floor * (bounds.width, bounds.height) + (bounds.left, bounds.bottom)
         return None
 
-    def show_survey(self, survey: Survey | None) -> None:
-        self.version += survey is not self.survey
-        self.survey = survey
-
     def show_solid(self, solid: bool) -> None:
         self.camera, self.framed = (self.camera or Camera()) if solid else None, not solid
 
@@ -77,4 +72,11 @@ class SurfaceChart(Chart):
 
 
 class SurfaceLayer(Layer):
+    """On the chart only while that has a survey."""
+
     chart: SurfaceChart
+
+    @property
+    def survey(self) -> Survey:
+        assert self.chart.survey
+        return self.chart.survey

@@ -11,6 +11,7 @@ from playground.explain.surface.relief import Heights
 from playground.explain.surface.survey import Request, Survey, refined, survey
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
+from playground.ui.chart.canvas import Layer
 from playground.ui.job import Job
 from playground.ui.panel import Numbers, View
 from playground.ui.theme import zoomed
@@ -34,8 +35,8 @@ class Surface(View):
         super().__init__(bench)
         self.chart = self.exhibit = chart = SurfaceChart()
         self.walker, self.race = Walker(chart, bench), RacePicture(chart, bench)
-        chart.layers = [GroundPicture(chart, bench), TrailPicture(chart, bench)]
-        chart.layers += [self.walker, self.race]
+        still = [GroundPicture(chart, bench), TrailPicture(chart, bench)]
+        self._layers: list[Layer] = [*still, self.walker, self.race]
         chart.moved.connect(self.invalidate)
         self.job = Job(self, "Surveying")
         self.controls = SurfaceControls(self.invalidate, partial(chart.look_at, None), self.job)
@@ -113,7 +114,7 @@ class Surface(View):
 
     def _show(self, found: Survey | None) -> None:
         chart = self.chart
-        chart.show_survey(found)
+        chart.survey, chart.layers = found, self._layers if found else []
         notes = []
         if found:
             across, up = (title.replace("->", "→") for title in found.slice.titles)
@@ -128,6 +129,5 @@ class Surface(View):
 
     def _start_afresh(self) -> None:
         self.controls.start_afresh(self.bench.document)
-        self.chart.show_survey(None)
-        self.chart.chosen = None
+        self.chart.survey, self.chart.layers, self.chart.chosen = None, [], None
         self.race.show([])
