@@ -91,7 +91,7 @@ def editor_with(goal):
 def preview(window):
     made = Preview(window, "Table", lambda found: source_of(found).settled(0, True), print)
     made.offer("Apply", "Take it")
-    made.show_found(with_uses(read_text("a,b\n1,x\n,y\n3,x\n", None, lambda _: None), NO_CHOICES))
+    made.show_found(with_uses(read_text("a,b\n1,x\n,y\n3,x\n"), NO_CHOICES))
     return made
 
 
