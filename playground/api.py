@@ -13,7 +13,6 @@ from numpy.typing import ArrayLike
 
 from playground.arrays import Array, Shape
 from playground.data.importing import Choices
-from playground.data.multi_digit import number_in
 from playground.data.reading.found import Progress, unwatched
 from playground.data.user_arrays import (
     Task,
@@ -292,8 +291,8 @@ class Network:
                 f"Example {lost.argmax() + 1:,} has no answer: its inputs or the weights are so "
                 "large that the sums overflow."
             )
-        if schema.longest_number:
-            return Answers([number_in(each, schema.longest_number) for each in outputs], outputs)
+        if spelling := schema.spelling:
+            return Answers([*map(spelling.read, outputs)], outputs)
         if not schema.classes:
             outputs = schema.in_user_units(outputs)
             return Answers(outputs[:, 0].tolist(), outputs)

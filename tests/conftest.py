@@ -11,6 +11,12 @@ from playground.cli import main
 from playground.formats import earlier_exports
 
 
+def pytest_runtest_setup(item):
+    """A test of general code that borrows a topic's example is marked with that topic."""
+    for mark in item.iter_markers("topic"):
+        pytest.importorskip(f"playground.topics.{mark.args[0]}")
+
+
 @pytest.fixture(autouse=True, scope="session")
 def own_cache(tmp_path_factory):
     """Keeps the receipts of exports out of the user's cache."""
@@ -61,6 +67,7 @@ def small_resnet(tmp_path, empty_hub):
     from playground.formats.hub import adopt, missing_from
     from tests.stand_in import stand_in
 
+    pytest.importorskip("playground.topics.photos")
     network, weights = stand_in(tmp_path)
     adopt(missing_from(network), weights)
     return network

@@ -7,7 +7,6 @@ from msgspec.structs import replace
 from PIL import Image
 from safetensors.numpy import save_file
 
-from playground.data.sources import ImageNet
 from playground.engine.published import Published
 from playground.formats import nnpg
 from playground.formats.opening import open_source
@@ -54,7 +53,7 @@ def stand_in(folder, width=4, side=48):
     document = open_source("resnet18")
     nodes = tuple(replace(node, kind=smaller(node.kind)) for node in document.graph.nodes)
     published = Published(NAME, hashlib.sha256(weights.read_bytes()).hexdigest())
-    graph, data = replace(document.graph, nodes=nodes), ImageNet(side=side)
+    graph, data = replace(document.graph, nodes=nodes), replace(document.data, side=side)
     nnpg.save(replace(document, graph=graph, data=data, published=published), network)
     return network, weights
 

@@ -21,7 +21,7 @@ from playground.ui.course.gallery import PICTURE_HEIGHT
 from playground.ui.offscreen import offscreen_view
 from playground.ui.saving import SHARPNESS, picture
 from playground.ui.theme import THEMES, theme, use_theme
-from playground.ui.views.catalogue import VIEWS
+from playground.ui.views.catalogue import views_for
 
 NETWORK_SIZE, VIEW_SIZE = (340, 340), (420, 390)
 STORED = 2 * PICTURE_HEIGHT  # the side of each of the two square halves
@@ -58,7 +58,7 @@ def _worth_seeing(document: Document) -> Document:
 
 def _telling_views(document: Document) -> list[str]:
     """Those of its lesson first, then those that the window would put in front."""
-    kinds = [kind for kind in VIEWS if kind.suits(document) and kind.name not in DULL]
+    kinds = [kind for name, kind in views_for(document).items() if name not in DULL]
     kinds.sort(key=lambda kind: (kind.pane != "main", not kind.leads(document)))
     names = [kind.name for kind in kinds]
     chosen = document.lesson.views if document.lesson else ()

@@ -12,6 +12,7 @@ from types import ModuleType
 
 import playground
 from playground.errors import PlaygroundError, SettingError
+from playground.topic import topics
 
 COMMANDS = {
     "window": "open the window (the default)",
@@ -23,7 +24,7 @@ COMMANDS = {
     "sweep": "compare settings on the tuning set",
     "predict": "give a network's answers for pictures, a table or an array",
     "export": "save a view as a picture or as numbers, or the network for other programs",
-    "bootstrap": "train a face detector on its own false alarms",
+    **{name: summary for topic in topics() for name, summary in topic.commands.items()},
     "check": "mark hand-ins against the goals of an exercise",
     "download": "fetch the published weights that a network needs, or take them from a file",
 }
@@ -93,7 +94,8 @@ def _imported(name: str) -> ModuleType:
     """Only when it runs, so that each command starts quickly."""
     gc.disable()  # modules stay for good: searching them for garbage would take a tenth of the time
     try:
-        return import_module(f"playground.cli.{name}")
+        owner = next((topic for topic in topics() if name in topic.commands), None)
+        return owner.load(f"{name}_command") if owner else import_module(f"playground.cli.{name}")
     finally:
         gc.freeze()
         gc.enable()

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from playground import topic
 from playground.api import Answers, Network
 from playground.arrays import Array
 from playground.cli.output import add_json, print_json, print_table
@@ -19,9 +20,8 @@ from playground.data.matching import raw_examples
 from playground.data.reading.arrays import read_npy
 from playground.data.reading.files import Hints, holds_files, read_data, unpacked
 from playground.data.reading.found import FoundTable, Progress
-from playground.data.sources import Faces, Pictures, Rows, Source
+from playground.data.sources import Pictures, Rows, Source
 from playground.data.user_arrays import numbers_in
-from playground.landmarks.face_scan import find_faces
 from playground.numerals import format_number
 
 MOST_OUTPUTS_SHOWN = 10
@@ -103,12 +103,14 @@ def _inputs_in(
 
 def _for_pictures(network: Network, files: list[File]) -> list[Result]:
     data, results = network.document.data, list[Result]()
-    step = 1 if isinstance(data, Faces) else PIECE_VALUES // data.schema.size + 1
+    answer = data.tag() in topic.names("predictors") and topic.part("predictors", data.tag())
+    step = 1 if answer else PIECE_VALUES // data.schema.size + 1
     with showing("predicting") as progress:
         for start in range(0, len(files), step):
             progress(start / len(files))
-            if isinstance(data, Faces):
-                results.append(_for_photo(network, *files[start]))
+            if answer:
+                name, path = files[start]
+                results.append({"input": name} | answer(network.document, path))
             else:
                 results += _for_piece(network, files[start : start + step])
     blank = (each["input"] for each in results if each["label"] is None)
@@ -125,19 +127,6 @@ def _for_piece(network: Network, files: list[File]) -> list[Result]:
     answered = _results(inputs, network.predict([*inputs.values()])) if inputs else []
     by_name = dict(zip(inputs, answered, strict=True))
     return [by_name.get(name, {"input": name, "label": None, "outputs": []}) for name, _ in files]
-
-
-def _for_photo(network: Network, name: str, path: Path) -> Result:
-    """The boxes around its faces, and the network's mean output for each."""
-    photo = pictures.read_picture(path)
-    boxes = find_faces(network.document, photo)
-    scale = max(pictures.stored_size(path)) / max(photo.size)  # a large photo was shrunk
-    return {
-        "input": name,
-        "label": network.document.data.schema.classes[bool(boxes)],
-        "outputs": [box.output for box in boxes],
-        "boxes": [box.rectangle(scale) for box in boxes],
-    }
 
 
 def _results(names: Iterable[str], answers: Answers) -> list[Result]:

@@ -1,17 +1,21 @@
 """Augmentation: training pictures are changed a little each time that they are shown."""
 
+from collections.abc import Callable
 from typing import Annotated
 
 import numpy as np
 from msgspec import Struct
 
+from playground import topic
 from playground.arrays import Array
 from playground.data.dataset import Schema
-from playground.data.strokes import made_up_digits
 from playground.fields import Need, setting
 
 KNOTS = 5  # a warp pulls at this many places along each side
-DIGITS = Need(lambda document: document.data.schema.digits, "the pictures are not digits")
+Generator = Callable[[Array, np.random.Generator], Array]  # new pictures for some answers
+GENERATOR = Need(
+    lambda document: generator_for(document.data.schema), "none like these can be drawn"
+)
 
 
 # fmt: off
@@ -33,20 +37,24 @@ class Augmentation(Struct, frozen=True, kw_only=True, omit_defaults=True,
         "Noise", "Add noise to every pixel, with a deviation of up to this; white is 1.",
         0, 1)] = 0.0
     made_up: Annotated[float, setting(
-        "Made-up digits", "Replace this share of the digits by ones drawn from stroke shapes, "
-        "with forms that MNIST lacks, such as the barred 7.", 0, 1, needs=DIGITS)] = 0.0
+        "Made-up pictures", "Replace this share of the pictures by newly drawn ones, with "
+        "forms that the data lacks, such as a barred 7.", 0, 1, needs=GENERATOR)] = 0.0
 # fmt: on
+
+
+def generator_for(schema: Schema) -> Generator | None:
+    makers = topic.parts("generators") if schema.pictures else ()
+    return next(filter(None, (maker(schema) for maker in makers)), None)
 
 
 def augmented(
     pictures: Array, answers: Array, schema: Schema, how: Augmentation, random: np.random.Generator
 ) -> Array:
     """Changed copies of (N, C, H, W) pictures that run from 0 to 1. Their answers still hold."""
-    if how.made_up and schema.digits:
+    if how.made_up and (generate := generator_for(schema)):
         replaced = random.random(len(pictures)) < how.made_up
-        digits = np.array(schema.classes, int)[answers[replaced]]
         pictures = pictures.copy()
-        pictures[replaced] = made_up_digits(digits, random)
+        pictures[replaced] = generate(answers[replaced], random)
     if how.stroke_width:
         pictures = _restroked(pictures, _up_to(how.stroke_width, len(pictures), random))
     if how.shift or how.turn or how.scale or how.warp:

@@ -1,13 +1,15 @@
 """Examples with their answers, each in exactly one of three sets."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Annotated, Any, Literal, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple, Protocol
 
 import numpy as np
-from msgspec import Meta, Struct
+from msgspec import Meta, Struct, field
 from msgspec.structs import replace
 
+from playground import topic
 from playground.arrays import Array
 from playground.data.sheet import PLAIN, UNNAMED, Notation
 
@@ -42,6 +44,17 @@ class Scaling(NamedTuple):
     deviations: Array
 
 
+class Spelling(Protocol):
+    """How a written answer is made of several choices, each a softmax of its own."""
+
+    task: str
+    target_names: tuple[str, ...]
+
+    def choices(self, answer: str, /) -> list[int]: ...  # the outputs that should be on
+    def targets(self, answers: Sequence[str], /) -> Array: ...
+    def read(self, outputs: Array, /) -> str: ...
+
+
 class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
     """What the examples look like, and how they are prepared. It is known without loading them."""
 
@@ -52,13 +65,14 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     features: tuple[Feature, ...] = ()  # a table's input columns
     targets: tuple[Feature, ...] = ()  # a table's target columns, in regression
     scaled: bool = False  # whether the network sees those standardised
-    longest_number: int = 0  # if the targets spell a whole number, the most digits that it has
+    # If several choices spell an answer, the most letters that it has.
+    longest_answer: int = field(default=0, name="longest_number")
 
     def __post_init__(self) -> None:
         if self.features and sum(len(each.input_names) for each in self.features) != self.size:
             raise ValueError("the columns do not give as many inputs as there are")
-        if self.longest_number and len(self.target_names) != 11 * self.longest_number:
-            raise ValueError("the targets do not spell a number of that length")
+        if self.longest_answer and self.spelling is None:
+            raise ValueError("no installed topic spells answers with these targets")
         if self.targets and len(self.targets) != len(self.target_names):
             raise ValueError("the target columns are not as many as the targets")
 
@@ -69,12 +83,13 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
     @property
     def has_accuracy(self) -> bool:
         """An answer is either right or wrong."""
-        return bool(self.classes or self.longest_number)
+        return bool(self.classes or self.longest_answer)
 
     @property
-    def digits(self) -> bool:
-        """The pictures have MNIST's size, and each class is a digit."""
-        return self.shape == (1, 28, 28) and set() < set(self.classes) <= set("0123456789")
+    def spelling(self) -> Spelling | None:
+        kinds = topic.parts("spellings") if 0 < self.longest_answer < len(self.target_names) else ()
+        spellings = (kind(self.longest_answer) for kind in kinds)
+        return next((each for each in spellings if each.target_names == self.target_names), None)
 
     @property
     def size(self) -> int:

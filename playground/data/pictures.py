@@ -1,18 +1,16 @@
 """Reading picture files, and fitting a picture to the input of a network."""
 
 import warnings
+from collections.abc import Callable
 from pathlib import Path
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image, ImageOps, UnidentifiedImageError
 
+from playground import topic
 from playground.arrays import Array
-from playground.data.dataset import as_numbers
-from playground.data.face_windows import standardised
-from playground.data.handwriting import ink_of, is_normalised, normalised
-from playground.data.imagenet import centre_of
-from playground.data.sources import Faces, ImageNet, Pictures, Rows, Source
-from playground.data.sources.own import Preparation
+from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
 
 FORMATS = ("PNG", "JPEG", "BMP", "GIF", "TIFF", "WEBP", "PPM")
@@ -82,45 +80,36 @@ def fitted(picture: Image.Image, shape: tuple[int, ...]) -> Array:
     return np.atleast_3d(np.asarray(scaled)).transpose(2, 0, 1).copy()
 
 
-def preparation_of(source: Source) -> Preparation:
-    """What a picture goes through to become like the examples of a data source."""
+class Preparation(NamedTuple):
+    """What a picture goes through to become like the examples of a source."""
+
+    prepare: Callable[[Image.Image, Source], Array | None]
+    told: str = "scaled and cropped"
+    takes_class: Callable[[str], bool] = lambda name: True
+
+
+CROP = Preparation(lambda picture, source: fitted(picture, source.schema.shape))
+
+
+def preparation_name(source: Source) -> str:
     if isinstance(source, Pictures) and source.preparation:
         return source.preparation
-    if isinstance(source, ImageNet | Faces):
-        return "imagenet" if isinstance(source, ImageNet) else "equalise"
-    if source.schema.digits and isinstance(source, Pictures | Rows) and len(source.inputs):
-        sides = as_numbers(source.inputs[:100], np.float32)[..., (0, -1)]
-        return "handwriting" if np.abs(sides).mean() < 0.01 else "crop"
-    return "handwriting" if source.schema.digits else "crop"
+    recognised = (
+        name for name in topic.names("recognisers") if topic.part("recognisers", name)(source)
+    )
+    return source.prepared_by or next(recognised, "crop")
 
 
-def like_mnist(source: Source) -> bool:
-    """Whether the examples are light digits in the middle of a black square."""
-    return preparation_of(source) == "handwriting"
+def preparation_of(source: Source) -> Preparation:
+    name = preparation_name(source)
+    return CROP if name == "crop" else topic.part("preparations", name)
 
 
 def prepared(picture: Image.Image, source: Source) -> Array | None:
-    """A picture as (C, H, W) bytes, treated as the examples of a data source were.
-
-    None if it should show a digit and is blank.
-    """
-    shape = source.schema.shape
+    """As (C, H, W) bytes, treated as the source's examples were. None if it proves blank."""
     if not source.schema.pictures:
         raise PlaygroundError("This network takes rows of numbers, not pictures.")
-    match preparation_of(source):
-        case "crop":
-            return fitted(picture, shape)
-        case "imagenet":
-            return centre_of(picture, shape[1])
-        case "equalise":
-            return standardised(fitted(picture, shape))
-    if picture.size == shape[1:] and (pixels := fitted(picture, shape)).any():
-        learned_as_given = isinstance(source, Pictures) and source.preparation is None
-        on_black = pixels[..., (0, -1)].mean() < 64
-        if on_black and (learned_as_given or is_normalised(pixels[0] / 255)):
-            return pixels  # it may be one of the very files that were trained on
-    digit = (255 * normalised(ink_of(picture))).round().astype(np.uint8)
-    return digit[None] if digit.any() else None
+    return preparation_of(source).prepare(picture, source)
 
 
 def as_input(picture: Image.Image, source: Source) -> Array | None:

@@ -30,9 +30,7 @@ def headline(dataset: Dataset) -> str:
     else:
         what = f"{count(examples, 'row')}, giving {count(schema.size, 'input')}"
     targets = listed([f"“{name}”" for name in schema.target_names])
-    task = f"Regression: predict {targets}"
-    if schema.longest_number:
-        task = f"Reading whole numbers of 1 to {schema.longest_number} digits"
+    task = schema.spelling.task if schema.spelling else f"Regression: predict {targets}"
     if schema.classes:
         into = f"{count(len(schema.classes), 'class', 'classes')} ({listed(schema.classes, 10)})"
         task = f"Classification{'' if schema.pictures else ' of ' + targets} into {into}"

@@ -6,7 +6,7 @@ from itertools import pairwise
 from msgspec.structs import replace
 
 from playground.data.dataset import Schema
-from playground.data.sources import ImageNet, Source, dataset_of
+from playground.data.sources import Source, dataset_of
 from playground.document.columns import (
     MOST_SINGLE_INPUTS,
     new_places,
@@ -55,7 +55,7 @@ def with_data(document: Document, data: Source) -> Document:
     data, before, after = changed.data, document.data.schema, changed.data.schema
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
-    transferring = document.draw.published and isinstance(document.data, ImageNet)
+    transferring = document.draw.published and not document.data.has_sets
     places, document = new_places(document, changed.data), renewed(changed)
     if places:
         document = with_inputs_moved(document, places, before.size)

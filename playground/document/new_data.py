@@ -10,7 +10,6 @@ from playground.data.column_places import goes_by_name, places_by_name
 from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.importing import Choices, imported, table_of
 from playground.data.matching import matched_pictures, matched_table
-from playground.data.multi_digit import spelled
 from playground.data.preprocessing import with_classes_first
 from playground.data.reading.files import Hints
 from playground.data.reading.found import FoundTable
@@ -37,8 +36,8 @@ def hints_for(document: Document) -> Hints:
 def with_found_data(document: Document, found: FoundTable | Pictures, choices: Choices) -> Document:
     """An untouched network changes to fit the data; otherwise the data is put in its terms."""
     schema = document.data.schema
-    if numbers := _as_numbers(document, found):
-        return with_data(document, Rows.of(numbers))
+    if spelled := _as_spelled(document, found):
+        return with_data(document, Rows.of(spelled))
     if document.pristine:
         names = found.sheet.names if isinstance(found, FoundTable) and schema.features else []
         if choices.target is None and (same := places_by_name(names, schema.target_names[:1])):
@@ -80,8 +79,8 @@ def with_chosen_data(
     document: Document, data: Source, found: FoundTable | Pictures, choices: Choices
 ) -> Document:
     """What the user chose in the preview, in a trained network's terms if it is such data."""
-    if numbers := _as_numbers(document, found):
-        return with_data(document, Rows.of(numbers))
+    if spelled := _as_spelled(document, found):
+        return with_data(document, Rows.of(spelled))
     schema = document.data.schema
     if document.pristine:
         return with_data(document, data)
@@ -113,8 +112,8 @@ def with_test_data(
     Examples that have shaped the weights stay in the sets in which they did.
     """
     data: Rows | Pictures | Tabular
-    if numbers := _as_numbers(document, found):
-        data, notes = Rows.of(numbers), found.notes
+    if spelled := _as_spelled(document, found):
+        data, notes = Rows.of(spelled), found.notes
     elif document.data.schema.pictures or isinstance(found, Pictures):
         data = matched_pictures(found, document.data.schema, target)
         notes = data.notes
@@ -132,11 +131,11 @@ def with_test_data(
     return replace(document, data=Rows.of(dataset)), notes
 
 
-def _as_numbers(document: Document, found: FoundTable | Pictures) -> Dataset | None:
-    """For a network that reads whole numbers, each picture's class is the number in it."""
+def _as_spelled(document: Document, found: FoundTable | Pictures) -> Dataset | None:
+    """For a network that spells its answers, each picture's class is what it should spell."""
     schema = document.data.schema
-    if not (schema.longest_number and isinstance(found, Pictures)):
+    if not (schema.spelling and isinstance(found, Pictures)):
         return None
-    targets = spelled(found.classes, schema.longest_number)[found.answers]
+    targets = schema.spelling.targets(found.classes)[found.answers]
     schema = replace(schema, shape=found.schema.shape)
     return replaced(found.load(document.seed), schema=schema, answers=targets)

@@ -1,14 +1,15 @@
 """Weights that someone else trained. A document holds their name and hash, never a copy."""
 
 import hashlib
+from collections import ChainMap
 from collections.abc import Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Annotated
 
-import numpy as np
 from msgspec import Meta, Struct
 
+from playground import topic
 from playground.arrays import Array
 from playground.engine.plan import Slot
 from playground.errors import PlaygroundError
@@ -19,10 +20,6 @@ TENSORS = {
     "filters": "weight", "weights": "weight", "scale": "weight", "bias": "bias", "shift": "bias",
     "mean": "running_mean", "variance": "running_var",
 }  # fmt: skip
-# Networks trained on ImageNet expect each colour standardised. A node of this id does that.
-STANDARDISER = "standardise"
-COLOUR_MEANS = np.array([0.485, 0.456, 0.406])
-COLOUR_DEVIATIONS = np.array([0.229, 0.224, 0.225])
 
 
 class Published(Struct, frozen=True, forbid_unknown_fields=True):
@@ -82,9 +79,4 @@ def _tensors(published: Published) -> Mapping[str, Array]:
         tensors = {name.replace(".", "_"): tensor for name, tensor in load_file(path).items()}
     except (SafetensorError, TypeError) as error:
         raise PlaygroundError(f"Cannot read the weights in {path}: {error}.") from error
-    return tensors | {
-        f"{STANDARDISER}_weight": np.ones(3),
-        f"{STANDARDISER}_bias": np.zeros(3),
-        f"{STANDARDISER}_running_mean": COLOUR_MEANS,
-        f"{STANDARDISER}_running_var": COLOUR_DEVIATIONS**2,
-    }
+    return ChainMap(*topic.parts("tensors"), tensors)

@@ -17,9 +17,10 @@ from playground.formats.atomic import replacing
 from playground.formats.container import opened
 from playground.formats.nnpg import SUFFIX
 from playground.formats.opening import path_of
+from playground.topic import topics
 
 # Only these are ever downloaded, whatever a file from a stranger may name.
-BYTES = {"timm/resnet18.a1_in1k": 46_807_446}
+BYTES = {name: size for topic in topics() for name, size in topic.downloads.items()}
 POLL_SECONDS = 0.05
 
 

@@ -10,7 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import TEST
-from playground.data.sources import Pictures
+from playground.data.sources import Pictures, Points, source_type
 from playground.data.sources.base import Deal
 from playground.data.splits import split
 from playground.document.document import Document
@@ -48,7 +48,7 @@ def load(path: Path) -> Document:
         try:
             version = record.pop("version")
             _require_parts(path, record)
-            document = msgspec.convert(record, Document, dec_hook=Decoder(archive))
+            document = _decoded(record, Decoder(archive))
             check_sharing(document.graph)
             if version == 1:
                 document = _from_version_1(document)
@@ -90,6 +90,15 @@ def _entry(record: Any, key: str, default: Any) -> Any:
     """What has the wrong type is left for the reader proper to describe."""
     value = record.get(key) if isinstance(record, dict) else None
     return value if isinstance(value, type(default)) else default
+
+
+def _decoded(record: dict[str, Any], decoder: Decoder) -> Document:
+    """The kind of its data says which class reads that, and may bring in a topic."""
+    kind = source_type(_entry(record.get("data"), "kind", "points"))
+    holder: Any = msgspec.defstruct("Holder", [("data", kind, Points())])
+    data = msgspec.convert(record, holder, dec_hook=decoder).data
+    record.pop("data", None)
+    return replace(msgspec.convert(record, Document, dec_hook=decoder), data=data)
 
 
 def _from_version_1(document: Document) -> Document:

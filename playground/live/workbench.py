@@ -2,7 +2,6 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -24,9 +23,6 @@ from playground.live.selection import Selection
 from playground.live.stepper import Stepper
 from playground.training.stopping import Stop
 from playground.training.timeline import Timeline, updates_of
-
-if TYPE_CHECKING:
-    from playground.live.sketch import Sketch
 
 Edit = Callable[[Document], Document]
 
@@ -58,7 +54,6 @@ class Workbench:
         self.experiments = Experiments(self.changed, self.failed)
         self.left_by_views: dict[type, list[object]] = {}  # for those that will replace them
         self._saved = document
-        self._sketch: Sketch | None = None
         self._gesture: object = None  # what the newest undo entry stands for, while it lasts
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
@@ -70,16 +65,6 @@ class Workbench:
     @property
     def busy(self) -> bool:
         return self.training or self.evaluations.busy or bool(self.experiments.sweeping)
-
-    @property
-    def sketch(self) -> "Sketch":
-        """What is on the drawing pad. A held button may outlast the pictures, so it stays on."""
-        data = self.document.data
-        if self._sketch is None or (data.schema.pictures and not self._sketch.serves(data)):
-            from playground.live.sketch import Sketch  # it brings Pillow, which start-up spares
-
-            self._sketch = Sketch(self.selection, data)
-        return self._sketch
 
     @property
     def unsaved(self) -> bool:

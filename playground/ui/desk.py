@@ -22,7 +22,6 @@ from playground.ui.panels.transport import Transport
 from playground.ui.sidebar import Sidebar
 from playground.ui.tab_order import tab_stops
 from playground.ui.theme import theme, zoomed
-from playground.ui.views.catalogue import VIEWS
 from playground.ui.widgets import Grow, boxed, column, row
 
 GAP = 8
@@ -50,8 +49,7 @@ class Desk(QWidget):
         self._left.setMinimumWidth(zoomed(SIDEBAR_WIDTH))  # or the splitter reserves a lesson's
         self._dressed_for: Lesson | None = None
         self.panes: dict[PaneName, Pane] = {
-            name: Pane(bench, [kind for kind in VIEWS if kind.pane == name], self.toggle_maximised)
-            for name in get_args(PaneName)
+            name: Pane(bench, name, self.toggle_maximised) for name in get_args(PaneName)
         }
         self.panes["network"].follow()  # its menus are needed even while a lesson hides it
         self._maximised: Pane | None = None
@@ -90,8 +88,8 @@ class Desk(QWidget):
 
     def show_view(self, name: str) -> View:
         """Even one that the lesson left out."""
-        for place, pane in self.panes.items():
-            pane.kinds = [k for k in VIEWS if k in pane.kinds or (k.name, k.pane) == (name, place)]
+        for pane in self.panes.values():
+            pane.wanted = pane.wanted and pane.wanted | {name}
         self.follow()
         for pane in self.panes.values():
             if view := pane.show_view(name):
@@ -128,9 +126,9 @@ class Desk(QWidget):
     def _dress(self, lesson: Lesson | None) -> None:
         """Offer just the views and controls that a lesson asks for, or all without one."""
         self._dressed_for = lesson
-        wanted = {*lesson.views, ExerciseView.name} if lesson and lesson.views else None
-        for name, pane in self.panes.items():
-            pane.kinds = [k for k in VIEWS if k.pane == name and (not wanted or k.name in wanted)]
+        wanted = {*lesson.views, ExerciseView.name} if lesson and lesson.views else set()
+        for pane in self.panes.values():
+            pane.wanted = wanted
         self._lesson_card.setVisible(lesson is not None)
         self._widen_left()
         self.sidebar.dress(self._bench.document)

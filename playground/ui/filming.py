@@ -15,14 +15,14 @@ from playground.ui.panel import View
 from playground.ui.pixels import LEFT, RIGHT, elided, fitted_font
 from playground.ui.saving import picture
 from playground.ui.theme import theme
-from playground.ui.views.catalogue import VIEWS
+from playground.ui.views.catalogue import views_for
 
 CAPTION_HEIGHT, BAR_HEIGHT, MARGIN = 34, 3, 12
 LIVELIEST = ("boundary", "hidden", "filters", "detectors")  # where learning shows best
 
 
 def liveliest_view(document: Document) -> str:
-    suited = {kind.name for kind in VIEWS if kind.suits(document)}
+    suited = views_for(document)
     return next((name for name in LIVELIEST if name in suited), "curves")
 
 

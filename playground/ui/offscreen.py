@@ -13,7 +13,7 @@ from playground.errors import PlaygroundError, SettingError
 from playground.live.workbench import Workbench
 from playground.ui.application import application
 from playground.ui.panel import View
-from playground.ui.views.catalogue import VIEWS
+from playground.ui.views.catalogue import all_views, views_for
 
 SIZES = {"network": (960, 600), "main": (680, 620), "below": (960, 420), "curves": (720, 480)}
 
@@ -61,8 +61,8 @@ def settle(view: View) -> None:
 
 
 def _kind(document: Document, name: str) -> type[View]:
-    offered = {kind.name: kind for kind in VIEWS if kind.suits(document)}
+    offered = views_for(document)
     if name in offered:
         return offered[name]
-    refusal = PlaygroundError if any(kind.name == name for kind in VIEWS) else SettingError
+    refusal = PlaygroundError if any(kind.name == name for kind in all_views()) else SettingError
     raise refusal(f"This network has no view “{name}”. It has {', '.join(offered)}.")

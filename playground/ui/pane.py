@@ -1,6 +1,6 @@
 """A card with a tab for each view that suits the document."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
@@ -10,10 +10,11 @@ from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
 from playground.ui.card import Card
 from playground.ui.pages import stacked, tab_bar
-from playground.ui.panel import View
+from playground.ui.panel import PaneName, View
 from playground.ui.saving import SaveButton
 from playground.ui.theme import font, icon, theme
 from playground.ui.unfinished import enter_typing
+from playground.ui.views.catalogue import all_views
 from playground.ui.widgets import STRETCH, column, label, plain, row, tool_button
 
 MARGIN = 6
@@ -23,10 +24,11 @@ class Pane(Card):
     """Views are made when they are first shown."""
 
     def __init__(
-        self, bench: Workbench, kinds: Sequence[type[View]], maximise: Callable[["Pane"], object]
+        self, bench: Workbench, name: PaneName, maximise: Callable[["Pane"], object]
     ) -> None:
         super().__init__()
-        self._bench, self.kinds = bench, kinds
+        self._bench, self._name = bench, name
+        self.wanted: set[str] = set()  # the only views to offer, if a lesson names some
         self.offered: list[type[View]] = []
         self.views: dict[str, View] = {}
         self._tabs = tab_bar("Views")
@@ -67,7 +69,11 @@ class Pane(Card):
 
     def follow(self, afresh: bool = False) -> None:
         """Offer the views that suit the document. `afresh` also goes back to the first."""
-        suited = [kind for kind in self.kinds if kind.suits(self._bench.document)]
+        document = self._bench.document
+        own = (kind for kind in all_views(document) if kind.pane == self._name)
+        suited = [
+            k for k in own if (not self.wanted or k.name in self.wanted) and k.suits(document)
+        ]
         if suited != self.offered or afresh:
             shown = self.offered[self._tabs.currentIndex()] if self.offered else None
             self.offered = suited
@@ -78,7 +84,7 @@ class Pane(Card):
                 self._tabs.setTabToolTip(self._tabs.addTab(kind.title), plain(kind.__doc__ or ""))
             if shown in suited and not afresh:
                 self._tabs.setCurrentIndex(suited.index(shown))
-            elif leading := [kind for kind in suited if kind.leads(self._bench.document)]:
+            elif leading := [kind for kind in suited if kind.leads(document)]:
                 self._tabs.setCurrentIndex(suited.index(leading[0]))
             self._tabs.blockSignals(False)
         self._show_current()

@@ -5,18 +5,18 @@ import numpy as np
 from playground.bundled import RESOURCES
 from playground.data.dataset import TEST
 from playground.data.pictures import read_picture
-from playground.data.roads import FIRST_UNSEEN_ROAD
-from playground.data.scenery import SCENES, scene
 from playground.document.options import with_options
 from playground.formats.opening import open_source
-from playground.landmarks.driving import PUSH, Car
-from playground.landmarks.face_scan import find_faces
 from playground.landmarks.prototypes import quality
+from playground.topics.driving.car import PUSH, Car
+from playground.topics.driving.roads import FIRST_UNSEEN_ROAD
+from playground.topics.faces.scan import find_faces
+from playground.topics.faces.scenery import SCENES, scene
 from playground.training.scores import scores
 from playground.training.trainer import Trainer
 from tests.benchmarks.measuring import Row, median_seconds, within
-from tests.landmarks.laps import drive
-from tests.landmarks.portraits import faces_found
+from tests.topics.driving.laps import drive
+from tests.topics.faces.portraits import faces_found
 
 ROADS = range(FIRST_UNSEEN_ROAD, FIRST_UNSEEN_ROAD + 10)
 

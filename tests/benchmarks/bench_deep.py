@@ -9,13 +9,13 @@ import numpy as np
 from PIL import Image, ImageOps
 
 import playground
-from playground.data.imagenet import centre_of
 from playground.data.photos import PHOTOS
 from playground.data.pictures import read_picture
 from playground.engine.published import file_of
 from playground.engine.threads import one_blas_thread
-from playground.landmarks.dreaming import USUAL_LAYER, dream
-from playground.landmarks.styling import STYLES, read_style, stylise
+from playground.topics.photos.dreaming import USUAL_LAYER, dream
+from playground.topics.photos.imagenet import centre_of
+from playground.topics.photos.styling import STYLES, read_style, stylise
 from tests.benchmarks.measuring import Row, duration, interleaved, median_seconds, within
 from tests.stand_in import pytorch_logits
 

@@ -10,10 +10,8 @@ from openpyxl import Workbook
 from PIL import Image
 
 import playground
-from playground.data.face_windows import standardised
 from playground.data.mnist import read_mnist
-from playground.data.photos import PHOTOS
-from playground.data.pictures import fitted, read_picture
+from playground.data.pictures import read_picture
 from playground.data.reading.files import Hints, read_data
 from tests.handwriting import BARRED_SEVEN, CONTINENTAL_ONE, ZERO, written
 
@@ -261,6 +259,7 @@ def digits(folder):
     return folder / "digits"
 
 
+@pytest.mark.topic("digits")
 @pytest.mark.parametrize("packed", [False, True])
 def test_photos_of_digits_are_scored_as_they_are_predicted(command, digits, packed):
     (digits / "__MACOSX").mkdir()
@@ -281,6 +280,7 @@ def assert_predicted_as_held(command, network, path):
     np.testing.assert_allclose(outputs, held, atol=1e-5)
 
 
+@pytest.mark.topic("digits")
 @pytest.mark.parametrize("name", ["digit-reader", "lenet5"])
 @pytest.mark.parametrize("side", [28, 280])
 def test_a_picture_that_was_learned_from_is_predicted_on_unchanged(command, digits, name, side):
@@ -289,6 +289,7 @@ def test_a_picture_that_was_learned_from_is_predicted_on_unchanged(command, digi
     assert_predicted_as_held(command, playground.load(name, data=digits), digits)
 
 
+@pytest.mark.topic("digits")
 def test_mnists_own_digits_stay_as_they_are(folder):
     (folder / "all" / "0").mkdir(parents=True)
     pictures = read_mnist()[0][:10]
@@ -296,15 +297,6 @@ def test_mnists_own_digits_stay_as_they_are(folder):
         Image.fromarray(picture[0]).save(folder / "all" / "0" / f"{number}.png")
     found = read_data(folder / "all", Hints(like=playground.load("digit-reader").document.data))
     assert np.array_equal(found.inputs, pictures)
-
-
-def test_windows_for_the_face_detector_are_equalised(folder):
-    (folder / "all" / "face").mkdir(parents=True)
-    shutil.copy(PHOTOS["Cameraman"], folder / "all" / "face")
-    found = read_data(folder / "all", Hints(like=playground.load("face-detector").document.data))
-    assert np.array_equal(
-        found.inputs[0], standardised(fitted(read_picture(PHOTOS["Cameraman"]), (1, 20, 20)))
-    )
 
 
 @pytest.mark.parametrize("white", [1, 16, 255])

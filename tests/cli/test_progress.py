@@ -55,6 +55,7 @@ def test_ctrl_c_while_a_command_loads_gives_no_traceback(refusal, monkeypatch):
     assert refusal("info", "circle") == "playground: interrupted\n"
 
 
+@pytest.mark.topic("digits")
 def test_pictures_that_go_through_together_keep_their_order(command, tmp_path, monkeypatch):
     monkeypatch.setattr("playground.cli.predict.PIECE_VALUES", 2_000)
     pictures, digits = read_mnist()

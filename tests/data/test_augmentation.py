@@ -5,7 +5,6 @@ from playground import load
 from playground.data.augmentation import Augmentation, augmented
 from playground.data.dataset import Schema
 from playground.data.sources import Mnist
-from playground.data.strokes import made_up_digits
 from playground.document.teaching import with_drawing, without_drawings
 from playground.errors import PlaygroundError
 from playground.fields import fields_of
@@ -30,6 +29,7 @@ def spans(values, low, high, slack):
     return (values.min(), values.max()) == pytest.approx((low, high), abs=slack)
 
 
+@pytest.mark.topic("digits")
 def test_each_setting_changes_pictures_by_as_much_as_it_says():
     assert spans(centres(bars(shift=3).sum(axis=1)), 10.5, 16.5, 0.1)
     assert spans(bars(scale=0.25)[:, :, 14].sum(axis=1), 12, 20, 0.3)
@@ -52,16 +52,6 @@ def test_channels_move_together_whatever_the_shape(schema):
     changed = augmented(pictures, np.zeros(4, int), schema, how, random)
     assert changed.shape == pictures.shape
     assert (changed == changed[:, :1]).all()
-
-
-def test_made_up_digits_are_framed_like_mnist_and_legible():
-    digits = np.arange(300) % 10
-    pictures = made_up_digits(digits, np.random.default_rng(0))
-    assert np.abs(centres(pictures[:, 0].sum(axis=1)) - 14).mean() < 0.3
-    assert np.median((pictures[:, 0] > 0.5).any(axis=2).sum(axis=1)) == 20
-    reader = load("digits-mlp", train_size=3000)  # it has seen none of them
-    reader.train(2)
-    assert np.mean(np.array(reader.predict(pictures).labels, int) == digits) > 0.55
 
 
 def test_an_augmented_run_resumes_bit_for_bit(tmp_path):

@@ -118,6 +118,7 @@ def test_blocks_are_saved_and_overlapping_ones_refused(tmp_path):
         nnpg.load(path)
 
 
+@pytest.mark.topic("photos")
 def test_resnet18_reads_as_eight_residual_blocks():
     document = nnpg.load(example_paths()["resnet18"])
     shown = Folding(document.graph, document.blocks).graph

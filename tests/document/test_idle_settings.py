@@ -48,8 +48,10 @@ def test_the_value_is_kept_for_when_it_has_an_effect():
     assert network.set(optimizer="momentum").document.settings.momentum == 0.5
 
 
+@pytest.mark.topic("driving")
+@pytest.mark.topic("digits")
 def test_settings_of_the_data_and_of_augmentation_are_explained_too():
-    with pytest.warns(NoEffectWarning, match="not digits"):
+    with pytest.warns(NoEffectWarning, match="none like these"):
         build(np.zeros((30, 1, 8, 8)), np.arange(30) % 2, made_up=0.5)
     with pytest.warns(NoEffectWarning, match="you are the teacher"):
         load("alvinn", teacher="you", frames=10)

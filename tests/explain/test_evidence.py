@@ -1,6 +1,5 @@
 import numpy as np
 import pytest
-from PIL import ImageOps
 
 from playground import load
 from playground.data.pictures import as_input
@@ -8,9 +7,8 @@ from playground.data.sources import Mnist, Pictures
 from playground.document.building import chain
 from playground.document.document import Document
 from playground.explain.pictures.evidence import evidence, reading_of
-from playground.formats.opening import open_source
 from playground.nn.layers import Neurons
-from tests.handwriting import BARRED_SEVEN, CONTINENTAL_ONE, ZERO, photographed, written
+from tests.handwriting import BARRED_SEVEN, written
 
 SEVEN = as_input(written(BARRED_SEVEN), Mnist())
 
@@ -20,6 +18,7 @@ def lead(document, picture, chosen):
     return sums[chosen] - np.delete(sums, chosen).mean()
 
 
+@pytest.mark.topic("digits")
 @pytest.mark.parametrize("chosen", [7, 0])
 def test_the_evidence_adds_up_to_what_the_ink_does_for_a_class(chosen):
     document = load("digit-reader").document
@@ -40,24 +39,3 @@ def test_with_one_unit_it_is_each_pixel_times_its_weight():
     reading, yes = reading_of(document, picture), 1 / (1 + np.exp(-products.sum()))
     assert reading.probabilities
     assert reading.values == pytest.approx([1 - yes, yes], abs=1e-6)
-
-
-def test_the_digit_reader_reads_picture_files(command, tmp_path):
-    pictures = {
-        "small.png": written(CONTINENTAL_ONE, 70, (200, 10), 4),
-        "chalk.png": ImageOps.invert(written(ZERO)),
-        "photo.jpg": photographed(written(BARRED_SEVEN)),
-        "blank.png": written([]),
-    }
-    for name, picture in pictures.items():
-        picture.save(tmp_path / name)
-    results = command("predict", "digit-reader", *(tmp_path / name for name in pictures))
-    assert [result["label"] for result in results] == ["1", "0", "7", None]
-
-
-def test_a_number_is_spelt_by_its_length_and_its_digits():
-    document = open_source("street-view-narrow")
-    reading = reading_of(document, np.ones(document.data.schema.shape))
-    names = [document.data.schema.target_names[each] for each in reading.spelling]
-    digits = (f"digit {place} is {digit}" for place, digit in enumerate(reading.number, 1))
-    assert names == [f"length {len(reading.number)}", *digits]

@@ -3,11 +3,10 @@
 import numpy as np
 import pytest
 
-import playground
 from playground.document.edits import with_settings, with_weights
 from playground.document.nodes import switched, with_node_settings
 from playground.document.splitting import split
-from playground.explain.spaces.matrices import layers_of, linear_runs, own_weights_of, product
+from playground.explain.spaces.matrices import layers_of, linear_runs, product
 from playground.explain.spaces.responses import responses
 from playground.explain.steps.formula import formula_of
 from playground.explain.steps.truth import truth_table, truth_values
@@ -58,9 +57,3 @@ def test_units_respond_with_a_map_a_curve_or_bars_as_the_data_allow():
     assert responses(open_source("circle"), None).maps["h1"].shape[0] == 4
     assert (np.diff(responses(open_source("sine"), None).curves["x1"]) > 0).all()
     assert np.allclose(responses(open_source("encoder-838"), None).class_means["x"], np.eye(8))
-
-
-def test_the_matrix_of_a_kohonen_map_has_a_row_for_each_prototype():
-    document = playground.load("kohonen").document
-    (own,) = own_weights_of(document.plan).values()
-    assert own.matrix(document.weights).shape == (100, 2)

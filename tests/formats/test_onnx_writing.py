@@ -43,6 +43,7 @@ def check_export(network, folder, inputs=None):
     return reopened
 
 
+@pytest.mark.topic("prototypes")
 def test_every_kind_and_activation_has_a_form():
     assert writing.KIND_FORMS.keys() == LAYERS.keys()
     assert writing.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()

@@ -115,6 +115,7 @@ def test_the_command_says_when_the_rate_is_spent(tmp_path, capsys):
     assert "the rate rests at 0.001" in capsys.readouterr().err
 
 
+@pytest.mark.topic("prototypes")
 def test_a_changed_map_starts_with_its_first_radius():
     network = load("kohonen")
     network.train(2)

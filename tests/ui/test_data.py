@@ -226,6 +226,7 @@ def test_a_trained_network_is_not_given_columns_by_position(open_window, when_sh
     assert "starts afresh" in window.desk.notice.message.text()
 
 
+@pytest.mark.topic("digits")
 def test_photos_for_the_digit_reader_are_normalised(open_window, when_shown, tmp_path):
     for digit, strokes in (("0", ZERO), ("7", BARRED_SEVEN)):
         (tmp_path / "digits" / digit).mkdir(parents=True)

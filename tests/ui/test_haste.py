@@ -40,6 +40,7 @@ def test_a_view_that_rests_during_training_follows_a_new_network_at_once(open_wi
     assert sliding.map.count() == 9
 
 
+@pytest.mark.topic("digits")
 def test_a_detector_can_be_painted_as_soon_as_it_is_shown(open_window):
     window = open_window("paint-a-detector")
     window.switch_theme()

@@ -14,10 +14,11 @@ import playground
 from playground.data.sources import Pictures, Rows
 from playground.document.building import with_data
 from playground.document.lesson import Blank, Calculation, Lesson
+from playground.formats.examples import example_paths
 from playground.formats.opening import open_source
 from playground.ui.offscreen import offscreen_view
 from playground.ui.saving import save_view
-from playground.ui.views.catalogue import VIEWS
+from playground.ui.views.catalogue import all_views
 from tests.formats.networks import HOSTILE
 
 NAMES = HOSTILE[:3]
@@ -45,7 +46,7 @@ def documents():
     networks = (
         playground.load("circle", classes=3, size=60, hidden="2x2"),
         playground.build(pictures, np.arange(12) % 3, [playground.Convolution(2, 3), 4]),
-        *map(playground.load, ("xor-by-hand", "kohonen")),
+        *map(playground.load, sorted({"xor-by-hand", "kohonen"} & example_paths().keys())),
     )
     for network in networks:
         network.train(2)
@@ -54,7 +55,8 @@ def documents():
         with_hostile_names(open_source("or-learning")),
         lesson=Lesson(goals=(Calculation(blanks=tuple(blanks)),)),
     )
-    landmarks = (with_hostile_nodes(open_source(name)) for name in ("alvinn", "face-detector"))
+    installed = sorted({"alvinn", "face-detector"} & example_paths().keys())
+    landmarks = (with_hostile_nodes(open_source(name)) for name in installed)
     return [*(with_hostile_names(network.document) for network in networks), exercise, *landmarks]
 
 
@@ -86,7 +88,7 @@ def tooltips(view):
     QToolTip.hideText()
 
 
-@pytest.mark.parametrize("kind", VIEWS, ids=lambda kind: kind.name)
+@pytest.mark.parametrize("kind", all_views(), ids=lambda kind: kind.name)
 def test_names_stay_text(kind, documents, request, tmp_path):
     if (document := next(filter(kind.suits, documents), None)) is None:
         document = photo_namer(request.getfixturevalue("small_resnet"))

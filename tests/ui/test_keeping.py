@@ -2,7 +2,7 @@
 
 import pytest
 
-from playground.landmarks import dreaming
+from playground.topics.photos import dreaming
 from playground.ui.keeping import kept
 from playground.ui.widgets import Choice
 from tests.ui.driving import click, settle, type_into
@@ -21,6 +21,7 @@ def change_every_setting(view):
             each.write(not value)
 
 
+@pytest.mark.topic("digits")
 @pytest.mark.parametrize("example", ["iris", "paint-a-detector", "filter-workbench"])
 def test_every_view_keeps_its_settings_and_edits_nothing(open_window, example):
     window, before = open_window(example), {}
@@ -85,6 +86,7 @@ def test_another_document_starts_afresh(open_window):
     assert not window.desk.show_view("surface").controls.solid.isChecked()
 
 
+@pytest.mark.topic("digits")
 def test_a_page_that_no_longer_suits_is_not_brought_back(open_window):
     window = open_window("paint-a-detector")
     tabs = window.desk.show_view("detectors").tabs

@@ -90,6 +90,7 @@ def test_the_tools_of_a_view_that_was_only_passed_over_stay_hidden(open_window):
     assert not columns.isVisible()
 
 
+@pytest.mark.topic("driving")
 def test_the_maps_of_the_last_network_go_while_new_examples_load(open_window):
     window = open_window("lenet5")
     maps = window.desk.show_view("maps")

@@ -9,11 +9,11 @@ from PIL import Image
 
 from playground.arrays import Shape
 from playground.data.pictures import (
+    CROP,
     SUFFIXES,
     fitted,
-    like_mnist,
+    preparation_name,
     preparation_of,
-    prepared,
     read_picture,
 )
 from playground.data.reading.arrays import pictures_of, set_named
@@ -36,13 +36,13 @@ def read_classes(
     paths = [path for path in files if path.suffix.lower() in SUFFIXES and places[path][1]]
     _, height, width = wanted = shape or _usual_shape(paths)
     check_bytes(len(paths) * wanted[0] * height * width)
-    digits = all(places[path][1].isdecimal() for path in paths)
-    if like and like_mnist(like) and not digits:
-        like = None  # cats are not handwriting
+    how = preparation_of(like) if like else CROP
+    if not all(how.takes_class(places[path][1]) for path in paths):
+        like, how = None, CROP
     pictures, resized = {}, 0
     for done, (path, picture) in enumerate(_readable(paths)):
         progress(done / len(paths))
-        if (pixels := prepared(picture, like) if like else fitted(picture, wanted)) is not None:
+        if (pixels := how.prepare(picture, like) if like else fitted(picture, wanted)) is not None:
             pictures[path] = pixels
             resized += picture.size != (width, height)
     if not pictures:
@@ -50,8 +50,7 @@ def read_classes(
     inputs = np.stack(list(pictures.values()))
     if shape is None and (inputs == inputs[:, :1]).all():
         inputs = inputs[:, :1]
-    how = "normalised as MNIST's were," if like and like_mnist(like) else "scaled and cropped"
-    notes = [f"{count(resized, 'picture')} {how} to {width}×{height}."] * bool(resized)
+    notes = [f"{count(resized, 'picture')} {how.told} to {width}×{height}."] * bool(resized)
     for reason, left_out in (
         ("blank or unreadable", [path for path in paths if path not in pictures]),
         ("not pictures in a class's folder", sorted(set(files) - set(paths))),
@@ -65,7 +64,7 @@ def read_classes(
     found = pictures_of(inputs, targets, np.array(sets), notes)
     if like is None:
         return replace(found, preparation="crop" if resized else None)
-    preparation = like.preparation if isinstance(like, Pictures) else preparation_of(like)
+    preparation = like.preparation if isinstance(like, Pictures) else preparation_name(like)
     return replace(found, preparation=preparation)
 
 

@@ -5,26 +5,27 @@ from functools import lru_cache
 
 from msgspec import structs
 
+from playground import topic
 from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.drawings import with_drawings
 from playground.data.identity import Identities, of_dataset
-from playground.data.sources.base import Deal, PictureSource
-from playground.data.sources.bundled import Faces, ImageNet, Mnist, Numbers, Roads
+from playground.data.sources.base import Deal, PictureSource, Source
 from playground.data.sources.made_up import Curve, Gate, Points
+from playground.data.sources.mnist import Mnist
 from playground.data.sources.own import Pictures, Rows
 from playground.data.sources.table import Tabular
 from playground.data.splits import limit_training
 
 __all__ = [
-    "Curve", "Faces", "Gate", "ImageNet", "Mnist", "Numbers", "PictureSource", "Pictures", "Points",
-    "Roads", "Rows", "Source", "Tabular", "dataset_of", "identities_of", "with_membership",
+    "Curve", "Gate", "Mnist", "PictureSource", "Pictures", "Points", "Rows", "Source", "Tabular",
+    "dataset_of", "identities_of", "source_type", "with_membership",
 ]  # fmt: skip
 
 
-Source = (
-    Points | Curve | Gate | Mnist | Rows | Pictures | Tabular | Numbers | ImageNet | Roads | Faces
-)
+def source_type(tag: str) -> type[Source]:
+    general = {kind.tag(): kind for kind in (Points, Curve, Gate, Mnist, Rows, Pictures, Tabular)}
+    return general.get(tag) or topic.part("sources", tag)
 
 
 @lru_cache(maxsize=4)

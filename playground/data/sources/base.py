@@ -43,15 +43,22 @@ class Deal(Struct, frozen=True, forbid_unknown_fields=True):
         return fair if all(enough) else sets
 
 
-class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
+class Source(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unknown_fields=True):
     label: ClassVar[str]
     has_sets: ClassVar[bool] = True  # otherwise there is nothing to train or score on
     fixed_sets: ClassVar[bool] = False  # no setting moves an example to another set
+    drawable: ClassVar[bool] = True  # if it has pictures, one drawn by hand is a fair input
+    prepared_by: ClassVar[str] = ""  # names what picture files must go through, if that is fixed
 
     train_size: Annotated[
         int, setting("Train on at most", "Use only this many training examples; 0 uses all.",
                      0, advanced=True)
     ] = 0  # fmt: skip
+
+    @classmethod
+    def tag(cls) -> str:
+        """Its name in files."""
+        return str(cls.__struct_config__.tag)
 
     @property
     def schema(self) -> Schema:
@@ -72,7 +79,7 @@ class BaseSource(Struct, frozen=True, kw_only=True, tag_field="kind", forbid_unk
         return self
 
 
-class PictureSource(BaseSource, frozen=True, kw_only=True):
+class PictureSource(Source, frozen=True, kw_only=True):
     """Pictures to which the user can add drawings, which are always trained on."""
 
     drawings: tuple[Drawing, ...] = ()

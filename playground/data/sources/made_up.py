@@ -7,7 +7,7 @@ import numpy as np
 from playground.data.dataset import TRAIN, Dataset, Schema
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
 from playground.data.sources.base import (
-    BaseSource,
+    Source,
     TestShare,
     TuningShare,
     numbered,
@@ -23,7 +23,7 @@ Extent = Annotated[
 ]
 
 
-class Points(BaseSource, frozen=True, tag="points"):
+class Points(Source, frozen=True, tag="points"):
     label = "Points in classes"
 
     pattern: Annotated[str, setting("Pattern", "How the classes lie.", choices=PATTERNS)] = "circle"
@@ -47,7 +47,7 @@ class Points(BaseSource, frozen=True, tag="points"):
         return Dataset(self.schema, points * self.extent, labels, membership)
 
 
-class Curve(BaseSource, frozen=True, tag="curve"):
+class Curve(Source, frozen=True, tag="curve"):
     label = "Curve or surface"
 
     function: Annotated[
@@ -73,7 +73,7 @@ class Curve(BaseSource, frozen=True, tag="curve"):
         return Dataset(self.schema, points * self.extent, heights, membership)
 
 
-class Gate(BaseSource, frozen=True, tag="gate"):
+class Gate(Source, frozen=True, tag="gate"):
     label = "Logic gate"
 
     gate: Annotated[

@@ -1,6 +1,6 @@
 """Examples that the document carries as arrays."""
 
-from typing import Annotated, Literal, Self
+from typing import Annotated, Self
 
 import numpy as np
 from msgspec import Meta, structs
@@ -9,9 +9,9 @@ from playground.arrays import Array
 from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.identity import Identities, of_pictures
 from playground.data.sources.base import (
-    BaseSource,
     Deal,
     PictureSource,
+    Source,
     TestShare,
     TuningShare,
     check_classes,
@@ -19,10 +19,8 @@ from playground.data.sources.base import (
 )
 from playground.data.splits import with_copies_together
 
-Preparation = Literal["crop", "handwriting", "imagenet", "equalise"]
 
-
-class Rows(BaseSource, frozen=True, eq=False, tag="rows"):
+class Rows(Source, frozen=True, eq=False, tag="rows"):
     """Examples kept as they are, each with its set, so that editing one moves no other."""
 
     label = "Own examples"
@@ -74,7 +72,7 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
     notes: tuple[str, ...] = ()  # on what reading them left out or changed
     deal: Deal | None = None  # None until it is first settled
     membership: np.ndarray | None = None
-    preparation: Preparation | None = None  # what was done to their files, and is done to new ones
+    preparation: str | None = None  # what was done to their files, and is done to new ones
 
     def __post_init__(self) -> None:
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:

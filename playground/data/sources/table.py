@@ -19,8 +19,8 @@ from playground.data.preprocessing import (
 )
 from playground.data.sheet import Sheet
 from playground.data.sources.base import (
-    BaseSource,
     Deal,
+    Source,
     TestShare,
     TuningShare,
     check_sets,
@@ -30,7 +30,7 @@ from playground.errors import PlaygroundError
 from playground.fields import setting
 
 
-class Tabular(BaseSource, frozen=True, eq=False, kw_only=True, tag="table"):
+class Tabular(Source, frozen=True, eq=False, kw_only=True, tag="table"):
     """A table as the user knows it, with each row's set and the preprocessing fitted to it."""
 
     label = "Table"

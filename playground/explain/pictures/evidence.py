@@ -6,7 +6,6 @@ import numpy as np
 
 from playground import tensor as T
 from playground.arrays import Array
-from playground.data.multi_digit import number_in
 from playground.document.document import Document
 from playground.engine.recording import Recording
 from playground.explain.examples import work_of
@@ -21,19 +20,17 @@ class Reading(NamedTuple):
     values: Array  # one for each class or, in regression, for each target
     winner: int
     probabilities: bool  # the values add up to 1
-    number: str = ""  # the whole number that they spell, if they do
-    spelling: tuple[int, ...] = ()  # the outputs that give its length and its digits
+    text: str = ""  # what they spell, if the answer takes several choices
+    choices: tuple[int, ...] = ()  # the outputs that spell it
 
 
 def reading_of(document: Document, picture: Array) -> Reading:
     model, outputs = document.model(), document.plan.outputs
     (values,), (winner,) = model.predict(picture[None])
     activation = outputs[0].activation if len(outputs) == 1 else ""
-    if longest := document.data.schema.longest_number:
-        number = number_in(values, longest)
-        digits = (longest + 10 * place + int(digit) for place, digit in enumerate(number))
-        spelling = (len(number) - 1, *digits)
-        return Reading(values, spelling[1], True, number, spelling)
+    if spelling := document.data.schema.spelling:
+        choices = spelling.choices(text := spelling.read(values))
+        return Reading(values, choices[1], True, text, tuple(choices))
     if not document.data.schema.classes:
         return Reading(values, int(values.argmax()), False)
     if len(values) == 1:  # it speaks for class 1, and what it falls short by speaks for class 0

@@ -36,7 +36,7 @@ from playground.ui.course.worksheet import Worksheet
 from playground.ui.dialogs import ask, ask_where_to_save, reporting, run_dialog
 from playground.ui.files import saved
 from playground.ui.pages import tabbed
-from playground.ui.views.catalogue import VIEWS
+from playground.ui.views.catalogue import all_views
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import (
     STRETCH,
@@ -201,7 +201,9 @@ class LessonEditor(QDialog):
     def _controls_page(self, lesson: Lesson) -> QWidget:
         settings = {name: field.label for name, field in fields_of(Settings).items()}
         document = self._bench.document
-        views = {k.name: k.title for k in VIEWS if k.suits(document) or k.name in lesson.views}
+        views = {
+            k.name: k.title for k in all_views() if k.suits(document) or k.name in lesson.views
+        }
         self.views = Ticks("Views", views, lesson.views)
         self.hidden = Ticks("Hide", CONTROLS | settings, lesson.hide)
         self.locked = Ticks("Lock", LOCKS | settings, lesson.lock)

@@ -109,6 +109,7 @@ def test_a_box_is_copied_linked_and_deleted_as_one(hands):
     assert (hands.links, list(members(hands.bench.document))) == (links, ["block 1"])
 
 
+@pytest.mark.topic("photos")
 def test_an_arrow_into_a_box_stands_for_all_its_links(open_window):
     hands = Hands(open_window(replace(nnpg.load(example_paths()["resnet18"]), published=None)))
     hands.canvas.zoom(3, hands.node("layer1_1"))

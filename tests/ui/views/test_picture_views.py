@@ -19,7 +19,6 @@ from playground.training.trainer import Trainer
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.damage import DamageView
-from playground.ui.views.pad.paper import Paper
 from tests.pictures import bands
 from tests.ui.driving import click, settle, type_into
 
@@ -99,6 +98,7 @@ def test_maps_follow_the_probe_and_outline_receptive_fields(open_window):
     assert (window.bench.selection.focus.probe[:, 1:] == picture[:, :-1]).all()
 
 
+@pytest.mark.topic("digits")
 def test_painting_a_ring_detector_and_testing_it(open_window):
     window = open_window("paint-a-detector")
     view, bench = shown(window, "detectors"), window.bench
@@ -262,6 +262,7 @@ def test_maps_say_when_their_picture_is_only_an_example(open_window):
     assert name.text() == "picture"
 
 
+@pytest.mark.topic("digits")
 def test_the_pen_does_not_wait_for_the_rest_between_draws(open_window, qtbot, monkeypatch):
     window = open_window(bands(epochs=100_000))
     pad, maps = shown(window, "pad"), shown(window, "maps")
@@ -286,6 +287,7 @@ def test_simple_examples_stay_uncluttered():
     assert not DamageView.suits(open_source("spiral"))
 
 
+@pytest.mark.topic("digits")
 @pytest.mark.parametrize("name", NAMES)
 def test_every_view_outlives_edits_and_other_documents(open_window, name):
     window = open_window(bands(shape=(3, 12, 12)))
@@ -340,9 +342,10 @@ def test_the_mistakes_have_room_for_the_names_of_their_columns(open_window):
     assert rows.columnWidth(3) > rows.fontMetrics().horizontalAdvance("sepal length (cm)")
 
 
+@pytest.mark.topic("digits")
 def test_a_network_without_pictures_may_open_in_mid_stroke(open_window):
     window = open_window(bands())
-    paper = shown(window, "pad").findChild(Paper)
+    paper = shown(window, "pad").paper
     QTest.mousePress(paper, LEFT)
     assert paper.drawing
     window.bench.open(open_source("circle"))

@@ -1,0 +1,17 @@
+"""Handwriting: the drawing pad, and turning ink into what MNIST would have made of it."""
+
+from playground.topic import Topic
+
+TOPIC = Topic(
+    __name__,
+    examples=(
+        "digit-reader", "paint-a-detector", "lesson-digit-templates", "lesson-digit-detectors",
+        "lesson-lenet",
+    ),
+    preparations={"handwriting": "handwriting:HANDWRITING"},
+    recognisers={"handwriting": "handwriting:looks_handwritten"},
+    generators={"digits": "strokes:generator_for"},
+    views={"pad": "views.view:Pad"},
+    concerns=lambda document: document.data.schema.pictures,
+    rank=1,
+)  # fmt: skip
