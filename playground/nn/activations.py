@@ -113,12 +113,12 @@ def activation(
     return register
 
 
-@activation("step", pytorch="step({})")
+@activation("step")
 def step(x: Tensor) -> Tensor:
     return x >= 0
 
 
-@activation("sign", pytorch="sign({})")
+@activation("sign")
 def sign(x: Tensor) -> Tensor:
     return 2 * (x >= 0) - 1
 
@@ -146,7 +146,7 @@ activation("relu", "ReLU", pytorch="F.relu({})")(T.relu)
 
 
 @activation("leaky_relu", "Leaky ReLU", pytorch=f"F.leaky_relu({{}}, {LEAK})")
-@T.function(lambda g, y, x: (g * T.maximum(x > 0, LEAK),))
+@T.function(lambda g, y, x: (g * T.maximum(x > 0, LEAK),), "LeakyRelu")
 def leaky_relu(x: Tensor) -> Tensor:
     return T.maximum(x, LEAK * x)
 

@@ -23,6 +23,7 @@ class Loss:
     activation: str | None  # the only output activation that it suits
     margin: float | None  # the margin that it asks for
     compares: bool  # it weighs all the sums against each other, so needs classes
+    pytorch: str = ""  # its sum over a batch in a script, with gaps for the answers and the targets
 
 
 LOSSES = Registry[Loss]("loss", reserved=("auto", "automatic"))
@@ -36,6 +37,7 @@ def loss(
     activation: str | None = None,
     margin: float | None = None,
     compares: bool = False,
+    pytorch: str = "",
 ) -> Callable[[Formula], Formula]:
     """Add a formula to the losses. Its gradient follows from it."""
     definition = LOSSES.define(name)
@@ -43,7 +45,9 @@ def loss(
     def register(formula: Formula) -> Formula:
         watched = definition.watched(formula, _one_for_each_example)
         definition.try_out(lambda: watched(Tensor.made((7, 3)), Tensor.made((7, 3))))
-        entry = Loss(watched, label or label_of(name), at_sums, activation, margin, compares)
+        entry = Loss(
+            watched, label or label_of(name), at_sums, activation, margin, compares, pytorch
+        )
         LOSSES.add(definition, entry)
         return formula
 
@@ -57,25 +61,26 @@ def _one_for_each_example(cells: Tensor, outputs: Tensor, targets: Tensor) -> st
     return f"It must give a value for each output or example, not {shape} for {outputs.shape}."
 
 
-@loss("squared_error")
+@loss("squared_error", pytorch='F.mse_loss({}, {}, reduction="sum") / 2')
 def squared_error(outputs: Tensor, targets: Tensor) -> Tensor:
     """The half cancels the 2 of the derivative."""
     return (targets - outputs) ** 2 / 2
 
 
-@loss("absolute_error")
+@loss("absolute_error", pytorch='F.l1_loss({}, {}, reduction="sum")')
 def absolute_error(outputs: Tensor, targets: Tensor) -> Tensor:
     return abs(targets - outputs)
 
 
-@loss("huber")
+@loss("huber", pytorch='F.huber_loss({}, {}, reduction="sum")')
 def huber(outputs: Tensor, targets: Tensor) -> Tensor:
     """Squared error up to a miss of 1, and absolute error beyond, so that outliers pull less."""
     miss = abs(targets - outputs)
     return T.where(miss < 1, miss**2 / 2, miss - 0.5)
 
 
-@loss("log_loss", at_sums=True, activation="sigmoid")
+@loss("log_loss", at_sums=True, activation="sigmoid",
+      pytorch='F.binary_cross_entropy_with_logits({}, {}, reduction="sum")')  # fmt: skip
 @T.function(lambda g, y, sums, targets: (g * (T.sigmoid(sums) - targets), None))
 def log_loss(sums: Tensor, targets: Tensor) -> Tensor:
     """−[T ln O + (1 − T) ln (1 − O)] for O = sigmoid(sums), in a form that stays finite."""
@@ -89,7 +94,8 @@ def _outputs_less_targets(
     return [g * (T.softmax(sums) * T.sum(targets, -1, keepdims=True) - targets), None]
 
 
-@loss("cross_entropy", "Cross-entropy", at_sums=True, activation="softmax")
+@loss("cross_entropy", "Cross-entropy", at_sums=True, activation="softmax",
+      pytorch='F.cross_entropy({}, {}, reduction="sum")')  # fmt: skip
 @T.function(_outputs_less_targets)
 def cross_entropy(sums: Tensor, targets: Tensor) -> Tensor:
     """−Σ T ln O for O = softmax(sums)."""

@@ -45,6 +45,7 @@ class Layer(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
     icon: ClassVar[str]  # the name of a Material Design icon
     common: ClassVar[bool]  # the palette shows it without being asked for more
     most_sources: ClassVar[int | None]
+    pytorch: ClassVar[str]  # its module, with gaps for its settings; see formats/pytorch/parts.py
     forward: ClassVar[Callable[..., Tensor]]
 
     @classmethod
@@ -64,7 +65,13 @@ LayerType = TypeVar("LayerType", bound=type[Layer])
 
 
 def layer(
-    name: str = "", label: str = "", prefix: str = "", *, icon: str = "", common: bool = False
+    name: str = "",
+    label: str = "",
+    prefix: str = "",
+    *,
+    icon: str = "",
+    common: bool = False,
+    pytorch: str = "",
 ) -> Callable[[LayerType], LayerType]:
     """Add a class to the layers. The palette, the inspector, files and `--set` find it there."""
     definition = LAYERS.define(name)
@@ -76,6 +83,7 @@ def layer(
         any_number = any(source.kind is source.VAR_POSITIONAL for source in sources)
         namespace = {
             "__doc__": given.__doc__,
+            "pytorch": pytorch,
             "label": label or label_of(name),
             "prefix": prefix or name.replace("-", "_"),
             "most_sources": None if any_number else len(sources),

@@ -40,7 +40,8 @@ class Filtering(Layer, frozen=True):
         return self.window, self.window
 
 
-@layer("convolution", "Convolution", "conv", icon="layers-triple-outline", common=True)
+@layer("convolution", "Convolution", "conv", icon="layers-triple-outline", common=True,
+    pytorch="nn.Conv2d({channels}, {filters}, {window}, groups={groups}, bias={bias})")  # fmt: skip
 class Convolution(Filtering, frozen=True):
     """Slides small filters over a picture; each makes a map of where its pattern occurs."""
 
@@ -96,12 +97,17 @@ class Pooling(Layer, frozen=True):
         return (T.max_pool if self.method == "max" else T.average_pool)(x, windows=self.windows)
 
 
+@T.function(onnx="GlobalAveragePool")
+def map_means(maps: Tensor) -> Tensor:
+    return T.mean(maps, (2, 3), keepdims=True)
+
+
 @layer("global_pooling", "Global pooling", "mean", icon="image-filter-center-focus")
 class GlobalPooling(Layer, frozen=True):
     """Shrinks each whole map to one number, its mean."""
 
     def forward(self, own: Parameters, x: Tensor) -> Tensor:
-        return T.mean(x, (2, 3)) if len(x.shape) == 4 else x
+        return T.flatten(map_means(x)) if len(x.shape) == 4 else x
 
 
 @layer("locally_connected", "Local layer", "local")

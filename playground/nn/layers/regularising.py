@@ -35,7 +35,18 @@ def dropout(kept: Tensor | None, keep: float, rescale: bool) -> Tensor:
     return kept / keep if rescale and keep else kept
 
 
-@layer("batch_norm", "Batch norm", "norm", icon="chart-bell-curve", common=True)
+def _along_channels(values: Tensor, x: Tensor) -> Tensor:
+    return values.reshape(-1, 1, 1) if len(x.shape) == 4 else values
+
+
+@T.function(onnx="BatchNormalization")
+def normalise(x: Tensor, *held: Tensor, epsilon: float) -> Tensor:
+    scale, shift, mean, variance = (_along_channels(each, x) for each in held)
+    return scale * ((x - mean) / T.sqrt(variance + epsilon)) + shift
+
+
+@layer("batch_norm", "Batch norm", "norm", icon="chart-bell-curve", common=True,
+       pytorch="nn.BatchNorm{sides}d({channels}, eps={epsilon})")  # fmt: skip
 class BatchNorm(Layer, frozen=True):
     """Shifts and scales each unit or map so that, over a batch, it has a learned spread."""
 
@@ -50,23 +61,28 @@ class BatchNorm(Layer, frozen=True):
 
     def forward(self, own: Parameters, x: Tensor) -> Tensor:
         channels, others = x.shape[1:2], (0, *range(2, len(x.shape)))
-        each_channel = (-1, 1, 1) if len(x.shape) == 4 else (-1,)
         held = own.statistic if self.fixed else own.scale
         scale, shift = held("scale", channels, 1), held("shift", channels, 0)
         mean, variance = own.statistic("mean", channels), own.statistic("variance", channels, 1)
         count = prod(x.shape) // x.shape[1]
-        if own.training and count > 1:  # a single value has no variance
-            z = T.standardise(x, axis=others, epsilon=self.epsilon)
-            unbiased = T.variance(x, others) * count / (count - 1)
-            own.update(mean, mean + RUNNING_SHARE * (T.mean(x, others) - mean))
-            own.update(variance, variance + RUNNING_SHARE * (unbiased - variance))
-        else:
-            deviation = T.sqrt(variance.reshape(*each_channel) + self.epsilon)
-            z = (x - mean.reshape(*each_channel)) / deviation
-        return scale.reshape(*each_channel) * z + shift.reshape(*each_channel)
+        if not own.training or count == 1:  # a single value has no variance
+            return normalise(x, scale, shift, mean, variance, epsilon=self.epsilon)
+        z = T.standardise(x, axis=others, epsilon=self.epsilon)
+        unbiased = T.variance(x, others) * count / (count - 1)
+        own.update(mean, mean + RUNNING_SHARE * (T.mean(x, others) - mean))
+        own.update(variance, variance + RUNNING_SHARE * (unbiased - variance))
+        return _along_channels(scale, x) * z + _along_channels(shift, x)
 
 
-@layer("response_norm", "Response norm", "lrn")
+@T.function(onnx="LRN")
+def damp(x: Tensor, *, size: int, alpha: float, beta: float, bias: float) -> Tensor:
+    squares = T.pad(x**2, [(size // 2, size // 2), (0, 0), (0, 0)])
+    first, *others = (squares[:, start : start + x.shape[1]] for start in range(size))
+    return x / (bias + alpha * sum(others, first) / size) ** beta
+
+
+@layer("response_norm", "Response norm", "lrn",
+       pytorch="nn.LocalResponseNorm({size}, alpha={alpha}, beta={beta}, k={offset})")  # fmt: skip
 class ResponseNorm(Layer, frozen=True):
     """Damps each map wherever its neighbours in the stack respond strongly, as in AlexNet."""
 
@@ -84,6 +100,4 @@ class ResponseNorm(Layer, frozen=True):
             raise ShapeError(
                 "needs an odd number of neighbours, so that each map is in the middle."
             )
-        squares = T.pad(x**2, [(self.size // 2, self.size // 2), (0, 0), (0, 0)])
-        first, *others = (squares[:, start : start + x.shape[1]] for start in range(self.size))
-        return x / (self.offset + self.alpha * sum(others, first) / self.size) ** self.beta
+        return damp(x, size=self.size, alpha=self.alpha, beta=self.beta, bias=self.offset)
