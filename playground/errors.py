@@ -9,5 +9,9 @@ class NoEffectWarning(UserWarning):
     """A setting was taken, but changes nothing as things stand."""
 
 
+class MissingPart(PlaygroundError):
+    """A network names a part that is neither built in nor added by a plugin."""
+
+
 class SettingError(PlaygroundError):
     """A setting that does not exist, or a value that it cannot take."""

@@ -49,8 +49,9 @@ def load_plugin(file: str | Path) -> list[Definition]:
 
 
 def _go_back_to(parts: dict[Definition, Any]) -> None:
-    for definition in own_parts():
-        del REGISTRIES[definition.noun][definition.name]
+    names = {(each.noun, each.name) for each in parts}
+    for noun, name in {(each.noun, each.name) for each in own_parts()} - names:
+        del REGISTRIES[noun][name]
     _install(parts)
     parts_changed()
 

@@ -11,7 +11,7 @@ from importlib import import_module
 from types import ModuleType
 
 import playground
-from playground.errors import PlaygroundError, SettingError
+from playground.errors import MissingPart, PlaygroundError, SettingError
 from playground.topic import topics
 
 COMMANDS = {
@@ -52,7 +52,8 @@ def main(arguments: Sequence[str] | None = None) -> int:
             playground.load_plugin(file)
         return run(given) or 0
     except PlaygroundError as error:
-        print(f"playground: {error}", file=sys.stderr)
+        advice = " Name its file with --plugin FILE.py." * isinstance(error, MissingPart)
+        print(f"playground: {error}{advice}", file=sys.stderr)
         return 2 if isinstance(error, SettingError) else 1
     except KeyboardInterrupt:
         print("playground: interrupted", file=sys.stderr)

@@ -1,14 +1,18 @@
 """`playground [SOURCE]`"""
 
 from argparse import ArgumentParser, Namespace
+from functools import partial
 from pathlib import Path
 
-from playground.cli.source import add_source, network_from
+from playground.api import Network
+from playground.cli.source import add_source, network_from, print_notes
+from playground.errors import MissingPart
 from playground.formats.examples import DEFAULT_EXAMPLE
 from playground.formats.hub import missing_from
 from playground.formats.nnpg import SUFFIX
 from playground.ui.application import application, show
 from playground.ui.downloading import has_weights_for
+from playground.ui.plugins import with_plugins
 
 
 def add_arguments(parser: ArgumentParser) -> None:
@@ -21,4 +25,11 @@ def run(arguments: Namespace) -> None:
         application()
         if not has_weights_for(None, arguments.source):
             return  # the user has declined, or cancelled
-    show(network_from(arguments).document, path if path.suffix == SUFFIX else None)
+    try:
+        network: Network | None = network_from(arguments)
+    except MissingPart as error:
+        print_notes([str(error)])
+        application()
+        network = with_plugins(None, partial(network_from, arguments))
+    if network:
+        show(network.document, path if path.suffix == SUFFIX else None)

@@ -17,7 +17,7 @@ from playground.document.document import Document
 from playground.document.edits import refitted
 from playground.engine.published import NotDownloaded, Published, published_block
 from playground.engine.weights import Weights
-from playground.errors import PlaygroundError
+from playground.errors import MissingPart, PlaygroundError
 from playground.formats.atomic import replacing
 from playground.formats.container import as_text, opened
 from playground.formats.stored import Decoder, Encoder, write_archive
@@ -25,7 +25,7 @@ from playground.graph.blocks import blocks_in, check_nesting
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
 from playground.graph.sharing import check_sharing
-from playground.nn.registry import NAME, REGISTRIES, MissingPart
+from playground.nn.registry import NAME, REGISTRIES
 
 SUFFIX = ".nnpg"
 
@@ -82,7 +82,7 @@ def _require_parts(path: Path, record: dict[str, Any]) -> None:
     if missing:
         raise MissingPart(
             f"{path} needs {', '.join(missing)}, which {'are' if missing[1:] else 'is'} not built "
-            "in. Load the plugin first, as with --plugin FILE.py."
+            "in. Load the plugin first."
         )
 
 

@@ -9,6 +9,7 @@ from playground.document.checks import doubts, empty_task, obstacle
 from playground.document.document import Document
 from playground.document.lesson import Work
 from playground.document.locks import permitted, training_lock
+from playground.document.own_parts import with_current_parts
 from playground.document.seen import why_afresh
 from playground.errors import PlaygroundError
 from playground.explain.steps.phases import StepUnit
@@ -137,6 +138,19 @@ class Workbench:
         self.stepper.forget()
         self.apply(label, edit)
         self.timeline = Timeline.starting_at(self.document)
+
+    def follow_parts(self) -> None:
+        """Take up the user's parts as they are defined now. The undo history keeps the weights
+        that a redefined layer has no place for."""
+        self.pause()
+        self.stepper.forget()
+        before, after = self.document, with_current_parts(self.document)
+        if after.graph is not before.graph:
+            self._move("Reload plugins", State(after, self.timeline.edited(after, "")), None)
+        else:
+            self._saved = after if before is self._saved else self._saved
+            self._show(State(after, self.timeline))
+        self.changed.emit()
 
     def undo(self) -> None:
         self._jump(self.history.undo(self._state))
@@ -297,7 +311,7 @@ class Workbench:
 
     def _show(self, state: State) -> None:
         before = self.document
-        self.document, self.timeline = state
+        self.document, self.timeline = with_current_parts(state.document), state.timeline
         if self.document.work is not before.work:
             self.document = replace(self.document, work=before.work)
         graph, data = self.document.graph, self.document.data

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable
 from typing import Any, ClassVar, NoReturn, TypeVar
 
-from playground.errors import PlaygroundError
+from playground.errors import MissingPart
 from playground.fields import letters_of
 from playground.nn.definitions import Definition
 
@@ -13,10 +13,6 @@ Part = TypeVar("Part")
 NAME = re.compile(r"[A-Za-z][\w-]{0,59}")
 REGISTRIES: dict[str, "Registry[Any]"] = {}  # by noun
 _watchers: list[Callable[[], object]] = []
-
-
-class MissingPart(PlaygroundError):
-    """A network names a part that is neither built in nor added by a plugin."""
 
 
 class Registry(dict[str, Part]):

@@ -18,6 +18,7 @@ from playground.live.workbench import Workbench
 from playground.ui.dialogs import Answer, ask, ask_where_to_save, file_name, reporting
 from playground.ui.downloading import has_weights_for
 from playground.ui.importing import flows
+from playground.ui.plugins import with_plugins
 from playground.ui.waiting import in_progress, waited_for
 
 DATA = " ".join(f"*{suffix}" for suffix in SUFFIXES)
@@ -58,11 +59,12 @@ class Files(QObject):
             if not has_weights_for(self._window, source):
                 return
             own_file = isinstance(source, Path) and source.suffix.lower() == nnpg.SUFFIX
-            document = None
-            with in_progress(self._window, f"Opening {path.name}…") as progress:
-                known = progress.result_of(partial(fingerprint, path))
-                document = progress.result_of(partial(loaded, source, progress.advance))
-            if document and self.may_discard():
+            opening = partial(
+                waited_for, self._window, f"Opening {path.name}…",
+                lambda progress: (fingerprint(path), loaded(source, progress)),
+            )  # fmt: skip
+            if (found := with_plugins(self._window, opening)) and self.may_discard():
+                known, document = found
                 self._bench.open(document, path if own_file else None, known)
 
     def paste_data(self) -> None:

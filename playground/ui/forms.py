@@ -52,11 +52,10 @@ class NumberField(QLineEdit):
         self._tip, self._entered, self._read = tip or name, entered, read
         self.editingFinished.connect(self._commit)
 
-    def show_value(self, value: float | None) -> None:
+    def show_value(self, value: float | str | None) -> None:
         """Show a number, or a blank for several that differ. Typing is never overwritten."""
-        text = (
-            "" if value is None else str(value) if isinstance(value, int) else format_number(value)
-        )
+        written = str if isinstance(value, int | str) else format_number
+        text = "" if value is None else written(value)  # type: ignore[arg-type]
         if not (self.isModified() and self.hasFocus()) and text != self.text():
             self.setText(text)
             self._complain("")

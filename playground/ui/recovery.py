@@ -26,6 +26,7 @@ from playground.numerals import count
 from playground.training.timeline import large_arrays
 from playground.ui.dialogs import ask, reporting
 from playground.ui.files import loaded
+from playground.ui.plugins import with_plugins
 from playground.ui.preferences import own_folder
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import action
@@ -102,7 +103,8 @@ class Recovery(QObject):
     def restore(self, draft: Draft) -> None:
         """Open a draft as unsaved work, and adopt its file as this window's own draft."""
         with reporting(self._bench.failed.emit):
-            document = waited_for(self._window, "Recovering…", partial(loaded, draft.path))
+            opening = partial(waited_for, self._window, "Recovering…", partial(loaded, draft.path))
+            document = with_plugins(self._window, opening)
             if document and self._may_discard():
                 self._bench.open(document, *draft.origin())
                 self._bench.mark_unsaved()

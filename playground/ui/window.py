@@ -2,6 +2,7 @@
 
 import operator
 import traceback
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -22,7 +23,8 @@ from playground.ui.dialogs import reporting, run_dialog
 from playground.ui.dropping import accept_as_copy
 from playground.ui.export_menu import ExportMenu
 from playground.ui.forms import Refusal
-from playground.ui.panel import Menus
+from playground.ui.panel import Menus, listen
+from playground.ui.plugins import Plugins, loaded
 from playground.ui.preferences import preferences, saved_state
 from playground.ui.recent import RecentFiles
 from playground.ui.recovery import Recovery
@@ -52,10 +54,12 @@ class MainWindow(QMainWindow):
         self.bench.opened.connect(self._note_opening)
         self.bench.rebuilt.connect(self._drop_typing)
         self.bench.failed.connect(self.report)
-        self.bench.warned.connect(self._warn)
+        self.bench.warned.connect(self._say)
         self.bench.evaluations.failed.connect(self.report)
         self.recent = RecentFiles(self.bench, self.files.open, self)
         self.recovery = Recovery(self.bench, self.files.may_discard, self)
+        self.plugins = Plugins(self.bench, self._say, self)
+        listen(self, loaded, self._follow_parts)
         self.setAcceptDrops(True)
         self.resize(1360, 740)
         self._furnish()
@@ -84,8 +88,14 @@ class MainWindow(QMainWindow):
             traceback.print_exception(error)
             self.desk.notice.say(f"Something went wrong: {type(error).__name__}: {error}")
 
-    def _warn(self, text: str) -> None:
-        self.desk.notice.say(text)
+    def _say(self, text: str, remedy: str = "", fix: Callable[[], object] | None = None) -> None:
+        self.desk.notice.say(text, remedy, fix)
+
+    def _follow_parts(self) -> None:
+        """The palette, the forms and the menus are made anew, with the parts that there are now."""
+        if self.isVisible():
+            self.bench.follow_parts()
+            self._refurnish(THEMES[theme().name], presenting=theme().zoom != 1)
 
     def closeEvent(self, event: QCloseEvent) -> None:
         for progress in self.findChildren(Progress):
@@ -173,6 +183,8 @@ class MainWindow(QMainWindow):
                 action(desk, "&Save", files.save, Key.Save),
                 action(desk, "Save &as…", files.save_as, "Ctrl+Shift+S"),
                 ExportMenu(self.bench, desk).menuAction(),
+                None,
+                *self.plugins.actions(desk),
             ],
             "Edit": [self._undo, self._redo],
             "View": [

@@ -3,12 +3,17 @@
 from playground.document.document import Document
 from playground.document.edits import with_settings
 from playground.document.settings import Settings
+from playground.engine.objective import loss_name
 from playground.fields import fields_of
 from playground.live.workbench import Workbench
+from playground.nn.definitions import Definition
+from playground.nn.losses import LOSSES
+from playground.nn.optimisers import OPTIMISERS
 from playground.ui.forms import Fold, RecordForm
 from playground.ui.panel import Panel
 from playground.ui.panels.augmentation import AugmentationPanel
-from playground.ui.widgets import STRETCH, column
+from playground.ui.panels.code import code_button
+from playground.ui.widgets import STRETCH, column, row
 
 
 class TrainingPanel(Panel):
@@ -18,11 +23,17 @@ class TrainingPanel(Panel):
         super().__init__(bench)
         self.form = RecordForm(Settings, self._change)
         self.augmentation = Fold("Augmentation", AugmentationPanel(bench))
-        self.setLayout(column(self.form, self.augmentation, STRETCH))
+        self.code = code_button(self, "the loss and the optimiser", self._definitions)
+        self.setLayout(column(self.form, self.augmentation, row(self.code, STRETCH), STRETCH))
 
     def draw(self, document: Document) -> None:
         self.form.show_records([document.settings], [document])
         self.augmentation.setVisible(document.data.schema.pictures)
+
+    def _definitions(self) -> list[Definition]:
+        plan, settings = self.bench.document.plan, self.bench.document.settings
+        loss = LOSSES.definitions[loss_name(plan, settings.loss)]
+        return [loss, OPTIMISERS.definitions[settings.optimizer]]
 
     def _change(self, name: str, value: object) -> None:
         label = fields_of(Settings)[name].label

@@ -8,9 +8,13 @@ from playground.document.document import Document
 from playground.document.nodes import LONGEST_NAME, with_node_settings
 from playground.fields import fields_of
 from playground.graph.model import Node
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.definitions import Definition
+from playground.nn.layers import LAYERS
 from playground.ui.editor.commands import Commands
 from playground.ui.forms import RecordForm, field_name, form_layout
-from playground.ui.widgets import column, describe
+from playground.ui.panels.code import code_button
+from playground.ui.widgets import STRETCH, column, describe, row
 
 
 class NameField(QWidget):
@@ -44,13 +48,21 @@ class NodeFields(QWidget):
         first, *others = dict.fromkeys(type(node.kind) for node in nodes)
         unshared = [n for n in fields_of(first) if any(n not in fields_of(kind) for kind in others)]
         self.form = RecordForm(first, self._change, unshared)
-        self.setLayout(column(self.name, self.form, spacing=5))
+        self.code = code_button(self, "the layer and its activation", self._definitions)
+        self.setLayout(column(self.name, self.form, row(self.code, STRETCH), spacing=5))
+        self.code.setHidden(all(node.kind.most_sources == 0 for node in nodes))
         self.name.setHidden(len(nodes) > 1)
 
     def follow(self, document: Document) -> None:
         nodes = [document.graph[node] for node in self._ids]
         self.form.show_records([node.kind for node in nodes], nodes)
         self.name.follow(nodes[0].name)
+
+    def _definitions(self) -> list[Definition]:
+        nodes = [self._commands.bench.document.graph[node] for node in self._ids]
+        layers = [LAYERS.definitions[node.kind.tag()] for node in nodes]
+        active = [node.activation for node in nodes if node.activation != "identity"]
+        return [*dict.fromkeys([*layers, *(ACTIVATIONS.definitions[name] for name in active)])]
 
     def _change(self, name: str, value: object) -> None:
         self._commands.bench.apply(

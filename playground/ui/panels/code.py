@@ -1,0 +1,48 @@
+"""The few lines that define a layer, an activation, a loss or an optimiser."""
+
+from collections.abc import Callable, Sequence
+from html import escape
+from pathlib import Path
+
+from PySide6.QtGui import QFontDatabase
+from PySide6.QtWidgets import QDialog, QPushButton, QTextBrowser, QWidget
+
+from playground.nn.definitions import Definition
+from playground.ui.dialogs import run_dialog
+from playground.ui.theme import DARK, theme, zoomed
+from playground.ui.widgets import button, column, describe
+
+
+def code_button(parent: QWidget, of: str, parts: Callable[[], Sequence[Definition]]) -> QPushButton:
+    tip = f"The lines of Python that define {of}. Gradients follow from them"
+    return button("Show the code", tip, lambda: run_dialog(Code(parts(), parent.window())))
+
+
+class Code(QDialog):
+    def __init__(self, parts: Sequence[Definition], parent: QWidget) -> None:
+        super().__init__(parent)
+        self.setWindowTitle("The code")
+        self.page = QTextBrowser()
+        describe(self.page, "Code")
+        self.page.document().setDocumentMargin(14)
+        self.page.setHtml("".join(map(_section, parts)))
+        self.setLayout(column(self.page, margin=8))
+        size = self.page.document().size().toSize()
+        width = max(round(self.page.document().idealWidth()) + 50, zoomed(420))
+        room = parent.size()
+        self.resize(min(width, room.width()), min(size.height() + 40, room.height()))
+
+
+def _section(part: Definition) -> str:
+    from pygments import formatters, highlight, lexers  # start-up spares it
+
+    look, face = theme(), QFontDatabase.systemFont(QFontDatabase.SystemFont.FixedFont).family()
+    style = "github-dark" if look.name == DARK.name else "friendly"
+    formatter = formatters.HtmlFormatter(noclasses=True, nowrap=True, style=style)
+    source = part.source or "# Python has not kept these lines."
+    return (
+        f"<p><b>The {part.noun} “{part.name}”</b> &nbsp; <span style='color: {look.muted}'>"
+        f"{escape(Path(part.file).name)}, line {part.line}</span></p>"
+        f"<pre style=\"font-family: '{face}'\">"
+        f"{highlight(source, lexers.get_lexer_by_name('python'), formatter)}</pre>"
+    )
