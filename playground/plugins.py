@@ -5,6 +5,7 @@ import pickle
 import runpy
 import sys
 from contextlib import redirect_stdout
+from functools import partial
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
@@ -40,7 +41,7 @@ def load_plugin(file: str | Path) -> list[Definition]:
         with redirect_stdout(sys.stderr):  # what it prints must not spoil a command's output
             runpy.run_path(str(path), run_name="<plugin>")
     except (Exception, SystemExit) as error:
-        _go_back_to(before)
+        go_back_to(before)
         if isinstance(error, FaultyPart):
             raise
         place = f", line {line}" if (line := line_in(str(path), error)) else ""
@@ -48,7 +49,8 @@ def load_plugin(file: str | Path) -> list[Definition]:
     return [definition for definition in own_parts() if definition not in before]
 
 
-def _go_back_to(parts: dict[Definition, Any]) -> None:
+def go_back_to(parts: dict[Definition, Any]) -> None:
+    """Let these be the user's only parts."""
     names = {(each.noun, each.name) for each in parts}
     for noun, name in {(each.noun, each.name) for each in own_parts()} - names:
         del REGISTRIES[noun][name]
@@ -72,7 +74,7 @@ class WithOwnParts(Generic[Content]):
 
         class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
             def reducer_override(self, value: Any) -> Any:
-                return _layer_recipe(value) or super().reducer_override(value)
+                return _recipe(value) or super().reducer_override(value)
 
         try:
             Pickler(file := io.BytesIO()).dump((own_parts(), self.content))
@@ -89,11 +91,12 @@ def _unpacked(pickled: bytes) -> WithOwnParts[Any]:
     return WithOwnParts(content)
 
 
-def _layer_recipe(kind: Any) -> tuple[Any, ...] | None:
-    """cloudpickle cannot make a msgspec class again. Its methods come last, as they may name it."""
-    if not (isinstance(kind, type) and issubclass(kind, Layer)):
-        return None
-    if kind.__module__.startswith("playground."):
+def _recipe(kind: Any) -> tuple[Any, ...] | None:
+    """For what cloudpickle cannot make again. A layer's methods come last, as they may name it."""
+    if isinstance(kind, msgspec.Meta):
+        return partial(msgspec.Meta, **dict(kind.__rich_repr__())), ()
+    is_layer = isinstance(kind, type) and issubclass(kind, Layer)
+    if not is_layer or kind.__module__.startswith("playground."):
         return None
     fields = [(each.name, each.type, each.default) for each in msgspec.structs.fields(kind)]
     methods = {

@@ -4,6 +4,8 @@ os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ["PLAYGROUND_TRACEBACK"] = "1"
 
 import json
+import sys
+from pathlib import Path
 
 import pytest
 
@@ -47,6 +49,19 @@ def refusal(capsys):
         return printed.err
 
     return run
+
+
+@pytest.fixture
+def homework(tmp_path, monkeypatch):
+    """The manual's plugin as a file, not yet loaded. All own parts are forgotten afterwards."""
+    from playground import plugins
+
+    manual = (Path(__file__).parents[1] / "docs" / "extending.md").read_text("utf-8")
+    (path := tmp_path / "homework.py").write_text(manual.split("```python\n")[1].split("```")[0])
+    monkeypatch.setattr("sys.path", list(sys.path))
+    yield path
+    plugins.go_back_to({})
+    plugins.LOADED.clear()
 
 
 @pytest.fixture

@@ -13,6 +13,7 @@ from playground.nn.registry import Registry, label_of
 from playground.tensor import Tensor
 from playground.tensor.functions import mixes_cells
 from playground.tensor.replay.replay import computed
+from playground.tensor.replay.tuning import tuned
 
 Formula = Callable[[Tensor], Tensor]
 LEAK = 0.01
@@ -75,10 +76,14 @@ class Activation:
 
     def slope(self, sums: Array) -> Array:
         """g'(sums), for an activation that treats each unit alone."""
-        return computed(self.derivative, sums)
+        return computed(self._steady_derivative, sums)
 
     def derivative(self, x: Tensor) -> Tensor:
         return T.gradient(self.formula(x), [x])[0]
+
+    def _steady_derivative(self, x: Tensor) -> Tensor:
+        """As training takes it, so that ln(1 + exp x) does not overflow."""
+        return T.gradient(tuned([self.formula(x)])[0], [x])[0]
 
 
 def _probed(formula: Formula) -> Array:

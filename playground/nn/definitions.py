@@ -80,14 +80,17 @@ class Definition:
 
         return cast(Formula, watched_formula)
 
-    def try_out(self, *trials: Callable[[], object]) -> None:
-        """Find a user's mistakes at once. Made-up sizes may not suit a part, which is no fault."""
-        for trial in trials if self.own else ():
-            try:
+    def try_out(self, trial: Callable[[], object], any_size: bool = True) -> None:
+        """Find a user's mistakes at once. A part need not suit the sizes made up for the trial,
+        unless it is meant for `any_size`."""
+        try:
+            if self.own:
                 trial()
-            except FaultyPart as fault:
-                if not isinstance(fault.__cause__, ValueError | IndexError | AssertionError):
-                    raise
+        except FaultyPart as fault:
+            if any_size or not isinstance(
+                fault.__cause__, ValueError | IndexError | AssertionError
+            ):
+                raise
 
     def fault(self, what: str, line: int | None = None) -> FaultyPart:
         place = f"{Path(self.file).name}, line {line or self.line}"

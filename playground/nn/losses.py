@@ -44,7 +44,8 @@ def loss(
 
     def register(formula: Formula) -> Formula:
         watched = definition.watched(formula, _one_for_each_example)
-        definition.try_out(lambda: watched(Tensor.made((7, 3)), Tensor.made((7, 3))))
+        batch = Tensor.made((7, 3))
+        definition.try_out(lambda: watched(batch, batch), any_size=False)
         entry = Loss(
             watched, label or label_of(name), at_sums, activation, margin, compares, pytorch
         )

@@ -97,7 +97,7 @@ def layer(
             tag=name,
         )  # fmt: skip
         links = max(sum(source.default is source.empty for source in sources), 1)
-        definition.try_out(partial(_try_on_rows_and_maps, tagged, links))
+        definition.try_out(partial(_try_on_rows_and_maps, tagged, links), any_size=False)
         LAYERS.add(definition, cast(LayerType, tagged))
         return cast(LayerType, tagged)
 
