@@ -291,7 +291,7 @@ class Twice(Gated):
 
     def losses(executor):
         found = network.sweep({"twice1.units": [2, 3]}, epochs=3, executor=executor)
-        return repr(found.rows)
+        return [each.train.loss for choice in found.candidates for each in choice.outcomes]
 
     with ThreadPoolExecutor(1) as threads, ProcessPoolExecutor(1, get_context("spawn")) as others:
         assert losses(None) == losses(threads) == losses(others)

@@ -4,12 +4,13 @@ from collections.abc import Callable, Sequence
 from html import escape
 from pathlib import Path
 
+from PySide6.QtCore import QSize
 from PySide6.QtGui import QFontDatabase
 from PySide6.QtWidgets import QDialog, QPushButton, QTextBrowser, QWidget
 
 from playground.nn.definitions import Definition
 from playground.ui.dialogs import run_dialog
-from playground.ui.theme import DARK, theme, zoomed
+from playground.ui.theme import DARK, theme
 from playground.ui.widgets import button, column, describe
 
 
@@ -27,10 +28,8 @@ class Code(QDialog):
         self.page.document().setDocumentMargin(14)
         self.page.setHtml("".join(map(_section, parts)))
         self.setLayout(column(self.page, margin=8))
-        size = self.page.document().size().toSize()
-        width = max(round(self.page.document().idealWidth()) + 50, zoomed(420))
-        room = parent.size()
-        self.resize(min(width, room.width()), min(size.height() + 40, room.height()))
+        unwrapped = self.page.document().clone(self).size().toSize()
+        self.resize((unwrapped + QSize(40, 40)).boundedTo(parent.size()))
 
 
 def _section(part: Definition) -> str:
