@@ -122,7 +122,7 @@ class Network:
     """A document that changes as it is trained and set."""
 
     def __init__(self, document: Document, sources: Iterable[Path] = ()) -> None:
-        self.document = document
+        self._document = document
         self._sources = [path.absolute() for path in sources]  # which no export may replace
         networks = (path for path in self._sources if path.is_file() and not holds_data(path))
         self._opened = {path.resolve(): fingerprint(path) for path in networks}

@@ -27,6 +27,8 @@ def code_behind(button, window):
     click(button)
     dialog = next(each for each in window.findChildren(Code) if each.isVisible())
     text = dialog.page.toPlainText()
+    assert not dialog.page.horizontalScrollBar().maximum()
+    assert not dialog.page.verticalScrollBar().maximum()
     dialog.reject()
     return text
 

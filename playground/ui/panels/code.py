@@ -5,12 +5,12 @@ from html import escape
 from pathlib import Path
 
 from PySide6.QtCore import QSize
-from PySide6.QtGui import QFontDatabase
+from PySide6.QtGui import QFontDatabase, QTextDocument
 from PySide6.QtWidgets import QDialog, QPushButton, QTextBrowser, QWidget
 
 from playground.nn.definitions import Definition
 from playground.ui.dialogs import run_dialog
-from playground.ui.theme import DARK, theme
+from playground.ui.theme import DARK, font, theme
 from playground.ui.widgets import button, column, describe
 
 
@@ -25,11 +25,11 @@ class Code(QDialog):
         self.setWindowTitle("The code")
         self.page = QTextBrowser()
         describe(self.page, "Code")
-        self.page.document().setDocumentMargin(14)
-        self.page.setHtml("".join(map(_section, parts)))
-        self.setLayout(column(self.page, margin=8))
-        unwrapped = self.page.document().clone(self).size().toSize()
-        self.resize((unwrapped + QSize(40, 40)).boundedTo(parent.size()))
+        text = QTextDocument(self, documentMargin=14, defaultFont=font())
+        text.setHtml("".join(map(_section, parts)))
+        self.resize((text.size().toSize() + QSize(40, 40)).boundedTo(parent.size()))
+        self.page.setDocument(text)
+        self.setLayout(column(self.page))
 
 
 def _section(part: Definition) -> str:
