@@ -3,7 +3,7 @@
 import sys
 
 import playground
-from playground.ui.application import application
+from playground.ui.startup import application
 from playground.ui.window import MainWindow
 
 assert "site-packages" in playground.__file__

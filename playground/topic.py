@@ -17,7 +17,7 @@ Places = Mapping[str, str]
 NONE: Mapping[str, Any] = MappingProxyType({})
 Door = Literal[
     "sources", "layers", "preparations", "recognisers", "generators", "spellings", "predictors",
-    "tensors", "views", "overlays",
+    "tensors", "views", "overlays", "sheets",
 ]  # fmt: skip
 
 
@@ -36,6 +36,7 @@ class Topic(NamedTuple):
     commands: Mapping[str, str] = NONE  # summaries; the module of `x` is `x_command`
     views: Places = NONE
     overlays: Places = NONE  # on the Boundary view
+    sheets: Places = NONE  # that the Hidden view shows, for data that no plane does justice to
     concerns: Callable[[Any], object] = lambda document: True  # so its views are worth loading
     rank: int = 0  # the views of a higher one get later tabs
 

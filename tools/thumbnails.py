@@ -15,11 +15,11 @@ from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.formats.examples import example_paths, thumbnail_path
 from playground.training.trainer import Trainer
-from playground.ui.application import application
 from playground.ui.chart.canvas import Chart
 from playground.ui.course.gallery import PICTURE_HEIGHT
 from playground.ui.offscreen import offscreen_view
 from playground.ui.saving import SHARPNESS, picture
+from playground.ui.startup import application
 from playground.ui.theme import THEMES, theme, use_theme
 from playground.ui.views.catalogue import views_for
 

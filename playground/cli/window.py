@@ -10,9 +10,10 @@ from playground.errors import MissingPart
 from playground.formats.examples import DEFAULT_EXAMPLE
 from playground.formats.hub import missing_from
 from playground.formats.nnpg import SUFFIX
-from playground.ui.application import application, show
+from playground.ui.application import show
 from playground.ui.downloading import has_weights_for
 from playground.ui.plugins import with_plugins
+from playground.ui.startup import application
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -16,7 +16,14 @@ from playground.errors import PlaygroundError
 from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import LAYERS, Input, KohonenMap, Layer, Neurons, RadialBasis
+from playground.nn.layers import (
+    LAYERS,
+    Add,
+    Concatenate,
+    Input,
+    Layer,
+    Neurons,
+)
 from playground.nn.registry import when_parts_change
 from playground.numerals import count as counted
 
@@ -124,8 +131,9 @@ def gaps(graph: Graph) -> list[Site]:
         ahead = set(right)
         links = [link for node in left for link in graph.links_from[node] if link.target in ahead]
         sources, targets = site_of(links)
+        kinds = (graph[node].kind for node in targets)
         weighted = all(
-            isinstance(graph[node].kind, Neurons | RadialBasis | KohonenMap) for node in targets
+            k.most_sources is None and not isinstance(k, Add | Concatenate) for k in kinds
         )
         if len(sources) == 1 or (sources and weighted):
             found.append(Site(sources, targets))

@@ -11,7 +11,7 @@ from playground.data.sources import Points, Source, dataset_of
 from playground.document.lesson import Lesson, Work
 from playground.document.run import Run, Seen
 from playground.document.settings import Settings
-from playground.engine.centres import with_centres
+from playground.engine.from_examples import with_fitted_layers
 from playground.engine.model import Model
 from playground.engine.plan import Plan, plan_of
 from playground.engine.published import Published
@@ -69,7 +69,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
         """The weights that the next update will change."""
         stored = self.start if self.run is None else self.run.weights
         weights = first_weights(self.plan, self.draw) if stored is None else self.fit(stored)
-        return self._centred(weights, anew=self.run is None)
+        return self._on_data(weights, anew=self.run is None)
 
     @property
     def answering_weights(self) -> Weights:
@@ -104,11 +104,10 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
         return (self.graph, self.data, self.settings, self.seed, self.attempt, self.start, self.run)
 
     def fit(self, weights: Weights) -> Weights:
-        return self._centred(weights.fitted(self.plan, self.settings.precision, self.draw))
+        return self._on_data(weights.fitted(self.plan, self.settings.precision, self.draw))
 
     def model(self) -> Model:
         return Model(self.plan, self.answering_weights.vector, self.settings.loss)
 
-    def _centred(self, weights: Weights, anew: bool = False) -> Weights:
-        """Radial basis units follow the data until training begins."""
-        return with_centres(weights, lambda: self.dataset, self.seed, self.attempt, anew=anew)
+    def _on_data(self, weights: Weights, anew: bool = False) -> Weights:
+        return with_fitted_layers(weights, lambda: self.dataset, self.seed, self.attempt, anew=anew)

@@ -40,9 +40,10 @@ def with_graph(document: Document, graph: Graph) -> Document:
     edited = refitted(replace(edited, start=start))
     if document.run is None or _unnamed(edited.graph) == _unnamed(document.graph):
         return edited
-    # A Kohonen map keeps the progress of its own schedule among its weights.
     reshaped = set(edited.graph.nodes) - set(document.graph.nodes)
-    clocks = {node.key("progress") for node in reshaped} & edited.plan.slots.keys()
+    clocks = {
+        node.key(clock) for node in reshaped for clock in node.kind.clocks
+    } & edited.plan.slots.keys()
     rewound = dict.fromkeys(map(WeightRef, clocks), 0)
     return with_weights(edited, rewound) if rewound else renewed(edited)
 

@@ -5,26 +5,38 @@ import time
 from collections import deque
 from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
+from typing import Protocol
 
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
 from playground.explain.steps.phases import Moment, StepUnit, following, preceding
 from playground.explain.steps.update import next_update
-from playground.live.evaluations import checkpoint
+from playground.live.evaluations import Evaluations, checkpoint
 from playground.live.pace import Speed
 from playground.live.runner import Report, Snapshot
-
-if TYPE_CHECKING:
-    from playground.live.workbench import Workbench
+from playground.live.selection import Selection
+from playground.training.timeline import Timeline
 
 Arrival = tuple[Document, Moment | None]
+
+
+class Bench(Protocol):
+    """What the stepper asks of the workbench that owns it."""
+
+    document: Document
+    timeline: Timeline
+    evaluations: Evaluations
+    selection: Selection
+
+    def pause(self) -> None: ...
+    def take(self, report: Report) -> None: ...
+    def revisit(self, document: Document) -> None: ...
 
 
 class Stepper:
     """Each move is computed off the drawing thread. Moves that come meanwhile wait their turn."""
 
-    def __init__(self, bench: "Workbench") -> None:
+    def __init__(self, bench: Bench) -> None:
         self._bench = bench
         self.moment: Moment | None = None  # None between updates that nobody is looking into
         self.playing: Speed | None = None

@@ -11,8 +11,8 @@ from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.errors import PlaygroundError, SettingError
 from playground.live.workbench import Workbench
-from playground.ui.application import application
 from playground.ui.panel import View
+from playground.ui.startup import application
 from playground.ui.views.catalogue import all_views, views_for
 
 SIZES = {"network": (960, 600), "main": (680, 620), "below": (960, 420), "curves": (720, 480)}

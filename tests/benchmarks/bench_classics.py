@@ -7,11 +7,11 @@ from playground.data.dataset import TEST
 from playground.data.pictures import read_picture
 from playground.document.options import with_options
 from playground.formats.opening import open_source
-from playground.landmarks.prototypes import quality
 from playground.topics.driving.car import PUSH, Car
 from playground.topics.driving.roads import FIRST_UNSEEN_ROAD
 from playground.topics.faces.scan import find_faces
 from playground.topics.faces.scenery import SCENES, scene
+from playground.topics.prototypes.maps import quality
 from playground.training.scores import scores
 from playground.training.trainer import Trainer
 from tests.benchmarks.measuring import Row, median_seconds, within

@@ -33,7 +33,12 @@ def test_inputs_have_no_parameters():
 
 @pytest.mark.parametrize(
     ("example", "parameters"),
-    [("xor-by-hand", 9), ("encoder-838", 59), ("digits-mlp", 23_860), ("lenet5", 61_706)],
+    [
+        ("xor-by-hand", 9),
+        pytest.param("encoder-838", 59, marks=pytest.mark.topic("encoders")),
+        ("digits-mlp", 23_860),
+        ("lenet5", 61_706),
+    ],
 )
 def test_published_parameter_counts(example, parameters):
     assert playground.load(example).parameters == parameters

@@ -2,7 +2,6 @@ import numpy as np
 import pytest
 
 from playground import load
-from playground.explain.spaces.encoding import codes_of
 from playground.explain.spaces.hidden import hidden_layers, hidden_space
 from playground.explain.surface.projection import main_directions
 
@@ -33,14 +32,6 @@ def test_the_main_directions_are_the_principal_components():
     offsets = random.normal(size=(200, 40)) * 0.8 ** np.arange(40)
     components = np.linalg.svd(offsets)[2][:2]
     assert np.abs(main_directions(offsets) @ components.T) == pytest.approx(np.eye(2), abs=1e-4)
-
-
-def test_the_encoder_invents_eight_distinct_codes():
-    network = load("encoder-838")
-    network.train()
-    codes = codes_of(network.document, ("h",))
-    assert len(set(codes.bits)) == 8
-    assert codes.recalled.min() > 0.85
 
 
 def test_the_spiral_is_untangled_with_its_own_settings(command):

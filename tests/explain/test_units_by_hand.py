@@ -53,6 +53,7 @@ def test_the_formula_of_a_unit_with_many_links_gives_the_largest_terms():
     assert formula.steps[0].value == pytest.approx(products.sum(), abs=1e-6)
 
 
+@pytest.mark.topic("encoders")
 def test_units_respond_with_a_map_a_curve_or_bars_as_the_data_allow():
     assert responses(open_source("circle"), None).maps["h1"].shape[0] == 4
     assert (np.diff(responses(open_source("sine"), None).curves["x1"]) > 0).all()

@@ -79,7 +79,7 @@ def test_no_layer_is_named_like_a_part_of_a_module(torch):
         ("xor-by-hand", {}),
         ("backprop-by-hand", {}),
         ("relu-softmax-by-hand", {}),
-        ("encoder-838", {}),
+        pytest.param("encoder-838", {}, marks=pytest.mark.topic("encoders")),
         ("sine", {"l1": 0.01, "l2": 0.1}),
         ("circle", {"average": True}),
         ("circle", {"loss": "logits", "y.activation": "identity"}),

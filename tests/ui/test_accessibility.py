@@ -62,7 +62,15 @@ def faults_of(widget, stops):
         yield f"{where} ({widget.accessibleName()}) is skipped by Tab"
 
 
-@pytest.mark.parametrize("name", ["or-learning", "penguins", "encoder-838", "lenet5"])
+@pytest.mark.parametrize(
+    "name",
+    [
+        "or-learning",
+        "penguins",
+        pytest.param("encoder-838", marks=pytest.mark.topic("encoders")),
+        "lenet5",
+    ],
+)
 def test_every_control_has_a_name_and_can_be_reached_by_tab(open_window, name):
     window = open_window(name)
     desk, seen, faults = window.desk, set(), set()

@@ -25,7 +25,15 @@ def compare(window, page=0):
     return view
 
 
-@pytest.mark.parametrize("source", ["and", "or-learning", "backprop-by-hand", "encoder-838"])
+@pytest.mark.parametrize(
+    "source",
+    [
+        "and",
+        "or-learning",
+        "backprop-by-hand",
+        pytest.param("encoder-838", marks=pytest.mark.topic("encoders")),
+    ],
+)
 def test_examples_worked_by_hand_have_no_such_tab(source):
     assert not Compare.suits(load(source).document)
 

@@ -1,6 +1,6 @@
 """What all layers have in common, and the table of them."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache, partial
 from inspect import signature
 from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast, get_args, get_origin
@@ -8,7 +8,7 @@ from typing import Annotated, Any, ClassVar, Literal, TypeVar, cast, get_args, g
 import msgspec
 from msgspec import Struct
 
-from playground.arrays import Shape
+from playground.arrays import Array, Shape
 from playground.errors import PlaygroundError
 from playground.fields import setting
 from playground.nn.activations import ACTIVATIONS
@@ -47,6 +47,8 @@ class Layer(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
     most_sources: ClassVar[int | None]
     pytorch: ClassVar[str]  # its module, with gaps for its settings; see formats/pytorch/parts.py
     forward: ClassVar[Callable[..., Tensor]]
+    clocks: ClassVar[tuple[str, ...]] = ()  # statistics that an edit of the node sets back to 0
+    heat_maps: ClassVar[bool] = True  # a unit's outputs over the input plane are worth a picture
 
     @classmethod
     def tag(cls) -> str:
@@ -58,6 +60,17 @@ class Layer(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
 
     def parameters(self, sources: Sequence[Shape]) -> tuple[Parameter, ...]:
         return _tried(self, *sources)[1]
+
+
+class FittedLayer(Layer, frozen=True):
+    """One whose first values come from the training examples, and follow them until it trains."""
+
+    def is_fitted(self, own: Mapping[str, Array]) -> bool:
+        raise NotImplementedError
+
+    def fitted(self, inputs: Array, seed: int, attempt: int) -> dict[str, Array]:
+        """Some of its arrays, by name, for (N, features) inputs."""
+        raise NotImplementedError
 
 
 LAYERS = Registry[type[Layer]]("layer", reserved=("unit", "output"))

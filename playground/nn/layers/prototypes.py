@@ -1,17 +1,28 @@
 """Layers whose units each stand for a point among the inputs."""
 
+from collections.abc import Mapping
 from typing import Annotated
 
 from playground import tensor as T
+from playground.arrays import Array
 from playground.fields import setting
-from playground.nn.layers.base import Layer, layer
+from playground.nn.layers.base import FittedLayer, Layer, layer
 from playground.nn.parameters import Parameters
-from playground.nn.prototypes import FAINTEST, NARROWEST, grid_places, neighbourhood, shrunk_radius
+from playground.nn.prototypes import (
+    FAINTEST,
+    NARROWEST,
+    grid_places,
+    k_means,
+    neighbourhood,
+    shrunk_radius,
+    widths_of,
+)
+from playground.randomness import stream
 from playground.tensor import Tensor
 
 
 @layer("radial_basis", "Radial basis", "rbf", icon="bullseye")
-class RadialBasis(Layer, frozen=True):
+class RadialBasis(FittedLayer, frozen=True):
     """Units that each answer to the inputs near one centre. k-means places the centres."""
 
     units: Annotated[int, setting("Units", "How many centres: the k of k-means.", 1, 500)] = 10
@@ -27,10 +38,20 @@ class RadialBasis(Layer, frozen=True):
         sigma = T.maximum(widths * self.spread, NARROWEST)
         return T.exp(-T.minimum(T.squared_distances(x, centres) / (2 * sigma**2), FAINTEST))
 
+    def is_fitted(self, own: Mapping[str, Array]) -> bool:
+        return bool(own["widths"].all())
+
+    def fitted(self, inputs: Array, seed: int, attempt: int) -> dict[str, Array]:
+        centres = k_means(inputs, self.units, stream(seed, "k-means", attempt))
+        return {"centres": centres, "widths": widths_of(centres)}
+
 
 @layer("kohonen", "Kohonen map", "map", icon="grid")
 class KohonenMap(Layer, frozen=True):
     """A grid of units that compete for each input, and learn without targets to map the data."""
+
+    clocks = ("progress",)
+    heat_maps = False  # each unit wins a mere speck of the plane, which would look like dirt
 
     rows: Annotated[int, setting("Rows", "The height of the grid; 1 makes a chain.", 1, 50)] = 10
     columns: Annotated[int, setting("Columns", "The width of the grid.", 1, 100)] = 10

@@ -1,25 +1,44 @@
 """All that the mouse does on a chart, by keyboard: a pointer takes its place."""
 
-from typing import TYPE_CHECKING
+from typing import Any, Protocol
 
 import numpy as np
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QKeyEvent, QPainter
 
+from playground.explain.spaces.plane import Bounds
+from playground.ui.chart.axes import Axes
+from playground.ui.chart.frame import Frame
 from playground.ui.chart.strokes import ring, stroke
 from playground.ui.pixels import ARROWS, ENTER, has_shift
 from playground.ui.theme import theme
-
-if TYPE_CHECKING:
-    from playground.ui.chart.canvas import Chart
 
 PAN, ZOOM = 0.1, 1.25  # of the range
 STRIDE = 8  # pixels: no further than the mouse may be from what it picks
 HINT = "Shift+arrows move a pointer. Enter clicks.\nShift+Enter takes hold, and Enter lets go."
 
 
+class Pointable(Protocol):
+    """What the keys ask of a chart."""
+
+    movable: bool
+    frame: Frame
+    mouse: QPointF | None
+    clicked: Any  # a signal
+
+    @property
+    def axes(self) -> Axes: ...
+    @property
+    def dragging(self) -> bool: ...
+    def shift(self, across: float, up: float, /) -> None: ...
+    def look_at(self, bounds: Bounds | None, /) -> None: ...
+    def point_to(self, at: QPointF | None, /) -> None: ...
+    def take_hold(self, at: QPointF, /) -> bool: ...
+    def let_go(self) -> None: ...
+
+
 class Keys:
-    def __init__(self, chart: "Chart") -> None:
+    def __init__(self, chart: Pointable) -> None:
         self._chart = chart
         self.pointing = False  # the chart's `mouse` is the keyboard's pointer
 

@@ -10,7 +10,7 @@ from PySide6.QtGui import QImage
 from playground.arrays import Array
 from playground.explain.spaces.responses import Responses
 from playground.graph.model import Node
-from playground.nn.layers import Input, KohonenMap
+from playground.nn.layers import Input
 from playground.ui.colours import picture_image, signed_image
 
 MOST_MAPS = 16
@@ -39,8 +39,7 @@ class Thumbnails:
     def of_card(self, node: Node, values: Array | None) -> QImage | None:
         """Its values for the input on show, or else its units' heat maps."""
         if node.id not in self._of_cards:
-            # A map's units each win a mere speck of the plane, which would look like dirt.
-            maps = None if isinstance(node.kind, KohonenMap) else self._maps.get(node.id)
+            maps = self._maps.get(node.id) if node.kind.heat_maps else None
             if (shown := maps if values is None else values) is None:
                 return None
             self._of_cards[node.id] = _card_image(node, shown)

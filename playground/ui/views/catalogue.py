@@ -16,7 +16,6 @@ from playground.ui.views.experiments.view import Compare
 from playground.ui.views.filters import FiltersView
 from playground.ui.views.gradients import Gradients
 from playground.ui.views.hidden.view import Hidden
-from playground.ui.views.kohonen import MapView
 from playground.ui.views.maps import MapsView
 from playground.ui.views.matrix import MatrixView
 from playground.ui.views.sliding.view import SlidingView
@@ -29,10 +28,9 @@ from playground.ui.views.truth import TruthView
 def all_views(document: Document | None = None) -> list[type[View]]:
     """Given a document, those of the topics that it does not concern are left unloaded."""
     return [
-        NetworkView, ExerciseView, Boundary, *topic.parts("views", document), MapView,
-        DetectorsView, SlidingView, Hidden, Surface, MapsView, FiltersView, TruthView, Steps,
-        DataView, Curves, TableView, ConfusionView, DamageView, MatrixView, ActivationView, Compare,
-        Gradients,
+        NetworkView, ExerciseView, Boundary, *topic.parts("views", document), DetectorsView,
+        SlidingView, Hidden, Surface, MapsView, FiltersView, TruthView, Steps, DataView, Curves,
+        TableView, ConfusionView, DamageView, MatrixView, ActivationView, Compare, Gradients,
     ]  # fmt: skip
 
 

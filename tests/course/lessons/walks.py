@@ -8,7 +8,6 @@ from pytest import approx
 
 from playground.document.wiring import with_links
 from playground.explain.scores.health import health_of
-from playground.explain.spaces.encoding import codes_of
 from playground.explain.spaces.matrices import layers_of, linear_runs, product
 
 
@@ -90,6 +89,8 @@ def any_curve(student):
 
 
 def encoder(student):
+    from playground.topics.encoders.codes import codes_of  # the other walks need no topic
+
     def codes():
         return codes_of(student.document, ("h",))
 

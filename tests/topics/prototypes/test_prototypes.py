@@ -10,8 +10,8 @@ from playground.explain.spaces.matrices import own_weights_of
 from playground.formats import nnpg
 from playground.formats.opening import open_source
 from playground.formats.pytorch import script
-from playground.landmarks.prototypes import quality, radius_of
 from playground.nn.prototypes import k_means, squared_distances, widths_of
+from playground.topics.prototypes.maps import quality, radius_of
 from playground.training.scores import scores
 from playground.training.trainer import Trainer
 

@@ -30,12 +30,3 @@ def test_a_point_stands_for_its_picture(open_window):
     assert window.bench.selection.focus.probe * 255 == pytest.approx(
         space.document.dataset.inputs[row]
     )
-
-
-def test_the_errors_of_the_encoders_outputs_add_up_to_its_loss(open_window):
-    document = trained("encoder-838", 50)
-    errors = shown(open_window(document), "hidden").sheet.errors
-    whole = errors.epochs % 1 == 0
-    losses = document.run.curves[errors.epochs[whole].astype(int), 1]
-    assert errors.epochs[[0, -1]].tolist() == [0, 50]
-    assert errors.values[whole].sum(axis=1) / 2 / 8 == pytest.approx(losses)

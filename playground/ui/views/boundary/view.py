@@ -6,6 +6,7 @@ from functools import partial
 from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QShowEvent
 
+from playground import topic
 from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.sources import Rows
@@ -13,7 +14,6 @@ from playground.document.document import Document
 from playground.document.locks import locks_of
 from playground.explain.spaces import boundary
 from playground.explain.spaces.boundary import Decisions
-from playground.explain.spaces.encoding import is_encoder
 from playground.explain.spaces.plane import Bounds, Plane, Ruler, bounds_around
 from playground.explain.surface.landscape import cost_of
 from playground.explain.wording import held_text, input_names, output_names, output_rulers
@@ -27,12 +27,10 @@ from playground.ui.views.boundary.brush import Brush
 from playground.ui.views.boundary.controls import BrushControls, ExtraToggles, PlaneControls
 from playground.ui.views.boundary.plane import PlaneChart
 from playground.ui.views.boundary.points import Points
-from playground.ui.views.boundary.prototypes import Prototypes
 from playground.ui.views.boundary.units import LineHandles, UnitLines
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
 from playground.ui.widgets import STRETCH, Grow, column, row, tool_button
 
-OVERLAYS = (Prototypes, UnitGeometry, ExampleRing)  # what other topics draw, above the points
 LIVE_SIDE, FINE_SIDE = 56, 400
 QUICK_WORK = 1_000  # for one example; up to here, a live grid takes about a millisecond
 SLOW_STEP = 0.15  # seconds; training that is slower leaves time for the fine grid
@@ -50,7 +48,12 @@ class Boundary(View):
         self.lines, self.handles = UnitLines(chart, bench), LineHandles(chart, bench)
         self.points, self.brush = Points(chart, bench), Brush(chart, bench)
         chart.layers = [self.shading, self.points, self.lines, self.curve]
-        chart.layers += [*(overlay(chart, bench) for overlay in OVERLAYS), self.handles, self.brush]
+        chart.layers += [
+            UnitGeometry(chart, bench),
+            ExampleRing(chart, bench),
+            self.handles,
+            self.brush,
+        ]
         chart.moved.connect(self.invalidate)
         chart.clicked.connect(self._probe)
         self.brushes = BrushControls(bench, self.brush, self.invalidate)
@@ -71,7 +74,7 @@ class Boundary(View):
 
     @staticmethod
     def suits(document: Document) -> bool:
-        return not document.data.schema.pictures and not is_encoder(document)
+        return not document.data.schema.pictures and not topic.parts("sheets", document)
 
     def table(self) -> Numbers:
         plane, bounds = self.chart.plane, self.chart.axes.bounds
@@ -79,6 +82,9 @@ class Boundary(View):
 
     def draw(self, document: Document) -> None:
         chart = self.chart
+        for overlay in topic.parts("overlays", document):
+            if overlay not in map(type, chart.layers):
+                chart.layers.insert(chart.layers.index(self.curve) + 1, overlay(chart, self.bench))
         chart.plane = self.planes.follow(document, self.bench.selection.focus.probe)
         chart.output = int(self.planes.target.key or 0)
         self.brushes.follow(document)

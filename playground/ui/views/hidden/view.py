@@ -2,32 +2,26 @@
 
 from functools import partial
 
-import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from playground.arrays import Array
+from playground import topic
 from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.explain.spaces import hidden
 from playground.explain.spaces.boundary import sample_note
-from playground.explain.spaces.encoding import Codes, codes_of, is_encoder, output_errors
 from playground.explain.spaces.hidden import HiddenSpace, Layer
 from playground.explain.spaces.plane import Bounds, steadied
-from playground.explain.surface.descent import descent_of
-from playground.explain.wording import output_names
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
-from playground.training.timeline import Timeline
 from playground.ui.chart.canvas import Chart
 from playground.ui.pages import stacked
 from playground.ui.panel import Numbers, View
-from playground.ui.views.hidden.codes import CodeSheet, code_rows
+from playground.ui.views.hidden.sheet import Sheet
 from playground.ui.views.hidden.space import Found, SpacePicture
 from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 48, 200
 MOST_ACTIVATIONS = 1_000_000
-ERROR_STEPS = 160
 
 
 class Hidden(View):
@@ -42,8 +36,8 @@ class Hidden(View):
         self.picture: SpacePicture | None = None
         self.chart.moved.connect(self.invalidate)
         self.chart.clicked.connect(lambda at: self.picture and self.picture.probe(at))
-        self.sheet = CodeSheet(bench)
-        self._pages = stacked(self.chart, self.sheet)
+        self.sheet: Sheet | None = None
+        self._pages = stacked(self.chart)
         self.layer = Choice("Layer", "The layer whose outputs are shown", {}, self._choose).fitted()
         self.as_codes = check_box(
             "As codes", "Show a table of codes rather than points", self.invalidate, checked=True
@@ -62,14 +56,11 @@ class Hidden(View):
         return bool(layers) and document.plan.activations < MOST_ACTIVATIONS
 
     def figure(self) -> QWidget:
-        return self.sheet if self._pages.currentWidget() is self.sheet else self.chart
+        return self._pages.currentWidget() or self.chart
 
     def table(self) -> Numbers:
-        if self.figure() is self.sheet and (codes := self.sheet.table.codes):
-            yield from code_rows(codes)
-            errors = self.sheet.errors
-            yield from ((), ["epoch", *(f"SSE of {name}" for name in errors.names)])
-            yield from np.column_stack([errors.epochs, errors.values]).tolist()
+        if self.sheet and self.figure() is self.sheet:
+            yield from self.sheet.rows()
         elif space := self._space:
             dataset, classes = space.document.dataset, space.document.data.schema.classes
             yield ["example", "set", "class" if classes else "target", *space.titles]
@@ -79,15 +70,18 @@ class Hidden(View):
                 yield [number + 1, SETS[dataset.membership[number]], wanted, *point]
 
     def draw(self, document: Document) -> None:
-        layer, encoder = self._layer_of(document), is_encoder(document)
-        as_codes = encoder and self.as_codes.isChecked()
-        self.as_codes.setVisible(encoder)
-        self._fit.setVisible(not as_codes)
-        self._pages.setCurrentWidget(self.sheet if as_codes else self.chart)
-        asked = (document, layer, as_codes, self.chart.chosen, self.bench.training)
-        if as_codes:
-            compute = partial(_codes, document, layer, self.bench.timeline)
-            self.evaluate_if_new(asked, compute, lambda found: self.sheet.show_codes(*found))
+        layer, sheets = self._layer_of(document), topic.parts("sheets", document)
+        if sheets and not isinstance(self.sheet, sheets[0]):
+            self.sheet = made = sheets[0](self.bench)
+            self._pages.addWidget(made)
+        sheet = self.sheet if sheets and self.as_codes.isChecked() else None
+        self.as_codes.setVisible(bool(sheets))
+        self._fit.setVisible(not sheet)
+        self._pages.setCurrentWidget(sheet or self.chart)
+        asked = (document, layer, sheet, self.chart.chosen, self.bench.training)
+        if sheet:
+            compute = partial(sheet.compute, document, layer, self.bench.timeline)
+            self.evaluate_if_new(asked, compute, sheet.show_result)
         else:
             side = LIVE_SIDE if self.bench.training else FINE_SIDE
             before = (self._space, self.chart.home, self.chart.chosen)
@@ -134,14 +128,6 @@ class Hidden(View):
         self.picture = SpacePicture(self.chart, self.bench, found)
         self.chart.layers = [self.picture]
         self.chart.update()
-
-
-def _codes(
-    document: Document, layer: Layer, timeline: Timeline
-) -> tuple[Codes, list[str], Array, Array]:
-    descent = descent_of(document, timeline, ERROR_STEPS, checkpoint)
-    errors = output_errors(document, descent.vectors)
-    return codes_of(document, layer), output_names(document), descent.epochs, errors
 
 
 def _look_inside(

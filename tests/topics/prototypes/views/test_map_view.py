@@ -1,7 +1,7 @@
 import numpy as np
 from PySide6.QtCore import Qt
 
-from playground.ui.views.boundary.prototypes import Prototypes
+from playground.topics.prototypes.views.overlay import Prototypes
 from tests.ui.driving import settle
 
 

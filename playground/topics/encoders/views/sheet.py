@@ -8,10 +8,16 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
-from playground.explain.spaces.encoding import Codes, as_bits
+from playground.document.document import Document
+from playground.explain.spaces import hidden
 from playground.explain.spaces.plane import Bounds
+from playground.explain.surface.descent import descent_of
+from playground.explain.wording import output_names
+from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.numerals import on_screen
+from playground.topics.encoders.codes import Codes, as_bits, codes_of, output_errors
+from playground.training.timeline import Timeline
 from playground.ui.chart.axes import epoch_range, rounded_up
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.decisions import heat_stops
@@ -21,12 +27,16 @@ from playground.ui.chart.strokes import stroke
 from playground.ui.colours import class_colour, ramp_colour
 from playground.ui.pixels import CENTRED
 from playground.ui.theme import font, theme
+from playground.ui.views.hidden.sheet import Sheet
 from playground.ui.widgets import Grow, column, describe
 
 MOST_UNITS = 8  # the table has no room for more
+ERROR_STEPS = 160
+
+Found = tuple[Codes, list[str], Array, Array]  # and the outputs' names, epochs and errors
 
 
-class CodeSheet(QWidget):
+class CodeSheet(Sheet):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.table = CodeTable()
@@ -36,8 +46,20 @@ class CodeSheet(QWidget):
         self.chart.layers = [self.errors]
         self.setLayout(column(Grow(self.table), Grow(self.chart)))
 
-    def show_codes(self, codes: Codes, names: list[str], epochs: Array, errors: Array) -> None:
-        self.table.codes = codes
+    @staticmethod
+    def compute(document: Document, layer: hidden.Layer, timeline: Timeline) -> Found:
+        descent = descent_of(document, timeline, ERROR_STEPS, checkpoint)
+        errors = output_errors(document, descent.vectors)
+        return codes_of(document, layer), output_names(document), descent.epochs, errors
+
+    def rows(self) -> Iterator[Sequence[object]]:
+        if self.table.codes:
+            yield from code_rows(self.table.codes)
+            yield from ((), ["epoch", *(f"SSE of {name}" for name in self.errors.names)])
+            yield from np.column_stack([self.errors.epochs, self.errors.values]).tolist()
+
+    def show_result(self, result: Found) -> None:
+        self.table.codes, names, epochs, errors = result
         self.errors.names, self.errors.epochs, self.errors.values = names, epochs, errors
         highest = errors[np.isfinite(errors)].max(initial=0.01)
         self.chart.home = Bounds(*epoch_range(epochs, False), 0, rounded_up(highest))
@@ -102,9 +124,9 @@ class OutputErrors(Layer):
 
 def code_rows(codes: Codes, most_units: int | None = None) -> Iterator[list[str | float]]:
     yield ["Input", *codes.names[:most_units], "Code", "Its output"]
-    for inputs, hidden, bits, recalled in zip(
+    for inputs, values, bits, recalled in zip(
         codes.inputs, codes.hidden, codes.bits, codes.recalled, strict=True
     ):
         # Spaces keep a spreadsheet from reading the bits as one number.
         code = " ".join(bits[:most_units])
-        yield [" ".join(as_bits(inputs)), *hidden[:most_units].tolist(), code, float(recalled)]
+        yield [" ".join(as_bits(inputs)), *values[:most_units].tolist(), code, float(recalled)]

@@ -1,29 +1,16 @@
-"""Encoders: networks that must copy a few one-hot patterns through a narrow layer."""
+"""An encoder's hidden codes, and the error of each of its outputs."""
 
 from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array
-from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.engine.objective import Objective
 from playground.engine.passes import Pass
 from playground.explain.spaces.hidden import Layer, layer_values
 from playground.explain.wording import unit_names
 from playground.nn.activations import ACTIVATIONS
-
-MOST_PATTERNS = 16
-
-
-def is_encoder(document: Document) -> bool:
-    """Whether each example turns one input on, and asks for the output in the same place."""
-    data, size = document.data, document.data.schema.size
-    return (
-        isinstance(data, Rows)
-        and 2 < size == len(data.answers) == len(data.schema.classes) <= MOST_PATTERNS
-        and np.array_equal(data.inputs, np.eye(size)[data.answers])
-    )
 
 
 class Codes(NamedTuple):

@@ -6,7 +6,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.document.document import Document
-from playground.engine.centres import heard_by
+from playground.engine.from_examples import inputs_to
 from playground.graph.model import Node
 from playground.nn.layers import Input, KohonenMap, RadialBasis
 from playground.nn.prototypes import grid_places, shrunk_radius, squared_distances
@@ -30,8 +30,8 @@ def prototypes_of(document: Document, node: Node) -> Array:
     return document.answering_weights[node.key(block)]
 
 
-def columns_heard(document: Document, node: Node) -> list[int] | None:
-    """The data's column for each feature; None unless the node hears only the inputs."""
+def input_columns(document: Document, node: Node) -> list[int] | None:
+    """The data's column for each feature; None unless the node takes only the inputs."""
     kinds = [document.graph[link.source].kind for link in document.graph.links_into[node.id]]
     inputs = [kind for kind in kinds if isinstance(kind, Input)]
     if len(inputs) < len(kinds):
@@ -41,7 +41,7 @@ def columns_heard(document: Document, node: Node) -> list[int] | None:
 
 def on_plane(document: Document, node: Node, axes: tuple[int, ...]) -> Array | None:
     """(units, axes): the prototypes as seen along some of the data's columns, if they can be."""
-    columns = columns_heard(document, node)
+    columns = input_columns(document, node)
     if columns is None or not set(axes) <= set(columns):
         return None
     return prototypes_of(document, node)[:, [columns.index(axis) for axis in axes]]
@@ -49,7 +49,7 @@ def on_plane(document: Document, node: Node, axes: tuple[int, ...]) -> Array | N
 
 def ranked(document: Document, node: Node, inputs: Array) -> tuple[Array, Array]:
     """For each input, the nearest two units as (2, N), and the distance to the first."""
-    points = heard_by(document.model(), node.id, inputs)
+    points = inputs_to(document.model(), node.id, inputs)
     distances = squared_distances(prototypes_of(document, node), points.T)
     return distances.argsort(axis=0)[:2], np.sqrt(distances.min(axis=0))
 
@@ -75,7 +75,7 @@ def sheet_of(document: Document, node: Node) -> Array | None:
     kind = node.kind
     assert isinstance(kind, KohonenMap)
     schema = document.data.schema
-    if not schema.pictures or columns_heard(document, node) != list(range(schema.size)):
+    if not schema.pictures or input_columns(document, node) != list(range(schema.size)):
         return None
     channels, height, _ = schema.shape
     tiles = prototypes_of(document, node).reshape(kind.rows, kind.columns, *schema.shape)

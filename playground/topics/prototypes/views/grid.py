@@ -11,8 +11,11 @@ from playground.explain.pictures.receptive import Box
 from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
-from playground.landmarks.prototypes import (
-    columns_heard,
+from playground.live.workbench import Workbench
+from playground.nn.layers import KohonenMap
+from playground.numerals import on_screen
+from playground.topics.prototypes.maps import (
+    input_columns,
     nodes_of,
     prototypes_of,
     quality,
@@ -20,9 +23,6 @@ from playground.landmarks.prototypes import (
     ranked,
     sheet_of,
 )
-from playground.live.workbench import Workbench
-from playground.nn.layers import KohonenMap
-from playground.numerals import on_screen
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
 from playground.ui.readout import Readout
@@ -139,7 +139,7 @@ def _sheet(document: Document, node: Node, probe: Array | None) -> Sheet:
 
 
 def _feature_names(document: Document, node: Node) -> list[str]:
-    columns, schema = columns_heard(document, node), document.data.schema
+    columns, schema = input_columns(document, node), document.data.schema
     if columns is None or schema.pictures:
         return [f"input {n + 1}" for n in range(prototypes_of(document, node).shape[1])]
     names = input_names(schema)

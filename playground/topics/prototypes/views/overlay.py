@@ -12,9 +12,9 @@ from playground.document.document import Document
 from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
-from playground.landmarks.prototypes import nodes_of, on_plane
 from playground.nn.layers import KohonenMap, RadialBasis
 from playground.numerals import on_screen
+from playground.topics.prototypes.maps import nodes_of, on_plane
 from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import nearest, ring, stroke

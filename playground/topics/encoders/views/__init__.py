@@ -1,0 +1,1 @@
+"""The table of codes that the Hidden view shows for an encoder."""

@@ -1,0 +1,1 @@
+"""Prototypes on their own grid, and among the points."""
