@@ -117,6 +117,7 @@ MISTAKES = [
     ("@playground.loss('l')\ndef f(o):\n return o", r"“l” \(bad.py, line 3\).*argument"),
     ("@playground.optimiser('o')\ndef f(g, v, rate):\n return rate * g", r"`return step, v`"),
     ("@playground.optimiser('o')\ndef f(g, lr):\n return lr * g", r"any of rate, t"),
+    ("@playground.layer('l')\nclass L(playground.Neurons): ...", r"not from Neurons"),
     ("@playground.layer('l')\nclass L:\n pass", r"derived from playground.Layer"),
     ("@playground.layer('l')\nclass L(playground.Layer):\n def forward(self, x): ...", r"own, x"),
     (
@@ -157,6 +158,27 @@ def test_a_layer_that_does_not_fit_names_its_line():
         PlaygroundError, match=r"work on 4: .*test_plugins.py, line \d+.*multiplied"
     ):
         playground.build(X, Y, [4, Square()])
+
+
+def test_a_layer_may_learn_one_number_count_batches_and_add_a_loss():
+    @playground.layer("prelu")
+    class Leaky(playground.Layer):
+        def forward(self, own, x):
+            batches, leak = own.statistic("batches", 1), own.scale("leak", (), 0.25)
+            own.update(batches, batches + 1)
+            own.add_loss(T.sum(x**2) / 1000)
+            return T.maximum(x, leak * x)
+
+    network = playground.build(
+        X, Y, [playground.Neurons(3), Leaky()], batch_size=0, precision="float64"
+    )
+    network.train(2)
+    assert network.weights["prelu1.leak"] != 0.25
+    before = network.evaluate(X, Y).loss
+    slope = network.gradients(X, Y)["bias->h1[1]"]
+    assert network.weights["prelu1.batches"] == 2
+    network.weights["bias->h1[1]"] += 1e-7
+    assert (network.evaluate(X, Y).loss - before) / 1e-7 == pytest.approx(slope, abs=1e-5)
 
 
 def test_a_new_definition_takes_effect_at_once_and_keeps_the_weights(homework):

@@ -31,20 +31,21 @@ class Parameters:
         self, name: str, shape: Shape, fan_in: int = 0, fan_out: int = 0, stored_as: Shape = ()
     ) -> Tensor:
         """Drawn at random, learned and penalised. By default the last axis is that of the units."""
+        shape = _as_shape(shape)
         fans = fan_in or max(prod(shape[:-1]), 1), fan_out or shape[-1]
-        return self._find(Parameter(name, tuple(shape), "weights", *fans, stored_as=stored_as))
+        return self._find(Parameter(name, shape, "weights", *fans, stored_as=stored_as))
 
     def bias(self, name: str, shape: Shape) -> Tensor:
         """Starts at zero and is learned."""
-        return self._find(Parameter(name, tuple(shape), "bias"))
+        return self._find(Parameter(name, _as_shape(shape), "bias"))
 
     def scale(self, name: str, shape: Shape, start: float = 1) -> Tensor:
         """Starts at a given value and is learned."""
-        return self._find(Parameter(name, tuple(shape), "scale", fill=start))
+        return self._find(Parameter(name, _as_shape(shape), "scale", fill=start))
 
     def statistic(self, name: str, shape: Shape, start: float = 0) -> Tensor:
         """Saved with the weights, but only ever changed by `update`."""
-        return self._find(Parameter(name, tuple(shape), "statistic", fill=start))
+        return self._find(Parameter(name, _as_shape(shape), "statistic", fill=start))
 
     def update(self, statistic: Tensor, value: Tensor) -> None:
         """Give a statistic a new value after this batch."""
@@ -53,3 +54,8 @@ class Parameters:
     def add_loss(self, loss: Tensor) -> None:
         """A term that training makes small, besides the loss at the outputs."""
         self.losses.append(loss)
+
+
+def _as_shape(shape: Shape | int) -> Shape:
+    """As in NumPy, 4 stands for (4,). A single number is kept as (1,)."""
+    return (shape,) if isinstance(shape, int) else tuple(shape) or (1,)

@@ -120,6 +120,8 @@ def layer(
 def _fault_of(given: Any) -> str | None:
     if not (isinstance(given, type) and issubclass(given, Layer)):
         return "It must be a class that is derived from playground.Layer."
+    if "neurons" in LAYERS and issubclass(given, LAYERS["neurons"]):  # its formula would not run
+        return "It must be derived from playground.Layer, not from Neurons."
     if not hasattr(given, "forward") or [*signature(given.forward).parameters][1:2] != ["own"]:
         return "It needs a method `forward(self, own, x)`."
     for field in msgspec.structs.fields(given):
