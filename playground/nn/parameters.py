@@ -48,8 +48,9 @@ class Parameters:
         return self._find(Parameter(name, _as_shape(shape), "statistic", fill=start))
 
     def update(self, statistic: Tensor, value: Tensor) -> None:
-        """Give a statistic a new value after this batch."""
-        self.updates[statistic] = value
+        """Give a statistic a new value after this batch, if that is one of training."""
+        if self.training:
+            self.updates[statistic] = value
 
     def add_loss(self, loss: Tensor) -> None:
         """A term that training makes small, besides the loss at the outputs."""
