@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
+from math import pi
 
 import numpy as np
 
@@ -166,6 +167,12 @@ def elu(x: Tensor) -> Tensor:
 def gelu(x: Tensor) -> Tensor:
     """x times the chance that a standard normal number lies below x."""
     return x * (1 + T.erf(x / 2**0.5)) / 2
+
+
+@activation("gelu_tanh", "GELU by tanh", pytorch='F.gelu({}, approximate="tanh")')
+def gelu_tanh(x: Tensor) -> Tensor:
+    """Within 0.0005 of GELU, without erf."""
+    return x * (1 + T.tanh((2 / pi) ** 0.5 * (x + 0.044715 * x * x**2))) / 2
 
 
 @activation("silu", "SiLU", pytorch="F.silu({})")

@@ -42,7 +42,7 @@ class CellGrid(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._tip, self._widest = tip, widest
         self.editable = False
-        self.border = 0  # how many cells on each side cannot be typed in
+        self.border = (0, 0), (0, 0)  # the first and last rows, and columns, that take no typing
         # From the number where a stroke begins, and whether it is the right button or has Shift,
         # to the number that the stroke paints.
         self.brush: Callable[[float, bool], float] | None = None
@@ -125,9 +125,11 @@ class CellGrid(QWidget):
             painter.fillRect(self.rectangle(row + 1, 0, high - row - 1, wide), veil)
         if self._window:
             rows, columns = self._window
-            window = self.rectangle(rows.start, columns.start, len(rows), len(columns))
-            grow = max(5 - window.width(), 0) / 2  # still visible on a photo
-            draw_outlines(painter, [window.adjusted(-grow, -grow, grow, grow)], look.good)
+            parts = [self.rectangle(rows.start, columns.start, len(rows), len(columns))]
+            if rows.step > 1 or columns.step > 1:  # a window with gaps
+                parts = [self.rectangle(row, column) for row in rows for column in columns]
+            grow = max(5 - parts[0].width(), 0) / 2  # still visible on a photo
+            draw_outlines(painter, [p.adjusted(-grow, -grow, grow, grow) for p in parts], look.good)
         if self.hasFocus():
             painter.setPen(QPen(QColor(look.accent), 1, Qt.PenStyle.DashLine))
             painter.drawRect(self.rectangle(*self.cursor_at) if self.cursor_at else whole)
@@ -262,7 +264,8 @@ class CellGrid(QWidget):
                 self._move_to(*cells[(cells.index(self._edited) + 1) % len(cells)])
 
     def _typeable(self) -> list[tuple[int, int]]:
-        rows, columns = (range(self.border, side - self.border) for side in self.values.shape)
+        sides = zip(self.border, self.values.shape, strict=True)
+        rows, columns = (range(before, side - after) for (before, after), side in sides)
         return list(product(rows, columns))
 
     def _close_editor(self) -> None:

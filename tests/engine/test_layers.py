@@ -15,16 +15,28 @@ from playground.nn.layers import (
     GlobalPooling,
     Input,
     KohonenMap,
+    LayerNorm,
     LocallyConnected,
     Neurons,
+    Pad,
     Pooling,
     RadialBasis,
+    Rearrange,
     ResponseNorm,
 )
+from playground.tensor import Window
 from tests.gradients import check_graph
 
 PICTURE, ROW = (2, 6, 5), (4,)
+OBLONG = Window(2, 1, 1, -1, 2), Window(3, 2, 0, 2)
 CASES = [
+    (Convolution.of(OBLONG, activation="tanh"), [PICTURE]),
+    *((Pooling.of(OBLONG, method=method), [PICTURE]) for method in ("max", "inner_average")),
+    (LayerNorm("tanh"), [ROW]),
+    *((LayerNorm(over=over), [(3, 4, 2)]) for over in ("all", "channels", "maps")),
+    *((Pad(2, 0, 1, 3, fill), [PICTURE]) for fill in ("constant", "reflect")),
+    (Rearrange(3, 4, "hwc"), [PICTURE]),
+    (Rearrange(order="wch", flatten=True), [PICTURE]),
     (Neurons(3), [ROW, PICTURE]),
     (Neurons(3, keep=0.6), [ROW]),
     (Convolution(3, 3, activation="tanh"), [PICTURE]),

@@ -1,6 +1,7 @@
 import numpy as np
 import pytest
 
+import playground
 from playground.data.photos import PHOTOS, read_photo
 from playground.errors import PlaygroundError
 from playground.explain.examples import shifted
@@ -78,3 +79,19 @@ def test_what_does_not_fit_is_explained():
         with_filter(bands([Convolution(2, 2), Neurons(3)]), "conv1", 0, "sharpen")
     with pytest.raises(PlaygroundError, match="conv2 has a 3×3 filter, larger than its 2×2"):
         slide_of(bands(), Sweep("conv2"), 0, EDGE)
+
+
+@pytest.mark.parametrize("method", ["", "max", "average", "inner_average"])
+def test_an_oblong_window_with_gaps_shows_the_cells_that_the_engine_uses(method):
+    windows = Window(2, 1, 1, -1, 2), Window(3, 2, 0, 2)
+    kind = Pooling.of(windows, method=method) if method else Convolution.of(windows, bias=False)
+    pictures = np.random.default_rng(0).random((20, 1, 7, 8))
+    document = playground.build(pictures, np.arange(20) % 2, [kind]).document
+    slide = slide_of(document, Sweep(document.graph.nodes[1].id), 0, pictures[0])
+    combine = {"": lambda cells: (cells * slide.weights).sum(), "max": np.nanmax}
+    for place, value in np.ndenumerate(slide.output[0]):
+        patch = slide.patch(0, *place)
+        outlined = slide.padded(slide.border)[0, 0][np.ix_(*slide.under(*place))]
+        np.testing.assert_array_equal(patch[0], outlined)
+        assert combine.get(method, np.nanmean)(patch) == pytest.approx(value, abs=1e-6)
+    assert size_formula(windows[0], 7) == "floor((7 + 2×1 − 1 − (2×1 + 1)) / 1) + 1 = 6"

@@ -19,23 +19,23 @@ SHARPEN = np.array([[0, -1, 0], [-1, 5, -1], [0, -1, 0]])
 
 class Filter(NamedTuple):
     label: str
-    weights: Callable[[int], Array]  # for a side
+    weights: Callable[[int, int], Array]  # for a height and a width
 
 
-def box(side: int) -> Array:
-    return np.full((side, side), 1 / side**2)
+def box(height: int, width: int) -> Array:
+    return np.full((height, width), 1 / (height * width))
 
 
-def gaussian(side: int) -> Array:
+def gaussian(*sides: int) -> Array:
     """A row of Pascal's triangle, such as 1 2 1, down and across."""
-    bell = np.array([comb(side - 1, place) / 2 ** (side - 1) for place in range(side)])
-    return np.outer(bell, bell)
+    down, across = ([comb(n - 1, place) / 2 ** (n - 1) for place in range(n)] for n in sides)
+    return np.outer(down, across)
 
 
-def _in_the_middle(pattern: Array, side: int) -> Array:
-    if (spare := side - len(pattern)) < 0:
+def _in_the_middle(pattern: Array, *sides: int) -> Array:
+    if min(spares := [side - len(pattern) for side in sides]) < 0:
         raise PlaygroundError(f"This filter needs a size of at least {len(pattern)}.")
-    return np.pad(pattern, (spare // 2, spare - spare // 2))
+    return np.pad(pattern, [(spare // 2, spare - spare // 2) for spare in spares])
 
 
 FILTERS = {
@@ -51,8 +51,8 @@ FILTERS = {
 def with_filter(document: Document, node_id: str, number: int, name: str) -> Document:
     """Make one filter a classic one, without a bias. It acts on the mean of its channels."""
     node = document.graph[node_id]
-    _, channels, side, _ = document.plan.slots[node.key("filters")].shape
-    values = {WeightRef(node.key("filters"), (number,)): FILTERS[name].weights(side) / channels}
+    _, channels, *sides = document.plan.slots[node.key("filters")].shape
+    values = {WeightRef(node.key("filters"), (number,)): FILTERS[name].weights(*sides) / channels}
     if node.key("bias") in document.plan.slots:
         values[WeightRef(node.key("bias"), (number,))] = np.zeros(())
     return with_weights(document, values)
@@ -60,8 +60,8 @@ def with_filter(document: Document, node_id: str, number: int, name: str) -> Doc
 
 def filter_name(weights: Array) -> str:
     """Which classic filter these (C, k, k) weights are; empty if none."""
-    channels, side, _ = weights.shape
-    for name, classic in FILTERS.items() if side >= len(SOBEL) else ():
-        if np.allclose(weights, classic.weights(side) / channels, atol=1e-6):
+    channels, *sides = weights.shape
+    for name, classic in FILTERS.items() if min(sides) >= len(SOBEL) else ():
+        if np.allclose(weights, classic.weights(*sides) / channels, atol=1e-6):
             return name
     return ""

@@ -10,13 +10,13 @@ from playground.document.document import Document
 from playground.engine.passes import Pass
 from playground.engine.weights import Weights
 from playground.explain.pictures.front import front_of
-from playground.explain.pictures.receptive import channels_seen, covered
+from playground.explain.pictures.receptive import channels_seen
 from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import Convolution, Input, Pooling
 from playground.numerals import on_screen
-from playground.tensor.windows import Window
+from playground.tensor.windows import Window, Windows
 
 MOST_TERMS = 25  # that are written out
 FEW_TERMS = 9
@@ -44,8 +44,10 @@ def sweeps_of(graph: Graph) -> dict[Sweep, str]:
 
 
 def size_formula(window: Window, side: int) -> str:
-    padded = f"{side} + 2×{window.padding}" + f" + {window.overhang}" * bool(window.overhang)
-    return f"floor(({padded} − {window.size}) / {window.stride}) + 1 = {window.places(side)}"
+    more = f" {'+' if window.overhang > 0 else '−'} {abs(window.overhang)}" * bool(window.overhang)
+    reach = f"({window.dilation}×{window.size - 1} + 1)" if window.dilation > 1 else window.size
+    room = f"{side} + 2×{window.padding}{more} − {reach}"
+    return f"floor(({room}) / {window.stride}) + 1 = {window.places(side)}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,7 +56,7 @@ class Slide:
 
     node: Node
     activation: bool
-    window: Window
+    windows: Windows
     inputs: Array  # (colours, channels, H, W): those that this map is made from
     output: Array  # (colours, H', W')
     on_picture: bool = False  # the inputs are the picture itself
@@ -63,22 +65,28 @@ class Slide:
 
     @property
     def border(self) -> float:
-        """What the padding holds. No largest value is ever taken from it."""
-        return np.nan if getattr(self.node.kind, "method", "") == "max" else 0.0
+        """What the padding holds. NaN where it is left out, as it is of any largest value."""
+        kind = self.node.kind
+        left_out = isinstance(kind, Pooling) and kind.method != "average"
+        return np.nan if left_out else 0.0
 
     def padded(self, fill: float) -> Array:
         """The inputs inside their padding."""
-        sides = (self.window.padding, self.window.padding + self.window.overhang)
-        return np.pad(self.inputs, ((0, 0), (0, 0), sides, sides), constant_values=fill)
+        borders = ((0, 0), (0, 0), *(window.border for window in self.windows))
+        return np.pad(self.inputs, borders, constant_values=fill)
 
-    def under(self, row: int, column: int) -> tuple[range, range]:
-        """The rows and columns of the input that the window covers at a place."""
-        rows, columns = range(row, row + 1), range(column, column + 1)
-        return covered(self.window, rows), covered(self.window, columns)
+    def under(self, *place: int) -> list[range]:
+        """The rows and columns of the padded input that the window sees at a place."""
+        return [
+            range(at * window.stride, at * window.stride + window.reach, window.dilation)
+            for at, window in zip(place, self.windows, strict=True)
+        ]
 
     def patch(self, colour: int, row: int, column: int) -> Array:
         """What lies under the window, (channels, k, k)."""
+        down, across = self.windows
         rows, columns = map(np.array, self.under(row, column))
+        rows, columns = rows - down.padding, columns - across.padding
         _, _, height, width = self.inputs.shape
         cells = self.inputs[colour][
             :, rows.clip(0, height - 1)[:, None], columns.clip(0, width - 1)
@@ -96,9 +104,9 @@ class Slide:
             function = "max(0, " if name == "relu" else f"{ACTIVATIONS[name].label.lower()}("
             return f"{function}{_text(patch.item())})", f"= {result}"
         if self.weights is None:
-            if np.isnan(self.border):
+            if getattr(self.node.kind, "method", "") == "max":
                 return f"max({_listed(values, ', ')})", f"= {result}"
-            return f"({_listed(values, ' + ')}) / {patch.size}", f"= {result}"
+            return f"({_listed(values, ' + ')}) / {len(values)}", f"= {result}"
         weights = (_factor(weight, places) for weight in self.weights[channel].flat)
         terms = _listed([f"{a}×{b}" for a, b in zip(values, weights, strict=True)], " + ")
         sums = (patch * self.weights).sum(axis=(1, 2))
@@ -125,16 +133,16 @@ def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> S
     sums = forward.read(node.id, "sums")[:, number]
     if sweep.activation:
         activations = forward.read(node.id, "activations")[:, number]
-        return Slide(node, True, Window(1, 1, 0), sums[:, None], activations)
+        return Slide(node, True, (Window(1, 1, 0),) * 2, sums[:, None], activations)
     kind, source = node.kind, plan.graph[plan.graph.links_into[node.id][0].source]
     heard, on_picture = forward.read(source.id), isinstance(source.kind, Input)
     if isinstance(kind, Pooling):
-        return Slide(node, False, kind.window, heard[:, [number]], sums, on_picture)
+        return Slide(node, False, kind.windows, heard[:, [number]], sums, on_picture)
     assert isinstance(kind, Convolution)
     seen = channels_seen(kind, range(number, number + 1), heard.shape[1])
     bias = float(weights[node.key("bias")][number]) if kind.bias else None
     filters = weights[node.key("filters")]
-    return Slide(node, False, kind.window, heard[:, seen], sums, on_picture, filters[number], bias)
+    return Slide(node, False, kind.windows, heard[:, seen], sums, on_picture, filters[number], bias)
 
 
 def _text(value: float, places: int = PLACES) -> str:

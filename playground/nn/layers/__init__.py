@@ -10,11 +10,14 @@ from playground.nn.layers.pictures import (
     Pooling,
 )
 from playground.nn.layers.regularising import BatchNorm, Dropout, ResponseNorm
+from playground.nn.layers.layer_norm import LayerNorm
+from playground.nn.layers.rearranging import Pad, Rearrange
 from playground.nn.layers.joins import Add, Concatenate, Feature
 from playground.nn.layers.prototypes import KohonenMap, RadialBasis
 
 __all__ = [
     "LAYERS", "Add", "BatchNorm", "Concatenate", "Convolution", "Dropout",
-    "Feature", "GlobalPooling", "Input", "KohonenMap", "Layer", "LocallyConnected",
-    "Neurons", "Pooling", "RadialBasis", "ResponseNorm", "ShapeError", "layer", "shape_text",
+    "Feature", "GlobalPooling", "Input", "KohonenMap", "Layer", "LayerNorm", "LocallyConnected",
+    "Neurons", "Pad", "Pooling", "RadialBasis", "Rearrange", "ResponseNorm",
+    "ShapeError", "layer", "shape_text",
 ]  # fmt: skip

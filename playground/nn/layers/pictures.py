@@ -1,10 +1,12 @@
 """The layers that slide a window over pictures and their maps."""
 
 from math import prod
-from typing import Annotated
+from typing import Annotated, Any, Self
+
+import numpy as np
 
 from playground import tensor as T
-from playground.fields import setting
+from playground.fields import Need, setting
 from playground.nn.layers.base import (
     HasBias,
     Layer,
@@ -21,8 +23,52 @@ FilterSize = Annotated[int, setting("Filter size", "The side of each square filt
 Stride = Annotated[int, setting("Stride", "How many cells the window moves at a time.", 1, 64)]
 Padding = Annotated[int, setting("Padding", "Cells of border added on every side.", 0, 64)]
 
+OBLONG = Need(lambda node: not node.kind.square, "the window is the same down and across")
 
-class Filtering(Layer, frozen=True):
+
+def _across(label: str, low: int) -> Any:
+    help = f"The {label.lower()} along a row. The other one then holds down a column only."
+    return setting(f"{label} across", help, low, 64, advanced=True, needs=OBLONG)
+
+
+class Sliding(Layer, frozen=True, kw_only=True):
+    """The rarer settings of a window. Each layer has its own size, stride and padding."""
+
+    overhang: Annotated[
+        int, setting("Overhang", "More border, or less, at the bottom and the right only.", -64, 64,
+                     advanced=True)
+    ] = 0  # fmt: skip
+    dilation: Annotated[
+        int, setting("Dilation", "How far apart the window's cells are. Above 1, it has gaps.",
+                     1, 64, advanced=True)
+    ] = 1  # fmt: skip
+    square: Annotated[
+        bool, setting("Square", "The window is the same down and across.", advanced=True)
+    ] = True
+    size_across: Annotated[int, _across("Size", 1)] = 3
+    stride_across: Annotated[int, _across("Stride", 1)] = 1
+    padding_across: Annotated[int, _across("Padding", 0)] = 0
+    overhang_across: Annotated[int, _across("Overhang", -64)] = 0
+    dilation_across: Annotated[int, _across("Dilation", 1)] = 1
+
+    @classmethod
+    def of(cls, windows: Windows, **settings: Any) -> Self:
+        down, across = windows
+        if down != across:
+            settings |= {f"{name}_across": value for name, value in across._asdict().items()}
+        return cls(**down._asdict(), square=down == across, **settings)
+
+    @property
+    def window(self) -> Window:
+        return Window(*(getattr(self, name) for name in Window._fields))
+
+    @property
+    def windows(self) -> Windows:
+        across = Window(*(getattr(self, f"{name}_across") for name in Window._fields))
+        return self.window, self.window if self.square else across
+
+
+class Filtering(Sliding, frozen=True):
     """What the layers that weigh a window at every place have in common."""
 
     filters: Annotated[int, setting("Filters", "How many maps it makes.", 1, 65_536)] = 6
@@ -30,14 +76,6 @@ class Filtering(Layer, frozen=True):
     stride: Stride = 1
     padding: Padding = 0
     activation: UnitActivation = "relu"
-
-    @property
-    def window(self) -> Window:
-        return Window(self.size, self.stride, self.padding)
-
-    @property
-    def windows(self) -> Windows:
-        return self.window, self.window
 
 
 @layer("convolution", "Convolution", "conv", icon="layers-triple-outline", common=True,
@@ -67,34 +105,29 @@ class Convolution(Filtering, frozen=True):
 
 
 @layer("pooling", "Pooling", "pool", icon="arrow-collapse-all", common=True)
-class Pooling(Layer, frozen=True):
+class Pooling(Sliding, frozen=True):
     """Shrinks each map by keeping the largest value, or the mean, of every window."""
 
     method: Annotated[
         str, setting("Method", "What is kept of each window.",
-                     choices={"max": "Largest", "average": "Average"})
+                     choices={"max": "Largest", "average": "Average",
+                              "inner_average": "Average without padding"})
     ] = "max"  # fmt: skip
     size: Annotated[int, setting("Window size", "The side of the square window.", 1, 64)] = 2
     stride: Stride = 2
     padding: Padding = 0
-    overhang: Annotated[
-        int, setting("Overhang", "More border, at the bottom and the right only.", 0, 64,
-                     advanced=True)
-    ] = 0  # fmt: skip
-
-    @property
-    def window(self) -> Window:
-        return Window(self.size, self.stride, self.padding, self.overhang)
-
-    @property
-    def windows(self) -> Windows:
-        return self.window, self.window
 
     def forward(self, own: Parameters, x: Tensor) -> Tensor:
-        if self.padding + self.overhang >= self.size:
+        if any(max(window.border) >= window.reach for window in self.windows):
             raise ShapeError("has so much padding that some windows would hold nothing else.")
         _require_room(self.windows, x, "window")
-        return (T.max_pool if self.method == "max" else T.average_pool)(x, windows=self.windows)
+        if self.method == "max":
+            return T.max_pool(x, windows=self.windows)
+        means = T.average_pool(x, windows=self.windows)
+        if self.method == "average":
+            return means
+        share_inside = T.average_pool(Tensor(np.ones((1, 1, *x.shape[2:]))), windows=self.windows)
+        return means / share_inside.value
 
 
 @T.function(onnx="GlobalAveragePool")
@@ -133,6 +166,8 @@ class LocallyConnected(Filtering, frozen=True):
 def _require_room(windows: Windows, x: Tensor, noun: str) -> None:
     if len(x.shape) != 4:
         raise ShapeError("needs a picture, but receives a row of numbers.")
+    if any(min(window.border) < 0 for window in windows):
+        raise ShapeError("has an overhang that takes away more than its padding.")
     if min(map(Window.places, windows, x.shape[2:])) < 1:
         raise ShapeError(
             f"has a {windows[0].reach}×{windows[1].reach} {noun}, larger than its "

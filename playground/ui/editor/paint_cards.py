@@ -85,10 +85,11 @@ def _rounded(number: int) -> str:
 def _caption(node: Node) -> str:
     kind = node.kind
     activation = "" if node.activation == "identity" else ACTIVATIONS[node.activation].label
+    window = shape_text(tuple(side.size for side in getattr(kind, "windows", ())))
     if isinstance(kind, Convolution):
-        return f"{kind.size}×{kind.size} {activation or 'filters'}"
+        return f"{window} {activation or 'filters'}"
     if isinstance(kind, Pooling):
-        return f"{kind.size}×{kind.size} {'max' if kind.method == 'max' else 'mean'}"
+        return f"{window} {'max' if kind.method == 'max' else 'mean'}"
     if isinstance(kind, Dropout):
         return f"keep {kind.keep:g}"
     return activation or kind.label

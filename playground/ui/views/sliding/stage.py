@@ -62,7 +62,8 @@ class Stage(QWidget):
         before, self.slide = self.slide, slide
         (colours, channels), shape = slide.inputs.shape[:2], slide.output.shape
         self._colour, self._channel = (part, 0) if colours > 1 else (0, min(part, channels - 1))
-        padded, self.input.border = slide.padded(slide.border), slide.window.padding
+        padded = slide.padded(slide.border)
+        self.input.border = slide.windows[0].border, slide.windows[1].border
         self._input_scale = largest_size(slide.inputs[:, self._channel])
         if on_picture:
             self.input.show_picture(padded[:, 0] if colours > 1 else padded[0], part)
@@ -102,9 +103,8 @@ class Stage(QWidget):
         if (slide := self.slide) is None:
             return
         self.place = self.output.cursor_at = (row, column)
-        colour, border, scale = self._colour, slide.window.padding, 1.6 * self._input_scale
-        window = (range(s.start + border, s.stop + border) for s in slide.under(row, column))
-        self.input.outline(*window)
+        colour, scale = self._colour, 1.6 * self._input_scale
+        self.input.outline(*slide.under(row, column))
         self.output.outline(range(row, row + 1), range(column, column + 1), hide_rest=self.playing)
         self.patch.show_numbers(slide.patch(colour, row, column)[self._channel], scale)
         self._write(*slide.working(colour, self._channel, row, column))
@@ -120,7 +120,7 @@ class Stage(QWidget):
 
     def _fit_working(self) -> None:
         """Keep room for the longest sum, so that nothing jumps as the window slides."""
-        long = self.slide is not None and self.slide.window.size**2 > FEW_TERMS
+        long = self.slide is not None and self.slide.patch(0, 0, 0)[0].size > FEW_TERMS
         size = min(max(self.width() // 64, 10 if long else 12), zoomed(18))
         self.working.setFont(fitted_font(size))
         self.result.setFont(fitted_font(max(size, 13), bold=True))
@@ -131,24 +131,25 @@ class Stage(QWidget):
         colours, channels, height, width = slide.inputs.shape
         channel = f", channel {self._channel + 1}" * (channels > 1)
         part = f", {COLOURS[self._colour]}" if colours > 1 else channel
-        padding = f", padded by {slide.window.padding}" * bool(slide.window.padding)
+        borders = {cells for window in slide.windows for cells in window.border}
+        padding = ", padded unevenly" if len(borders) > 1 else f", padded by {max(borders)}"
         titles = (
-            f"Input, {height}×{width}{padding}",
+            f"Input, {height}×{width}{padding * any(borders)}",
             f"Output, {shape_text(slide.output.shape[1:])}{', as absolute values' * absolute}",
             f"Under the window{part}",
             "→ result" if slide.weights is None else "× filter (click a cell and type)",
         )
         for title, text in zip(self._titles, titles, strict=True):
             title.setText(text)
-        formulas = dict.fromkeys(size_formula(slide.window, side) for side in (height, width))
+        formulas = dict.fromkeys(map(size_formula, slide.windows, (height, width)))
         sides = f"Side: {'  by  '.join(formulas)}"
         self.formula.say("Each cell by itself, so the size stays." if slide.activation else sides)
 
     def _steer_by_input(self, row: int, column: int) -> None:
         """Put the window's middle as near to a cell of the padded input as it can go."""
         if self.slide:
-            size, stride = self.slide.window.size, self.slide.window.stride
-            nearest = (np.array([row, column]) - (size - 1) // 2) // stride
+            reach, stride = np.transpose([(each.reach, each.stride) for each in self.slide.windows])
+            nearest = (np.array([row, column]) - (reach - 1) // 2) // stride
             self._steer(*nearest.clip(0, np.subtract(self.slide.output.shape[1:], 1)).tolist())
 
     def _steer(self, row: int, column: int) -> None:

@@ -216,4 +216,5 @@ class SlidingView(View):
 
     def _set_pixel(self, row: int, column: int, value: float) -> None:
         if slide := self.stage.slide:
-            self.pictures.set_cell(row - slide.window.padding, column - slide.window.padding, value)
+            down, across = slide.windows
+            self.pictures.set_cell(row - down.padding, column - across.padding, value)
