@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 
 from playground.arrays import Array
-from playground.data.dataset import SETS, Dataset, Schema
+from playground.data.dataset import SETS, Dataset, Schema, as_numbers
 from playground.document.document import Document
 from playground.engine.model import Model
 from playground.training.samples import sample_of
@@ -33,7 +33,9 @@ class Curves:
         )
         self._parts = [slice(*ends) for ends in pairwise(np.cumsum([0, *map(len, samples)]))]
         together = np.concatenate(samples)
-        self._inputs = dataset.inputs[together]  # pictures stay bytes, a quarter of the size
+        self._inputs = dataset.inputs[together]
+        if not dataset.schema.pictures:  # which stay bytes, a quarter of the size
+            self._inputs = as_numbers(self._inputs, model.weights.dtype)
         self._answers = dataset.answers[together]
         self._restart(rows)
 

@@ -15,13 +15,14 @@ from playground.engine.threads import one_blas_thread
 from playground.engine.weights import Weights
 from playground.nn.schedules import SCHEDULES
 from playground.training.batches import Batches, Chunk
-from playground.training.curves import Curves
+from playground.training.curves import Curves, sample_size
 from playground.training.divergence import HOPELESS_LENGTH, SUSPECT_LENGTH, Divergence, length_of
 from playground.training.learner import Learner
 from playground.training.stopping import Stop as Stop
 from playground.training.stopping import StopRules
 
-MEASURE_EVERY = 15_000  # examples, so that the curves move during a long epoch too
+# The curves move during a long epoch too: after so many examples for each one in their sample.
+MEASURE_EVERY = 15
 
 
 def rate_at(document: Document, epoch: float) -> float:
@@ -184,7 +185,7 @@ class Trainer:
 
     def _measurement_due(self) -> bool:
         last = max(round((self.curves[-1, 0] - self.epoch) * self.batches.examples), 0)
-        return bool(self.position - last >= MEASURE_EVERY)
+        return bool(self.position - last >= MEASURE_EVERY * sample_size(self._document.data.schema))
 
     def _restore_best(self) -> None:
         if best := self._rules.best:
