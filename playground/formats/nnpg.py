@@ -34,7 +34,7 @@ Conversion = Callable[[Weights], Weights]
 
 def save(document: Document, path: Path, checkpoint: Callable[[], object] = lambda: None) -> None:
     """`checkpoint` may raise to give up a long save, which leaves the old file as it was."""
-    encoder = Encoder()
+    encoder = Encoder(checkpoint)
     text = as_text(msgspec.to_builtins(_without_published(document), enc_hook=encoder))
     with replacing(path, checkpoint) as file:
         if encoder.entries:

@@ -23,10 +23,7 @@ NPY_HEADER = 128  # bytes
 
 
 class _Column(msgspec.Struct, array_like=True):
-    """Of a long table in version 1.
-
-    With `decimals`, the entry holds value × 10^decimals, and its type's lowest for a blank.
-    """
+    """With `decimals`, the entry holds value × 10^decimals, and its type's lowest for a blank."""
 
     entry: str
     decimals: Annotated[int, msgspec.Meta(ge=0, le=MOST_DECIMALS)] | None
@@ -36,14 +33,15 @@ class _Stored(msgspec.Struct, forbid_unknown_fields=True):
     dtype: Annotated[str, msgspec.Meta(pattern=r"^(text|bool|u?int(8|16|32|64)|float(32|64))\Z")]
     shape: tuple[int, ...]
     values: Any = None
-    columns: tuple[_Column, ...] = ()  # version 1 has these instead, for a long table
+    columns: tuple[_Column, ...] = ()  # a long table has these instead
 
 
 class Encoder:
     """Turns arrays into JSON values, and collects those that become entries."""
 
-    def __init__(self) -> None:
+    def __init__(self, checkpoint: Callable[[], object]) -> None:
         self.entries: dict[str, Array] = {}
+        self._checkpoint = checkpoint
 
     def __call__(self, value: Weights | Array | np.generic) -> Any:
         if isinstance(value, np.generic):
@@ -52,7 +50,11 @@ class Encoder:
             return {key: self._values(block) for key, block in value.items()}
         if value.dtype == TEXT:
             return {"dtype": "text", "shape": value.shape, "values": self._words(value)}
-        return {"dtype": value.dtype.name, "shape": value.shape, "values": self._values(value)}
+        head = {"dtype": value.dtype.name, "shape": value.shape}
+        table = value.dtype == float and value.ndim == 2 and value.size <= MOST_CELLS
+        if table and len(value) > MOST_INLINE:
+            return head | {"columns": [*map(self._column, value.T)]}
+        return head | {"values": self._values(value)}
 
     def _values(self, array: Array) -> Any:
         """Nested lists, a bare number for the weight between two units, or an entry's name."""
@@ -67,6 +69,15 @@ class Encoder:
         """A list or, if that would be long, the name of an entry that holds the list's JSON."""
         text = np.frombuffer(msgspec.json.encode(words.tolist()), np.uint8)
         return self._values(text) if text.size > MOST_INLINE else words.tolist()
+
+    def _column(self, values: Array) -> _Column:
+        """Measurements have few digits. As whole numbers, they are smaller than in Parquet."""
+        self._checkpoint()
+        for decimals in range(MOST_DECIMALS + 1):
+            likely = _whole(values[:: len(values) // SAMPLE], decimals) is not None
+            if likely and (whole := _whole(values, decimals)) is not None:
+                return _Column(self._values(whole), decimals)
+        return _Column(self._values(np.ascontiguousarray(values)), None)
 
 
 class Decoder:
@@ -104,10 +115,7 @@ class Decoder:
         table = np.empty((rows, width), order="F")
         for cells, column in zip(table.T, stored.columns, strict=True):
             values = self._entry(column.entry).reshape(rows)
-            cells[:] = values
-            if column.decimals is not None:
-                cells /= 10**column.decimals
-                cells[values == np.iinfo(values.dtype).min] = np.nan
+            cells[:] = values if column.decimals is None else _decimal(values, column.decimals)
         return table
 
     def _array(self, values: Any) -> Array:
@@ -152,6 +160,21 @@ def write_archive(
 
 
 def _shrinks(array: Array) -> bool:
-    """Whether packing halves it, as with words and tables. Anything else packs too slowly."""
+    """Whether packing halves it, as with words and drawings. Anything else packs too slowly."""
     sample = array.flat[array.size // 2 : array.size // 2 + SAMPLE].tobytes()
     return 2 * len(zlib.compress(sample, 1)) < len(sample)
+
+
+def _whole(values: Array, decimals: int) -> Array | None:
+    """The values × 10^decimals as the narrowest integers, if those give them back exactly."""
+    blank = np.isnan(values)
+    scaled = np.rint(np.where(blank, 0, values).clip(-(2**31), 2**31) * 10**decimals)
+    if (largest := np.abs(scaled).max()) >= 2**31:
+        return None
+    whole: Array = scaled.astype(np.min_scalar_type(-int(largest) - 1))
+    whole[blank] = np.iinfo(whole.dtype).min
+    return whole if ((_decimal(whole, decimals) == values) | blank).all() else None
+
+
+def _decimal(whole: Array, decimals: int) -> Array:
+    return np.where(whole == np.iinfo(whole.dtype).min, np.nan, whole / float(10**decimals))

@@ -140,6 +140,8 @@ def test_a_long_table_comes_back_exactly_from_fewer_bytes(tmp_path):
     cells = network.document.data.sheet.cells
     assert np.array_equal(nnpg.load(path).data.sheet.cells, cells, equal_nan=True)
     assert path.stat().st_size < 0.4 * cells.nbytes
+    with zipfile.ZipFile(path) as archive:
+        assert np.load(archive.open("0.npy")).dtype == np.int16  # the first column's whole numbers
 
 
 def test_saving_packs_no_more_than_opening_will_unpack(tmp_path, monkeypatch):
