@@ -90,6 +90,12 @@ def test_data_is_in_the_users_units_and_odd_answers_are_refused():
         playground.load("circle").evaluate([[0, 0]], ["cat"])
 
 
+def test_a_loss_may_ask_which_targets_equal_a_number():
+    playground.loss("ones")(lambda outputs, targets: T.where(targets == 1, 5, 0) + (targets != 1))
+    network = playground.load("or", loss="ones")
+    assert network.evaluate()["train"].loss == (5 + 5 + 5 + 1) / 4
+
+
 def test_history_holds_the_curves():
     network = playground.load("circle")
     assert not len(network.history["epoch"])

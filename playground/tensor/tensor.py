@@ -87,6 +87,16 @@ class Tensor:
         squared = isinstance(exponent, int | float) and exponent == 2
         return PRIMITIVES["square"](self) if squared else PRIMITIVES["power"](self, exponent)
 
+    __hash__ = object.__hash__  # between tensors, == stays identity: they are keys and operands
+
+    def __eq__(self, other: Any) -> Any:
+        return (
+            (self >= other) * (self <= other) if isinstance(other, int | float) else self is other
+        )
+
+    def __ne__(self, other: Any) -> Any:
+        return 1 - (self == other) if isinstance(other, int | float) else self is not other
+
     def __neg__(self) -> "Tensor":
         return PRIMITIVES["negative"](self)
 

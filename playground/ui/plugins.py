@@ -32,7 +32,7 @@ class Plugins(QObject):
     def actions(self, parent: QWidget) -> list[QAction]:
         reloading = action(parent, "Re&load plugins", self.reload, "Ctrl+Shift+L")
         reloading.setEnabled(bool(LOADED))
-        return [action(parent, "Load a &plugin…", self.choose), reloading]
+        return [action(parent, "Load a pl&ugin…", self.choose), reloading]
 
     def choose(self) -> None:
         if files := _chosen(self._window):
