@@ -219,8 +219,11 @@ def test_what_an_activation_is_like_follows_from_its_formula(formula, low, recti
 
 
 def test_the_built_in_activations_are_what_saved_seeds_rely_on():
+    names = ("step", "sign", "identity", "sigmoid", "tanh", "hard_tanh", "relu", "leaky_relu",
+             "elu", "gelu", "silu", "softplus", "softmax", "log_softmax")  # fmt: skip
+
     def those(fact):
-        return {name for name, each in ACTIVATIONS.items() if getattr(each, fact)}
+        return {name for name in names if getattr(ACTIVATIONS[name], fact)}
 
     assert those("low") == {"sign", "identity", "tanh", "hard_tanh", "elu"}
     assert those("rectifier") == {"relu", "leaky_relu", "elu", "gelu", "silu", "softplus"}
