@@ -121,12 +121,12 @@ def activation(
 
 @activation("step")
 def step(x: Tensor) -> Tensor:
-    return x >= 0
+    return T.written(x >= 0, "step({})", x, note="1 if the sum is at least 0, else 0")
 
 
 @activation("sign")
 def sign(x: Tensor) -> Tensor:
-    return 2 * (x >= 0) - 1
+    return T.written(2 * (x >= 0) - 1, "sign({})", x, note="+1 if the sum is at least 0, else −1")
 
 
 @activation("identity", pytorch="{}")
@@ -166,7 +166,7 @@ def elu(x: Tensor) -> Tensor:
 @activation("gelu", "GELU", pytorch="F.gelu({})")
 def gelu(x: Tensor) -> Tensor:
     """x times the chance that a standard normal number lies below x."""
-    return x * (1 + T.erf(x / 2**0.5)) / 2
+    return x * T.named((1 + T.erf(x / 2**0.5)) / 2, "Φ")
 
 
 @activation("gelu_tanh", "GELU by tanh", pytorch='F.gelu({}, approximate="tanh")')
@@ -177,7 +177,7 @@ def gelu_tanh(x: Tensor) -> Tensor:
 
 @activation("silu", "SiLU", pytorch="F.silu({})")
 def silu(x: Tensor) -> Tensor:
-    return x * T.sigmoid(x)
+    return x * T.named(T.sigmoid(x), "σ")
 
 
 activation("softplus", pytorch="F.softplus({})")(T.softplus)

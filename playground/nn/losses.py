@@ -84,15 +84,18 @@ def huber(outputs: Tensor, targets: Tensor) -> Tensor:
       pytorch='F.binary_cross_entropy_with_logits({}, {}, reduction="sum")')  # fmt: skip
 @T.function(lambda g, y, sums, targets: (g * (T.sigmoid(sums) - targets), None))
 def log_loss(sums: Tensor, targets: Tensor) -> Tensor:
-    """−[T ln O + (1 − T) ln (1 − O)] for O = sigmoid(sums), in a form that stays finite."""
-    return T.softplus(sums) - targets * sums
+    """It is computed in a form that stays finite."""
+    outputs = T.sigmoid(sums)
+    textbook = -(targets * T.log(outputs) + (1 - targets) * T.log(1 - outputs))
+    return T.on_paper(T.softplus(sums) - targets * sums, textbook)
 
 
 def _outputs_less_targets(
     g: Tensor, y: Tensor, sums: Tensor, targets: Tensor
 ) -> list[Tensor | None]:
     """O − T, except that an example with no target gives no gradient."""
-    return [g * (T.softmax(sums) * T.sum(targets, -1, keepdims=True) - targets), None]
+    outputs = T.softmax(sums)
+    return [g * (T.on_paper(outputs * T.sum(targets, -1, keepdims=True), outputs) - targets), None]
 
 
 @loss("cross_entropy", "Cross-entropy", at_sums=True, activation="softmax",
@@ -100,21 +103,24 @@ def _outputs_less_targets(
 @T.function(_outputs_less_targets)
 def cross_entropy(sums: Tensor, targets: Tensor) -> Tensor:
     """−Σ T ln O for O = softmax(sums)."""
-    return -T.sum(targets * T.log_softmax(sums), -1, keepdims=True)
+    logs = T.on_paper(T.log_softmax(sums), T.log(T.softmax(sums)))
+    return -T.sum(targets * logs, -1, keepdims=True)
 
 
 @loss("logits", "Cross-entropy of sums", at_sums=True, compares=True)
 def logit_loss(sums: Tensor, targets: Tensor) -> Tensor:
     """The loss that a softmax, or one sigmoid, would have on these sums: PyTorch's way."""
-    return (log_loss if sums.shape[-1] == 1 else cross_entropy)(sums, targets > 0)
+    right = T.on_paper(targets > 0, targets)
+    return (log_loss if sums.shape[-1] == 1 else cross_entropy)(sums, right)
 
 
 def margin_signs(sums: Tensor, targets: Tensor) -> Tensor:
     """One output has y = ±1. Of several, the right class has +1 and its strongest rival −1."""
     right = targets > 0
     if sums.shape[-1] == 1:
-        return 2 * right - 1
-    return right - T.winner(T.where(right, -np.inf, sums), axis=-1)
+        return T.named(2 * right - 1, "y", "the target as ±1")
+    rival = T.winner(T.where(right, -np.inf, sums), axis=-1)
+    return T.named(right - rival, "y", "+1 if right, −1 for the closest rival")
 
 
 def margin_of(sums: Tensor, targets: Tensor) -> Tensor:

@@ -105,7 +105,7 @@ def adam(g: Tensor, m: Tensor, s: Tensor, *, rate: Tensor, t: Tensor) -> tuple[T
     m = 0.9 * m + 0.1 * g
     s = 0.999 * s + 0.001 * g**2
     # Both means began at zero, and would be too small at first.
-    m_hat, s_hat = m / (1 - 0.9**t), s / (1 - 0.999**t)
+    m_hat, s_hat = T.named(m / (1 - 0.9**t), "m̂"), T.named(s / (1 - 0.999**t), "ŝ")
     return rate * m_hat / (T.sqrt(s_hat) + EPSILON), m, s
 
 

@@ -20,6 +20,7 @@ from playground.tensor.functions import (
     variance,
 )
 from playground.tensor.gradient import gradient
+from playground.tensor.notation import named, on_paper, written
 from playground.tensor.primitives import exp, log, sqrt, square, sum, tanh
 from playground.tensor.rearranging import broadcast_to, concatenate, flatten, pad
 from playground.tensor.tensor import Tensor
@@ -28,7 +29,8 @@ from playground.tensor.windows import Window, average_pool, convolve, max_pool, 
 __all__ = [
     "Tensor", "Window", "abs", "average_pool", "broadcast_to", "clip", "concatenate", "convolve",
     "cos", "erf", "exp", "flatten", "function", "gradient", "identity", "log", "log_softmax", "max",
-    "max_pool", "maximum", "mean", "minimum", "pad", "patches_of", "relu", "sigmoid", "sign", "sin",
-    "softmax", "softplus", "sqrt", "square", "squared_distances", "standardise", "stop_gradient",
-    "straight_through", "sum", "tanh", "variance", "where", "winner",
+    "max_pool", "maximum", "mean", "minimum", "named", "on_paper", "pad", "patches_of", "relu",
+    "sigmoid", "sign", "sin", "softmax", "softplus", "sqrt", "square", "squared_distances",
+    "standardise", "stop_gradient", "straight_through", "sum", "tanh", "variance", "where",
+    "winner", "written",
 ]  # fmt: skip

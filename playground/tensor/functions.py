@@ -10,6 +10,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.tensor.choosing import max, maximum
+from playground.tensor.notation import named, on_paper
 from playground.tensor.primitives import Axes, exp, log, primitive, sqrt, sum
 from playground.tensor.tensor import Primitive, Tensor, in_order
 
@@ -34,7 +35,7 @@ def function(
     def first(result: Any, *_: Any, **options: Any) -> Any:
         return result
 
-    def named(formula: Callable[Arguments, Tensor]) -> Callable[Arguments, Tensor]:
+    def marked(formula: Callable[Arguments, Tensor]) -> Callable[Arguments, Tensor]:
         mark = Function(formula.__name__, first, shares, onnx, shape=first)
         mark.stated = derivative is not None
 
@@ -45,12 +46,12 @@ def function(
         recorded.__dict__["mark"] = mark
         return recorded
 
-    return named
+    return marked
 
 
-def mark_of(named: Callable[..., Tensor]) -> Function:
+def mark_of(marked: Callable[..., Tensor]) -> Function:
     """The primitive of all tensors that this function gives."""
-    mark: Function = named.__dict__["mark"]
+    mark: Function = marked.__dict__["mark"]
     return mark
 
 
@@ -96,31 +97,36 @@ def softplus(x: Tensor) -> Tensor:
 def softmax(x: Tensor, *, axis: int = -1) -> Tensor:
     # Subtracting the largest changes no output, and keeps exp from overflowing.
     powers = exp(x - max(x, axis, keepdims=True))
-    return powers / sum(powers, axis, keepdims=True)
+    return on_paper(powers / sum(powers, axis, keepdims=True), exp(x) / sum(exp(x), axis, True))
 
 
 @function(lambda g, y, x, axis=-1: (g - exp(y) * sum(g, axis, keepdims=True),), "LogSoftmax")
 def log_softmax(x: Tensor, *, axis: int = -1) -> Tensor:
     shifted = x - max(x, axis, keepdims=True)
-    return shifted - log(sum(exp(shifted), axis, keepdims=True))
+    logs = shifted - log(sum(exp(shifted), axis, keepdims=True))
+    return on_paper(logs, x - log(sum(exp(x), axis, keepdims=True)))
 
 
 def variance(x: Tensor, axis: Axes = None, keepdims: bool = False) -> Tensor:
-    return mean((x - mean(x, axis, keepdims=True)) ** 2, axis, keepdims)
+    return mean((x - named(mean(x, axis, keepdims=True), "μ")) ** 2, axis, keepdims)
 
 
 def _through_standardising(
     g: Tensor, z: Tensor, x: Tensor, axis: Axes, epsilon: float
 ) -> tuple[Tensor]:
     """Each cell also moves the mean and the variance that it is measured against."""
-    shared = mean(g, axis, keepdims=True) + z * mean(g * z, axis, keepdims=True)
-    return ((g - shared) / sqrt(variance(x, axis, keepdims=True) + epsilon),)
+    g = named(g, "δ")
+    level = named(mean(g, axis, keepdims=True), "mean(δ)")
+    tilt = named(mean(g * z, axis, keepdims=True), "mean(δ·z)")
+    deviation = named(sqrt(variance(x, axis, keepdims=True) + epsilon), "σ", "√(variance + ε)")
+    return ((g - (level + z * tilt)) / deviation,)
 
 
 @function(_through_standardising)
 def standardise(x: Tensor, *, axis: Axes, epsilon: float) -> Tensor:
     """To a mean of 0 and a variance of 1 along some axes."""
-    return (x - mean(x, axis, keepdims=True)) / sqrt(variance(x, axis, keepdims=True) + epsilon)
+    deviation = named(sqrt(variance(x, axis, keepdims=True) + epsilon), "σ")
+    return (x - named(mean(x, axis, keepdims=True), "μ")) / deviation
 
 
 @function()

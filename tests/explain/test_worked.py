@@ -1,12 +1,15 @@
 """The arithmetic on show is read back as text, and worked out by Python."""
 
 import math
+import re
 from itertools import product
 
 import numpy as np
 import pytest
 from msgspec.structs import replace
 
+import playground
+from playground import tensor as T
 from playground.data.dataset import Schema
 from playground.data.sources import Rows
 from playground.document.document import Document
@@ -31,7 +34,7 @@ from tests.random_graphs import random_document
 
 SPELLINGS = {
     "−": "-", "×": "*", "²": "**2", "^": "**", "√": "sqrt", "≤": "<=",
-    "[|": "(abs(", "| ": ") ", "[": "(", "]": ")",
+    "[": "(", "]": ")", "≥": ">=",
 }  # fmt: skip
 FUNCTIONS = vars(math) | {
     "ln": math.log,
@@ -43,6 +46,7 @@ FUNCTIONS = vars(math) | {
 
 def worked_out(line, digits=12):
     text = as_plain_text(line.term.numbers(digits))
+    text = re.sub(r"(?<![\d)²])\|", "abs(", text).replace("|", ")")
     for written_so, in_python in SPELLINGS.items():
         text = text.replace(written_so, in_python)
     return eval(text, dict(FUNCTIONS))
@@ -112,6 +116,17 @@ def test_every_loss_is_written_out(loss, classes):
             check_all(with_options(document, options | {"seed": seed}))
 
 
+def on_pictures(layers, shares=None):
+    nodes = tuple(
+        Node(name, name, kind, shares=(shares or {}).get(name, ""))
+        for name, (kind, _) in layers.items()
+    )
+    links = tuple(Link(source, name) for name, (_, sources) in layers.items() for source in sources)
+    pictures = np.random.default_rng(0).normal(size=(3, 2, 6, 6))
+    data = Rows(Schema((2, 6, 6), ("a", "b", "c")), pictures, np.arange(3), np.zeros(3, np.uint8))
+    return Document(graph=Graph(nodes, links), data=data, settings=Settings(precision="float64"))
+
+
 def test_every_kind_of_node_is_written_out():
     layers = {
         "picture": (kinds.Input((2, 6, 6)), []),
@@ -130,27 +145,124 @@ def test_every_kind_of_node_is_written_out():
         "local": (kinds.LocallyConnected(2, 2, 2, 1), ["damp"]),
         "bumps": (kinds.RadialBasis(2, spread=3), ["whole", "local"]),
         "map": (kinds.KohonenMap(2, 2), ["whole", "mean"]),
-        "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local", "bumps", "map"]),
+        "mirror": (kinds.Pad(fill="reflect"), ["add"]),
+        "border": (kinds.Pad(0, 1, 2, 0), ["mirror"]),
+        "swap": (kinds.Rearrange(order="wch"), ["border"]),
+        "level": (kinds.LayerNorm(over="channels"), ["swap"]),
+        "fixed": (kinds.BatchNorm(fixed=True), ["level"]),
+        "gaps": (kinds.Convolution(1, 2, 2, dilation=2), ["fixed"]),
+        "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local", "bumps", "map", "gaps"]),
     }
     assert {type(kind) for kind, _ in layers.values()} == set(kinds.LAYERS.values())
-    nodes = tuple(Node(name, name, kind) for name, (kind, _) in layers.items())
-    links = tuple(Link(source, name) for name, (_, sources) in layers.items() for source in sources)
-    pictures = np.random.default_rng(0).normal(size=(3, 2, 6, 6))
-    data = Rows(Schema((2, 6, 6), ("a", "b", "c")), pictures, np.arange(3), np.zeros(3, np.uint8))
-    document = Document(
-        graph=Graph(nodes, links), data=data, settings=Settings(precision="float64")
-    )
+    document = on_pictures(layers)
     check_all(document)
     check_all(with_options(document, {"batch_size": 1}))
     q = Quantities(next_update(document), 0)
-    for name, telling in (("conv", "mean(Δ·z)"), ("add", "m_most"), ("norm", "Δ_whole")):
-        (line,) = delta_lines(q, q.units(name)[4])
+    for name, telling in (("conv", "mean(δ·z)"), ("add", "m_most"), ("norm", "Δ_whole")):
+        *_, line = delta_lines(q, q.units(name)[4])
         assert "e_" not in (symbols := as_plain_text(line.term.symbols)) and telling in symbols
     moment = Moment(next_update(document), 0, 0)
     for number in range(len(moment.phases)):
         assert story_of(moment._replace(phase_number=number), Subject(), 4).lines
     for name in layers:
         assert story_of(moment, Subject(unit=(name, 1)), 4, check=True).lines
+
+
+@pytest.mark.parametrize("batch_size", [1, 3])
+def test_a_shared_weight_collects_from_every_node_that_uses_it(batch_size):
+    layers = {
+        "picture": (kinds.Input((2, 6, 6)), []),
+        "conv": (kinds.Convolution(2, 3, 1, 1, "tanh"), ["picture"]),
+        "again": (kinds.Convolution(2, 3, 1, 1, "tanh"), ["conv"]),
+        "h": (kinds.Neurons(3), ["again"]),
+        "a": (kinds.Neurons(3), ["h"]),
+        "b": (kinds.Neurons(3), ["a"]),
+        "y": (kinds.Neurons(3, "softmax"), ["b"]),
+    }
+    document = on_pictures(layers, {"again": "conv", "b": "a"})
+    check_all(with_options(document, {"batch_size": batch_size}))
+
+
+@pytest.fixture
+def own_parts():
+    tables = ACTIVATIONS, LOSSES, OPTIMISERS, kinds.LAYERS
+    before = [set(table) for table in tables]
+
+    @playground.activation("mish")
+    def mish(x):
+        return x * T.tanh(T.log(1 + T.exp(x)))
+
+    @playground.activation("shares")
+    def shares(x):
+        return x**2 / (1 + T.sum(x**2, -1, keepdims=True))
+
+    @playground.loss("quartic")
+    def quartic(outputs, targets):
+        return (targets - outputs) ** 4
+
+    @playground.optimiser("lion")
+    def lion(g, trend, *, rate, weights):
+        return rate * (T.sign(0.9 * trend + 0.1 * g) + weights / 8), 0.99 * trend + 0.01 * g
+
+    @playground.layer("gated")
+    class Gated(kinds.Layer, frozen=True):
+        def forward(self, own, x):
+            x = T.standardise(T.flatten(x)[:, ::-9], axis=-1, epsilon=0.01)
+            mixed = x @ own.weights("mix", (x.shape[1], 4))
+            gate = T.named(T.sigmoid(x @ own.weights("gate", (x.shape[1], 4))), "gate")
+            own.add_loss(T.mean(mixed**2) / 10)
+            return gate * mixed + T.max(T.pad(x, [(1, 0)]), keepdims=True) * own.scale("k", (1,))
+
+    yield Gated()
+    for table, names in zip(tables, before, strict=True):
+        for name in set(table) - names:
+            del table[name]
+
+
+@pytest.mark.parametrize("batch_size", [1, 3])
+def test_a_students_own_parts_are_written_out(own_parts, batch_size):
+    layers = {
+        "picture": (kinds.Input((2, 6, 6)), []),
+        "conv": (kinds.Convolution(2, 3, 1, 1, "mish"), ["picture"]),
+        "own": (own_parts, ["conv"]),
+        "h": (kinds.Neurons(4, "shares"), ["own"]),
+        "y": (kinds.Neurons(3, "mish"), ["h"]),
+    }
+    options = {"loss": "quartic", "optimizer": "lion", "batch_size": batch_size}
+    document = with_options(on_pictures(layers), options)
+    check_all(document, after_updates=1)
+    said = formulas(document, "y") | formulas(document, "own")
+    assert said["O_y1"] == "in_y1·tanh(ln(1 + exp(in_y1)))"
+    assert said["Δ_y1"].startswith("4·(T_y1 − O_y1)^(3)·(")
+    assert said["trend"] == "0.99·trend_old + 0.01·g"
+    assert said["gate_own1"].startswith("1 / (1 + exp(−(Σ_i w_i·")
+
+
+def formulas(document, node):
+    story = story_of(Moment(next_update(document), 0, 0), Subject(unit=(node, 0)), 3)
+    return {as_plain_text(line.name): as_plain_text(line.term.symbols) for line in story.lines}
+
+
+@pytest.mark.parametrize(
+    ("example", "node", "name", "formula"),
+    [
+        ("or-learning", "y", "Δw_x1→y", "α·x1·(T_y − O_y)"),
+        ("backprop-by-hand", "y1", "Δ_y1", "(T_y1 − O_y1)·O_y1·(1 − O_y1)"),
+        ("backprop-by-hand", "h1", "Δ_h1", "a_h1·(1 − a_h1)·(w_h1→y1·Δ_y1 + w_h1→y2·Δ_y2)"),
+        ("backprop-by-hand", "h1", "Δw_x1→h1", "α·x1·Δ_h1"),
+        ("relu-softmax-by-hand", "y1", "E", "−T_y2·ln(O_y2)"),
+        ("relu-softmax-by-hand", "y1", "Δ_y1", "T_y1 − O_y1"),
+        ("circle", "h2", "in_h2[1]", "Σ_i w_i·a_i + b_h2[1]"),
+    ],
+)
+def test_the_formulas_are_the_textbooks(example, node, name, formula):
+    assert formulas(open_source(example), node)[name] == formula
+
+
+def test_an_output_that_is_shown_as_one_has_its_loss_written_in_its_sum():
+    document = with_options(open_source("or"), {"y.activation": "sigmoid", "loss": "log_loss"})
+    document = with_weights(document, {WeightRef("y.bias"): 30})
+    assert formulas(document, "y")["E"] == "ln(1 + exp(in_y)) − T_y·in_y"
 
 
 @pytest.mark.parametrize("seed", range(6))

@@ -1,21 +1,17 @@
 """Receptive fields: which cells of the earlier layers can affect a given cell."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import NamedTuple
+
+import numpy as np
 
 from playground.arrays import Shape
 from playground.engine.plan import Plan
-from playground.graph.model import Node
-from playground.nn.layers import (
-    Concatenate,
-    Convolution,
-    KohonenMap,
-    LocallyConnected,
-    Neurons,
-    RadialBasis,
-    ResponseNorm,
-)
-from playground.tensor.windows import Window
+from playground.nn.layers import Layer
+from playground.nn.parameters import Parameters
+from playground.tensor import Tensor
+from playground.tensor.cells import reached
 
 
 class Box(NamedTuple):
@@ -33,14 +29,15 @@ class Box(NamedTuple):
     def whole(cls, shape: Shape) -> "Box":
         return cls(*map(range, (*shape, 1, 1)[:3]))
 
+    @classmethod
+    def around(cls, index: tuple[np.ndarray, ...]) -> "Box":
+        sides = [range(int(side.min()), int(side.max()) + 1) for side in index]
+        return cls(*[*sides, range(1), range(1)][:3])
+
     def joined(self, other: "Box") -> "Box":
         """The smallest box around both."""
         pairs = zip(self, other, strict=True)
         return Box(*(range(min(a.start, b.start), max(a.stop, b.stop)) for a, b in pairs))
-
-    def within(self, other: "Box") -> "Box":
-        pairs = zip(self, other, strict=True)
-        return Box(*(range(max(a.start, b.start), min(a.stop, b.stop)) for a, b in pairs))
 
 
 def receptive_fields(plan: Plan, node_id: str, box: Box) -> dict[str, Box]:
@@ -48,52 +45,38 @@ def receptive_fields(plan: Plan, node_id: str, box: Box) -> dict[str, Box]:
     fields = {node_id: box}
     for later in reversed(plan.shapes):
         if later in fields:
-            for source, seen in _seen_by(plan, plan.graph[later], fields[later]):
-                inside = seen.within(Box.whole(plan.shapes[source]))
-                if all(inside):  # a window may hold nothing but padding
-                    fields[source] = fields.get(source, inside).joined(inside)
+            for source, seen in _seen_by(plan, later, fields[later]):
+                fields[source] = fields.get(source, seen).joined(seen)
     return fields
 
 
-def covered(window: Window, places: range) -> range:
-    """The cells of a side that lie under the window in these places; padding lies outside it."""
-    first, last = (place * window.stride - window.padding for place in (places[0], places[-1]))
-    return range(first, last + window.size)
+def _seen_by(plan: Plan, node_id: str, box: Box) -> Iterator[tuple[str, Box]]:
+    links = [link for link in plan.graph.links_into[node_id] if link.source in plan.shapes]
+    if plan.stages[plan.places[node_id].stage].dense:  # its links say which weights exist
+        for link in links:
+            if (exists := plan.slots[link.key].exists) is None:
+                yield link.source, Box.whole(plan.shapes[link.source])
+            elif (seen := exists[..., box.channels].any(-1)).any():
+                yield link.source, Box.around(np.nonzero(seen))
+    elif links:
+        shapes = tuple(plan.shapes[link.source] for link in links)
+        boxes = _through_formula(plan.graph[node_id].kind, shapes, box)
+        yield from ((links[number].source, seen) for number, seen in boxes.items())
 
 
-def channels_seen(kind: Convolution, filters: range, channels: int) -> range:
-    """The input channels of the groups that these filters belong to."""
-    first, last = (number * kind.groups // kind.filters for number in (filters[0], filters[-1]))
-    share = channels // kind.groups
-    return range(first * share, (last + 1) * share)
-
-
-def _seen_by(plan: Plan, node: Node, box: Box) -> Iterator[tuple[str, Box]]:
-    kind, stacked = node.kind, 0
-    for link in plan.graph.links_into[node.id]:
-        if link.source not in plan.shapes:
-            continue
-        shape = plan.shapes[link.source]
-        whole, seen = Box.whole(shape), box
-        if isinstance(kind, Neurons):
-            seen = whole
-            if len(box.channels) == 1 and box.channels[0] < len(link.fields):
-                top, left, height, width = link.fields[box.channels[0]]
-                seen = Box(whole.channels, range(top, top + height), range(left, left + width))
-        elif isinstance(kind, RadialBasis | KohonenMap):
-            seen = whole
-        elif window := getattr(kind, "window", None):
-            seen = Box(box.channels, covered(window, box.rows), covered(window, box.columns))
-        elif len(shape) > len(plan.shapes[node.id]):  # each whole map became one number
-            seen = whole._replace(channels=box.channels)
-        if isinstance(kind, Convolution):
-            seen = seen._replace(channels=channels_seen(kind, box.channels, shape[0]))
-        elif isinstance(kind, LocallyConnected):
-            seen = seen._replace(channels=whole.channels)
-        elif isinstance(kind, ResponseNorm):
-            neighbours = Window(kind.size, 1, kind.size // 2)
-            seen = seen._replace(channels=covered(neighbours, box.channels))
-        elif isinstance(kind, Concatenate):
-            own = range(box.channels.start - stacked, box.channels.stop - stacked)
-            seen, stacked = seen._replace(channels=own), stacked + shape[0]
-        yield link.source, seen
+@lru_cache(maxsize=1024)
+def _through_formula(kind: Layer, shapes: tuple[Shape, ...], box: Box) -> dict[int, Box]:
+    """By the number of each source that is seen. A window may hold nothing but padding."""
+    sources = [Tensor.made((1, *shape)) for shape in shapes]
+    result = kind.forward(Parameters(lambda wanted: Tensor.made(wanted.shape)), *sources)
+    # To be quick, it follows only the cells that can widen a box: all the channels at two
+    # opposite corners, and the diagonal between those.
+    steps = max(len(box.rows), len(box.columns))
+    rows, columns = (np.linspace(side[0], side[-1], steps).round().astype(int) for side in box[1:])
+    sides, channels = (*result.shape[1:], 1, 1)[:3], np.array(box.channels)[:, None]
+    corners = np.ravel_multi_index((channels, rows[[0, -1]], columns[[0, -1]]), sides)
+    diagonal = np.ravel_multi_index((channels[0], rows, columns), sides)
+    return {
+        sources.index(x): Box.around(np.unravel_index(cells, x.shape[1:]))
+        for x, cells in reached(result, np.union1d(corners, diagonal), sources).items()
+    }

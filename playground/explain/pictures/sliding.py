@@ -10,7 +10,6 @@ from playground.document.document import Document
 from playground.engine.passes import Pass
 from playground.engine.weights import Weights
 from playground.explain.pictures.front import front_of
-from playground.explain.pictures.receptive import channels_seen
 from playground.graph.model import Graph, Node
 from playground.graph.shapes import flow_of
 from playground.nn.activations import ACTIVATIONS
@@ -139,7 +138,7 @@ def slide_of(document: Document, sweep: Sweep, number: int, picture: Array) -> S
     if isinstance(kind, Pooling):
         return Slide(node, False, kind.windows, heard[:, [number]], sums, on_picture)
     assert isinstance(kind, Convolution)
-    seen = channels_seen(kind, range(number, number + 1), heard.shape[1])
+    seen = np.split(np.arange(heard.shape[1]), kind.groups)[number * kind.groups // kind.filters]
     bias = float(weights[node.key("bias")][number]) if kind.bias else None
     filters = weights[node.key("filters")]
     return Slide(node, False, kind.windows, heard[:, seen], sums, on_picture, filters[number], bias)

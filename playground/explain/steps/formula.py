@@ -10,8 +10,8 @@ from playground.explain.spaces.plane import Ruler
 from playground.explain.steps.reading import Reading
 from playground.explain.wording import output_rulers
 from playground.explain.worked.forward import forward_lines
-from playground.explain.worked.quantities import Signals
-from playground.explain.worked.terms import Line, Term, Unit, as_plain_text, known, written
+from playground.explain.worked.quantities import Line, Signals, Unit
+from playground.explain.worked.terms import WEIGHT, Term, as_plain_text, known, written
 from playground.graph.model import WeightRef
 
 DIGITS = 3
@@ -46,14 +46,14 @@ class Formula(NamedTuple):
 class _Brief(Signals):
     """With no room for subscripts, a weight goes by its number and a signal by its unit's name."""
 
-    spelled = True
+    index = ""
 
     def weight(self, weight: WeightRef, value: float | None = None, prefix: str = "") -> Term:
         text = super().weight(weight).numbers(DIGITS)
-        return Term(text, (text,))
+        return Term((text,), (text,), rank=WEIGHT)
 
-    def output(self, unit: Unit) -> Term:
-        return known(self.name(unit), "", self.outputs(unit.node)[unit.cell])
+    def term(self, kind: str, unit: Unit, example: int | None = None) -> Term:
+        return known(self.name(unit), "", self.values(kind, unit.node)[0][unit.cell])
 
 
 def formula_of(document: Document, node_id: str, number: int, example: Array) -> Formula:

@@ -25,22 +25,5 @@ class Reading:
         sums = self.values(node_id, "sums")
         return np.where(np.abs(sums) <= PAPER_ZERO[sums.dtype], 0, sums)
 
-    def deviations(self, node_id: str) -> tuple[Array, Array, bool]:
-        """Of a batch norm: each channel's mean and deviation, and whether they are the batch's."""
-        node, plan = self.plan.graph[node_id], self.plan
-        x = self.values(plan.graph.links_into[node_id][0].source)
-        others = (0, *range(2, x.ndim))
-        own = self.training and plan.learns(plan.places[node_id].stage) and x[:, 0].size > 1
-        mean, variance = (self.weights[node.key(name)] for name in ("mean", "variance"))
-        if own:
-            mean, variance = x.mean(others), x.var(others)
-        return mean, np.sqrt(variance + node.kind.epsilon), own  # type: ignore[attr-defined]
-
-    def standardised(self, node_id: str) -> Array:
-        """The inputs of a batch norm, less their mean and over their deviation."""
-        x = self.values(self.plan.graph.links_into[node_id][0].source)
-        mean, deviation, _ = self.deviations(node_id)
-        return np.asarray(((x.swapaxes(1, -1) - mean) / deviation).swapaxes(1, -1))
-
     def gates(self, node_id: str) -> Array | None:
         return self.forward.gates(node_id)

@@ -1,174 +1,75 @@
 """An example's loss, and the Δs that flow back from it."""
 
-from collections.abc import Callable, Iterator
-from functools import reduce
-from operator import add
+from collections.abc import Iterator
+from dataclasses import replace
+from math import prod
 
 import numpy as np
 
-from playground.explain.steps.phases import PhaseKind
-from playground.explain.worked.flowing import flowing_back
-from playground.explain.worked.forward import ONE, exponentials
-from playground.explain.worked.quantities import Quantities
-from playground.explain.worked.terms import (
-    Line,
-    Term,
-    Unit,
-    call,
-    constant,
-    exp,
-    holds,
-    known,
-    total,
+from playground.explain.worked.formulas import (
+    ActivationFormula,
+    LayerFormula,
+    LossFormula,
+    recorded,
 )
-from playground.nn.activations import ACTIVATIONS, LEAK
-from playground.nn.losses import margin_signs
-from playground.tensor import Tensor
-
-UNREADABLE = 1e-3  # this close to 0 or 1, too few digits of an output are left for its logarithm
-
-# g' from the sum and the activation.
-_SLOPES: dict[str, Callable[[Term, Term], Term]] = {
-    "step": lambda s, a: constant(0).noting("a step is flat, so nothing passes it"),
-    "sign": lambda s, a: constant(0).noting("a sign is flat, so nothing passes it"),
-    "sigmoid": lambda s, a: a * (ONE - a),
-    "tanh": lambda s, a: ONE - a.squared(),
-    "hard_tanh": lambda s, a: holds(s.between("|", "|"), "<", 1),
-    "relu": lambda s, a: holds(s, ">", 0),
-    "leaky_relu": lambda s, a: call("max", holds(s, ">", 0), LEAK),
-}
+from playground.explain.worked.quantities import Line, Quantities, Unit, lines_of
+from playground.explain.worked.terms import Term, constant, known, total
+from playground.explain.worked.writer import Addends, summed
 
 
 def loss_lines(q: Quantities) -> Iterator[Line]:
-    update = q.update
-    loss = known("E", "", update.losses[q.example])
-    yield Line.of(loss, _loss(q).noting(update.objective.loss.label.lower()), "loss")
-    if update.objective.loss_name == "squared_error":
+    update, parts = q.update, list[Addends]()
+    for stage in q.plan.output_stages:
+        formula = recorded(q, LossFormula, q.plan.stages[stage].nodes[0].id)
+        width = prod(formula.result.shape[1:])
+        parts += formula.writer.addends(formula.result, q.example * width + np.arange(width))
+    loss, term = known("E", "", update.losses[q.example]), summed(parts, "k")
+    label = update.objective.loss.label.lower()
+    yield from lines_of(loss, replace(term, notes=(label, *term.notes)), "loss")
+    squares = np.square(update.targets - update.outputs).sum(axis=1)
+    if "²" in term.symbols and np.allclose(squares, 2 * update.losses, atol=0):
         doubled = (constant(2) * loss).noting("the sum of squared errors, not halved")
-        yield Line.of(known("SSE", "", 2 * update.losses[q.example]), doubled, "loss")
+        yield from lines_of(known("SSE", "", squares[q.example]), doubled, "loss")
     if update.size > 1:
-        each = total("Σ<sub>n</sub> E<sub>n</sub>", update.losses, lambda n: _loss_of(q, n))
+        each = total(update.losses, lambda n: known("E", str(n + 1), update.losses[n]), "n")
         mean = known("E", "batch", update.losses.mean())
-        yield Line.of(mean, each / known("N", "", update.size), "loss")
+        yield from lines_of(mean, each / known("N", "", update.size), "loss")
 
 
 def delta_lines(q: Quantities, unit: Unit) -> Iterator[Line]:
-    activation = ACTIVATIONS[q.graph[unit.node].activation]
-    is_output = q.is_output(unit.node)
-    if is_output and (q.update.objective.loss.at_sums or activation.threshold):
-        phase: PhaseKind = "loss" if activation.threshold else "backward"
-        yield Line.of(q.delta(unit), _delta_of_loss(q, unit), phase, unit)
-        return
-    error = _miss(q, unit) if is_output else flowing_back(q, unit)
-    if activation.joint:
-        yield Line.of(q.error(unit), error, "backward", unit)
-        delta = _joint_delta(q, unit)
-    else:
-        delta = _gated(q, unit, error)
-        if slope := _SLOPES.get(q.graph[unit.node].activation):
-            own = slope(q.sum(unit), q.activation(unit))
-            delta = delta * own if is_output else own * delta
-    yield Line.of(q.delta(unit), delta, "backward", unit)
+    formula, is_output = recorded(q, ActivationFormula, unit.node), q.is_output(unit.node)
+    error, delta = _flowing_back(q, unit), constant(0)
+    if is_output and recorded(q, LossFormula, unit.node).at_sums:
+        delta = pull_of_loss(q, unit)
+    elif is_output:
+        error += pull_of_loss(q, unit)
+    if formula.activation.joint and q.values("errors", unit.node).any():
+        yield from lines_of(q.term("errors", unit), error, "backward", unit)
+        delta += formula.writer.term(formula.deltas, q.cell(unit))
+    elif not formula.activation.joint:
+        slope = formula.writer.term(formula.slopes, q.cell(unit))
+        error = q.term("gates", unit) * error if q.is_gated(unit.node) else error
+        delta += error * slope if is_output else slope * error
+        if delta.number == 0:
+            flat = f"{formula.activation.label.lower()} is flat, so nothing passes it"
+            delta = delta.noting(flat if slope.number == 0 else "no gradient reaches it")
+    # A perceptron's Δ is known as soon as its loss is.
+    at_once = is_output and formula.activation.threshold
+    yield from lines_of(q.term("deltas", unit), delta, "loss" if at_once else "backward", unit)
 
 
-def _loss_of(q: Quantities, example: int) -> Term:
-    return known("E", str(example + 1), q.update.losses[example])
+def pull_of_loss(q: Quantities, unit: Unit) -> Term:
+    """Minus the slope of the loss at an output unit."""
+    formula = recorded(q, LossFormula, unit.node)
+    return formula.writer.term(formula.downhill, q.cell(unit, formula.nodes))
 
 
-def _loss(q: Quantities) -> Term:
-    objective, units = q.update.objective, q.output_units
-    if objective.loss.margin is not None:
-        return call("max", constant(objective.loss.margin) - _margin(q), 0)
-    if objective.loss_name == "squared_error":
-        squares = np.square(q.update.targets[q.example] - q.update.outputs[q.example])
-        symbols = "Σ<sub>k</sub> (T<sub>k</sub> − O<sub>k</sub>)²"
-        return total(symbols, squares, lambda k: _miss(q, units[k]).squared()) / 2
-    if objective.loss_name == "log_loss" or len(units) == 1:
-        sums = np.array([q.sums(node)[cell] for node, cell in units])
-        losses = np.logaddexp(0, sums) - q.update.targets[q.example] * sums
-        return total(
-            "−Σ<sub>k</sub> ln(chance of T<sub>k</sub>)", losses, lambda k: _log_loss(q, units[k])
-        )
-    wanted = [unit for unit in units if q.target_value(unit) > 0]
-    return reduce(add, [_surprise(q, unit) for unit in wanted] or [constant(0)])
-
-
-def _miss(q: Quantities, unit: Unit) -> Term:
-    return q.target(unit) - q.output(unit)
-
-
-def _yes(q: Quantities, unit: Unit) -> Term:
-    """The target as 1 or 0, for a loss that reads the sums of units whose "no" may be -1."""
-    return q.target(unit) if q.target_value(unit) >= 0 else holds(q.target(unit), ">", 0)
-
-
-def _log_loss(q: Quantities, unit: Unit) -> Term:
-    target, output = q.target(unit), q.output(unit)
-    readable = UNREADABLE < q.outputs(unit.node)[unit.cell] < 1 - UNREADABLE
-    if q.update.objective.loss_name == "log_loss" and readable:
-        return -(target * call("ln", output) + (ONE - target) * call("ln", ONE - output))
-    return call("ln", ONE + exp(q.sum(unit))) - _yes(q, unit) * q.sum(unit)
-
-
-def _surprise(q: Quantities, unit: Unit) -> Term:
-    """-T ln O, or the same in the sums."""
-    if q.update.objective.loss_name != "cross_entropy":
-        return call("ln", exponentials(q, q.output_units)) - q.sum(unit)
-    if q.outputs(unit.node)[unit.cell] > UNREADABLE:
-        return -(q.target(unit) * call("ln", q.output(unit)))
-    return q.target(unit) * (call("ln", exponentials(q, q.units(unit.node))) - q.sum(unit))
-
-
-def _signs(q: Quantities) -> dict[Unit, Term]:
-    """The y of each output: ±1 for one alone, else +1 for the right one and -1 for its rival."""
-    sums = q.update.forward.result("sums")[q.example]
-    signs = margin_signs(Tensor(sums), Tensor(q.update.targets[q.example])).value
-    return {
-        unit: known("y", q.name(unit) if len(signs) > 1 else "", sign)
-        for unit, sign in zip(q.output_units, signs, strict=True)
-    }
-
-
-def _margin(q: Quantities) -> Term:
-    return reduce(add, [y * q.sum(unit) for unit, y in _signs(q).items() if y.pieces[0]])
-
-
-def _delta_of_loss(q: Quantities, unit: Unit) -> Term:
-    """For the losses whose gradient enters at the sums, and for the perceptron rule."""
-    objective, units = q.update.objective, q.output_units
-    if (wanted := objective.loss.margin) is not None:
-        too_small = holds(_margin(q), "<" if wanted else "≤", wanted)
-        meaning = "the target as ±1" if len(units) == 1 else "+1 if right, −1 for the closest rival"
-        return (_signs(q)[unit] * too_small).noting(f"y is {meaning}; {too_small.note}")
-    if objective.loss_name == "logits":
-        if len(units) == 1:
-            return _yes(q, unit) - ONE / (ONE + exp(-q.sum(unit)))
-        return _yes(q, unit) - exp(q.sum(unit)) / exponentials(q, units)
-    if objective.loss_name == "cross_entropy":
-        mass = sum(map(q.target_value, q.units(unit.node)))
-        if mass != 1:
-            return q.target(unit) - q.output(unit) * known("ΣT", "", mass)
-    return _miss(q, unit)
-
-
-def _gated(q: Quantities, unit: Unit, error: Term) -> Term:
-    return gate * error if (gate := q.gate(unit)) else error
-
-
-def _joint_delta(q: Quantities, unit: Unit) -> Term:
-    """Each output of a softmax depends on every sum of its layer."""
-    units, errors = q.units(unit.node), q.errors(unit.node)
-    if (gates := q.update.gates(unit.node)) is not None:
-        errors = errors * gates[q.example]
-
-    def error(k: int) -> Term:
-        return _gated(q, units[k], q.error(units[k]))
-
-    own, activation = _gated(q, unit, q.error(unit)), q.activation(unit)
-    if q.graph[unit.node].activation == "log_softmax":
-        return own - exp(activation) * total("Σ<sub>k</sub> e<sub>k</sub>", errors.ravel(), error)
-    products = (errors * q.activations(unit.node)).ravel()
-    symbols = "Σ<sub>k</sub> e<sub>k</sub>·a<sub>k</sub>"
-    return activation * (
-        own - total(symbols, products, lambda k: error(k) * q.activation(units[k]))
-    )
+def _flowing_back(q: Quantities, unit: Unit) -> Term:
+    """The Δs of all that a unit feeds, each times the slope of the way there."""
+    parts = list[Addends]()
+    for link in q.graph.links_from[unit.node]:
+        if link.target in q.plan.places:
+            layer = recorded(q, LayerFormula, link.target)
+            x, nodes = next(each for each in layer.sources.items() if unit.node in each[1])
+            parts += layer.writer.addends(layer.backward(x, "k"), np.array([q.cell(unit, nodes)]))
+    return summed(parts, "k")

@@ -1,174 +1,126 @@
 """A weight's gradient, and what the optimiser makes of it."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 
-from playground.arrays import Array
+from playground import tensor as T
+from playground.engine.descent import penalties
 from playground.engine.passes import Pass
-from playground.explain.steps.update import Update
-from playground.explain.worked.forward import ONE
-from playground.explain.worked.prototypes import neighbourhood_pull
-from playground.explain.worked.quantities import Quantities
-from playground.explain.worked.terms import (
-    Line,
-    Term,
-    Unit,
-    call,
-    constant,
-    known,
-    total,
-    written,
-)
-from playground.graph.model import Cell, WeightRef
-from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import Convolution, KohonenMap, LocallyConnected
-from playground.nn.optimisers import EPSILON
+from playground.explain.worked.backward import pull_of_loss
+from playground.explain.worked.formulas import LayerFormula, LossFormula, recorded
+from playground.explain.worked.quantities import Line, Quantities, Unit, lines_of
+from playground.explain.worked.terms import RATE, Term, constant, known, written
+from playground.explain.worked.writer import Addends, Quantity, Writer, summed
+from playground.graph.model import WeightRef
 from playground.randomness import stream
+from playground.tensor import Tensor
 
 NUDGE = 1e-5  # h, of the numerical gradient
 
 
 def change_lines(q: Quantities, weight: WeightRef, check: bool = False) -> Iterator[Line]:
     """Up to Δw. With `check`, the numerical gradient follows the analytic one."""
-    update, settings, place = q.update, q.update.before.settings, q.plan.position(weight)
-    change = q.weight(weight, update.changes[place], "Δ")
+    update, place, writer = q.update, q.plan.position(weight), q.writer()
+    learner, change = update.learner, q.weight(weight, update.changes[place], "Δ")
     if not q.plan.trainable[place]:
-        yield Line.of(change, constant(0).noting("frozen"), "update", weight)
+        yield from lines_of(change, constant(0).noting("frozen"), "update", weight)
         return
-    rate, pull = known("α", "", update.rate), _pull(q, weight)
-    check &= not isinstance(q.graph[q.owner(weight).node].kind, KohonenMap)  # it has no gradient
-    penalties = _penalties(q, weight)
-    gradient = known("g", "", update.learner.penalised[place], tiny=True)
-    textbook = settings.optimizer == "sgd" and not penalties
-    if check or not textbook:
-        yield Line.of(gradient, sum(penalties, -pull), "update", weight)._replace(name="g = ∂E/∂w")
+    offered = _offered(q, weight, writer)
+    slopes = [T.gradient(penalty, [offered["weights"]])[0] for penalty in penalties(offered)]
+    gradient = sum((writer.term(slope, 0) for slope in slopes), -_pull(q, weight))
+    g = known("g", "", learner.penalised[place], tiny=True)
+    # What a layer adds to the loss is no part of E.
+    check &= not recorded(q, LayerFormula, weight.node).own_losses
+    in_one_line = not (learner.optimiser.memories or slopes)
+    if check or not in_one_line:
+        yield from lines_of(replace(g, words=("g = ∂E/∂w",)), gradient, "update", weight)
     if check:
         yield _numerical_line(q, weight)
-    if textbook:
-        yield Line.of(change, rate * pull, "update", weight)
-        return
-    memories, direction = _optimised(update, place, gradient)
-    yield from (Line.of(result, term, "update", weight) for result, term in memories)
-    yield Line.of(change, -rate * direction, "update", weight)
+    names = learner.optimiser.memories
+    old = [
+        _given(writer, known(name, "old", vector[place], tiny=True))
+        for name, vector in zip(names, update.old_memory, strict=True)
+    ]
+    slope = writer.give(Quantity(np.array(g.pieces[0]), lambda _: gradient if in_one_line else g))
+    step, *new = learner.optimiser(slope, old, offered)
+    for name, vector, x in zip(names, learner.memory, new, strict=True):
+        result = known(name, "", vector[place], tiny=True)
+        yield from lines_of(result, writer.term(x, 0), "update", weight)
+        _given(writer, result, x)
+    yield from lines_of(change, -writer.term(step, 0), "update", weight)
 
 
 def result_lines(q: Quantities, weight: WeightRef) -> Iterator[Line]:
     update, place = q.update, q.plan.position(weight)
     new = q.weight(weight, update.new_weights[place], "new ")
     change = q.weight(weight, update.changes[place], "Δ")
-    yield Line.of(new, q.weight(weight) + change, "update", weight)
+    yield from lines_of(new, q.weight(weight) + change, "update", weight)
     if (average := update.learner.average) is not None:
         old = q.weight(weight, update.before.answering_weights.vector[place], "mean ")
         moved = old + (new - old) / known("t", "", update.learner.averaged)
         moved = moved.noting("the network answers with this mean of t updates")
-        yield Line.of(q.weight(weight, average[place], "new mean "), moved, "update", weight)
+        yield from lines_of(q.weight(weight, average[place], "new mean "), moved, "update", weight)
+
+
+def uses_of(q: Quantities, weight: WeightRef) -> list[WeightRef]:
+    """A weight, under each of the names that it has in nodes that share it."""
+    offset, slots = q.plan.slots[weight.key].offset, q.plan.slots
+    if weight.node not in q.graph.twins:
+        return [weight]
+    return [WeightRef(key, weight.cell) for key, slot in slots.items() if slot.offset == offset]
 
 
 def _pull(q: Quantities, weight: WeightRef) -> Term:
     """a × Δ, which is minus the gradient: summed wherever the weight is used, and averaged."""
-    update, (node, own) = q.update, q.owner(weight)
-    if isinstance(kind := q.graph[node].kind, KohonenMap):
-        return neighbourhood_pull(q, weight, kind)
-    deltas = _at(update.deltas(node), own).ravel()
-    inputs = _inputs(q, weight)
-    if len(deltas) == 1:
-        unit = Unit(node, (*own, 0, 0)[: len(q.plan.shapes[node])])
-        delta = q.delta(unit)
-        if _by_perceptron_rule(q, node):
-            delta = q.target(unit) - q.output(unit)
-        if "->" in weight.key:
-            return q.output(Unit(weight.key.split("->")[0], weight.cell[:-1])) * delta
-        return delta if inputs is None else known("a", "", inputs.item()) * delta
+    if q.update.size == 1 and _by_perceptron_rule(q, weight) and weight.node not in q.graph.twins:
+        error = pull_of_loss(q, Unit(weight.node, weight.cell[-1:]))
+        source, linked, _ = weight.key.partition("->")
+        return q.term("outputs", Unit(source, weight.cell[:-1])) * error if linked else error
+    parts = list[Addends]()
+    for use in uses_of(q, weight):
+        layer = recorded(q, LayerFormula, use.node)
+        x, cell = layer.place_of(use)
+        parts += layer.writer.addends(layer.backward(x, "n"), np.array([cell]))
+    pull = summed(parts, "n")
+    return pull / known("N", "", q.update.size) if q.update.size > 1 else pull
 
-    def term(n: int) -> Term:
-        delta = known("Δ", str(n + 1), deltas[n])
-        return delta if inputs is None else known("a", str(n + 1), inputs.flat[n]) * delta
 
-    factors = "Δ<sub>n</sub>" if inputs is None else "a<sub>n</sub>·Δ<sub>n</sub>"
-    summed = total(
-        f"Σ<sub>n</sub> {factors}", deltas * (1 if inputs is None else inputs.ravel()), term
+def _by_perceptron_rule(q: Quantities, weight: WeightRef) -> bool:
+    node, dense = weight.node, q.plan.stages[q.plan.places[weight.node].stage].dense
+    return dense and q.is_output(node) and recorded(q, LossFormula, node).by_perceptron_rule
+
+
+def _offered(q: Quantities, weight: WeightRef, writer: Writer) -> dict[str, Tensor]:
+    """All that an optimiser may ask for, and the strengths of the penalties that apply."""
+    settings, decays = (
+        q.update.before.settings,
+        q.plan.slots[weight.key].parameter.role == "weights",
     )
-    return summed / known("N", "", update.size) if update.size > 1 else summed
+    terms = {
+        "rate": known("α", "", q.update.rate, RATE, tiny=True),
+        "t": known("t", "", q.update.learner.remembered),
+        "weights": q.weight(weight),
+        "momentum": known("μ", "", settings.momentum, RATE),
+        "weight_decay": known("λ", "", settings.weight_decay * decays, RATE),
+    }
+    for number, strength in enumerate((settings.l1, settings.l2), 1):
+        if strength and decays:
+            terms[f"l{number}"] = known("λ", str(number), strength, RATE)
+    return {name: _given(writer, term) for name, term in terms.items()}
 
 
-def _by_perceptron_rule(q: Quantities, node_id: str) -> bool:
-    threshold = ACTIVATIONS[q.graph[node_id].activation].threshold
-    return threshold and q.is_output(node_id) and not q.update.objective.loss.at_sums
-
-
-def _inputs(q: Quantities, weight: WeightRef) -> Array | None:
-    """What the weight multiplies, for each example and each place. None stands for 1."""
-    (node, own), update = q.owner(weight), q.update
-    if "->" in weight.key:
-        return _at(update.values(weight.key.split("->")[0]), weight.cell[:-1])
-    if weight.key.endswith(".scale"):
-        return _at(update.standardised(node), own)
-    if q.plan.slots[weight.key].parameter.role != "weights":
-        return None
-    kind, (depth, row, column) = q.graph[node].kind, weight.cell[-3:]
-    assert isinstance(kind, Convolution | LocallyConnected)
-    maps = update.values(q.source_of(node))[:, q.channels_seen(node, own[0])[depth]]
-    padded = np.pad(maps, [(0, 0), (kind.padding,) * 2, (kind.padding,) * 2])
-    _, height, width = q.plan.shapes[node]
-    return _at(padded[:, row :: kind.stride, column :: kind.stride][:, :height, :width], own[1:])
-
-
-def _at(values: Array, cell: Cell) -> Array:
-    """One cell, or one map, of every example."""
-    index: tuple[slice | int, ...] = (slice(None), *cell)
-    return values[index]
-
-
-def _penalties(q: Quantities, weight: WeightRef) -> list[Term]:
-    if q.plan.slots[weight.key].parameter.role != "weights":
-        return []
-    settings, old = q.update.before.settings, q.weight(weight)
-    slopes = (("1", settings.l1, call("sgn", old)), ("2", settings.l2, old))
-    return [known("λ", name, strength) * slope for name, strength, slope in slopes if strength]
-
-
-def _optimised(update: Update, place: int, gradient: Term) -> tuple[list[tuple[Term, Term]], Term]:
-    """Each running value with its formula, and then what the rate is multiplied by."""
-    settings, learner = update.before.settings, update.learner
-
-    def memory(number: int, letter: str) -> tuple[Term, Term]:
-        old, new = update.old_memory[number][place], learner.memory[number][place]
-        return known(letter, "old", old, tiny=True), known(letter, "", new, tiny=True)
-
-    def blended(number: int, letter: str, decay: float, value: Term) -> tuple[Term, Term]:
-        old, new = memory(number, letter)
-        return new, constant(decay) * old + constant(1 - decay) * value
-
-    epsilon = known("ε", "", EPSILON)
-    match settings.optimizer:
-        case "momentum":
-            old, new = memory(0, "v")
-            return [(new, known("μ", "", settings.momentum) * old + gradient)], new
-        case "rmsprop":
-            square = blended(0, "s", 0.99, gradient.squared())
-            return [square], gradient / (call("√", square[0]) + epsilon)
-        case "adam":
-            first, second = 0.9, 0.999
-            mean = blended(0, "m", first, gradient)
-            square = blended(1, "s", second, gradient.squared())
-            top = mean[0] / _warmed_up(first, learner.remembered)
-            bottom = call("√", square[0] / _warmed_up(second, learner.remembered)) + epsilon
-            return [mean, square], top / bottom
-    return [], gradient
-
-
-def _warmed_up(decay: float, updates: int) -> Term:
-    power = Term(f"{decay}<sup>t</sup>", (f"{decay}<sup>{updates}</sup>",))
-    return ONE - power
+def _given(writer: Writer, term: Term, x: Tensor | None = None) -> Tensor:
+    return writer.give(Quantity(np.array(term.pieces[0]), lambda _: term), x)
 
 
 def _numerical_line(q: Quantities, weight: WeightRef) -> Line:
     above, below = (_nudged_loss(q, weight, nudge) for nudge in (NUDGE, -NUDGE))
     # The two differ only in their late digits, so those are always written.
-    ends = [Term(f"E(w {s} h)", (written(e, 13),)) for s, e in (("+", above), ("−", below))]
+    ends = [Term((f"E(w {s} h)",), (written(e, 13),)) for s, e in (("+", above), ("−", below))]
     slope = (ends[0] - ends[1]) / (constant(2) * known("h", "", NUDGE))
-    if _by_perceptron_rule(q, q.owner(weight).node):
+    if _by_perceptron_rule(q, weight):
         slope = slope.noting("a step is flat, so the perceptron rule is no true gradient")
     return Line("numerical g", slope, (above - below) / (2 * NUDGE), "update", weight)
 

@@ -1,122 +1,161 @@
-"""The quantities of one example's pass, each as a term with its symbol and its value."""
+"""The quantities of a pass, each as a term with its symbol and its value."""
 
-from collections.abc import Callable
+import html
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from functools import cache
+from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array
+from playground.explain.steps.phases import PhaseKind
 from playground.explain.steps.reading import Reading
 from playground.explain.steps.update import Update
-from playground.explain.worked.terms import Term, Unit, known
+from playground.explain.worked.terms import DELTA, SIGNAL, WEIGHT, Name, Term, known
+from playground.explain.worked.writer import Quantity, Writer
 from playground.graph.model import Cell, WeightRef
 from playground.graph.names import unit_name, weight_name
-from playground.nn.layers import Convolution, Feature, Input, LocallyConnected, Pooling
+from playground.tensor import Tensor
+
+
+class Unit(NamedTuple):
+    """One unit of a layer, or one cell of a map."""
+
+    node: str
+    cell: Cell
+
+
+class Line(NamedTuple):
+    """name = symbols = numbers = value"""
+
+    name: str
+    term: Term
+    value: float
+    phase: PhaseKind
+    subject: Unit | WeightRef | None = None
+
+
+def lines_of(
+    result: Term, term: Term, phase: PhaseKind, subject: Unit | WeightRef | None = None
+) -> Iterator[Line]:
+    """result = term, after a line for each name that the term brings in."""
+    for name, definition in {step[0].symbols: step for step in term.steps}.values():
+        yield from lines_of(name, definition(), phase, subject)
+    yield Line(result.symbols, term, float(result.pieces[0]), phase, subject)
+
+
+def cell_at(flat: int, shape: Sequence[int]) -> Cell:
+    return tuple(map(int, np.unravel_index(flat, shape)))
 
 
 class Signals:
     """Those of the way forward. Formulas call it `q`, to stay short enough to read as formulas."""
 
-    spelled = False  # whether even a long sum names its terms, rather than being a Σ
+    index = "i"  # of a Σ; without one, even a long sum names its terms
 
     def __init__(self, reading: Reading, example: int) -> None:
         self.reading, self.example = reading, example
         self.plan, self.graph, self.weights = reading.plan, reading.plan.graph, reading.weights
-        # By node id, the arrays of this example.
-        self.sums, self.outputs = map(self._of_example, (reading.sums, reading.values))
-        self.activations = self._of_example(lambda node: reading.values(node, "activations"))
+        self.recorded: dict[object, object] = {}  # the formulas that have been needed so far
+        self._read: dict[str, Callable[[str], Array]] = {
+            "sums": cache(reading.sums),
+            "activations": lambda node: reading.values(node, "activations"),
+            "outputs": reading.values,
+            "gates": lambda node: np.asarray(reading.gates(node)),
+        }
+
+    def values(self, kind: str, node_id: str) -> Array:
+        """(N, *shape)"""
+        return self._read[kind](node_id)
 
     def units(self, node_id: str) -> list[Unit]:
         return [Unit(node_id, cell) for cell in np.ndindex(self.plan.shapes[node_id])]
-
-    def unit_at(self, node_id: str, flat: int) -> Unit:
-        return Unit(node_id, tuple(map(int, np.unravel_index(flat, self.plan.shapes[node_id]))))
 
     def name(self, unit: Unit) -> str:
         return unit_name(self.graph, *unit)
 
     def is_output(self, node_id: str) -> bool:
-        return self.graph[node_id] in self.plan.outputs
+        return node_id in self.plan.output_columns
 
-    def sum(self, unit: Unit) -> Term:
-        return known("in", self.name(unit), self.sums(unit.node)[unit.cell])
+    def is_gated(self, node_id: str) -> bool:
+        node = self.graph[node_id]
+        return (node.keep < 1 or bool(node.off)) and self.reading.gates(node_id) is not None
 
-    def activation(self, unit: Unit) -> Term:
-        """Before dropout. Where there is none, this is the unit's output."""
-        if self.gate(unit) is None:
-            return self.output(unit)
-        return known("o", self.name(unit), self.activations(unit.node)[unit.cell])
+    def term(self, kind: str, unit: Unit, example: int | None = None) -> Term:
+        example = self.example if example is None else example
+        letter, name = self._letter(kind, unit.node), self.name(unit)
+        value = self.values(kind, unit.node)[example][unit.cell]
+        rank = DELTA if letter in ("Δ", "e") else SIGNAL
+        term = known(name, "", value) if letter == "x" else known(letter, name, value, rank)
+        return self._of_example(term, letter, example)
 
-    def gate(self, unit: Unit) -> Term | None:
-        node = self.graph[unit.node]
-        gates = self.reading.gates(unit.node) if node.keep < 1 or node.off else None
-        if gates is None:
-            return None
-        return known("d", self.name(unit), gates[self.example][unit.cell])
+    def quantity(self, kind: str, nodes: Sequence[str], flat: bool = False) -> Quantity:
+        """Of one node in its own shape or, if `flat`, of several side by side."""
+        parts = [self.values(kind, node) for node in nodes]
+        rows = [np.empty((self.reading.size, 0)), *(part.reshape(len(part), -1) for part in parts)]
+        starts = np.cumsum([row.shape[1] for row in rows])
 
-    def output(self, unit: Unit) -> Term:
-        value = self.outputs(unit.node)[unit.cell]
-        if isinstance(self.graph[unit.node].kind, Input | Feature):
-            return known(self.name(unit), "", value)
-        return known("O" if self.is_output(unit.node) else "a", self.name(unit), value)
+        def term(cell: int) -> Term:
+            example, column = divmod(cell, int(starts[-1]))
+            number = int(np.searchsorted(starts, column, "right")) - 1
+            own = cell_at(column - starts[number], self.plan.shapes[nodes[number]])
+            return self.term(kind, Unit(nodes[number], own), example)
+
+        return Quantity(np.hstack(rows) if flat else parts[0], term)
+
+    def cell(self, unit: Unit, among: Sequence[str] = ()) -> int:
+        """Where a unit lies in such a quantity, for the example in hand."""
+        nodes = among or [unit.node]
+        sizes = [self.plan.places[node].size for node in nodes]
+        own = int(np.ravel_multi_index(unit.cell, self.plan.shapes[unit.node]))
+        return self.example * sum(sizes) + sum(sizes[: nodes.index(unit.node)]) + own
 
     def weight(self, weight: WeightRef, value: float | None = None, prefix: str = "") -> Term:
         """Its value before the update, unless another is given."""
         if value is None:
             value = self.weights.vector[self.plan.position(weight)]
-        name = weight_name(self.graph, weight)
+        name, parameter = weight_name(self.graph, weight), self.plan.slots[weight.key].parameter
+        if parameter.role == "statistic":
+            return known(parameter.name, name.rpartition(parameter.name)[2], value)
         if weight.key.endswith(".bias"):
-            return known(f"{prefix}b", name.removeprefix("bias->"), value)
-        return known(f"{prefix}w", name.replace("->", "→"), value)
+            return known(f"{prefix}b", name.removeprefix("bias->"), value, WEIGHT)
+        return known(f"{prefix}w", name.replace("->", "→"), value, WEIGHT)
 
-    def owner(self, weight: WeightRef) -> Unit:
-        """The unit that a weight feeds. The cell of a shared weight's owner names a whole map."""
-        node = self.plan.slots[weight.key].node
-        return Unit(
-            node, weight.cell[-1:] if "->" in weight.key else self.own_part(node, weight.cell)
-        )
+    def writer(self, nodes: Sequence[str] = (), index: str = "") -> Writer:
+        """For a formula that gives these nodes' units, after which its own names are numbered."""
+        shape = self.plan.shapes[nodes[0]] if len(nodes) == 1 else None
 
-    def own_part(self, node_id: str, cell: Cell) -> Cell:
-        """As much of a cell as picks out its weights in the node's own blocks."""
-        return cell[:3] if isinstance(self.graph[node_id].kind, LocallyConnected) else cell[:1]
+        def naming(x: Tensor, flat: int, symbol: str, value: float) -> Term:
+            example, cell, sides = self.example, cell_at(flat, x.shape), x.shape
+            if sides[1:] and sides[0] == self.reading.size:
+                example, cell, sides = cell[0], cell[1:], sides[1:]
+            owner = ",".join(str(at + 1) for at, side in zip(cell, sides, strict=True) if side > 1)
+            if shape and owner and sides[: len(shape)] == shape:
+                owner = self.name(Unit(nodes[0], cell[: len(shape)]))
+            return self._of_example(known(symbol, owner, value, tiny=True), symbol, example)
 
-    def filters_key(self, node_id: str) -> str:
-        node = self.graph[node_id]
-        return node.key("filters" if isinstance(node.kind, Convolution) else "weights")
+        writer = Writer(self.weights.vector.dtype, naming)
+        writer.index = self.index and (index or self.index)
+        return writer
 
-    def neighbours(self, unit: Unit, size: int) -> list[Unit]:
-        """The same place in the maps about a unit's own."""
-        own, *place = unit.cell
-        maps = range(self.plan.shapes[unit.node][0])[max(own - size // 2, 0) : own + size // 2 + 1]
-        return [Unit(unit.node, (number, *place)) for number in maps]
+    def _of_example(self, term: Term, letter: str, example: int) -> Term:
+        """Any but the one in hand has its number in the batch raised beside it."""
+        raised = f"<sup>({example + 1})</sup>" * (example != self.example)
+        return replace(term, words=(Name(term.symbols + raised, html.escape(letter)),))
 
-    def source_of(self, node_id: str) -> str:
-        return self.graph.links_into[node_id][0].source
+    def _letter(self, kind: str, node_id: str) -> str:
+        letters = {"sums": "in", "gates": "d", "deltas": "Δ", "errors": "e", "targets": "T"}
+        if kind in letters or (kind == "activations" and self.is_gated(node_id)):
+            return letters.get(kind, "o")
+        return "O" if self.is_output(node_id) else "x" if self._is_input(node_id) else "a"
 
-    def window(self, unit: Unit, channels: range) -> list[tuple[Unit, tuple[int, int, int]]]:
-        """The cells that a cell of a map looks at, each with its place in the window."""
-        kind, source = self.graph[unit.node].kind, self.source_of(unit.node)
-        assert isinstance(kind, Convolution | LocallyConnected | Pooling)
-        top, left = (place * kind.stride - kind.padding for place in unit.cell[1:])
-        _, height, width = self.plan.shapes[source]
-        return [
-            (Unit(source, (channels[depth], top + row, left + column)), (depth, row, column))
-            for depth, row, column in np.ndindex(len(channels), kind.size, kind.size)
-            if 0 <= top + row < height and 0 <= left + column < width
-        ]
-
-    def channels_seen(self, node_id: str, map_number: int) -> range:
-        """The channels of its input that one filter covers."""
-        kind, channels = self.graph[node_id].kind, self.plan.shapes[self.source_of(node_id)][0]
-        if not isinstance(kind, Convolution):
-            return range(channels)
-        share = channels // kind.groups
-        first = map_number // (kind.filters // kind.groups) * share
-        return range(first, first + share)
-
-    def _of_example(self, read: Callable[[str], Array]) -> Callable[[str], Array]:
-        example = self.example
-        return cache(lambda node_id: read(node_id)[example])
+    def _is_input(self, node_id: str) -> bool:
+        """A single number that follows from the inputs alone, such as x1², counts as one."""
+        plan, place = self.plan, self.plan.places[node_id]
+        if not place.stage or place.size > 1 or plan.operands[place.stage]:
+            return not place.stage
+        return all(self._is_input(link.source) for link in self.graph.links_into[node_id])
 
 
 class Quantities(Signals):
@@ -125,17 +164,10 @@ class Quantities(Signals):
     def __init__(self, update: Update, example: int) -> None:
         super().__init__(update, example)
         self.update = update
-        self.deltas, self.errors = map(self._of_example, (update.deltas, update.errors))
-        self.output_units = [unit for node in self.plan.outputs for unit in self.units(node.id)]
-
-    def target(self, unit: Unit) -> Term:
-        return known("T", self.name(unit), self.target_value(unit))
-
-    def target_value(self, unit: Unit) -> float:
-        return float(self.update.targets[self.example, self.output_units.index(unit)])
-
-    def delta(self, unit: Unit) -> Term:
-        return known("Δ", self.name(unit), self.deltas(unit.node)[unit.cell])
-
-    def error(self, unit: Unit) -> Term:
-        return known("e", self.name(unit), self.errors(unit.node)[unit.cell])
+        self._read |= {
+            "deltas": cache(update.deltas),
+            "errors": cache(update.errors),
+            "targets": lambda node: update.targets[:, self.plan.output_columns[node].rows].reshape(
+                -1, *self.plan.shapes[node]
+            ),
+        }

@@ -1,25 +1,27 @@
 """Which formulas to show: those of the phase under way, or those of what is selected."""
 
 from collections.abc import Iterator, Sequence
-from types import EllipsisType
 from typing import NamedTuple
 
 import numpy as np
 
+from playground.arrays import Array
 from playground.explain.steps.phases import Moment
 from playground.explain.worked.backward import delta_lines, loss_lines
 from playground.explain.worked.change import change_lines, result_lines
+from playground.explain.worked.formulas import LayerFormula, recorded
 from playground.explain.worked.forward import forward_lines
-from playground.explain.worked.quantities import Quantities
-from playground.explain.worked.terms import Line, Unit, denoised, written
+from playground.explain.worked.quantities import Line, Quantities, Unit, cell_at
+from playground.explain.worked.terms import denoised, written
 from playground.graph.model import Cell, WeightRef
 from playground.nn.layers import Input
 from playground.numerals import count
+from playground.tensor.cells import reached
 
 MOST_UNITS, MOST_WEIGHTS, MOST_INPUTS = 10, 12, 6
 _LEARNED = ("weights", "bias", "scale")
 
-Part = tuple[str, tuple[int | EllipsisType, ...]]  # a block's key, and an index into it
+Part = tuple[str, Cell | Array]  # a block's key, and an index into it
 
 
 class Subject(NamedTuple):
@@ -41,10 +43,13 @@ def story_of(moment: Moment, subject: Subject, digits: int, check: bool = False)
     teller = _Teller(moment, digits, check)
     with np.errstate(all="ignore"):
         lines = list(teller.about(subject)) or list(teller.about_phase())
+    once: dict[object, Line] = {}  # several formulas may bring in the same name
+    for line in lines:
+        once.setdefault((line.name, line.subject, line.value), line)
     omitted = f"Only the largest of {' and '.join(teller.omitted)} are shown." * bool(
         teller.omitted
     )
-    return Story(_place(moment), _given(teller.q, digits), lines, omitted)
+    return Story(_place(moment), _given(teller.q, digits), [*once.values()], omitted)
 
 
 def has_happened(line: Line, moment: Moment) -> bool:
@@ -63,8 +68,8 @@ class _Teller:
         if keys := [weight for weight in subject.weights if weight.key in q.plan.slots]:
             weights = self._largest_weights([(weight.key, weight.cell) for weight in keys])
             for weight in weights:
-                if len(weights) == 1:
-                    yield from delta_lines(q, self._unit(*q.owner(weight)))
+                if len(weights) == 1 and (unit := self._fed_by(weight)):
+                    yield from delta_lines(q, unit)
                 yield from change_lines(q, weight, self._check)
                 yield from result_lines(q, weight)
             return
@@ -83,7 +88,7 @@ class _Teller:
 
     def about_phase(self) -> Iterator[Line]:
         q, (kind, nodes) = self.q, self._moment.phase
-        single_unit = sum(map(bool, q.plan.parameters.values())) == 1 == len(q.output_units)
+        single_unit = sum(map(bool, q.plan.parameters.values())) == 1 == q.plan.output_size
         if single_unit or kind == "example":
             with_loss = any(phase.kind == "backward" for phase in self._moment.phases)
             yield from self._whole(self._unit(q.plan.outputs[0].id, (0,)), with_loss)
@@ -103,13 +108,26 @@ class _Teller:
         if with_loss and q.is_output(unit.node):
             yield from loss_lines(q)
         yield from delta_lines(q, unit)
-        yield from self._changes(
-            [
-                (key, (..., *unit.cell) if "->" in key else q.own_part(*unit))
-                for key, slot in q.plan.slots.items()
-                if slot.node == unit.node
-            ]
-        )
+        layer = recorded(q, LayerFormula, unit.node)
+        used = reached(layer.result, np.array([q.cell(unit)]), layer.parameters)
+        parts: list[Part] = []
+        for x, cells in used.items():
+            marks = np.zeros(x.shape, bool).ravel()
+            marks[cells] = True
+            for key in layer.parameters[x]:
+                block, marks = np.split(marks, [q.weights[key].size])
+                parts.append((key, block.reshape(q.weights[key].shape)))
+        yield from self._changes(parts)
+
+    def _fed_by(self, weight: WeightRef) -> Unit | None:
+        """Of the units whose Δs move a weight, the one with the largest."""
+        q, layer = self.q, recorded(self.q, LayerFormula, weight.node)
+        x, cell = layer.place_of(weight)
+        if not (used := reached(layer.backward(x, "n"), np.array([cell]), [layer.deltas])):
+            return None
+        deltas = q.values("deltas", weight.node)[q.example]
+        cells = np.unique(used[layer.deltas] % deltas.size)
+        return Unit(weight.node, cell_at(cells[np.abs(deltas.flat[cells]).argmax()], deltas.shape))
 
     def _changes(self, parts: Sequence[Part]) -> Iterator[Line]:
         """Each Δw, with the old and the new weight as its note."""
@@ -138,8 +156,7 @@ class _Teller:
             sizes = np.abs(slot.view(update.learner.step)).ravel()[flat]
             present += len(flat)
             for each in _largest(sizes, MOST_WEIGHTS):
-                cell = tuple(map(int, np.unravel_index(flat[each], slot.shape)))
-                found.append((sizes[each], WeightRef(key, cell)))
+                found.append((sizes[each], WeightRef(key, cell_at(flat[each], slot.shape))))
         if present > MOST_WEIGHTS:
             self.omitted.append(count(present, "change"))
         return [found[each][1] for each in _largest([size for size, _ in found], MOST_WEIGHTS)]
@@ -147,7 +164,8 @@ class _Teller:
     def _units(self, nodes: Sequence[str]) -> list[Unit]:
         """The units of some nodes or, of many, those with the largest outputs."""
         q = self.q
-        peaks = [np.abs(q.outputs(node)).reshape(len(q.outputs(node)), -1).max(1) for node in nodes]
+        outputs = (q.values("outputs", node)[q.example] for node in nodes)
+        peaks = [np.abs(each).reshape(len(each), -1).max(1) for each in outputs]
         ends = np.cumsum([len(each) for each in peaks], dtype=int)
         if len(sizes := np.concatenate([np.empty(0), *peaks])) > MOST_UNITS:
             self.omitted.append(count(len(sizes), "unit"))
@@ -159,7 +177,8 @@ class _Teller:
 
     def _unit(self, node: str, cell: Cell) -> Unit:
         """Of a map, the cell that matters most to this example's loss."""
-        deltas, outputs = self.q.deltas(node)[cell], self.q.outputs(node)[cell]
+        q = self.q
+        deltas, outputs = (q.values(kind, node)[q.example][cell] for kind in ("deltas", "outputs"))
         telling = np.abs(deltas if deltas.any() else outputs)
         return Unit(node, (*cell, *map(int, np.unravel_index(telling.argmax(), telling.shape))))
 
@@ -183,7 +202,7 @@ def _given(q: Quantities, digits: int) -> str:
     parts = []
     if update.inputs.shape[1] <= MOST_INPUTS:
         inputs = [unit for node in q.plan.stages[0].nodes for unit in q.units(node.id)]
-        parts = [f"{q.name(unit)} = {q.output(unit).numbers(digits)}" for unit in inputs]
+        parts = [f"{q.name(unit)} = {q.term('outputs', unit).numbers(digits)}" for unit in inputs]
     targets = [written(target, digits) for target in update.targets[q.example]]
     if len(targets) == 1:
         parts.append(f"T = {targets[0]}")

@@ -27,5 +27,5 @@ class LayerNorm(Layer, frozen=True):
     def forward(self, own: Parameters, x: Tensor) -> Tensor:
         axes = AXES[self.over] if len(x.shape) == 4 else (1,)
         shape = tuple(size if axis in axes else 1 for axis, size in enumerate(x.shape))[1:]
-        z = T.standardise(x, axis=axes, epsilon=self.epsilon)
+        z = T.named(T.standardise(x, axis=axes, epsilon=self.epsilon), "z")
         return own.scale("scale", shape) * z + own.scale("shift", shape, 0)

@@ -35,8 +35,9 @@ class RadialBasis(FittedLayer, frozen=True):
         x = T.concatenate([T.flatten(source) for source in sources])
         centres = own.statistic("centres", (self.units, x.shape[1]))
         widths = own.statistic("widths", (self.units,))  # 0 until the centres are placed
-        sigma = T.maximum(widths * self.spread, NARROWEST)
-        return T.exp(-T.minimum(T.squared_distances(x, centres) / (2 * sigma**2), FAINTEST))
+        sigma = T.named(T.maximum(widths * self.spread, NARROWEST), "σ", "the unit's width")
+        far = T.named(T.squared_distances(x, centres), "d²") / (2 * sigma**2)
+        return T.exp(-T.on_paper(T.minimum(far, FAINTEST), far))
 
     def is_fitted(self, own: Mapping[str, Array]) -> bool:
         return bool(own["widths"].all())
@@ -73,10 +74,12 @@ class KohonenMap(Layer, frozen=True):
         prototypes = own.weights("prototypes", (places.shape[0], features), max(features, 16), 1)
         progress = own.statistic("progress", (1,))
         distances = T.squared_distances(x, prototypes)
-        winners = T.winner(-distances, axis=1)
+        winners = T.named(T.winner(-distances, axis=1), "m", "1 for the nearest unit, else 0")
         if own.training:
             # Going down this term's gradient is Kohonen's rule: Δw = α h (x − w).
             radius = shrunk_radius(self.first_radius, self.last_radius, progress)
-            own.add_loss(T.sum(neighbourhood(places, winners, radius) * distances) / (2 * batch))
+            rule = "exp(−d² / 2r²), d steps from the winner: Kohonen's rule"
+            shares = T.named(neighbourhood(places, winners, radius), "h", rule)
+            own.add_loss(T.sum(shares * distances) / (2 * batch))
             own.update(progress, T.minimum(progress + batch / self.steps, 1))
         return winners

@@ -42,7 +42,7 @@ def _along_channels(values: Tensor, x: Tensor) -> Tensor:
 @T.function(onnx="BatchNormalization")
 def normalise(x: Tensor, *held: Tensor, epsilon: float) -> Tensor:
     scale, shift, mean, variance = (_along_channels(each, x) for each in held)
-    return scale * ((x - mean) / T.sqrt(variance + epsilon)) + shift
+    return scale * T.named((x - mean) / T.named(T.sqrt(variance + epsilon), "σ"), "z") + shift
 
 
 @layer("batch_norm", "Batch norm", "norm", icon="chart-bell-curve", common=True,
@@ -67,7 +67,7 @@ class BatchNorm(Layer, frozen=True):
         count = prod(x.shape) // x.shape[1]
         if not own.training or count == 1:  # a single value has no variance
             return normalise(x, scale, shift, mean, variance, epsilon=self.epsilon)
-        z = T.standardise(x, axis=others, epsilon=self.epsilon)
+        z = T.named(T.standardise(x, axis=others, epsilon=self.epsilon), "z")
         unbiased = T.variance(x, others) * count / (count - 1)
         own.update(mean, mean + RUNNING_SHARE * (T.mean(x, others) - mean))
         own.update(variance, variance + RUNNING_SHARE * (unbiased - variance))
@@ -78,7 +78,7 @@ class BatchNorm(Layer, frozen=True):
 def damp(x: Tensor, *, size: int, alpha: float, beta: float, bias: float) -> Tensor:
     squares = T.pad(x**2, [(size // 2, size // 2), (0, 0), (0, 0)])
     first, *others = (squares[:, start : start + x.shape[1]] for start in range(size))
-    return x / (bias + alpha * sum(others, first) / size) ** beta
+    return x / T.named(bias + alpha * sum(others, first) / size, "D") ** beta
 
 
 @layer("response_norm", "Response norm", "lrn",

@@ -5,8 +5,9 @@ import re
 from collections.abc import Sequence
 
 from playground.explain.steps.phases import Moment
+from playground.explain.worked.quantities import Line
 from playground.explain.worked.story import has_happened
-from playground.explain.worked.terms import Line, written
+from playground.explain.worked.terms import written
 from playground.ui.theme import theme
 
 _PHASE_WORDS = {

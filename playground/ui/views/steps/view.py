@@ -17,8 +17,9 @@ from playground.explain.steps.convergence import Verdict, verdict_on
 from playground.explain.steps.phases import Moment
 from playground.explain.steps.single_unit import is_single_unit
 from playground.explain.steps.update import next_update
+from playground.explain.worked.quantities import Unit
 from playground.explain.worked.story import Story, Subject, story_of
-from playground.explain.worked.terms import Unit, as_plain_text
+from playground.explain.worked.terms import as_plain_text
 from playground.live.evaluations import checkpoint
 from playground.live.pace import is_by_hand, is_exercise
 from playground.live.selection import UnitRef

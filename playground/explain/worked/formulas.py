@@ -1,0 +1,154 @@
+"""The formulas of layers, activations and losses, each recorded on the quantities of a pass."""
+
+from collections.abc import Callable
+from functools import cached_property
+from math import prod
+from typing import TypeVar, cast
+
+import numpy as np
+
+from playground import tensor as T
+from playground.explain.worked.quantities import Quantities, Signals, Unit, cell_at
+from playground.explain.worked.terms import Term
+from playground.explain.worked.writer import Quantity
+from playground.graph.model import WeightRef
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.parameters import Parameter, Parameters
+from playground.tensor import Tensor
+from playground.tensor.tensor import in_order
+
+Q = TypeVar("Q", bound=Signals)
+Formula = TypeVar("Formula")
+
+
+def recorded(q: Q, kind: Callable[[Q, str], Formula], node_id: str) -> Formula:
+    if (kind, node_id) not in q.recorded:
+        q.recorded[kind, node_id] = kind(q, node_id)
+    return cast(Formula, q.recorded[kind, node_id])
+
+
+class LayerFormula:
+    """From the outputs of a node's sources to its sums."""
+
+    def __init__(self, q: Signals, node_id: str) -> None:
+        plan, stage = q.plan, q.plan.places[node_id].stage
+        self.q, self.node, self.writer = q, q.graph[node_id], q.writer([node_id])
+        self._dense = plan.stages[stage].dense
+        links = [link for link in q.graph.links_into[node_id] if link.source in plan.places]
+        self._links, heard = [link.key for link in links], [link.source for link in links]
+        # Units that weigh their links hear all their sources as one row.
+        groups = [heard] if self._dense else [[source] for source in heard]
+        self.sources = {
+            self.writer.give(q.quantity("outputs", group, self._dense)): group for group in groups
+        }
+        self.parameters: dict[Tensor, list[str]] = {}  # the keys of the blocks in each
+        self._asked: dict[str, Tensor] = {}
+        learning = q.reading.training and (not plan.operands[stage] or plan.learns(stage))
+        own = Parameters(self._parameter, learning)
+        self.result = self.node.kind.forward(own, *self.sources)
+        self.own_losses = own.losses if node_id in plan.in_use else []
+        # Without an activation, the sums are the outputs, and need no name of their own.
+        self.gives = "sums" if self._dense or self.node.activation != "identity" else "activations"
+        self.writer.give(q.quantity(self.gives, [node_id]), self.result)
+
+    def forward(self, unit: Unit) -> Term:
+        self.writer.index, self.writer.explained = self.q.index, set()
+        return self.writer.definition(self.result, self.q.cell(unit))
+
+    def backward(self, x: Tensor, index: str) -> Tensor:
+        """What the node's Δs come to at a source or a parameter."""
+        self.writer.index, self.writer.explained = index, set(in_order([self.result]))
+        return self._gradients[x]
+
+    def place_of(self, weight: WeightRef) -> tuple[Tensor, int]:
+        """The parameter that holds a weight, and its cell there."""
+        slots = self.q.plan.slots
+        x, keys = next(each for each in self.parameters.items() if weight.key in each[1])
+        before = sum(prod(slots[key].shape) for key in keys[: keys.index(weight.key)])
+        return x, before + int(np.ravel_multi_index(weight.cell, slots[weight.key].shape))
+
+    @cached_property
+    def deltas(self) -> Tensor:
+        return self.writer.give(self.q.quantity("deltas", [self.node.id]))
+
+    @cached_property
+    def _gradients(self) -> dict[Tensor, Tensor]:
+        """Like Δ, these point downhill, and are not yet divided by the size of the batch."""
+        downhill = T.sum(self.result * self.deltas)
+        for loss in self.own_losses:
+            downhill -= self.q.reading.size * loss
+        leaves = [*self.sources, *self.parameters]
+        return dict(zip(leaves, T.gradient(downhill, leaves), strict=True))
+
+    def _parameter(self, wanted: Parameter) -> Tensor:
+        q, slots = self.q, self.q.plan.slots
+        linked = self._dense and wanted.role == "weights"
+        keys = [
+            key for key in (self._links if linked else [self.node.key(wanted.name)]) if key in slots
+        ]
+        if not keys:
+            return Tensor(np.zeros(wanted.shape))
+        starts = np.cumsum([0, *(prod(slots[key].shape) for key in keys)])
+
+        def term(cell: int) -> Term:
+            number = int(np.searchsorted(starts, cell, "right")) - 1
+            own = cell_at(cell - starts[number], slots[keys[number]].shape)
+            return q.weight(WeightRef(keys[number], own))
+
+        def joined(blocks: list[np.ndarray]) -> np.ndarray:
+            whole = np.concatenate(blocks, axis=None) if blocks[1:] else blocks[0]
+            return whole.reshape(wanted.shape)
+
+        if wanted.name not in self._asked:
+            masks = [(slots[key].exists, slots[key].shape) for key in keys]
+            exists = joined([np.broadcast_to(True if m is None else m, s) for m, s in masks])
+            values = joined([q.weights[key] for key in keys])
+            x = self._asked[wanted.name] = self.writer.give(Quantity(values, term, exists))
+            self.parameters[x] = keys
+        return self._asked[wanted.name]
+
+
+class ActivationFormula:
+    """From a node's sums to its activations."""
+
+    def __init__(self, q: Signals, node_id: str) -> None:
+        self.q, self._node_id, self.writer = q, node_id, q.writer([node_id], "k")
+        self.activation = ACTIVATIONS[q.graph[node_id].activation]
+        self.sums = self.writer.give(q.quantity("sums", [node_id], self.activation.joint))
+        self.result = self.activation.formula(self.sums)
+        self.writer.give(q.quantity("activations", [node_id], self.activation.joint), self.result)
+
+    @cached_property
+    def slopes(self) -> Tensor:
+        """Of an activation that treats each unit alone."""
+        return T.gradient(self.result, [self.sums])[0]
+
+    @cached_property
+    def deltas(self) -> Tensor:
+        """From what flows back into each of the units."""
+        kinds = ["errors", "gates"] if self.q.is_gated(self._node_id) else ["errors"]
+        weighed = self.result
+        for kind in kinds:
+            weighed *= self.writer.give(self.q.quantity(kind, [self._node_id], flat=True))
+        return T.gradient(weighed, [self.sums])[0]
+
+
+class LossFormula:
+    """From the answers of an output node, and of those that are computed with it, to the loss."""
+
+    def __init__(self, q: Quantities, node_id: str) -> None:
+        stage, loss = q.plan.stages[q.plan.places[node_id].stage], q.update.objective.loss
+        self.nodes = [node.id for node in stage.nodes]
+        self.writer, activation = q.writer(self.nodes, "k"), ACTIVATIONS[stage.activation]
+        self.writer.sparse = True
+        sums, outputs, targets = (
+            self.writer.give(q.quantity(kind, self.nodes, flat=True))
+            for kind in ("sums", "outputs", "targets")
+        )
+        self.writer.give(q.quantity("activations", self.nodes, flat=True), activation.formula(sums))
+        self.answers = sums if loss.at_sums else outputs
+        self.result = loss.formula(self.answers, targets)
+        self.downhill = T.gradient(-self.result, [self.answers])[0]
+        # The perceptron rule hands the error of a step straight to its sum.
+        self.by_perceptron_rule = activation.threshold and not loss.at_sums
+        self.at_sums = loss.at_sums or activation.threshold

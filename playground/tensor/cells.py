@@ -1,0 +1,125 @@
+"""Index maps: which cells of its operands some cells of a result are made from.
+
+A cell is its number in the flattened tensor. Nothing here needs the tensors' values.
+"""
+
+from collections.abc import Collection, Iterator
+from functools import lru_cache
+from math import prod
+
+import numpy as np
+
+from playground.arrays import Array, Shape
+from playground.tensor.functions import Function
+from playground.tensor.primitives import matmul
+from playground.tensor.rearranging import VIEWS, concatenation, place, reshape
+from playground.tensor.tensor import Tensor, in_order
+from playground.tensor.windows import fold
+
+
+def only_moves(y: Tensor) -> bool:
+    """Whether each of its cells is a copy of one cell, or padding."""
+    step = y.primitive
+    return step in VIEWS or step in (place, concatenation) or isinstance(step, Function)
+
+
+def origins(y: Tensor, cells: Array) -> Iterator[tuple[Tensor, Array | slice, Array]]:
+    """Of a move: each operand, which of the cells come from it, and where they lie in it."""
+    if y.primitive is reshape or isinstance(y.primitive, Function):
+        yield y.operands[0], slice(None), cells
+    elif y.primitive in VIEWS:
+        first, strides = _strides(y)
+        steps = map(np.multiply, _unravelled(cells, y.shape), strides)
+        yield y.operands[0], slice(None), sum(steps, np.full_like(cells, first))
+    else:
+        numbers = _numbered(y).flat[cells]
+        for x in y.operands:
+            if (inside := (numbers >= 0) & (numbers < prod(x.shape))).any():
+                yield x, inside, numbers[inside]
+            numbers = numbers - prod(x.shape)
+
+
+def sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
+    """Each operand, with the cells of it that are used. Those of a product go in pairs."""
+    if only_moves(y):
+        return [(x, at) for x, _, at in origins(y, cells)]
+    assert y.primitive
+    index = [each[:, None] for each in _unravelled(cells, y.shape)]
+    if y.primitive is matmul:
+        (left, right), (*stack, row, column) = y.operands, index
+        along = np.arange(left.shape[-1])
+        return [_at(left, *stack, row, along), _at(right, *stack, along, column)]
+    if y.primitive is fold:
+        return [_patches_over(y, *index)]
+    if y.primitive.shape:  # it works along some axes, as a sum does
+        (x,), axes = y.operands, np.atleast_1d(y.options["axis"]).tolist()
+        sides = tuple(x.shape[axis] for axis in axes)
+        for axis, along in zip(axes, _unravelled(np.arange(prod(sides)), sides), strict=True):
+            index[axis] = along
+        return [_at(x, *index)]
+    return [_at(x, *index) if index else (x, cells) for x in y.operands]
+
+
+def reached(y: Tensor, cells: Array, leaves: Collection[Tensor]) -> dict[Tensor, Array]:
+    """The cells of some leaves that these cells of y depend on."""
+    order, leading = in_order([y]), set(leaves)
+    for step in order:
+        if leading.intersection(step.operands):
+            leading.add(step)
+    found = {y: cells}
+    for step in reversed(order):
+        if step in found and step.operands:
+            for x, at in _distinct_sources(step, found[step]):
+                if x in leading and len(at):
+                    found[x] = np.union1d(found.get(x, at[:0]), at)
+    return {leaf: found[leaf] for leaf in leaves if leaf in found}
+
+
+def _distinct_sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
+    """All of a product's row uses one row on the left, and all of a column one on the right."""
+    if y.primitive is not matmul:
+        return sources(y, cells)
+    rows, columns = y.shape[-2:]
+    starts = cells - cells % columns, cells - cells // columns % rows * columns
+    return [sources(y, np.unique(each))[side] for side, each in enumerate(starts)]
+
+
+def _unravelled(cells: Array, shape: Shape) -> tuple[Array, ...]:
+    return np.unravel_index(cells, shape) if shape else ()
+
+
+def _at(x: Tensor, *index: Array) -> tuple[Tensor, Array]:
+    """Along an axis that x lacks, or has just one cell of, broadcasting repeats that cell."""
+    shape = (1,) * (len(index) - len(x.shape)) + x.shape
+    return x, np.ravel_multi_index(index, shape, mode="clip").ravel()
+
+
+def _patches_over(y: Tensor, *index: Array) -> tuple[Tensor, Array]:
+    """The cells of all the patches that lie over some cells of a map."""
+    (patches,), places, inside = y.operands, [], np.True_
+    taps = np.indices(patches.shape[4:]).reshape(2, -1)
+    for axis, window in enumerate(y.options["windows"]):
+        at, between = np.divmod(index[2 + axis] - taps[axis] * window.dilation, window.stride)
+        inside = inside & (between == 0) & (at >= 0) & (at < patches.shape[2 + axis])
+        places.append(at)
+    return patches, _at(patches, *index[:2], *places, *taps)[1][inside.ravel()]
+
+
+@lru_cache(maxsize=64)
+def _strides(y: Tensor) -> tuple[int, tuple[int, ...]]:
+    """Of a view. In an array of bytes, addresses and strides count cells."""
+    assert y.primitive
+    whole = np.empty(y.operands[0].shape, np.uint8)
+    moved = y.primitive.compute(whole, **y.options)
+    return moved.ctypes.data - whole.ctypes.data, moved.strides
+
+
+@lru_cache(maxsize=4)
+def _numbered(y: Tensor) -> Array:
+    """The move, made with the numbers of its operands' cells. Padding gets -1."""
+    assert y.primitive
+    ends = np.cumsum([prod(x.shape) for x in y.operands])
+    parts = np.split(np.arange(ends[-1]), ends[:-1])
+    shaped = (part.reshape(x.shape) for part, x in zip(parts, y.operands, strict=True))
+    options = y.options | {"fill": -1} if y.primitive is place else y.options
+    return np.asarray(y.primitive.compute(*shaped, **options))
