@@ -54,6 +54,7 @@ def test_channels_move_together_whatever_the_shape(schema):
     assert (changed == changed[:, :1]).all()
 
 
+@pytest.mark.topic("digits")
 def test_an_augmented_run_resumes_bit_for_bit(tmp_path):
     whole, halves = (load("digits-mlp", train_size=300, **EVERYTHING) for _ in range(2))
     plain = load("digits-mlp", train_size=300)

@@ -2,7 +2,6 @@
 
 import pytest
 
-from playground.topics.photos import dreaming
 from playground.ui.keeping import kept
 from playground.ui.widgets import Choice
 from tests.ui.driving import click, settle, type_into
@@ -64,7 +63,7 @@ def test_a_typed_grid_and_a_planned_sweep_stay(open_window):
 
 
 def test_a_dream_stays_even_behind_another_tab(open_window, small_resnet, qtbot, monkeypatch):
-    monkeypatch.setattr(dreaming, "SCALES", (1,))
+    monkeypatch.setattr("playground.topics.photos.dreaming.SCALES", (1,))
     window = open_window(small_resnet)
     view = window.desk.show_view("dream")
     type_into(view.map, "3")
