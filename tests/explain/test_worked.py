@@ -150,7 +150,7 @@ def test_every_kind_of_node_is_written_out():
         "swap": (kinds.Rearrange(order="wch"), ["border"]),
         "level": (kinds.LayerNorm(over="channels"), ["swap"]),
         "fixed": (kinds.BatchNorm(fixed=True), ["level"]),
-        "gaps": (kinds.Convolution(1, 2, 2, dilation=2), ["fixed"]),
+        "gaps": (kinds.Convolution(2, 2, 2, dilation=2), ["fixed"]),
         "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local", "bumps", "map", "gaps"]),
     }
     assert {type(kind) for kind, _ in layers.values()} == set(kinds.LAYERS.values())
