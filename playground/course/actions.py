@@ -39,6 +39,7 @@ VERBS = {
     "input": (r"[-\d.,]+", "input:1,0"),
     "example": (r"[1-9]\d{0,6}", "example:3"),
     "view": (r"\w+", "view:boundary"),
+    "subject": (r"\w+", "subject:surface"),
     "panel": ("build|data|training", "panel:training"),
     "pin": ("", "pin"),
     "unpin": ("", "unpin"),

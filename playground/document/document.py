@@ -8,7 +8,7 @@ from msgspec import Meta, Struct
 from playground.data.augmentation import Augmentation
 from playground.data.dataset import Dataset
 from playground.data.sources import Points, Source, dataset_of
-from playground.document.lesson import Lesson, Work
+from playground.document.lesson import Lesson, Words, Work
 from playground.document.run import Run, Seen
 from playground.document.settings import Settings
 from playground.engine.from_examples import with_fitted_layers
@@ -44,6 +44,7 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     start: Weights | None = None  # where Reset returns to; None while that follows from the seed
     start_seen: Seen | None = None  # if some of those were learned, from what
     run: Run | None = None  # None until the first update
+    subject: Words = ""  # the view that the window is laid out around
     lesson: Lesson | None = None
     work: Work = Work()
 

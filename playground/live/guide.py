@@ -129,7 +129,7 @@ class Guide:
                 bench.experiments.start_sweep(document, vary, 0, 1)
             case ("open", name) if name not in example_paths():
                 raise PlaygroundError(f"There is no example “{name}”.")
-            case ("view" | "panel" | "open", _):
+            case ("view" | "subject" | "panel" | "open", _):
                 self.asked.emit(action)
                 self.saw(*action)
             case (verb, _):

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSignalBlocker, Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QSizePolicy, QWidget
 
@@ -12,31 +12,39 @@ from playground.ui.card import Card
 from playground.ui.pages import stacked, tab_bar
 from playground.ui.panel import PaneName, View
 from playground.ui.saving import SaveButton
-from playground.ui.theme import font, icon, theme
+from playground.ui.theme import font, icon, presenting, theme
 from playground.ui.unfinished import enter_typing
 from playground.ui.views.catalogue import all_views
-from playground.ui.widgets import STRETCH, column, label, plain, row, tool_button
+from playground.ui.widgets import STRETCH, column, label, plain, restyle, row, tool_button
 
 MARGIN = 6
+UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
 class Pane(Card):
     """Views are made when they are first shown."""
 
+    chosen = Signal(object)  # the user turned to one of its tabs
+    promoted = Signal(object)  # and wants that view as the subject
+    turned = Signal()
+
     def __init__(
         self, bench: Workbench, name: PaneName, maximise: Callable[["Pane"], object]
     ) -> None:
         super().__init__()
-        self._bench, self._name = bench, name
+        self._bench, self.name = bench, name
+        self.folded = False  # it has had nothing to say so far
+        self.is_strip = True  # only its tabs show
+        self._shown: object = None
         self.wanted: set[str] = set()  # the only views to offer, if a lesson names some
         self.offered: list[type[View]] = []
         self.views: dict[str, View] = {}
         self._tabs = tab_bar("Views")
         self._tabs.setElideMode(Qt.TextElideMode.ElideNone)
-        if theme().zoom > 1:
-            self._tabs.setStyleSheet("::tab { padding-left: 5px; padding-right: 5px; }")
-        self._tabs.currentChanged.connect(self._show_current)
-        self._tabs.tabBarClicked.connect(lambda _: enter_typing(self.window()))
+        self._tabs.setStyleSheet("::tab { padding-left: 6px; padding-right: 6px; }")
+        self._tabs.currentChanged.connect(self._choose)
+        self._tabs.tabBarClicked.connect(self._choose)
+        self._tabs.tabBarDoubleClicked.connect(lambda: self.promoted.emit(self))
         self._excuse = label(role="muted", wrap=True, centred=True)
         self._excuse.setMargin(24)
         self._stack = stacked(self._excuse)
@@ -54,10 +62,17 @@ class Pane(Card):
         self.setLayout(layout)
 
     @property
+    def front(self) -> type[View] | None:
+        return self.offered[self._tabs.currentIndex()] if self.offered else None
+
+    @property
+    def is_empty(self) -> bool:
+        return self.front is not None and self.front.is_empty(self._bench)
+
+    @property
     def current(self) -> View | None:
-        if not self.offered:
+        if (kind := self.front) is None:
             return None
-        kind = self.offered[self._tabs.currentIndex()]
         if kind.name not in self.views:
             view = self.views[kind.name] = kind(self._bench)
             self._stack.addWidget(view)
@@ -70,13 +85,12 @@ class Pane(Card):
     def follow(self, afresh: bool = False) -> None:
         """Offer the views that suit the document. `afresh` also goes back to the first."""
         document = self._bench.document
-        own = (kind for kind in all_views(document) if kind.pane == self._name)
+        own = (kind for kind in all_views(document) if kind.pane == self.name)
         suited = [
             k for k in own if (not self.wanted or k.name in self.wanted) and k.suits(document)
         ]
         if suited != self.offered or afresh:
-            shown = self.offered[self._tabs.currentIndex()] if self.offered else None
-            self.offered = suited
+            shown, self.offered = self.front, suited
             self._tabs.blockSignals(True)
             while self._tabs.count():
                 self._tabs.removeTab(0)
@@ -87,39 +101,50 @@ class Pane(Card):
             elif leading := [kind for kind in suited if kind.leads(document)]:
                 self._tabs.setCurrentIndex(suited.index(leading[0]))
             self._tabs.blockSignals(False)
-        self._show_current()
 
-    def show_view(self, name: str) -> View | None:
+    def turn_to(self, name: str) -> bool:
         """Bring a view to the front, if this pane offers it."""
-        for index, kind in enumerate(self.offered):
-            if kind.name == name:
-                self._tabs.setCurrentIndex(index)
-                return self.current
-        return None
+        if name in (names := [kind.name for kind in self.offered]):
+            with QSignalBlocker(self._tabs):
+                self._tabs.setCurrentIndex(names.index(name))
+        return name in names
 
-    def show_maximised(self, maximised: bool) -> None:
+    def present(self, visible: bool, strip: bool, aside: bool, maximised: bool) -> None:
+        """Show the view in front, or just the tabs. Beside a presented subject, tools go too."""
+        view = self.current if visible and not strip else None
+        reason = obstacle(self._bench.document) if view and view.needs_working_network else None
+        if (shown := (visible, strip, aside, maximised, self.offered, view, reason)) == self._shown:
+            return
+        self._shown, self.is_strip = shown, strip
+        self.setVisible(visible)
+        self._excuse.setText(reason or "")
+        self._stack.setCurrentWidget(view if view and not reason else self._excuse)
+        self._stack.setVisible(not strip)
+        self.setMaximumHeight(self._tabs.sizeHint().height() + MARGIN + 2 if strip else UNLIMITED)
+        restyle(self._tabs, "closed", strip)
+        for owner, tools in self._tools.items():
+            tools.setVisible(owner is view and not (reason or aside))
+        self.save.setEnabled(not reason)
+        self.save.setVisible(not (strip or aside))
+        self._maximise.setVisible(not (strip or aside))
         picture = "arrow-collapse" if maximised else "arrow-expand"
         self._maximise.setIcon(icon(picture, theme().muted))
+        self._fit_tabs()
+        self.turned.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_tabs()
 
+    def _choose(self, index: int) -> None:
+        enter_typing(self.window())
+        if 0 <= index < len(self.offered) and self.turn_to(self.offered[index].name):
+            self.chosen.emit(self)
+
     def _fit_tabs(self) -> None:
-        """Enlarged titles shrink again, as far as the usual size, rather than go out of sight."""
+        """Titles shrink a little rather than go out of sight."""
         tabs = self._tabs
-        for pixels in (13, 12, 11, 10) if theme().zoom > 1 else ():
+        for pixels in range(13, 7 if presenting() else 9, -1):
             tabs.setFont(font(pixels))
             others = self.header.minimumSize().width() - tabs.minimumSizeHint().width()
             if tabs.sizeHint().width() + others <= self.width() - 2 * MARGIN:
                 break
-
-    def _show_current(self) -> None:
-        if view := self.current:
-            reason = obstacle(self._bench.document) if view.needs_working_network else None
-            self._excuse.setText(reason or "")
-            self._stack.setCurrentWidget(self._excuse if reason else view)
-            self.save.setEnabled(not reason)
-            for owner, tools in self._tools.items():
-                if tools.isHidden() == (wanted := owner is view and not reason):
-                    tools.setVisible(wanted)
-            self._fit_tabs()

@@ -188,6 +188,11 @@ class View(Panel):
         """Whether it is in front when this document opens, though its tab is not the first."""
         return False
 
+    @staticmethod
+    def is_empty(bench: Workbench) -> bool:
+        """Whether it has nothing to say yet, so that its pane may fold down to its tabs."""
+        return False
+
     def tools(self) -> QWidget | None:
         """A few small controls for the pane's header, where they take no room from the view."""
         return None

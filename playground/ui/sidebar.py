@@ -9,6 +9,7 @@ from playground.document.locks import locks_of
 from playground.live.workbench import Workbench
 from playground.ui.card import Card
 from playground.ui.pages import tabbed
+from playground.ui.pane import UNLIMITED
 from playground.ui.panel import Panel, listen
 from playground.ui.panels.data import DataPanel
 from playground.ui.panels.inspector.panel import Inspector
@@ -19,7 +20,6 @@ from playground.ui.widgets import Grow, column, restyle
 
 PAGE_HEIGHT = 200  # the least that the inspector leaves to the tabs
 MOST_INSPECTOR_HEIGHT = 190
-UNLIMITED = 2**24 - 1  # Qt's largest size
 
 
 class Sidebar(Card):

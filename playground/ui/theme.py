@@ -59,6 +59,10 @@ def theme() -> Theme:
     return _current
 
 
+def presenting() -> bool:
+    return _current.zoom > 1
+
+
 def use_theme(application: QApplication, look: Theme) -> None:
     global _current
     _current = look

@@ -67,8 +67,7 @@ class MainWindow(QMainWindow):
     def resume(self) -> None:
         """Take the shape that the last window had, and offer back any work that a crash left."""
         self.restoreGeometry(saved_state("geometry"))
-        for name, splitter in self.desk.splitters.items():
-            splitter.restoreState(saved_state(f"splitters/{name}"))
+        self.desk.whole.restoreState(saved_state("sidebar"))
         if self.bench.document.lesson is None:
             self.desk.welcome.greet()
         if drafts := self.recovery.orphans():
@@ -107,11 +106,8 @@ class MainWindow(QMainWindow):
         self.clock.stop()
         saved = preferences()
         saved.setValue("geometry", self.saveGeometry())
-        for name, splitter in self.desk.splitters.items():
-            # A hidden pane has no size worth remembering, nor has a sidebar that had to widen.
-            widened = name == "whole" and (self.bench.document.lesson or theme().zoom != 1)
-            if all(splitter.sizes()) and not widened:
-                saved.setValue(f"splitters/{name}", splitter.saveState())
+        if all(self.desk.whole.sizes()) and not self.bench.document.lesson:  # which widens it
+            saved.setValue("sidebar", self.desk.whole.saveState())
         self.hide()
         self.bench.close()
         self.recovery.close()
@@ -190,6 +186,7 @@ class MainWindow(QMainWindow):
             "View": [
                 action(desk, f"{other} theme", self.switch_theme),
                 presenting,
+                action(desk, "&Reset the panes’ sizes", desk.stage.forget_shares),
                 action(desk, "Go to the &next pane", desk.focus_next_pane, "F8"),
             ],
             "Lesson": [
@@ -217,15 +214,10 @@ class MainWindow(QMainWindow):
     def _refurnish(self, look: Theme, presenting: bool) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
-        resizing, old = presenting != (theme().zoom != 1), self.desk
-        states = {name: splitter.saveState() for name, splitter in old.splitters.items()}
-        if resizing:  # the sidebar takes the width that suits its words
-            del states["whole"]
+        old = self.desk
         old.hide()
         use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if presenting else look)
         self._furnish()
-        for name, state in states.items():
-            self.desk.splitters[name].restoreState(state)
         self.desk.show_same_as(old)
         self.desk.show()
 
@@ -255,8 +247,8 @@ class MainWindow(QMainWindow):
         run_dialog(Help(self, page))
 
     def _obey(self, asked: Action) -> None:
-        if asked.verb == "view":
-            self.desk.show_view(asked.argument)
+        if asked.verb in ("view", "subject"):
+            self.desk.show_view(asked.argument, as_subject=asked.verb == "subject")
         elif asked.verb == "panel":
             self.desk.sidebar.pull_out(asked.argument.capitalize())
         else:

@@ -3,16 +3,7 @@ from tests.ui.driving import settle
 
 def left_width(window):
     settle(window)
-    return window.desk.splitters["whole"].sizes()[0]
-
-
-def test_the_sidebar_widens_only_while_presenting(open_window):
-    window = open_window("xor")
-    usual = left_width(window)
-    window.switch_presenting()
-    assert left_width(window) > usual
-    window.switch_presenting()
-    assert left_width(window) == usual
+    return window.desk.whole.sizes()[0]
 
 
 def test_a_lesson_takes_its_share_of_a_large_window(open_window):

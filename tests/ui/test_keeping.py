@@ -40,7 +40,7 @@ def test_a_maximised_surface_stays_as_it_was(open_window):
     window = open_window("circle")
     window.desk.sidebar.show_panel("Training")
     click(window.desk.show_view("surface").controls.solid)
-    window.desk.toggle_maximised(window.desk.panes["main"])
+    window.desk.stage.toggle_maximised(window.desk.panes["main"])
     window.switch_presenting()
     desk = window.desk
     assert desk.panes["main"].current.controls.solid.isChecked()

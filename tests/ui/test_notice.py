@@ -5,10 +5,10 @@ from tests.ui.driving import settle
 
 def test_a_notice_moves_nothing_and_lies_inside_the_window(open_window):
     desk = (window := open_window("xor")).desk
-    before = desk.splitters["whole"].geometry()
+    before = desk.whole.geometry()
     desk.notice.say("A long message. " * 20)
     settle(window)
-    assert desk.splitters["whole"].geometry() == before
+    assert desk.whole.geometry() == before
     assert desk.rect().contains(desk.notice.geometry())
     message = desk.notice.message
     assert message.height() >= message.heightForWidth(message.width())

@@ -42,6 +42,7 @@ def test_train_pause_step_and_reset_move_the_network_the_boundary_and_the_curves
         views = (window.desk.show_view(name) for name in ("network", "boundary", "curves"))
         return [view.grab().toImage() for view in views]
 
+    window.desk.show_view("curves")  # unfolded, so that the boundary keeps its size
     untrained = pictures()
     click(transport.train)
     qtbot.waitUntil(lambda: bench.document.epoch >= 3, timeout=30_000)

@@ -25,4 +25,4 @@ def test_no_prompt_is_offered_while_another_pane_fills_the_window(open_window):
     window.bench.selection.update(nodes=("y",))
     for offered in (True, False, True):
         assert keys.add.isEnabled() == keys.rename.isEnabled() == offered
-        desk.toggle_maximised(desk.panes["main"])
+        desk.stage.toggle_maximised(desk.panes["main"])

@@ -49,6 +49,10 @@ class Curves(View):
         self.setLayout(column(self.loss, self.accuracy))
         self.keep(self.measure, self.log_loss, self.log_epochs)
 
+    @staticmethod
+    def is_empty(bench: Workbench) -> bool:
+        return bench.document.run is None and not bench.experiments.pins
+
     def tools(self) -> QWidget:
         return self._tools
 

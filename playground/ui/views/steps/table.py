@@ -85,6 +85,10 @@ class TableView(View):
     def leads(document: Document) -> bool:
         return is_exercise(document)
 
+    @staticmethod
+    def is_empty(bench: Workbench) -> bool:
+        return bench.document.run is None
+
     def tools(self) -> QWidget:
         return self._tools
 

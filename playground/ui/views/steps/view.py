@@ -106,6 +106,13 @@ class Steps(View):
     def leads(document: Document) -> bool:
         return is_exercise(document)
 
+    @staticmethod
+    def is_empty(bench: Workbench) -> bool:
+        focus = bench.selection.focus
+        return not (
+            bench.stepper.moment or focus.unit or focus.weights or is_by_hand(bench.document)
+        )
+
     def tools(self) -> QWidget:
         return self._tools
 

@@ -1,0 +1,194 @@
+"""The four panes in two columns, laid out around the view that is the document's subject."""
+
+from typing import get_args
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtWidgets import QApplication, QSplitter
+
+from playground.document.checks import obstacle
+from playground.document.lesson import Lesson
+from playground.errors import PlaygroundError
+from playground.live.workbench import Workbench
+from playground.ui.course.exercise import ExerciseView
+from playground.ui.pane import Pane
+from playground.ui.panel import PaneName, View, listen
+from playground.ui.preferences import preferences
+from playground.ui.theme import presenting
+
+GAP = 8
+COLUMNS: tuple[tuple[PaneName, ...], ...] = (("network", "below"), ("main", "curves"))
+# By the subject's pane, in per cent: the first column's width, and each upper pane's height.
+SHARES: dict[PaneName, tuple[int, int, int]] = {
+    "network": (53, 68, 68),
+    "below": (63, 32, 68),
+    "main": (47, 62, 72),
+    "curves": (42, 62, 36),
+}
+WIDE_NETWORK = 61  # its column's width when it has to share the height
+PRESENTED = 78  # the subject's width on a projector
+
+
+class Stage(QSplitter):
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(childrenCollapsible=False, handleWidth=GAP)
+        self._bench = bench
+        self.panes: dict[PaneName, Pane] = {
+            name: Pane(bench, name, self.toggle_maximised) for name in get_args(PaneName)
+        }
+        self.subject = self.panes["main"]
+        self.maximised: Pane | None = None
+        self.columns = [
+            QSplitter(Qt.Orientation.Vertical, self, childrenCollapsible=False, handleWidth=GAP)
+            for _ in COLUMNS
+        ]
+        for splitter in (self, *self.columns):
+            splitter.splitterMoved.connect(self._remember_shares)
+        for pane in self.panes.values():
+            pane.setParent(self.columns[0])
+            pane.chosen.connect(self._open)
+            pane.promoted.connect(self._centre_on)
+        self.panes["network"].follow()
+        self.editor = self.panes["network"].current  # its menus are needed even if it is hidden
+        self._placed: list[list[Pane]] = []
+        self._heights: object = None
+        self._later = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
+        self._later.timeout.connect(self._unfold)
+        for notifier in (bench.changed, bench.selection.changed):
+            listen(self, notifier, self._unfold)
+
+    def lay_out(self, lesson: Lesson | None) -> None:
+        """Offer the views that a lesson asks for, or all, and start from the document's subject."""
+        document, wanted = self._bench.document, lesson.views if lesson else ()
+        fronts = [document.subject, ExerciseView.name, *wanted]
+        for pane in self.panes.values():
+            pane.wanted = {*fronts} if wanted else set()
+            pane.follow(afresh=True)
+            any(map(pane.turn_to, fronts))
+            pane.folded = pane.is_empty
+        usual: list[PaneName] = ["main", "network", "below", "curves"]
+        offering = [self.panes[name] for name in usual if self.panes[name].offered]
+        subject = document.subject or ("network" if obstacle(document) else "")
+        named = [pane for pane in offering if pane.front and pane.front.name == subject]
+        self.maximised = None
+        self._centre_on([*named, *offering, self.subject][0])
+
+    def follow(self) -> None:
+        """An edit may have changed which views suit the document."""
+        for pane in self.panes.values():
+            pane.follow()
+        if self.maximised and not self.maximised.offered:
+            self.maximised = None
+        self._arrange()
+
+    def show_view(self, name: str, as_subject: bool = False) -> View:
+        """Even one that the lesson left out."""
+        for pane in self.panes.values():
+            pane.wanted = pane.wanted and pane.wanted | {name}
+            pane.follow()
+            if pane.turn_to(name) and (view := pane.current):
+                self.maximised = self.maximised and pane
+                (self._centre_on if as_subject else self._open)(pane)
+                return view
+        offered = ", ".join(kind.name for pane in self.panes.values() for kind in pane.offered)
+        raise PlaygroundError(f"This network has no view “{name}”. It has {offered}.")
+
+    def show_same_as(self, old: "Stage") -> None:
+        for name, before in old.panes.items():
+            pane = self.panes[name]
+            pane.wanted, pane.folded = before.wanted, before.folded
+            pane.follow()
+            pane.turn_to(before.front.name if before.front else "")
+        self.maximised = old.maximised and self.panes[old.maximised.name]
+        self._centre_on(self.panes[old.subject.name])
+
+    def toggle_maximised(self, pane: Pane) -> None:
+        self.maximised = None if self.maximised is pane else pane
+        self._arrange()
+
+    def forget_shares(self) -> None:
+        preferences().remove("shares")
+        self._centre_on(self.subject)
+
+    def _open(self, pane: Pane) -> None:
+        pane.folded = False
+        if presenting():
+            self._centre_on(pane)
+        else:
+            self._arrange()
+
+    def _unfold(self) -> None:
+        """A pane that has come back stays, and none comes back under a click or a drag."""
+        waking = [pane for pane in self.panes.values() if pane.folded and not pane.is_empty]
+        if waking and QApplication.mouseButtons() != Qt.MouseButton.NoButton:
+            self._later.start()
+        elif (waking and not self._later.isActive()) or (presenting() and self._misplaced):
+            for pane in waking:
+                pane.folded = False
+            self._arrange()
+
+    @property
+    def _misplaced(self) -> bool:
+        return self._places() != self._placed
+
+    def _centre_on(self, subject: Pane) -> None:
+        self.subject, subject.folded, self._heights = subject, False, None
+        self._arrange()
+        _share(self, self._shares()[0])
+
+    def _places(self) -> list[list[Pane]]:
+        """On a projector, only the arithmetic of a step may join the subject's column."""
+        panes = [[self.panes[name] for name in names] for names in COLUMNS]
+        if not presenting():
+            return panes
+        below = self.panes["below"]
+        stepping = self._bench.stepper.moment is not None and below is not self.subject
+        large = [self.subject, *[below] * stepping]
+        return [large, [pane for pane in self.panes.values() if pane not in large]]
+
+    def _arrange(self) -> None:
+        self._placed, shown = self._places(), []
+        for splitter, panes in zip(self.columns, self._placed, strict=True):
+            visible = [p for p in panes if p.offered and self.maximised in (None, p)]
+            aside = presenting() and self.subject not in panes and not self.maximised
+            # A table or a row of maps cannot be read in a projector's narrow column.
+            folded = [p for p in visible if p.folded or (aside and p.name == "below")]
+            for index, pane in enumerate(panes):
+                if splitter.widget(index) is not pane:
+                    splitter.insertWidget(index, pane)
+                strip = pane in folded and folded != visible  # something has to fill the column
+                pane.present(pane in visible, strip, aside, pane is self.maximised)
+            splitter.setVisible(bool(visible))
+            shown.append((visible, folded))
+        if shown != self._heights:
+            self._heights = shown
+            for splitter, share in zip(self.columns, self._shares()[1:], strict=True):
+                _share(splitter, share)
+
+    @property
+    def _shares_key(self) -> str:
+        return f"shares/{'presenting' if presenting() else self.subject.name}"
+
+    def _shares(self) -> list[int]:
+        """Those that the user last dragged out for such a subject, or else the usual ones."""
+        usual = [PRESENTED, 62, 50] if presenting() else list(SHARES[self.subject.name])
+        below = self.panes["below"]
+        if self.subject.name == "network" and below.offered and not (below.folded or presenting()):
+            usual[0] = WIDE_NETWORK
+        own = (str(preferences().value(f"{self._shares_key}/{index}")) for index in range(3))
+        return [
+            int(mine) if mine.isdecimal() else share for mine, share in zip(own, usual, strict=True)
+        ]
+
+    def _remember_shares(self) -> None:
+        dragged = self.sender()
+        if isinstance(dragged, QSplitter) and not any(
+            pane.is_strip for pane in self.panes.values() if pane.parent() is dragged
+        ):
+            index, sizes = [self, *self.columns].index(dragged), dragged.sizes()
+            preferences().setValue(f"{self._shares_key}/{index}", 100 * sizes[0] // sum(sizes))
+
+
+def _share(splitter: QSplitter, first: int) -> None:
+    """Qt scales sizes that add up to more than it has, and keeps their proportions."""
+    others = max(splitter.count() - 1, 1)
+    splitter.setSizes([100 * first, *[100 * (100 - first)] * others])
