@@ -3,26 +3,31 @@
 Units that were drawn one by one become a layer wherever they are wired like one.
 """
 
-from collections.abc import Callable, Hashable, Iterable, Mapping
+import keyword
+import re
+from collections.abc import Hashable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count, groupby
 from math import prod
-from typing import Any, TypeVar
 
 import numpy as np
 
+from playground import tensor as T
 from playground.arrays import Array, Shape
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.errors import PlaygroundError
+from playground.formats.formulas import Unknown, Unwritable
 from playground.graph.model import Node
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import Input, Neurons
+from playground.nn.parameters import Parameter, Parameters
+from playground.tensor import Tensor
 
-Translation = TypeVar("Translation", bound=Callable[..., Any])
-
-# Blocks take the names that PyTorch gives them.
+# What PyTorch's own modules call their parameters.
 BLOCK_NAMES = {
     "filters": "weight",
     "weights": "weight",
@@ -31,6 +36,14 @@ BLOCK_NAMES = {
     "mean": "running_mean",
     "variance": "running_var",
 }
+_IN_EVERY_MODULE = """
+    add_module apply bfloat16 buffers call_super_init children compile cpu cuda double dump_patches
+    eval extra_repr float forward get_buffer get_extra_state get_parameter get_submodule half ipu
+    load_state_dict modules mtia named_buffers named_children named_modules named_parameters
+    parameters requires_grad set_extra_state set_submodule share_memory state_dict to to_empty
+    train training type xpu zero_grad
+"""
+RESERVED = keyword.kwlist + _IN_EVERY_MODULE.split()
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,14 +80,59 @@ class Layer:
         )
         return None if on.all() else on.astype(int).reshape(-1, *[1] * (len(self.shape) - 1))
 
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.node.kind.label.lower()})"
+
+    @property
+    def dense(self) -> bool:
+        return isinstance(self.node.kind, Neurons)
+
+    @property
+    def owner(self) -> str:
+        """Equal for layers that share their parameters."""
+        return self.node.shares or self.node.id
+
+    @cached_property
+    def parameters(self) -> dict[str, Parameter]:
+        """By their names in an export."""
+        kind = self.node.kind
+        if isinstance(kind, Neurons):
+            matrix = Parameter("weight", (self.size, sum(each.size for each in self.sources)))
+            bias = [Parameter("bias", (self.size,), "bias")] * kind.bias
+            return {each.name: each for each in (matrix, *bias)}
+        names, taken = BLOCK_NAMES if kind.pytorch else {}, set(RESERVED)
+        return {
+            unused(identifier(names.get(each.name, each.name), "parameter"), taken): each
+            for each in kind.parameters([source.shape for source in self.sources])
+        }
+
+    def forward(self, *sources: Tensor, training: bool = False) -> tuple[Tensor, Parameters]:
+        """Its own formula, on parameters that are unknowns."""
+        held = {each.name: Unknown(name, each.shape) for name, each in self.parameters.items()}
+        own = Parameters(lambda parameter: held[parameter.name], training)
+        return self.node.kind.forward(own, *sources), own
+
+    def reads(self, examples: Tensor) -> Tensor:
+        """What an input layer takes from whole examples."""
+        if self.shape == examples.shape[1:]:
+            return examples
+        row = T.flatten(examples)
+        row = row if self.size == row.shape[1] else row[:, columns_of(*self.nodes)]
+        return row.reshape(-1, *self.shape) if self.shape[1:] else row
+
+    def activated(self, sums: Tensor) -> Tensor:
+        activation = ACTIVATIONS[self.node.activation]
+        if activation.joint and self.shape[1:]:
+            return activation.formula(T.flatten(sums)).reshape(*sums.shape)
+        return activation.formula(sums)
+
     def blocks(self, vector: Array) -> dict[str, Array]:
         """Its share of a flat vector, such as the weights. A matrix has a row for each unit."""
         slots, kind = self.plan.slots, self.node.kind
         if not isinstance(kind, Neurons):
-            own = [block.name for block in kind.parameters([each.shape for each in self.sources])]
-            return {
-                BLOCK_NAMES.get(name, name): slots[self.node.key(name)].view(vector) for name in own
-            }
+            keys = {name: self.node.key(each.name) for name, each in self.parameters.items()}
+            return {name: slots[key].view(vector) for name, key in keys.items()}
         rows = [self._rows(node, vector) for node in self.nodes]
         blocks = {"weight": np.concatenate(rows)}
         if kind.bias:
@@ -86,7 +144,7 @@ class Layer:
         (units,) = self.plan.shapes[node.id]
         if not self.plan.graph.links_into[node.id]:
             return np.zeros((units, self.sources[0].size), vector.dtype)
-        keys = [f"{heard.id}->{node.id}" for source in self.sources for heard in source.nodes]
+        keys = [f"{each.id}->{node.id}" for source in self.sources for each in source.nodes]
         blocks = [self.plan.slots[key].view(vector).reshape(-1, units) for key in keys]
         return np.concatenate(blocks).T
 
@@ -100,23 +158,31 @@ def layers_of(document: Document) -> list[Layer]:
     number_of: dict[str, int] = {}
     for nodes in _groups(plan):
         node = nodes[0]
-        heard = [number_of[link.source] for link in graph.links_into[node.id]]
+        linked = [number_of[link.source] for link in graph.links_into[node.id]]
         if isinstance(node.kind, Neurons):
-            # A unit that hears nothing still needs a row for each example, so it weighs an
+            # A unit without links still needs a row for each example, so it weighs an
             # input by zero.
-            heard = [*dict.fromkeys(heard if node.id in graph.twins else sorted(heard))] or [0]
+            linked = [*dict.fromkeys(linked if node.id in graph.twins else sorted(linked))] or [0]
         number_of |= {each.id: len(layers) for each in nodes}
-        sources = tuple(layers[number] for number in heard)
+        sources = tuple(layers[number] for number in linked)
         layers.append(Layer(plan, tuple(nodes), sources, node.id in outputs))
     return layers
 
 
-def translation(table: Mapping[str, Translation], layer: Layer, form: str) -> Translation:
-    """The entry for a layer's kind, or a refusal that says which node is in the way."""
-    kind = layer.node.kind
-    if kind.tag() not in table:
-        raise PlaygroundError(f"{layer.node.name} ({kind.label.lower()}) has no {form} form.")
-    return table[kind.tag()]
+@contextmanager
+def naming(part: str) -> Iterator[None]:
+    """Say which part a refusal is about."""
+    try:
+        yield
+    except Unwritable as error:
+        raise PlaygroundError(f"{part} {error}") from error
+
+
+def identifier(text: str, prefix: str) -> str:
+    """Letters, digits and underscores only, so that no name can ever be read as code."""
+    name = "_".join(re.findall(r"[a-z0-9]+", text.lower()))[:40].rstrip("_")
+    usable = name[:1].isalpha() and not name.startswith("register_")
+    return name if usable else f"{prefix}_{name}".rstrip("_")
 
 
 def unused(name: str, taken: set[str]) -> str:
@@ -133,17 +199,18 @@ def _groups(plan: Plan) -> Iterable[list[Node]]:
 
     def likeness(node: Node) -> Hashable:
         """Equal for nodes that may be computed, and passed on, as one."""
-        heard_by = frozenset(link.target for link in graph.links_from[node.id]) & used
+        read_by = frozenset(link.target for link in graph.links_from[node.id]) & used
         if (
             not isinstance(node.kind, Input | Neurons)
             or node.id in graph.twins
             or len(plan.shapes[node.id]) > 1
             or ACTIVATIONS[node.activation].joint
-            or not all(isinstance(graph[target].kind, Neurons) for target in heard_by)
+            or not all(isinstance(graph[target].kind, Neurons) for target in read_by)
+            or read_by & graph.twins  # their weights go by the order of their links
         ):
             return node.id
-        hears = frozenset(link.source for link in graph.links_into[node.id])
-        return hears, heard_by, node.activation, node.keep, getattr(node.kind, "bias", None)
+        reads = frozenset(link.source for link in graph.links_into[node.id])
+        return reads, read_by, node.activation, node.keep, getattr(node.kind, "bias", None)
 
     inputs = [node for node in graph.inputs if node.id in used]
     groups: list[list[Node]] = []

@@ -10,10 +10,8 @@ from playground.api import Network
 from playground.document.edits import with_graph
 from playground.errors import PlaygroundError
 from playground.formats.examples import example_paths
-from playground.formats.onnx import writing
 from playground.formats.opening import open_source
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import LAYERS
 from tests.formats.networks import HOSTILE, every_kind, raw_examples
 from tests.random_graphs import random_document
 
@@ -44,14 +42,6 @@ def check_export(network, folder, inputs=None):
 
 
 @pytest.mark.topic("prototypes")
-def test_every_kind_and_activation_has_a_form():
-    assert writing.KIND_FORMS.keys() == LAYERS.keys()
-    assert writing.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
-    documents = every_kind(), open_source("rbf"), open_source("kohonen")
-    exported = {node.kind.tag() for document in documents for node in document.graph.nodes}
-    assert exported == writing.KIND_FORMS.keys()
-
-
 @pytest.mark.parametrize("name", example_paths())
 def test_examples(name, tmp_path):
     network = Network(open_source(name))  # unlike `load`, this downloads nothing
@@ -90,8 +80,7 @@ def test_a_reopened_network_keeps_its_layers_and_dropout(tmp_path):
     network = playground.load("lenet5")
     assert check_export(network, tmp_path).layers == network.layers
     reopened = check_export(playground.load("circle", keep=0.8), tmp_path)
-    dropouts = [node.kind for node in reopened.document.graph.nodes if node.keep < 1]
-    assert dropouts == [playground.Dropout(0.8, rescale=False)] * 2
+    assert [node.keep for node in reopened.document.graph.nodes if node.keep < 1] == [0.8] * 2
 
 
 @pytest.mark.parametrize("classify", [True, False])
@@ -106,14 +95,6 @@ def test_a_table_is_scaled_and_its_blanks_filled_inside(classify, tmp_path):
     onnx.save(model, path)
     with pytest.raises(PlaygroundError, match="scaling was changed"):
         playground.load(path)
-
-
-def test_a_node_without_a_form_is_named_and_the_old_file_stays(tmp_path, monkeypatch):
-    monkeypatch.delitem(writing.KIND_FORMS, "pooling")
-    (path := tmp_path / "old.onnx").write_text("old")
-    with pytest.raises(PlaygroundError, match=r"pool1 \(pooling\) has no ONNX form"):
-        playground.load("lenet5").export(path)
-    assert path.read_text() == "old"
 
 
 def test_a_half_built_network_is_refused(tmp_path):

@@ -11,10 +11,9 @@ from playground.data.augmentation import Augmentation
 from playground.document.edits import with_settings
 from playground.document.nodes import with_frozen
 from playground.errors import PlaygroundError
-from playground.formats.pytorch import loss, module, script
+from playground.formats.layers import RESERVED
 from playground.graph.model import WeightRef
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import LAYERS
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
 from playground.nn.schedules import SCHEDULES
@@ -58,17 +57,10 @@ def check_same_run(run, network, epochs=3):
     assert losses["final: train"] == pytest.approx(network.evaluate()["train"].loss, rel=1e-3)
 
 
-def test_everything_has_a_form():
-    assert module.KIND_FORMS.keys() == LAYERS.keys()
-    assert module.ACTIVATION_FORMS.keys() == ACTIVATIONS.keys()
-    assert loss.LOSS_FORMS.keys() | {"logits"} == LOSSES.keys()
-    assert script.OPTIMISER_FORMS.keys() == OPTIMISERS.keys()
-
-
 def test_no_layer_is_named_like_a_part_of_a_module(torch):
     public = {name for name in dir(torch.nn.Module()) if name.islower()}
     public = {name for name in public if name == name.strip("_") and "register_" not in name}
-    assert public <= set(module.RESERVED.split())
+    assert public <= set(RESERVED)
 
 
 @pytest.mark.parametrize(
@@ -89,6 +81,9 @@ def test_no_layer_is_named_like_a_part_of_a_module(torch):
         ("circle", {"classes": 3, "loss": "squared_error", "y.activation": "tanh"}),
         ("circle", {"classes": 3, "loss": "auto", "y.activation": "log_softmax"}),
         ("circle", {"loss": "log_loss", "y.activation": "sigmoid", "batch_size": 0}),
+        *(("sine", {"loss": name}) for name, loss in LOSSES.items() if not loss.at_sums),
+        ("circle", {"optimizer": "adamw", "weight_decay": 2, "schedule": "cosine"}),
+        ("rbf", {}),
         *(("xor", {"optimizer": name, "learning_rate": 0.01}) for name in OPTIMISERS),
         *(
             ("xor", {"schedule": name, "schedule_epochs": 2})
@@ -176,7 +171,7 @@ def test_only_an_earlier_exports_files_are_replaced(tmp_path):
     network = playground.load("circle")
     assert network.export(tmp_path / "a.py") == network.export(tmp_path / "a.py")
     np.savez(mine := tmp_path / "b_data.npz", mine=[1])
-    with pytest.raises(PlaygroundError, match="would replace"):
+    with pytest.raises(PlaygroundError, match="would overwrite"):
         network.export(tmp_path / "b.py")
     with np.load(mine) as archive:
         assert list(archive) == ["mine"]

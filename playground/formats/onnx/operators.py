@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.arrays import PAPER_ZERO
 from playground.formats.onnx.call import Call
+from playground.formats.onnx.outline import read_layer
 from playground.formats.onnx.pictures import PICTURE_OPERATORS
 from playground.formats.onnx.prototypes import PROTOTYPE_OPERATORS
 from playground.formats.onnx.sketch import Signal, Unsupported
@@ -202,6 +203,7 @@ OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "MatMul": _mat_mul,
     **PICTURE_OPERATORS,
     **PROTOTYPE_OPERATORS,
+    "playground.Layer": read_layer,
     "BatchNormalization": _batch_norm,
     "Dropout": _dropout,
     "Relu": partial(_activation, name="relu"),

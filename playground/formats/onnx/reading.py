@@ -21,7 +21,7 @@ from playground.document.settings import Settings
 from playground.engine.plan import MOST_ACTIVATIONS, Plan, plan_of
 from playground.engine.weights import Weights
 from playground.errors import PlaygroundError, SettingError
-from playground.formats.onnx import notes
+from playground.formats.onnx import notes, outline
 from playground.formats.onnx.call import FLOATS, Call, Constant
 from playground.formats.onnx.operators import OPERATORS
 from playground.formats.onnx.sketch import Signal, Sketch, Unsupported
@@ -57,6 +57,7 @@ def load(path: Path) -> Document:
 def document_of(model: onnx.ModelProto, title: str) -> Document:
     ours = model.producer_name == PRODUCER
     if ours:
+        outline.fold(model)
         _bypass_preprocessing(model.graph)
     _refuse_unknown(model.graph)
     sketch, entrance = Sketch(), _entrance(model.graph)

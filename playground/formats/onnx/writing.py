@@ -1,100 +1,96 @@
 """A network as an ONNX model: float32 `input` to `output`, for any number of examples."""
 
-from collections.abc import Callable, Sequence
-from functools import reduce
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Any
 
 import numpy as np
 import onnx
-from numpy.typing import ArrayLike
 from onnx import helper
 
-from playground.arrays import PAPER_ZERO, Array, Shape
+from playground.arrays import Array, Shape
 from playground.document.document import Document
 from playground.engine.objective import loss_name
-from playground.formats.layers import Layer, columns_of, layers_of, translation, unused
-from playground.formats.onnx import notes
-from playground.formats.onnx.prototypes import DOMAIN, functions_for
+from playground.formats.layers import Layer, layers_of, naming, unused
+from playground.formats.onnx import notes, outline
 from playground.formats.onnx.serialising import serialised
-from playground.formats.onnx.unfolding import WEIGHING, unfolding_filters
-from playground.nn import layers as kinds
-from playground.nn.activations import ACTIVATIONS, LEAK
-from playground.tensor.windows import Window
+from playground.formats.onnx.steps import OPSET, Operators
 
-OPSET, IR_VERSION = 17, 8  # old enough for the runtimes that people have installed
+IR_VERSION = 8
 PRODUCER = "nn-playground"
 
 
-class Writer:
-    """Collects operators. Each method gives the name of the tensor that it made."""
+class Writer(Operators):
+    """Writes one layer after another."""
 
     def __init__(self, document: Document) -> None:
+        super().__init__(notes.SCOPE)
         self.document = document
-        self.nodes: list[onnx.NodeProto] = []
-        self.constants: dict[str, Array] = {}
-        self.tensors: dict[Layer, str] = {}
-        self._taken = {"input", "output"}
-        self._scope, self._scopes = notes.SCOPE, {notes.SCOPE}
+        self.weights: dict[str, Array] = {}
+        self.outline: dict[str, outline.Entry] = {}
+        self._tensors: dict[Layer, str] = {}
+        self._owned: dict[str, tuple[Layer, dict[str, str]]] = {}  # each owner's first layer
+        self._scopes = {notes.SCOPE}
         self._preprocessing = {
-            name: self.constant(values, name)
+            name: self._initialiser(name, values)
             for name, values in notes.preprocessing(document.data.schema).items()
         }
-        self.prepared = self._prepared("input")
+        self._examples = self._prepared("input")
 
     def add(self, layer: Layer) -> None:
-        """Operation, activation, switched-off units and dropout, as in the engine."""
-        self._scope, node = unused(layer.name, self._scopes), layer.node
-        tensor = translation(KIND_FORMS, layer, "ONNX")(self, layer, node.kind)
-        if ACTIVATIONS[node.activation].joint and len(layer.shape) > 1:
-            row = ACTIVATION_FORMS[node.activation](self, self.operator("Flatten", tensor))
-            tensor = self.reshaped(row, layer.shape)
-        else:
-            tensor = ACTIVATION_FORMS[node.activation](self, tensor)
+        """Formula, activation, switched-off units and dropout, as in the engine."""
+        self.scope, node, before = unused(layer.name, self._scopes), layer.node, len(self.nodes)
+        if layer.owner not in self._owned:
+            self._owned[layer.owner] = layer, self._parameters(layer)
+        first, parameters = self._owned[layer.owner]
+        parameters = dict(zip(layer.parameters, parameters.values(), strict=True))
+        tensor = self._sums(layer, parameters)
+        tensor = self.formula(layer.activated, [(tensor, layer.shape)])
         if (switches := layer.switches) is not None:
             tensor = self.operator("Mul", tensor, self.constant(switches))
         if 0 < node.keep < 1:
             tensor = self.operator("Dropout", tensor, self.constant(1 - node.keep))
         if node.keep < 1 and not getattr(node.kind, "rescale", False):
             tensor = self.operator("Mul", tensor, self.constant(node.keep))
-        self.tensors[layer] = tensor
-
-    def operator(self, name: str, *inputs: str, **attributes: Any) -> str:
-        output = unused(f"{self._scope}/{name}", self._taken)
-        self.nodes.append(helper.make_node(name, inputs, [output], output, **attributes))
-        return output
-
-    def constant(self, value: ArrayLike, name: str = "constant", dtype: type = np.float32) -> str:
-        name = unused(f"{self._scope}.{name}", self._taken)
-        self.constants[name] = np.asarray(value, dtype)
-        return name
-
-    def integers(self, *values: int) -> str:
-        return self.constant(values, dtype=np.int64)
-
-    def blocks(self, layer: Layer) -> dict[str, Array]:
-        return layer.blocks(self.document.answering_weights.vector)
-
-    def weights(self, layer: Layer) -> list[str]:
-        return [self.constant(block, name) for name, block in self.blocks(layer).items()]
-
-    def heard(self, layer: Layer) -> list[str]:
-        return [self.tensors[source] for source in layer.sources]
+        if layer.sources:
+            if tensor not in (each.name for each in self.nodes[before:]):  # it needs one of its own
+                tensor = self.operator("Identity", tensor)
+            sources = [self._tensors[each] for each in layer.sources]
+            twin = self._tensors.get(first, "")
+            self.outline[tensor] = outline.entry(layer, sources, [*parameters.values()], twin)
+        self._tensors[layer] = tensor
 
     def row(self, layers: Sequence[Layer]) -> str:
         """Some layers flattened and laid end to end."""
         rows = [
-            self.operator("Flatten", self.tensors[each]) if each.shape[1:] else self.tensors[each]
+            self.operator("Flatten", self._tensors[each]) if each.shape[1:] else self._tensors[each]
             for each in layers
         ]
         return self.operator("Concat", *rows, axis=1) if rows[1:] else rows[0]
 
-    def reshaped(self, tensor: str, shape: Shape) -> str:
-        return self.operator("Reshape", tensor, self.integers(-1, *shape))
-
     def in_user_units(self, tensor: str) -> str:
-        self._scope = notes.SCOPE
+        self.scope = notes.SCOPE
         return self._with(self._with(tensor, "Mul", "target_deviations"), "Add", "target_means")
+
+    def _sums(self, layer: Layer, parameters: dict[str, str]) -> str:
+        if not layer.sources:
+            return self.formula(layer.reads, [(self._examples, self.document.data.schema.shape)])
+        if layer.dense:
+            return self.operator("Gemm", self.row(layer.sources), *parameters.values())
+        sources = [(self._tensors[each], each.shape) for each in layer.sources]
+        return self.formula(lambda *xs: layer.forward(*xs)[0], sources, parameters)
+
+    def _parameters(self, layer: Layer) -> dict[str, str]:
+        blocks = layer.blocks(self.document.answering_weights.vector)
+        # A column for each unit, as the weights lie here: turning a large matrix is slow.
+        return {
+            name: self._initialiser(name, block.T if layer.dense else block)
+            for name, block in blocks.items()
+        }
+
+    def _initialiser(self, name: str, values: Array) -> str:
+        name = unused(f"{self.scope}.{name}", self.taken)
+        self.weights[name] = np.asarray(values, np.float32)
+        return name
 
     def _prepared(self, tensor: str) -> str:
         if blanks := self._preprocessing.get("blanks"):
@@ -112,158 +108,30 @@ def files(document: Document, path: Path) -> dict[Path, memoryview]:
 
 
 def _model_of(document: Document) -> tuple[onnx.ModelProto, dict[str, Array]]:
-    """The model, and apart from it its constants."""
+    """The model, and apart from it its weights."""
     writer, layers, schema = Writer(document), layers_of(document), document.data.schema
     for layer in layers:
-        writer.add(layer)
+        with naming(layer.title):
+            writer.add(layer)
     last = writer.in_user_units(writer.row([layer for layer in layers if layer.output]))
+    outline.keep_unused(writer.outline, writer.nodes, writer.weights)
     graph = helper.make_graph(
         [*writer.nodes, helper.make_node("Identity", [last], ["output"], "output")],
         document.title or "Untitled",
         [_batch("input", schema.shape)],
         [_batch("output", (document.plan.output_size,))],
     )
-    functions = functions_for(writer.nodes)
-    own = [helper.make_opsetid(DOMAIN, 1)] if functions else []
     model = helper.make_model(
         graph,
-        opset_imports=[helper.make_opsetid("", OPSET), *own],
-        functions=functions,
+        opset_imports=[helper.make_opsetid("", OPSET)],
         ir_version=IR_VERSION,
         producer_name=PRODUCER,
         doc_string=document.description,
     )
     notes.annotate(model, schema, loss_name(document.plan, document.settings.loss))
-    return model, writer.constants
+    outline.annotate(model, writer.outline)
+    return model, writer.weights
 
 
 def _batch(name: str, shape: Shape) -> onnx.ValueInfoProto:
     return helper.make_tensor_value_info(name, onnx.TensorProto.FLOAT, ["N", *shape])
-
-
-def _input(writer: Writer, layer: Layer, kind: kinds.Input) -> str:
-    tensor, whole, columns = writer.prepared, writer.document.data.schema, columns_of(*layer.nodes)
-    if layer.shape != whole.shape:
-        if whole.pictures:
-            tensor = writer.operator("Flatten", tensor)
-        if layer.size < whole.size:
-            limits = (writer.integers(each) for each in (columns.start, columns.stop, 1))
-            tensor = writer.operator("Slice", tensor, *limits)
-        if layer.shape[1:]:
-            tensor = writer.reshaped(tensor, layer.shape)
-    return tensor
-
-
-def _neurons(writer: Writer, layer: Layer, kind: kinds.Neurons) -> str:
-    # A column for each unit, as the weights lie here: turning a large matrix is slow.
-    blocks = [writer.constant(block.T, name) for name, block in writer.blocks(layer).items()]
-    return writer.operator("Gemm", writer.row(layer.sources), *blocks)
-
-
-def _convolution(writer: Writer, layer: Layer, kind: kinds.Convolution) -> str:
-    inputs = *writer.heard(layer), *writer.weights(layer)
-    return writer.operator("Conv", *inputs, group=kind.groups, **_sliding(kind.window))
-
-
-def _locally_connected(writer: Writer, layer: Layer, kind: kinds.LocallyConnected) -> str:
-    channels, blocks = layer.sources[0].shape[0], writer.blocks(layer)
-    filters = writer.constant(unfolding_filters(channels, kind.size))
-    window = _sliding(kind.window)
-    patches = writer.operator("Conv", *writer.heard(layer), filters, group=channels, **window)
-    weights = writer.constant(blocks["weight"].reshape(*layer.shape, -1), "weight")
-    sums = writer.operator("Einsum", patches, weights, equation=WEIGHING)
-    return writer.operator("Add", sums, writer.constant(blocks["bias"], "bias"))
-
-
-def _response_norm(writer: Writer, layer: Layer, kind: kinds.ResponseNorm) -> str:
-    given = {"alpha": kind.alpha, "beta": kind.beta, "bias": kind.offset}
-    numbers = {name: max(float(value), 1e-30) for name, value in given.items()}  # 0 is refused
-    return writer.operator("LRN", *writer.heard(layer), size=kind.size, **numbers)
-
-
-def _pooling(writer: Writer, layer: Layer, kind: kinds.Pooling) -> str:
-    maps, window = writer.heard(layer), _sliding(kind.window)
-    if kind.method == "max":
-        return writer.operator("MaxPool", *maps, **window)
-    return writer.operator("AveragePool", *maps, count_include_pad=1, **window)
-
-
-def _global_pooling(writer: Writer, layer: Layer, kind: kinds.GlobalPooling) -> str:
-    (maps,) = writer.heard(layer)
-    if len(layer.sources[0].shape) == 1:
-        return maps
-    return writer.operator("Flatten", writer.operator("GlobalAveragePool", maps))
-
-
-def _batch_norm(writer: Writer, layer: Layer, kind: kinds.BatchNorm) -> str:
-    inputs = *writer.heard(layer), *writer.weights(layer)
-    return writer.operator("BatchNormalization", *inputs, epsilon=float(kind.epsilon))
-
-
-def _add(writer: Writer, layer: Layer, kind: kinds.Add | kinds.Dropout) -> str:
-    return reduce(lambda total, more: writer.operator("Add", total, more), writer.heard(layer))
-
-
-def _concatenate(writer: Writer, layer: Layer, kind: kinds.Concatenate) -> str:
-    return writer.operator("Concat", *writer.heard(layer), axis=1)
-
-
-def _feature(writer: Writer, layer: Layer, kind: kinds.Feature) -> str:
-    heard = writer.heard(layer)
-    if kind.function == "sine":
-        return writer.operator("Sin", *heard)
-    return writer.operator("Mul", heard[0], heard[-1])
-
-
-def _radial_basis(writer: Writer, layer: Layer, kind: kinds.RadialBasis) -> str:
-    centres, widths = writer.blocks(layer).values()
-    blocks = writer.constant(centres, "centres"), writer.constant(widths * kind.spread, "widths")
-    return writer.operator("RadialBasis", writer.row(layer.sources), *blocks, domain=DOMAIN)
-
-
-def _kohonen(writer: Writer, layer: Layer, kind: kinds.KohonenMap) -> str:
-    inputs = writer.row(layer.sources), writer.constant(writer.blocks(layer)["prototypes"])
-    return writer.operator("KohonenMap", *inputs, domain=DOMAIN, rows=kind.rows)
-
-
-def _sliding(window: Window) -> dict[str, list[int]]:
-    size, stride, padding, overhang, _ = window
-    pads = [padding] * 2 + [padding + overhang] * 2
-    return {"kernel_shape": [size] * 2, "strides": [stride] * 2, "pads": pads}
-
-
-def _threshold(writer: Writer, sums: str, low: int) -> str:
-    zero = writer.constant(-PAPER_ZERO[np.dtype("float32")])
-    fires = writer.operator("GreaterOrEqual", sums, zero)
-    return writer.operator("Where", fires, writer.constant(1), writer.constant(low))
-
-
-KIND_FORMS: dict[str, Callable[[Writer, Layer, Any], str]] = {
-    "input": _input,
-    "neurons": _neurons,
-    "convolution": _convolution,
-    "locally_connected": _locally_connected,
-    "response_norm": _response_norm,
-    "pooling": _pooling,
-    "global_pooling": _global_pooling,
-    "dropout": _add,
-    "batch_norm": _batch_norm,
-    "add": _add,
-    "concatenate": _concatenate,
-    "feature": _feature,
-    "radial_basis": _radial_basis,
-    "kohonen": _kohonen,
-}
-
-ACTIVATION_FORMS: dict[str, Callable[[Writer, str], str]] = {
-    "step": lambda writer, sums: _threshold(writer, sums, 0),
-    "sign": lambda writer, sums: _threshold(writer, sums, -1),
-    "identity": lambda writer, sums: sums,
-    "sigmoid": lambda writer, sums: writer.operator("Sigmoid", sums),
-    "tanh": lambda writer, sums: writer.operator("Tanh", sums),
-    "hard_tanh": lambda writer, sums: writer.operator("Clip", sums, *map(writer.constant, (-1, 1))),
-    "relu": lambda writer, sums: writer.operator("Relu", sums),
-    "leaky_relu": lambda writer, sums: writer.operator("LeakyRelu", sums, alpha=LEAK),
-    "softmax": lambda writer, sums: writer.operator("Softmax", sums, axis=1),
-    "log_softmax": lambda writer, sums: writer.operator("LogSoftmax", sums, axis=1),
-}

@@ -1,42 +1,28 @@
-"""The script's loss: the engine's own, written with PyTorch's functions."""
-
-from typing import NamedTuple
+"""The script's loss: the engine's own, taken over the same groups of outputs."""
 
 from playground.document.document import Document
 from playground.engine.objective import Objective
-from playground.formats.pytorch.module import Module
-
-# Each gives the sum of the losses of a batch's examples.
-LOSS_FORMS = {
-    "squared_error": 'F.mse_loss(model.activate(sums), {targets}, reduction="sum") / 2',
-    "log_loss": 'F.binary_cross_entropy_with_logits(sums, {targets}, reduction="sum")',
-    "cross_entropy": 'F.cross_entropy(sums{columns}, {targets}{columns}, reduction="sum")',
-    # Unlike relu, clamp has a slope at 0, without which zero weights would never learn.
-    "perceptron": "(-margins(sums, answers)).clamp(min=0).sum()",
-    "hinge": "F.relu(1 - margins(sums, answers)).sum()",
-}
+from playground.engine.stages import merged
+from playground.formats.pytorch.parts import Parts
 
 
-class LossLines(NamedTuple):
-    label: str
-    targets: str  # how they follow from the `answers`; empty if those serve as they are
-    terms: list[str]
-    margin: bool
-
-
-def loss_lines(document: Document, module: Module) -> LossLines:
-    objective = Objective(document.plan, document.settings.loss)
-    name, lows = objective.loss_name, objective.lows.tolist()
-    # Each softmax has a loss of its own.
-    parts = [columns for _, columns in module.heads] if name == "cross_entropy" else [""]
-    if name == "logits":
-        name, lows = "cross_entropy" if lows[1:] else "log_loss", [0] * len(lows)
-    margin = objective.loss.margin is not None
-    takes_numbers = margin or (name == "cross_entropy" and len(parts) == 1)
-    targets = _targets(lows) if document.data.schema.classes and not takes_numbers else ""
-    wanted = "targets" if targets else "answers"
-    terms = [LOSS_FORMS[name].format(targets=wanted, columns=columns) for columns in parts]
-    return LossLines(objective.loss.label, targets, terms, margin)
+def loss_lines(document: Document, parts: Parts) -> list[str]:
+    """The body of `total_loss(model, sums, answers)`."""
+    plan, objective = document.plan, Objective(document.plan, document.settings.loss)
+    given, wanted, lines, terms = "sums", "answers", [], []
+    if not objective.loss.at_sums:
+        given, lines = "outputs", ["outputs = model.activate(sums)"]
+    if document.data.schema.classes:
+        wanted, lines = "targets", [*lines, f"targets = {_targets(objective.lows.tolist())}"]
+    for number in plan.output_stages:  # so that, for one, each softmax has a loss of its own
+        runs = merged(plan.output_columns[node.id] for node in plan.stages[number].nodes)
+        columns = [column for run in runs for column in range(run.start, run.stop)]
+        at = f"[:, {columns}]" if runs[1:] else f"[:, {runs[0].start}:{runs[0].stop}]"
+        at *= runs[0].size < plan.output_size
+        terms.append(parts.loss(objective.loss_name, given + at, wanted + at, len(columns)))
+    if not terms[1:]:
+        return [*lines, f"return {terms[0]}"]
+    return [*lines, "return (", f"    {terms[0]}", *(f"    + {term}" for term in terms[1:]), ")"]
 
 
 def _targets(lows: list[int]) -> str:

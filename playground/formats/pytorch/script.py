@@ -4,11 +4,10 @@ import io
 import pprint
 import sys
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
-from zipfile import BadZipFile, ZipFile
+from zipfile import ZipFile
 
 import jinja2
 import numpy as np
@@ -18,22 +17,18 @@ from playground.data.dataset import SETS
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.fields import fields_of
-from playground.formats.layers import layers_of
+from playground.formats.layers import Layer, layers_of
 from playground.formats.pytorch.loss import loss_lines
 from playground.formats.pytorch.module import Module
+from playground.formats.pytorch.parts import Parts
 from playground.nn import schedules
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import BatchNorm
+from playground.nn.optimisers import OPTIMISERS
+from playground.tensor import Tensor
 
 MOST_WRITTEN = 64  # numbers; more than these go into a file beside the script
 MARK = b"Written for a PyTorch script"  # on such a file, so that the next export may replace it
 
-OPTIMISER_FORMS = {
-    "sgd": "SGD(model.parameters(), lr=LEARNING_RATE)",
-    "momentum": "SGD(model.parameters(), lr=LEARNING_RATE, momentum=MOMENTUM)",
-    "rmsprop": "RMSprop(model.parameters(), lr=LEARNING_RATE)",
-    "adam": "Adam(model.parameters(), lr=LEARNING_RATE)",
-}
 AUGMENTATIONS = ("shift", "turn", "scale", "pixel_noise")  # those that the script reproduces
 
 
@@ -43,19 +38,14 @@ def files(document: Document, path: Path) -> dict[Path, bytes]:
         raise PlaygroundError(
             f"A script called {path.name} would hide Python's own {path.stem}. Choose another name."
         )
-    module = Module(layers_of(document), document.data.schema)
-    facts = _facts(document, module) | _freezing(document, module)
+    module = Module(layers_of(document), document.data.schema, parts := Parts())
+    facts = _facts(document, module, parts) | _freezing(document, module, parts)
     arrays = {"weights": _weights(document, module) | facts["masks"], "data": _data(document)}
     beside = {
         name: path.with_name(f"{path.stem}_{name}.npz")
         for name, each in arrays.items()
         if sum(array.size for array in each.values()) > MOST_WRITTEN
     }
-    for each in beside.values():
-        if each.exists() and not _was_exported(each):
-            raise PlaygroundError(
-                f"{path.name} would replace {each}, which no export wrote. Choose another name."
-            )
     text = _template().render(facts, arrays=arrays, files=beside)
     return {path: text.encode()} | {beside[name]: _archive(arrays[name]) for name in beside}
 
@@ -67,13 +57,7 @@ def _archive(arrays: Mapping[str, Array]) -> bytes:
     return content.getvalue()
 
 
-def _was_exported(path: Path) -> bool:
-    with suppress(OSError, BadZipFile), ZipFile(path) as archive:
-        return archive.comment == MARK
-    return False
-
-
-def _facts(document: Document, module: Module) -> dict[str, Any]:
+def _facts(document: Document, module: Module, parts: Parts) -> dict[str, Any]:
     settings, schema, augmentation = document.settings, document.data.schema, document.augmentation
     changes = {
         name: field.label.lower()
@@ -81,18 +65,26 @@ def _facts(document: Document, module: Module) -> dict[str, Any]:
         if schema.pictures and getattr(augmentation, name)
     }
     examples = len(document.dataset.rows["train"])
+    optimiser = OPTIMISERS[settings.optimizer]
     return {
+        "flat": parts.flat or not optimiser.pytorch,  # asked before the loss adds its own steps
         "document": document,
         "settings": settings,
         "schema": schema,
         "module": module,
-        "kinds": {layer.node.kind.tag() for layer in module.layers},
-        "activations": {layer.node.activation for layer in module.layers},
+        "parts": parts,
+        "weights": [
+            f"model.{module.names[layer]}.{name}"
+            for layer in module.originals.values()
+            for name, parameter in layer.parameters.items()
+            if parameter.role == "weights"
+        ],
         "paper_zero": PAPER_ZERO[np.dtype(settings.precision)],
         "outputs": document.plan.output_size,
         "middle": (ACTIVATIONS[module.outputs[0].node.activation].low + 1) / 2,
-        "loss": loss_lines(document, module),
-        "optimiser": OPTIMISER_FORMS[settings.optimizer],
+        "loss": loss_lines(document, parts),
+        "optimiser": optimiser,
+        "rule": "" if optimiser.pytorch else parts.optimiser(settings.optimizer),
         "schedules": schedules,
         "sets": [name for name in SETS if len(document.dataset.rows[name])],
         "batch": settings.batch_size or examples,
@@ -103,32 +95,34 @@ def _facts(document: Document, module: Module) -> dict[str, Any]:
     }
 
 
-def _freezing(document: Document, module: Module) -> dict[str, Any]:
-    """Which blocks learn in part or not at all, and which batch norms need to be told so."""
-    masks, frozen, frozen_norms, lone_norms = {}, [], [], []
+def _freezing(document: Document, module: Module, parts: Parts) -> dict[str, Any]:
+    """Which blocks learn in part or not at all, and which layers must not act as in training."""
+    masks, frozen, resting, lone = {}, [], [], []
     examples, batch = len(document.dataset.rows["train"]), document.settings.batch_size
     lone_example = batch == 1 or (examples % batch if batch else examples) == 1
     learns = False
     for layer, name in module.names.items():
-        blocks, norm = layer.blocks(document.plan.trainable), isinstance(layer.node.kind, BatchNorm)
-        if not any(map(np.any, blocks.values())):
-            frozen += [name] * bool(blocks)
-            frozen_norms += [name] * norm
+        blocks = layer.blocks(document.plan.trainable)
+        learned = [block for block, each in layer.parameters.items() if each.role != "statistic"]
+        if blocks and not any(map(np.any, blocks.values())):
+            frozen += [name] * bool(learned)
+            resting += [name] * (layer in parts.branching or len(learned) < len(blocks))
             continue
-        learns = True
-        lone_norms += [name] * (norm and lone_example and layer.size == layer.shape[0])
-        for block, mask in blocks.items():
-            if not mask.any() and not block.startswith("running"):
+        learns |= bool(blocks)
+        if lone_example and len(learned) < len(blocks) and not _updates_from_one_example(layer):
+            lone.append(name)
+        for block in learned:
+            if not blocks[block].any():
                 frozen.append(f"{name}.{block}")
-            elif mask.any() and not mask.all():
-                masks[f"{name}.{block}.learns"] = mask.astype(np.uint8)
-    return {
-        "learns": learns and examples > 0,
-        "masks": masks,
-        "frozen": frozen,
-        "frozen_norms": frozen_norms,
-        "lone_norms": lone_norms,
-    }
+            elif not blocks[block].all():
+                masks[f"{name}.{block}.learns"] = blocks[block].astype(np.uint8)
+    facts = {"masks": masks, "frozen": frozen, "resting": resting, "lone": lone}
+    return facts | {"learns": learns and examples > 0}
+
+
+def _updates_from_one_example(layer: Layer) -> bool:
+    sources = (Tensor.made((1, *source.shape)) for source in layer.sources)
+    return bool(layer.forward(*sources, training=True)[1].updates)
 
 
 def _weights(document: Document, module: Module) -> dict[str, Array]:
