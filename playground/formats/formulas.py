@@ -149,6 +149,5 @@ def fixed_sizes(step: Tensor) -> list[int] | None:
 
 def flattens(step: Tensor) -> bool:
     """Whether it lays each example out as a row."""
-    if step.primitive is not reshape or step.options["shape"] != (PerExample(1), step.shape[-1]):
-        return False
-    return step.operands[0].shape[0] == step.shape[0]
+    rows = step.primitive is reshape and step.options["shape"][:-1] == (PerExample(1),)
+    return rows and step.operands[0].shape[0] == step.shape[0]

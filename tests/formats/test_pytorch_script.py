@@ -21,6 +21,8 @@ from tests.document.test_sharing import shared_row
 from tests.formats.networks import HOSTILE, every_kind, raw_examples
 from tests.random_graphs import random_document
 
+PROTOTYPES = "rbf", "kohonen"
+
 
 @pytest.fixture
 def torch():
@@ -83,7 +85,7 @@ def test_no_layer_is_named_like_a_part_of_a_module(torch):
         ("circle", {"loss": "log_loss", "y.activation": "sigmoid", "batch_size": 0}),
         *(("sine", {"loss": name}) for name, loss in LOSSES.items() if not loss.at_sums),
         ("circle", {"optimizer": "adamw", "weight_decay": 2, "schedule": "cosine"}),
-        ("rbf", {}),
+        *(pytest.param(name, {}, marks=pytest.mark.topic("prototypes")) for name in PROTOTYPES),
         *(("xor", {"optimizer": name, "learning_rate": 0.01}) for name in OPTIMISERS),
         *(
             ("xor", {"schedule": name, "schedule_epochs": 2})

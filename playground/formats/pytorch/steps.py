@@ -21,6 +21,7 @@ from playground.tensor.tensor import in_order
 from playground.tensor.windows import Windows
 
 LONGEST = 60  # characters; a longer expression gets a line of its own
+USUAL = {"padding=0", "dilation=1", "groups=1", "bias=True"}
 SAME_NAME = "Abs", "Cos", "Erf", "Exp", "Log", "Relu", "Sigmoid", "Sign", "Sin", "Sqrt", "Tanh"
 
 # By the name of a step's ONNX operator, or else its own. The gaps are for operands and options.
@@ -97,11 +98,8 @@ def tidy(expression: str) -> str:
     tree = ast.parse(expression.strip(), mode="eval")
     for call in ast.walk(tree):
         if isinstance(call, ast.Call):
-            call.keywords = [each for each in call.keywords if ast.unparse(each) not in _USUAL]
+            call.keywords = [each for each in call.keywords if ast.unparse(each) not in USUAL]
     return ast.unparse(tree)
-
-
-_USUAL = {"padding=0", "dilation=1", "groups=1", "bias=True", "eps=1e-05", "value=0"}
 
 
 def window_options(windows: Windows) -> dict[str, str]:

@@ -5,11 +5,9 @@ import playground
 from playground.document.adding import PARTS, usual_site, with_node
 from playground.document.edits import reset
 from playground.document.options import with_options
-from playground.errors import PlaygroundError
 from playground.explain.spaces.matrices import own_weights_of
 from playground.formats import nnpg
 from playground.formats.opening import open_source
-from playground.formats.pytorch import script
 from playground.nn.prototypes import k_means, squared_distances, widths_of
 from playground.topics.prototypes.maps import quality, radius_of
 from playground.training.scores import scores
@@ -83,11 +81,6 @@ def test_a_saved_run_resumes_bit_for_bit(name, tmp_path):
     nnpg.save(trained(name, 1), tmp_path / "half.nnpg")
     resumed = Trainer(open_source(tmp_path / "half.nnpg"), 1).finish()
     assert np.array_equal(resumed.weights.vector, trained(name, 2).weights.vector)
-
-
-def test_a_map_has_no_pytorch_script(tmp_path):
-    with pytest.raises(PlaygroundError, match="Kohonen map"):
-        script.files(open_source("kohonen"), tmp_path / "map.py")
 
 
 def test_the_matrix_of_a_kohonen_map_has_a_row_for_each_prototype():
