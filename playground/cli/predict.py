@@ -17,10 +17,11 @@ from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
 from playground.data import pictures
 from playground.data.matching import raw_examples
+from playground.data.pixels import white_of
 from playground.data.reading.arrays import read_npy
 from playground.data.reading.files import Hints, holds_files, read_data, unpacked
 from playground.data.reading.found import FoundTable, Progress
-from playground.data.sources import Pictures, Rows, Source
+from playground.data.sources import Rows, Source
 from playground.data.user_arrays import numbers_in
 from playground.numerals import format_number
 
@@ -141,9 +142,7 @@ def _array(path: Path, source: Source) -> tuple[Array, list[str]]:
         return array.astype(float) if array.dtype == np.uint8 else array, []
     if brightest > 255 or array.min() < 0 or (isinstance(source, Rows) and array.dtype != np.uint8):
         return array, [f"The pixels in {path} go up to {brightest:g}, although white is 1."]
-    if brightest <= 16 and isinstance(source, Pictures) and source.inputs.dtype != np.uint8:
-        return array / np.float32(16), []
-    return array if array.dtype == np.uint8 else array / np.float32(255), []
+    return array / np.float32(white_of(array, source)), []
 
 
 def _row(result: Result) -> tuple[str, str, str]:

@@ -110,7 +110,7 @@ def _by_position(found: FoundTable, source: Source, target: int | None) -> dict[
 def _is_foreign(sheet: Sheet, place: int, feature: Feature) -> bool:
     """Whether most of a column is unlike anything that training saw in a feature."""
     if feature.categories:
-        usual = codes_among(feature.categories, sheet, place) >= 0
+        usual = codes_among(feature.categories, sheet.categories(place)) >= 0
     else:
         usual = np.abs(sheet.numbers(place) - feature.mean) <= FAR * feature.deviation
     return bool(np.mean(usual | np.isnan(sheet.cells[:, place])) < 0.5)

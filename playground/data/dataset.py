@@ -126,6 +126,19 @@ class Schema(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True
         filled = np.where(np.isnan(raw), means, raw)
         return (filled - means) / deviations if self.scaled else filled
 
+    def raw(self, inputs: Array) -> Array:
+        """The reverse, but that a blank stays the mean."""
+        if (scaling := self.input_scaling) is None:
+            return inputs
+        raw = inputs * scaling.deviations + scaling.means
+        return np.where(
+            np.abs(raw) < 1e-12 * scaling.deviations, 0, raw
+        )  # a zero, but for rounding
+
+    def in_network_units(self, answers: Array) -> Array:
+        scaling = self.target_scaling
+        return answers if scaling is None else (answers - scaling.means) / scaling.deviations
+
     def in_user_units(self, outputs: Array) -> Array:
         """(N, targets) outputs or answers of a regression, with their scaling undone."""
         scaling = self.target_scaling

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.arrays import Array
-from playground.data.sheet import Sheet
+from playground.data.sheet import Sheet, by_word
 
 FEWEST_DATES = 5
 # Of the steps from one date to the next, this share must go one way. That leaves room for a late
@@ -63,9 +63,8 @@ def _readings(sheet: Sheet) -> Iterator[tuple[str, Array, float]]:
             continue
         if len(words := column.words):
             if re.fullmatch(LOOKS_DATED, words[len(words) // 2]):
-                places = np.nan_to_num(cells, nan=-1).astype(int)
                 for days in _days(words.tolist()):
-                    yield column.name, np.append(days, np.nan)[places], IN_ORDER
+                    yield column.name, by_word(days, cells), IN_ORDER
         elif re.fullmatch(DATE_NAME, name):
             yield column.name, cells, IN_ORDER
             if name.lower() == "year" and "month" in numbers:

@@ -7,9 +7,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
-from playground.data.dataset import SET_NAMES, TRAIN, Dataset, Feature
+from playground.data.dataset import SET_NAMES, TRAIN
 from playground.data.identity import of_sheet
 from playground.data.notation import numbers_like
+from playground.data.preprocessing import sheet_of, with_features
 from playground.data.sheet import LARGEST, TEXT, Column, Sheet, label_of, number_in
 from playground.data.sources import Source, Tabular, dataset_of
 from playground.data.splits import with_copies_together
@@ -27,9 +28,7 @@ def as_table(source: Source, seed: int) -> Tabular:
     if source.schema.pictures:
         raise PlaygroundError("Pictures have no columns to choose or edit.")
     dataset = dataset_of(source, seed)
-    schema = dataset.schema.tabulated()
-    columns, cells = zip(*_input_columns(dataset), *_target_columns(dataset), strict=True)
-    sheet = Sheet(columns, np.column_stack(cells).astype(float))
+    schema, sheet = dataset.schema.tabulated(), sheet_of(dataset)
     table = Tabular(sheet=sheet, membership=dataset.membership, fitted=schema, scale=schema.scaled)
     return table.with_given_sets(dataset.membership)
 
@@ -93,13 +92,8 @@ def with_column_name(table: Tabular, place: int, name: str) -> Tabular:
         tuple(replace(each, name=name) if each.name == old else each for each in group)
         for group in (fitted.features, fitted.targets)
     )
-    fitted = replace(
-        fitted,
-        features=features,
-        targets=targets,
-        input_names=tuple(each for feature in features for each in feature.input_names),
-        target_names=tuple(name if each == old else each for each in fitted.target_names),
-    )
+    target_names = tuple(name if each == old else each for each in fitted.target_names)
+    fitted = with_features(replace(fitted, target_names=target_names), features, targets)
     return replace(table, sheet=table.sheet.with_column(place, name=name), fitted=fitted)
 
 
@@ -143,31 +137,3 @@ def _type_into(column: Column, cells: Array, row: int, text: str) -> Column:
         column = replace(column, words=np.append(column.words, np.array([text], TEXT)))
     cells[row] = (column.words == text).argmax()
     return column
-
-
-def _input_columns(dataset: Dataset) -> list[tuple[Column, Array]]:
-    raw, scaling = dataset.inputs, dataset.schema.input_scaling
-    if scaling:
-        raw = raw * scaling.deviations + scaling.means
-    features = dataset.schema.tabulated().features
-    ends = np.cumsum([len(feature.input_names) for feature in features])
-    return list(map(_input_column, features, np.split(raw, ends[:-1], axis=1)))
-
-
-def _input_column(feature: Feature, raw: Array) -> tuple[Column, Array]:
-    if not feature.categories:
-        return Column(feature.name, notation=feature.notation), raw
-    column = Column(feature.name, categorical=True, words=np.array(feature.categories, TEXT))
-    return column, np.where(raw.any(axis=1), raw.argmax(axis=1), np.nan)
-
-
-def _target_columns(dataset: Dataset) -> list[tuple[Column, Array]]:
-    schema = dataset.schema
-    if not schema.classes:
-        columns = [Column(name, "target") for name in schema.target_names]
-        return list(zip(columns, schema.in_user_units(dataset.answers).T, strict=True))
-    column = Column(schema.target_names[0], "target", categorical=True)
-    numbers = np.array([*map(number_in, schema.classes)])
-    if np.isfinite(numbers).all() and tuple(map(label_of, numbers)) == schema.classes:
-        return [(column, numbers[dataset.answers])]
-    return [(replace(column, words=np.array(schema.classes, TEXT)), dataset.answers)]

@@ -1,7 +1,7 @@
 """Telling examples apart by their content, wherever they stand and whichever file holds them."""
 
 import hashlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -10,7 +10,8 @@ import numpy as np
 from playground.arrays import Array
 from playground.data.dataset import Dataset
 from playground.data.dates import Dates, dates_of
-from playground.data.sheet import Sheet, number_in, spelling_key
+from playground.data.preprocessing import sheet_of
+from playground.data.sheet import Sheet, by_word, number_in, spelling_key
 
 FEW_VALUES = 20
 FEW_POSSIBLE_ROWS = 1_000
@@ -35,25 +36,8 @@ class Identities(NamedTuple):
         return np.isin(kinds, np.flatnonzero(np.bincount(kinds[firsts(self.groups)]) == 1))
 
 
-class _Column(NamedTuple):
-    cells: Array
-    words: Sequence[str] | Array = ()  # if there are any, the cells hold places among them
-
-
 def of_dataset(dataset: Dataset) -> Identities:
-    schema, inputs = dataset.schema, dataset.inputs
-    if schema.pictures:
-        return of_pictures(inputs)
-    if scaling := schema.input_scaling:
-        inputs = inputs * scaling.deviations + scaling.means
-        inputs[np.abs(inputs) < 1e-12 * scaling.deviations] = 0  # what rounding made of a zero
-    answers = [dataset.answers] if schema.classes else schema.in_user_units(dataset.answers).T
-    targets = (_Column(each, schema.classes) for each in answers)
-    return _of_columns(
-        dict(zip(schema.tabulated().input_names, map(_Column, inputs.T), strict=False)),
-        dict(zip(schema.target_names, targets, strict=False)),
-        len(inputs),
-    )
+    return of_pictures(dataset.inputs) if dataset.schema.pictures else _of_rows(sheet_of(dataset))
 
 
 def of_pictures(pictures: Array) -> Identities:
@@ -66,26 +50,21 @@ def of_pictures(pictures: Array) -> Identities:
 
 @lru_cache(maxsize=2)
 def of_sheet(sheet: Sheet, natural_repeats: bool) -> Identities:
-    """Unused columns do not count: a copy may well have a row number of its own."""
-    columns = list(zip(sheet.columns, sheet.cells.T, strict=True))
-    inputs, targets = (
-        {
-            column.name: _Column(cells, column.words)
-            for column, cells in columns
-            if column.use == use
-        }
-        for use in ("input", "target")
+    return _of_rows(sheet, dates_of(sheet), natural_repeats)
+
+
+def fingerprints_by(sheet: Sheet, names: Collection[str]) -> Array:
+    """Of some columns. Another file may order them differently, or spell a word differently."""
+    fingerprints, places = (
+        np.zeros(len(sheet), np.uint64),
+        {n: at for at, n in enumerate(sheet.names)},
     )
-    return _of_columns(inputs, targets, len(sheet), dates_of(sheet), natural_repeats)
-
-
-def fingerprints_by(sheet: Sheet, names: Sequence[str]) -> Array:
-    """As they would be if these columns were the inputs."""
-    columns = zip(sheet.columns, sheet.cells.T, strict=True)
-    inputs = {
-        each.name: _Column(cells, each.words) for each, cells in columns if each.name in names
-    }
-    return _with_columns(np.zeros(len(sheet), np.uint64), inputs)
+    for name in sorted(names):
+        words, cells = sheet.columns[places[name]].words, sheet.cells[:, places[name]]
+        fingerprints = combined(
+            fingerprints, _word_bits(words, cells) if len(words) else _bits(cells)
+        )
+    return fingerprints
 
 
 def numbered(keys: Array) -> Array:
@@ -110,40 +89,30 @@ def combined(fingerprints: Array, numbers: Array) -> Array:
     return mixed >> np.uint64(SPARE_BITS)
 
 
-def _of_columns(
-    inputs: Mapping[str, _Column],
-    targets: Mapping[str, _Column],
-    rows: int,
-    dates: Dates | None = None,
-    natural: bool = False,
-) -> Identities:
-    fingerprints = _with_columns(np.zeros(rows, np.uint64), inputs)
-    with_answers = _with_columns(fingerprints, targets)
+def _of_rows(sheet: Sheet, dates: Dates | None = None, natural: bool = False) -> Identities:
+    """Unused columns do not count: a copy may well have a row number of its own."""
+    inputs, targets = sheet.places("input"), sheet.places("target")
+    fingerprints = fingerprints_by(sheet, sheet.names_of("input"))
+    with_answers = combined(fingerprints, fingerprints_by(sheet, sheet.names_of("target")))
     groups = numbered(fingerprints)
-    if natural := natural or _repeats_are_natural(inputs.values(), groups):
+    if natural := natural or _repeats_are_natural(sheet, inputs, groups):
         # Where equal inputs have many different answers, an equal answer still betrays a copy.
         whole = numbered(with_answers)
         varied = whole.max(initial=0) + 1 > 4 * (groups.max(initial=0) + 1)
-        copied = varied and not _repeats_are_natural([*inputs.values(), *targets.values()], whole)
-        groups = whole if copied else np.arange(rows)
+        copied = varied and not _repeats_are_natural(sheet, inputs + targets, whole)
+        groups = whole if copied else np.arange(len(sheet))
     if dates:  # the same numbers on another day are another observation
         groups = numbered(combined(groups.astype(np.uint64), dates.ranks))
     return Identities(fingerprints, with_answers, groups, dates, natural)
 
 
-def _with_columns(fingerprints: Array, columns: Mapping[str, _Column]) -> Array:
-    """Another file may order the columns differently, or spell a word differently."""
-    for _, (cells, words) in sorted(columns.items()):
-        if len(words):
-            numbers = np.array([*map(number_in, words), np.nan])
-            bits = _bits(numbers)
-            for place in np.flatnonzero(np.isnan(numbers[:-1])).tolist():
-                bits[place] = _digest(spelling_key(words[place]).encode(errors="replace"))
-            bits = bits[np.nan_to_num(cells, nan=-1).astype(int)]
-        else:
-            bits = _bits(cells)
-        fingerprints = combined(fingerprints, bits)
-    return fingerprints
+def _word_bits(words: Array, cells: Array) -> Array:
+    """A word that is a number counts as that number."""
+    numbers = np.array([*map(number_in, words), np.nan])
+    bits = _bits(numbers)
+    for place in np.flatnonzero(np.isnan(numbers[:-1])).tolist():
+        bits[place] = _digest(spelling_key(words[place]).encode(errors="replace"))
+    return by_word(bits[:-1], cells, blank=bits[-1])
 
 
 def _bits(numbers: Array) -> Array:
@@ -154,7 +123,7 @@ def _bits(numbers: Array) -> Array:
     return (bits + np.uint64(2**19)) >> np.uint64(20)
 
 
-def _repeats_are_natural(columns: Iterable[_Column], groups: Array) -> bool:
+def _repeats_are_natural(sheet: Sheet, places: list[int], groups: Array) -> bool:
     """Whether a new example would probably equal one that the table has already.
 
     That is so if it holds half of all possible rows, or a few that its columns tie together.
@@ -162,9 +131,9 @@ def _repeats_are_natural(columns: Iterable[_Column], groups: Array) -> bool:
     if len(distinct := firsts(groups)) == len(groups):
         return False
     possible, most = 1.0, FEW_POSSIBLE_ROWS if len(distinct) < FEW_VALUES else 2 * len(distinct)
-    for cells, words in columns:
-        values = np.unique(cells[distinct]).astype(float)
-        if len(words) or len(values) <= FEW_VALUES:
+    for place in places:
+        values = np.unique(sheet.cells[distinct, place])
+        if sheet.columns[place].has_words or len(values) <= FEW_VALUES:
             possible *= len(values)
         else:  # a measurement could also have fallen between the values that occur
             steps = np.diff(values[~np.isnan(values)])

@@ -16,8 +16,8 @@ from playground.data.guessing import (
     might_be_dates,
     pixel_layout,
 )
+from playground.data.pixels import from_rows, labelled
 from playground.data.preprocessing import task_of
-from playground.data.reading.arrays import pictures_of
 from playground.data.reading.found import FoundTable, quoted, rows_named
 from playground.data.sheet import Sheet
 from playground.data.sources import Pictures, Tabular
@@ -58,9 +58,7 @@ def with_uses(found: FoundTable, choices: Choices) -> FoundTable:
 def with_target(sheet: Sheet, target: int) -> Sheet:
     """What was the target becomes an input."""
     for place in sheet.places("target"):
-        sheet = sheet.with_column(
-            place, use="input", categorical=bool(len(sheet.columns[place].words))
-        )
+        sheet = sheet.with_column(place, use="input", categorical=sheet.columns[place].has_words)
     return sheet.with_column(target, use="target", categorical=holds_classes(sheet, target))
 
 
@@ -103,7 +101,7 @@ def source_of(found: FoundTable) -> Tabular | Pictures:
 def table_of(found: FoundTable) -> Tabular:
     sheet, notes, membership = found.sheet, found.notes, found.membership
     small = len(sheet) < FEWEST_TO_SPLIT
-    scale = not (small and all(map(_small_numbers, _number_columns(sheet))))
+    scale = not (small and _has_small_numbers(sheet))
     table = Tabular(
         sheet=sheet, membership=np.zeros(len(sheet), np.uint8), notes=notes, scale=scale
     )
@@ -125,20 +123,9 @@ def _as_pictures(found: FoundTable) -> Pictures | None:
     label, shape = layout
     if sheet.places("target") != [label] or not sheet.columns[label].categorical:
         return None
-    labels = Sheet((sheet.columns[label],), sheet.cells[:, [label]])
     note = f"Each row is a picture, and {quoted(sheet.names[label])} is its class."
-    pixels = rows_as_pictures(np.delete(sheet.cells, label, axis=1), shape)
-    return pictures_of(pixels, labels, found.membership, (*found.notes, note))
-
-
-def rows_as_pictures(rows: Array, shape: Sequence[int]) -> Array:
-    """Colour comes a channel at a time or a pixel at a time; the smoother reading is right."""
-    channels, height, width = shape
-    readings = [
-        rows.reshape(-1, *shape),
-        rows.reshape(-1, height, width, channels).transpose(0, 3, 1, 2),
-    ]
-    return min(readings, key=lambda pictures: np.abs(np.diff(pictures[:100])).mean())
+    pixels = from_rows(np.delete(sheet.cells, label, axis=1), shape)
+    return labelled(pixels, sheet.categories(label), found.membership, (*found.notes, note))
 
 
 def _date_notes(sheet: Sheet) -> list[str]:
@@ -173,13 +160,10 @@ def _target_notes(found: FoundTable) -> list[str]:
     return notes
 
 
-def _number_columns(sheet: Sheet) -> list[Array]:
-    used = (place for place, column in enumerate(sheet.columns) if column.use != "unused")
-    return [sheet.numbers(place) for place in used if not sheet.columns[place].categorical]
-
-
-def _small_numbers(values: Array) -> bool:
-    return not (np.abs(values) > SMALL_NUMBER).any()
+def _has_small_numbers(sheet: Sheet) -> bool:
+    used = sheet.places("input") + sheet.places("target")
+    numbers = [sheet.numbers(place) for place in used if not sheet.columns[place].categorical]
+    return not (np.abs(numbers) > SMALL_NUMBER).any()
 
 
 def _with_tuning_set(membership: Array) -> Array:

@@ -1,6 +1,7 @@
 """Other data, put into the terms of a network that already has its inputs and classes."""
 
 import dataclasses
+from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -9,13 +10,19 @@ from playground.arrays import Array
 from playground.data.column_places import column_places, has_names
 from playground.data.dataset import Feature, Schema
 from playground.data.guessing import find_column
-from playground.data.importing import rows_as_pictures
 from playground.data.notation import read_like
-from playground.data.preprocessing import answers_of, codes_among, raw_inputs
-from playground.data.reading.arrays import as_pictures
+from playground.data.pixels import Pixels, from_rows, labelled
+from playground.data.preprocessing import (
+    answers_of,
+    codes_among,
+    codes_of,
+    input_columns,
+    raw_inputs,
+)
 from playground.data.reading.found import FoundTable, listed, quoted, rows_named
-from playground.data.sheet import TEXT, Column, Sheet, Use
+from playground.data.sheet import UNNAMED, Column, Sheet, Use
 from playground.data.sources import Pictures, Source
+from playground.data.sources.base import numbered
 from playground.errors import PlaygroundError
 from playground.nn.layers import shape_text
 from playground.numerals import count
@@ -29,7 +36,8 @@ def raw_examples(
     `target` is the column of answers to pass over, if the table has one.
     """
     if source.schema.pictures:
-        return _pixel_rows(found, source.schema, target)[0], list(found.notes)
+        return _pixel_rows(found, source, target)[0].values, list(found.notes)
+    found = _with_categories_joined(found, source.schema)
     names, schema = found.sheet.names, source.schema.tabulated()
     spare = len(names) > len(schema.features) and target not in schema.target_names
     places = column_places(found, source, find_column(names, target) if target and spare else None)
@@ -43,6 +51,7 @@ def matched_table(
     found: FoundTable, source: Source, target: str | None
 ) -> tuple[FoundTable, Schema]:
     """The table with the network's column names and uses, and the schema that prepares it."""
+    found = _with_categories_joined(found, source.schema)
     names, schema = found.sheet.names, source.schema.tabulated()
     places = column_places(found, source, None if target is None else find_column(names, target))
     if missing := [quoted(name) for name in schema.target_names if name not in places]:
@@ -51,7 +60,9 @@ def matched_table(
             "If it is there under another name, choose that as the target."
         )
     sheet, notes = _as_in_training(found, schema, places)
-    schema = _with_class_names(schema, sheet, places[schema.target_names[0]], notes)
+    if schema.classes:
+        own_classes, _ = sheet.categories(places[schema.target_names[0]])
+        schema = replace(schema, classes=_class_names(schema, own_classes, notes))
     answered = answers_of(sheet, schema)[1]
     if not answered.any():
         known = listed(schema.classes) or "numbers"
@@ -65,31 +76,40 @@ def matched_table(
     return dataclasses.replace(found, sheet=sheet, notes=tuple(notes), written={}), schema
 
 
-def matched_pictures(found: FoundTable | Pictures, schema: Schema, target: str | None) -> Pictures:
-    if isinstance(found, Pictures):
-        column = Column("class", words=np.array(found.classes, TEXT))
-        pictures, labels = found, Sheet((column,), found.answers[:, None].astype(float))
-    else:
-        inputs, label = _pixel_rows(found, schema, target)
+def matched_pictures(found: FoundTable | Pictures, source: Source, target: str | None) -> Pictures:
+    schema, pictures = source.schema, found
+    if isinstance(pictures, FoundTable):
+        pixels, label = _pixel_rows(pictures, source, target)
         if label is None:
             raise PlaygroundError("The table has no column with the right answers.")
-        labels = Sheet((found.sheet.columns[label],), found.sheet.cells[:, [label]])
-        blank = np.zeros(len(inputs), int)
-        pictures = Pictures(classes=schema.classes, inputs=inputs, answers=blank, notes=found.notes)
+        pictures = labelled(pixels, pictures.sheet.categories(label), found.membership, found.notes)
     if pictures.inputs.shape[1:] != schema.shape:
         raise PlaygroundError(
             f"The network takes inputs shaped {shape_text(schema.shape)}, but these pictures are "
             f"{shape_text(pictures.inputs.shape[1:])}."
         )
     notes = list(pictures.notes)
-    schema = _with_class_names(schema, labels, 0, notes)
-    answers = codes_among(schema.classes, labels, 0)
+    classes = _class_names(schema, pictures.classes, notes)
+    answers = codes_among(classes, (pictures.classes, pictures.answers))
     if (answers < 0).any():
-        unknown = quoted(str(labels.value(int(answers.argmin()), 0)))
-        raise PlaygroundError(
-            f"The network has no class {unknown}, but {listed(schema.classes, 12)}."
-        )
-    return replace(pictures, classes=schema.classes, answers=answers, notes=tuple(notes))
+        unknown = quoted(pictures.classes[pictures.answers[answers.argmin()]])
+        raise PlaygroundError(f"The network has no class {unknown}, but {listed(classes, 12)}.")
+    return replace(pictures, classes=classes, answers=answers, notes=tuple(notes))
+
+
+def _with_categories_joined(found: FoundTable, schema: Schema) -> FoundTable:
+    """Arrays hold a category as the network takes it: a 0 or a 1 for each of its values."""
+    sheet, size = found.sheet, schema.size
+    arrays = not sheet.columns[0].notation.named
+    if not (arrays and 0 < len(schema.features) < size == len(sheet.places("input"))):
+        return found
+    features = [
+        replace(feature, name=name, notation=UNNAMED)
+        for feature, name in zip(schema.features, sheet.names, strict=False)
+    ]
+    answers = zip(sheet.columns[size:], sheet.cells.T[size:], strict=True)
+    joined = Sheet.of([*input_columns(features, sheet.cells[:, :size]), *answers])
+    return dataclasses.replace(found, sheet=joined)
 
 
 def _likely_answers(sheet: Sheet, schema: Schema) -> int:
@@ -97,15 +117,15 @@ def _likely_answers(sheet: Sheet, schema: Schema) -> int:
     ends = (len(sheet.columns) - 1, 0)
 
     def classes_held(place: int) -> tuple[int, int]:
-        codes = codes_among(schema.classes, sheet, place)
+        codes = codes_among(schema.classes, sheet.categories(place))
         return len(np.unique(codes[codes >= 0])), int((codes >= 0).sum())
 
     return max(ends, key=classes_held)
 
 
-def _pixel_rows(found: FoundTable, schema: Schema, target: str | None) -> tuple[Array, int | None]:
+def _pixel_rows(found: FoundTable, source: Source, target: str | None) -> tuple[Pixels, int | None]:
     """Each row as a picture, and the place of the label if there is one."""
-    sheet, label = found.sheet, None
+    sheet, schema, label = found.sheet, source.schema, None
     if len(sheet.columns) == schema.size + 1:
         label = find_column(sheet.names, target) if target else _likely_answers(sheet, schema)
     elif len(sheet.columns) != schema.size:
@@ -116,7 +136,7 @@ def _pixel_rows(found: FoundTable, schema: Schema, target: str | None) -> tuple[
     pixels = np.column_stack([sheet.numbers(p) for p in range(len(sheet.columns)) if p != label])
     if (blank := np.isnan(pixels).any(axis=1)).any():
         raise PlaygroundError(f"A pixel is missing in {rows_named(found.row_numbers[blank])}.")
-    return as_pictures(rows_as_pictures(pixels, schema.shape)), label
+    return from_rows(pixels, schema.shape, source), label
 
 
 def _as_in_training(
@@ -126,13 +146,9 @@ def _as_in_training(
     targets = schema.targets or [Feature(n, categories=schema.classes) for n in schema.target_names]
     taken = {feature.name: feature for feature in (*schema.features, *targets)}
     columns = [
-        replace(
-            c,
-            name=c.name + " (unused)" * (c.name in taken),
-            use="unused",
-            reason="the network does not take it",
-        )
-        for c in found.sheet.columns
+        replace(column, name=name, use="unused", reason="the network does not take it")
+        for column in found.sheet.columns
+        for name in [column.name + " (unused)" * (column.name in taken)]
     ]
     outdated = {remark for written in found.written.values() for remark in written.remarks}
     cells, notes = found.sheet.cells.copy("F"), [n for n in found.notes if n not in outdated]
@@ -148,16 +164,13 @@ def _as_in_training(
     return sheet, notes + _input_notes(found, sheet, schema)
 
 
-def _with_class_names(schema: Schema, sheet: Sheet, place: int, notes: list[str]) -> Schema:
+def _class_names(schema: Schema, names: Sequence[str], notes: list[str]) -> tuple[str, ...]:
     """Classes that the network knows only by number stand for the data's, in their order."""
-    if not schema.classes or has_names(schema):  # a table's own numbers are names
-        return schema
-    names, codes = sheet.categories(place)
-    numbered = schema.classes == tuple(map(str, range(len(names))))
-    if not numbered or (codes_among(schema.classes, sheet, place)[codes >= 0] >= 0).all():
-        return schema
+    by_number = schema.classes == numbered(len(names)) and not has_names(schema)
+    if not by_number or min(codes_of(names, schema.classes)) >= 0:
+        return schema.classes
     notes.append(f"The network's classes {listed(schema.classes)} stand for {listed(names)}.")
-    return replace(schema, classes=tuple(names))
+    return tuple(names)
 
 
 def _input_notes(found: FoundTable, sheet: Sheet, schema: Schema) -> list[str]:
@@ -165,19 +178,17 @@ def _input_notes(found: FoundTable, sheet: Sheet, schema: Schema) -> list[str]:
     for feature in schema.features:
         place, name = places[feature.name], quoted(feature.name)
         blank = np.isnan(sheet.cells[:, place])
-        filling = (
-            "none of the categories" if feature.categories else f"the mean, {feature.mean:.4g}"
-        )
-        if (
-            feature.categories
-            and (new := ~blank & (codes_among(feature.categories, sheet, place) < 0)).any()
-        ):
-            value = quoted(str(sheet.value(int(new.argmax()), place)))
-            rows = rows_named(found.row_numbers[new])
-            notes.append(
-                f"In {name}, {value} is a category that training never saw ({rows}). "
-                f"It counts as {filling}."
-            )
+        filling = f"the mean, {feature.mean:.4g}"
+        if feature.categories:
+            filling = "none of the categories"
+            if (
+                new := ~blank & (codes_among(feature.categories, sheet.categories(place)) < 0)
+            ).any():
+                value = quoted(str(sheet.value(int(new.argmax()), place)))
+                notes.append(
+                    f"In {name}, {value} is a category that training never saw "
+                    f"({rows_named(found.row_numbers[new])}). It counts as {filling}."
+                )
         if blank.any():
             rows = rows_named(found.row_numbers[blank])
             notes.append(f"{name} is blank in {rows}. It counts as {filling}.")

@@ -54,7 +54,8 @@ def _numbers(written: Written, name: str, rows: Array, feature: Feature) -> Read
 
 def _known_rows(reading: Reading, feature: Feature) -> int:
     column, cells, _ = reading
-    return int((codes_among(feature.categories, Sheet((column,), cells[:, None]), 0) >= 0).sum())
+    own = Sheet.of([(column, cells)]).categories(0)
+    return int((codes_among(feature.categories, own) >= 0).sum())
 
 
 def _support(reading: Reading, feature: Feature) -> float:

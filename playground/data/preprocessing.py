@@ -1,14 +1,14 @@
 """From a table's columns to a network's numbers: fitted on training rows, applied to any."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
-from playground.data.dataset import Feature, Schema
-from playground.data.sheet import Sheet, label_of, number_in, spelling_key
+from playground.data.dataset import Dataset, Feature, Schema
+from playground.data.sheet import TEXT, Column, Sheet, label_of, number_in, spelling_key
 from playground.errors import PlaygroundError
 
 MOST_CATEGORIES = 100  # of one input column; rarer values count as blanks
@@ -20,8 +20,7 @@ PIECE_VALUES = 200_000
 
 def task_of(sheet: Sheet) -> Schema:
     """What is to be predicted, as a schema that has no inputs yet."""
-    places = sheet.places("target")
-    names = tuple(sheet.columns[place].name for place in places)
+    places, names = sheet.places("target"), sheet.names_of("target")
     if not places:
         raise PlaygroundError("Choose a column as the target, for the network to predict.")
     if not any(sheet.columns[place].categorical for place in places):
@@ -40,25 +39,29 @@ def task_of(sheet: Sheet) -> Schema:
 def fit(sheet: Sheet, training: Array) -> Schema:
     """Learn the preprocessing from the rows that `training` marks, and from no others."""
     features = tuple(_feature(sheet, place, training) for place in sheet.places("input"))
-    names = tuple(name for feature in features for name in feature.input_names)
-    if not names:
+    if not features:
         raise PlaygroundError("Choose at least one column as an input.")
-    if len(names) * len(sheet) > MOST_VALUES:
+    if (inputs := sum(len(each.input_names) for each in features)) * len(sheet) > MOST_VALUES:
         raise PlaygroundError(
-            f"{len(sheet):,} rows of {len(names):,} inputs are more than {MOST_VALUES:,} numbers. "
+            f"{len(sheet):,} rows of {inputs:,} inputs are more than {MOST_VALUES:,} numbers. "
             "Leave out columns that have many categories."
         )
     task = task_of(sheet)
     targets, classes = sheet.places("target") if task.targets else [], task.classes
     if len(classes) < 2 and not targets:  # as happens while a table is being typed
         classes = tuple(sorted([*classes, *(name for name in "01" if name not in classes)][:2]))
+    return with_features(
+        replace(task, classes=classes), features, [_feature(sheet, at, training) for at in targets]
+    )
+
+
+def with_features(
+    schema: Schema, features: Sequence[Feature], targets: Sequence[Feature]
+) -> Schema:
+    """With the inputs that follow from them."""
+    names = tuple(name for feature in features for name in feature.input_names)
     return replace(
-        task,
-        shape=(len(names),),
-        classes=classes,
-        input_names=names,
-        features=features,
-        targets=tuple(_feature(sheet, place, training) for place in targets),
+        schema, shape=(len(names),), input_names=names, features=(*features,), targets=(*targets,)
     )
 
 
@@ -91,11 +94,7 @@ def with_meanings_of(known: Schema, fitted: Schema) -> Schema:
         tuple(old.get((f.name, bool(f.categories)), f) for f in group)
         for group in (fitted.features, fitted.targets)
     )
-    names = tuple(name for feature in features for name in feature.input_names)
-    kept = replace(
-        fitted, shape=(len(names),), input_names=names, features=features, targets=targets
-    )
-    return with_classes_first(known, kept)
+    return with_classes_first(known, with_features(fitted, features, targets))
 
 
 def raw_inputs(sheet: Sheet, schema: Schema, rows: slice = slice(None)) -> Array:
@@ -106,7 +105,7 @@ def raw_inputs(sheet: Sheet, schema: Schema, rows: slice = slice(None)) -> Array
     for feature in schema.features:
         place = places[feature.name]
         if feature.categories:
-            codes = codes_among(feature.categories, piece, place)
+            codes = codes_among(feature.categories, piece.categories(place))
             parts.append(np.arange(len(feature.categories))[:, None] == codes)
         else:
             parts.append(piece.numbers(place))
@@ -128,17 +127,33 @@ def answers_of(sheet: Sheet, schema: Schema) -> tuple[Array, Array]:
     """Each row's answer as the network should give it, and whether the row has one."""
     places = [sheet.names.index(name) for name in schema.target_names]
     if schema.classes:
-        codes = codes_among(schema.classes, sheet, places[0])
+        codes = codes_among(schema.classes, sheet.categories(places[0]))
         return np.maximum(codes, 0), codes >= 0
     values = np.column_stack([sheet.numbers(place) for place in places])
-    if scaling := schema.target_scaling:
-        values = (values - scaling.means) / scaling.deviations
-    return np.nan_to_num(values), ~np.isnan(values).any(axis=1)
+    return np.nan_to_num(schema.in_network_units(values)), ~np.isnan(values).any(axis=1)
 
 
-def codes_among(known: Sequence[str], sheet: Sheet, place: int) -> Array:
-    """Each row's place among known categories; -1 for a blank or a new one."""
-    names, codes = sheet.categories(place)
+def sheet_of(dataset: Dataset) -> Sheet:
+    """The way back, to the user's units and words."""
+    schema = dataset.schema.tabulated()
+    raw = schema.raw(dataset.inputs.reshape(len(dataset.inputs), schema.size))
+    return Sheet.of([*input_columns(schema.features, raw), *_target_columns(dataset)])
+
+
+def input_columns(features: Sequence[Feature], raw: Array) -> Iterator[tuple[Column, Array]]:
+    """The reverse of `raw_inputs`."""
+    ends = np.cumsum([len(feature.input_names) for feature in features])
+    for feature, inputs in zip(features, np.split(raw, ends[:-1], axis=1), strict=True):
+        column = Column(feature.name, notation=feature.notation)
+        if feature.categories:
+            column = replace(column, categorical=True, words=np.array(feature.categories, TEXT))
+            inputs = np.where(inputs.any(axis=1), inputs.argmax(axis=1), np.nan)
+        yield column, inputs
+
+
+def codes_among(known: Sequence[str], categories: tuple[Sequence[str], Array]) -> Array:
+    """Each row's place among known categories, from that among its own; -1 if blank or new."""
+    names, codes = categories
     return np.array([*codes_of(names, known), -1])[codes]
 
 
@@ -146,6 +161,18 @@ def codes_of(names: Sequence[str], known: Sequence[str]) -> list[int]:
     exact = {name: code for code, name in enumerate(known)}
     loose = {_loosely(name): code for name, code in exact.items()}
     return [exact[name] if name in exact else loose.get(_loosely(name), -1) for name in names]
+
+
+def _target_columns(dataset: Dataset) -> list[tuple[Column, Array]]:
+    schema = dataset.schema
+    if not schema.classes:
+        columns = [Column(name, "target") for name in schema.target_names]
+        return list(zip(columns, schema.in_user_units(dataset.answers).T, strict=True))
+    column = Column(schema.target_names[0], "target", categorical=True)
+    numbers = np.array([*map(number_in, schema.classes)])
+    if np.isfinite(numbers).all() and tuple(map(label_of, numbers)) == schema.classes:
+        return [(column, numbers[dataset.answers])]
+    return [(replace(column, words=np.array(schema.classes, TEXT)), dataset.answers)]
 
 
 def _loosely(name: str) -> str:

@@ -4,7 +4,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from typing import Literal
 
@@ -42,8 +42,12 @@ class Column(Struct, frozen=True, eq=False, omit_defaults=True, forbid_unknown_f
     words: np.ndarray = NO_WORDS  # as in a column of numbers
     notation: Notation = PLAIN
 
+    @property
+    def has_words(self) -> bool:
+        return bool(self.words.size)
+
     def value(self, cell: float) -> str | float:
-        return str(self.words[int(cell)]) if self.words.size and not math.isnan(cell) else cell
+        return str(self.words[int(cell)]) if self.has_words and not math.isnan(cell) else cell
 
 
 class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
@@ -60,6 +64,12 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
                 if column.words.dtype != TEXT or ((codes < 0) | (codes >= len(column.words))).any():
                     raise ValueError(f"“{column.name}” holds a word that does not exist")
 
+    @classmethod
+    def of(cls, columns: Iterable[tuple[Column, Array]]) -> "Sheet":
+        """From each column with its cells."""
+        described, cells = zip(*columns, strict=True)
+        return cls(described, np.column_stack(cells).astype(float, copy=False))
+
     def __len__(self) -> int:
         return len(self.cells)
 
@@ -70,6 +80,9 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     def places(self, use: Use) -> list[int]:
         return [place for place, column in enumerate(self.columns) if column.use == use]
 
+    def names_of(self, use: Use) -> tuple[str, ...]:
+        return tuple(column.name for column in self.columns if column.use == use)
+
     def value(self, row: int, place: int) -> str | float:
         return self.columns[place].value(float(self.cells[row, place]))
 
@@ -79,11 +92,7 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     def numbers(self, place: int) -> Array:
         """A column as numbers. A word that is no number counts as a blank."""
         cells, words = self.cells[:, place], self.columns[place].words
-        if not len(words):
-            return cells
-        values = np.array([*map(number_in, words), np.nan])
-        numbers: Array = values[np.nan_to_num(cells, nan=-1).astype(int)]
-        return numbers
+        return by_word(np.array([*map(number_in, words)]), cells) if len(words) else cells
 
     def categories(self, place: int) -> tuple[list[str], Array]:
         """The values that occur in a column, in order, and each row's place among them or -1."""
@@ -103,6 +112,12 @@ class Sheet(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     def without_column(self, place: int) -> "Sheet":
         others = self.columns[:place] + self.columns[place + 1 :]
         return Sheet(others, np.delete(self.cells, place, axis=1))
+
+
+def by_word(values: Array, cells: Array, blank: object = np.nan) -> Array:
+    """For each cell of a column of words, the value that belongs to its word."""
+    padded = np.append(values, np.array(blank, values.dtype))
+    return padded.take(np.nan_to_num(cells, nan=-1).astype(int))
 
 
 def label_of(number: float) -> str:

@@ -11,11 +11,12 @@ from numpy.typing import ArrayLike
 from playground.arrays import Array
 from playground.data.dataset import SETS, Dataset, Schema, SetName, as_numbers
 from playground.data.guessing import holds_classes
-from playground.data.importing import TASKS, table_of
+from playground.data.importing import TASKS, table_of, with_task
 from playground.data.preprocessing import codes_of
 from playground.data.reading.arrays import from_arrays
 from playground.data.reading.found import FoundTable
 from playground.data.sources import Pictures, Tabular
+from playground.data.sources.own import PixelFormat
 from playground.errors import PlaygroundError, SettingError
 from playground.nn.layers import shape_text
 
@@ -56,8 +57,7 @@ def as_answers(answers: ArrayLike, schema: Schema, examples: int) -> Array:
         values = numbers_in(given, "the answers").reshape(examples, width).astype(float)
         if not np.isfinite(values).all():
             raise PlaygroundError("The answers must all be finite numbers.")
-        scaling = schema.target_scaling
-        return (values - scaling.means) / scaling.deviations if scaling else values
+        return schema.in_network_units(values)
     names, places = np.unique(given.ravel().astype(str), return_inverse=True)
     codes = codes_of(names.tolist(), schema.classes)
     if max(codes) < 0 and given.dtype.kind in "iu":  # not names, so places among the classes
@@ -76,9 +76,7 @@ class UserSets(Mapping[SetName, tuple[Array, Array]]):
     def __getitem__(self, name: SetName) -> tuple[Array, Array]:
         dataset, schema = self._dataset, self._dataset.schema
         inputs, answers = dataset.inputs[dataset.rows[name]], dataset.answers[dataset.rows[name]]
-        inputs = as_numbers(inputs, np.float32 if schema.pictures else float)
-        if scaling := schema.input_scaling:
-            inputs = inputs * scaling.deviations + scaling.means
+        inputs = schema.raw(as_numbers(inputs, np.float32 if schema.pictures else float))
         if schema.classes:
             return inputs, np.take(schema.classes, answers)
         return inputs, schema.in_user_units(answers)
@@ -102,11 +100,12 @@ def examples_of(inputs: ArrayLike, answers: ArrayLike, task: Task | None) -> Fou
             raise PlaygroundError("Pictures must be (N, C, H, W), from 0 to 1 or as bytes.")
         if task == "regression":
             raise SettingError("Pictures can only be classified. Flatten them for regression.")
-        return replace(found, inputs=pixels.copy()) if pixels.dtype == np.uint8 else found
-    sheet, targets = found.sheet, found.sheet.places("target")
-    for place in targets:
-        guess = len(targets) == 1 and holds_classes(sheet, place)
-        sheet = sheet.with_column(place, categorical=task == "classification" if task else guess)
+        if pixels.dtype != np.uint8:
+            return found
+        return replace(found, inputs=pixels.copy(), pixel_format=PixelFormat(255))
+    targets = found.sheet.places("target")
+    classes = len(targets) == 1 and holds_classes(found.sheet, targets[0])
+    sheet = with_task(found.sheet, task or ("classification" if classes else "regression"))
     return replaced(found, sheet=sheet)
 
 

@@ -48,7 +48,7 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         return changed
     check_choices(schema, choices)
     if schema.pictures or isinstance(found, Pictures):
-        return with_data(document, matched_pictures(found, schema, choices.target))
+        return with_data(document, matched_pictures(found, document.data, choices.target))
     found, schema = matched_table(found, document.data, choices.target)
     table = replace(table_of(found), fitted=schema, scale=schema.scaled)
     if isinstance(old := document.data, Tabular) and table.deal is None and table.test_share:
@@ -115,7 +115,7 @@ def with_test_data(
     if spelled := _as_spelled(document, found):
         data, notes = Rows.of(spelled), found.notes
     elif document.data.schema.pictures or isinstance(found, Pictures):
-        data = matched_pictures(found, document.data.schema, target)
+        data = matched_pictures(found, document.data, target)
         notes = data.notes
     else:
         found, schema = matched_table(found, document.data, target)

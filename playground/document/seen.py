@@ -119,8 +119,7 @@ def _joined(old: Seen, new: Seen) -> Seen:
 
 
 def _inputs(data: Source) -> tuple[str, ...]:
-    columns = data.sheet.columns if isinstance(data, Tabular) else ()
-    return tuple(sorted(column.name for column in columns if column.use == "input"))
+    return tuple(sorted(data.sheet.names_of("input"))) if isinstance(data, Tabular) else ()
 
 
 def _carried(document: Document, data: Source, seed: int, scoring: bool = False) -> Seen:

@@ -7,13 +7,15 @@ from itertools import islice
 from pathlib import Path
 
 import numpy as np
+from msgspec.structs import replace
 
 from playground.arrays import Array
 from playground.data.dataset import SET_NAMES
 from playground.data.editing import as_table
+from playground.data.preprocessing import answers_of, raw_inputs
 from playground.data.reading.found import Progress, unwatched
-from playground.data.sheet import label_of
 from playground.data.sources import Tabular
+from playground.data.sources.base import numbered
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.atomic import replacing
@@ -65,15 +67,19 @@ def write_npz(document: Document, path: Path, progress: Progress = unwatched) ->
 
 
 def as_npz(document: Document) -> memoryview:
-    """`x_train`, `y_train` and so on: the numbers that the network sees, and the class names."""
+    """`x_train`, `y_train` and so on: in the user's own units, with the names of the classes."""
     dataset, arrays = document.dataset, dict[str, Array]()
     if not any(map(len, dataset.rows.values())):
         raise PlaygroundError("There are no examples to export.")
-    classes = dataset.schema.classes
-    numbered = classes == tuple(map(label_of, range(len(classes))))
-    answers = dataset.answers if numbered else np.array(classes)[dataset.answers]
+    schema, inputs, answers = dataset.schema, dataset.inputs, dataset.answers
+    if schema.features:
+        sheet = as_table(document.data, document.seed).sheet
+        inputs = raw_inputs(sheet, schema)
+        answers, _ = answers_of(sheet, replace(schema, scaled=False))
+    if schema.classes != numbered(len(schema.classes)):
+        answers = np.array(schema.classes)[answers]
     for name, rows in dataset.rows.items():
         if len(rows):
-            arrays |= {f"x_{name}": dataset.inputs[rows], f"y_{name}": answers[rows]}
+            arrays |= {f"x_{name}": inputs[rows], f"y_{name}": answers[rows]}
     np.savez_compressed(content := io.BytesIO(), allow_pickle=False, **arrays)
     return content.getbuffer()

@@ -10,6 +10,8 @@ from openpyxl import Workbook
 from PIL import Image
 
 import playground
+from playground.cli import main
+from playground.data.dataset import as_numbers
 from playground.data.mnist import read_mnist
 from playground.data.pictures import read_picture
 from playground.data.reading.files import Hints, read_data
@@ -306,6 +308,51 @@ def test_an_array_of_pixels_has_the_white_of_training(command, white, dtype):
     np.savez("all.npz", x=pixels, y=np.arange(20) % 2)
     np.save("new.npy", pixels)
     assert_predicted_as_held(command, playground.load("all.npz"), "new.npy")
+
+
+@pytest.mark.parametrize(("white", "brightest"), [(255, 12), (255, 1), (16, 1), (16, 9)])
+@pytest.mark.parametrize("name", ["dark.npz", "dark.csv"])
+def test_dark_pictures_keep_the_white_of_training(command, reads_as, white, brightest, name):
+    np.savez("all.npz", x=RANDOM.integers(0, white + 1, (20, 8, 8)), y=np.arange(20) % 2)
+    network, dark = trained("all.npz"), RANDOM.integers(0, brightest + 1, (2, 8, 8))
+    np.savez("dark.npz", x=dark, y=[0, 1])
+    table("dark.csv", "", np.column_stack([dark.reshape(2, -1), [0, 1]]))
+    reads_as(network, name, dark / white)
+    given = playground.load("trained.nnpg", data=name).document.dataset.inputs
+    np.testing.assert_allclose(as_numbers(given, float)[:, 0], dark / white)
+
+
+@pytest.mark.parametrize("axes", [(0, 1, 2, 3), (0, 2, 3, 1)])
+def test_rows_of_colour_keep_the_layout_of_training(reads_as, axes):
+    slopes = RANDOM.integers(0, 200, (20, 3, 1, 1)) + np.arange(8)[:, None] + np.arange(8)
+    noise = RANDOM.integers(0, 256, (8, 3, 8, 8))  # either reading may be the smoother
+    rows = np.column_stack([slopes.transpose(axes).reshape(20, -1), np.arange(20) % 2])
+    network = trained(table("old.csv", "", rows))
+    assert np.array_equal(network.document.dataset.inputs, slopes)
+    for picture in noise[:, None]:
+        reads_as(
+            network, table("new.csv", "", picture.transpose(axes).reshape(1, -1)), picture / 255
+        )
+
+
+def test_a_folder_of_dark_pictures_stays_dark(folder):
+    for name in "ab":
+        (folder / "night" / name).mkdir(parents=True)
+        Image.new("L", (8, 8), 12).save(folder / "night" / name / "1.png")
+    assert np.allclose(as_numbers(read_data(folder / "night").inputs, float), 12 / 255)
+
+
+@pytest.mark.parametrize(
+    ("name", "target"), [("wine", None), ("penguins", None), ("penguins", "3")]
+)
+def test_a_table_that_was_exported_as_arrays_scores_as_before(command, capsys, name, target):
+    network = trained(name, target=target)
+    assert main(["export", "trained.nnpg", "data.npz"]) == 0
+    capsys.readouterr()
+    scores = command("evaluate", "trained.nnpg", "--data", "data.npz")
+    for each, score in network.evaluate().items():
+        assert scores[each]["examples"] == score.examples
+        assert scores[each]["loss"] == pytest.approx(score.loss, rel=1e-5)
 
 
 def test_a_tables_numbered_classes_stand_for_no_others(refusal):

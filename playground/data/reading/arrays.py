@@ -14,18 +14,19 @@ from numpy.lib import format as npy
 
 from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING
+from playground.data.pixels import from_array, labelled
 from playground.data.reading.found import (
-    MOST_BYTES,
     FoundTable,
     Progress,
     check_bytes,
     check_size,
     check_unpacked,
+    explaining,
     listed,
     quoted,
 )
 from playground.data.sheet import LARGEST, TEXT, UNNAMED, Column, Sheet
-from playground.data.sources import Pictures
+from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
 
 IDX_NAME = re.compile(r"[-._]idx\d[-._]\w+(\.gz)?$", re.IGNORECASE)
@@ -55,16 +56,12 @@ def array_in(file: IO[bytes], size: int, name: str) -> Array:
 
 
 def read_npy(path: Path) -> Array:
-    try:
-        if (size := path.stat().st_size) > MOST_BYTES:
-            raise PlaygroundError(f"{path} is larger than the limit of {MOST_BYTES >> 30} GB.")
-        with path.open("rb") as file:
-            return array_in(file, size, str(path))
-    except OSError as error:
-        raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
+    with explaining(path), path.open("rb") as file:
+        check_bytes(size := path.stat().st_size)
+        return array_in(file, size, "It")
 
 
-def read_npz(path: Path) -> FoundTable | Pictures:
+def read_npz(path: Path, like: Source | None) -> FoundTable | Pictures:
     arrays = {}
     with zipfile.ZipFile(path) as archive:
         check_unpacked(archive)
@@ -72,27 +69,30 @@ def read_npz(path: Path) -> FoundTable | Pictures:
             with archive.open(entry) as file:
                 name = entry.filename.removesuffix(".npy")
                 arrays[name] = array_in(file, entry.file_size, quoted(name))
-    return _paired(arrays)
+    return _paired(arrays, like)
 
 
-def read_idx(paths: Sequence[Path], progress: Progress) -> FoundTable | Pictures:
+def read_idx(
+    paths: Sequence[Path], like: Source | None, progress: Progress
+) -> FoundTable | Pictures:
     arrays: dict[str, Array] = {}
     for done, path in enumerate(paths):
         progress(done / len(paths))
         if (name := IDX_NAME.sub("", path.name)) not in arrays:  # it may be there zipped and not
             arrays[name] = _idx(path)
-    return _paired(arrays)
+    return _paired(arrays, like)
 
 
 def from_arrays(
-    inputs: Array, answers: Array, membership: Array | None = None, notes: Sequence[str] = ()
+    inputs: Array,
+    answers: Array,
+    membership: Array | None = None,
+    notes: Sequence[str] = (),
+    like: Source | None = None,
 ) -> FoundTable | Pictures:
     """(N, features) becomes a table; (N, H, W), with or without channels, pictures."""
-    if (
-        not (inputs.size and answers.size)
-        or answers.shape[:1] != inputs.shape[:1]
-        or answers.ndim > 2
-    ):
+    one_each = answers.shape[:1] == inputs.shape[:1] and answers.ndim <= 2
+    if not (inputs.size and answers.size and one_each):
         raise PlaygroundError("There must be some examples, and one answer for each.")
     _check_kinds(inputs, answers)
     answers = answers.reshape(len(answers), -1)
@@ -100,55 +100,17 @@ def from_arrays(
         answers = answers.argmax(axis=1)[:, None]  # one-hot rows
     targets = _target_sheet(answers)
     if inputs.ndim > 2:
-        return pictures_of(inputs, targets, membership, notes)
+        if len(targets.columns) > 1:
+            raise PlaygroundError("Each picture needs exactly one class.")
+        return labelled(from_array(inputs, like), targets.categories(0), membership, notes)
     inputs = inputs.reshape(len(inputs), -1)
     check_size(*inputs.shape)
     columns = [Column(f"x{number + 1}", notation=UNNAMED) for number in range(inputs.shape[1])]
     cells = np.hstack([inputs, targets.cells], dtype=float)
-    if (np.abs(cells) > LARGEST).any():
-        row = (np.abs(cells) > LARGEST).any(axis=1).argmax() + 1
-        raise PlaygroundError(f"Row {row} holds a number that is infinite or too large.")
+    if len(vast := np.flatnonzero((np.abs(cells) > LARGEST).any(axis=1))):
+        raise PlaygroundError(f"Row {vast[0] + 1} holds a number that is infinite or too large.")
     sheet = Sheet((*columns, *targets.columns), cells)
     return FoundTable(sheet, np.arange(len(sheet)) + 1, False, tuple(notes), membership)
-
-
-def pictures_of(
-    inputs: Array, targets: Sheet, membership: Array | None, notes: Sequence[str]
-) -> Pictures:
-    """Pictures in any usual layout, whose classes the one column of `targets` gives."""
-    classes, answers = targets.categories(0)
-    if len(targets.columns) > 1 or (answers < 0).any():
-        raise PlaygroundError("Each picture needs exactly one class.")
-    inputs = as_pictures(inputs)
-    if membership is None or not 0 < (given := int((membership == TEST).sum())) < len(answers):
-        return Pictures(classes=tuple(classes), inputs=inputs, answers=answers, notes=tuple(notes))
-    order = np.argsort(membership == TEST, kind="stable")
-    return Pictures(
-        classes=tuple(classes),
-        inputs=inputs[order],
-        answers=answers[order],
-        notes=tuple(notes),
-        given_test=given,
-        test_share=0.0,
-        tuning_share=0.05 if len(answers) > 20_000 else 0.15,
-    )
-
-
-def as_pictures(pixels: Array) -> Array:
-    """(N, C, H, W), as bytes or from 0 to 1. White may have been written as 1, 16 or 255."""
-    if pixels.ndim == 3:
-        pixels = pixels[:, None]
-    elif pixels.ndim == 4 and pixels.shape[1] not in (1, 3):
-        pixels = pixels.transpose(0, 3, 1, 2)
-    if pixels.ndim != 4 or pixels.shape[1] not in (1, 3):
-        raise PlaygroundError("A picture must have one channel or three.")
-    if not 0 <= pixels.min() <= (brightest := pixels.max()) <= 255:
-        raise PlaygroundError("Pixels must be numbers from 0 to 1, or from 0 to 255.")
-    if brightest > 16:
-        return np.ascontiguousarray(
-            pixels.round() if pixels.dtype.kind == "f" else pixels, np.uint8
-        )
-    return np.ascontiguousarray(pixels / (16 if brightest > 1 else 1), np.float32)
 
 
 def _check_kinds(inputs: Array, answers: Array) -> None:
@@ -164,7 +126,7 @@ def _target_sheet(answers: Array) -> Sheet:
     return Sheet(tuple(Column(name, "target") for name in names), answers.astype(float))
 
 
-def _paired(arrays: Mapping[str, Array]) -> FoundTable | Pictures:
+def _paired(arrays: Mapping[str, Array], like: Source | None) -> FoundTable | Pictures:
     """Within each set, the largest array is the inputs, and one as long holds the answers."""
     parts, used = [], set()
     for code in (TRAIN, TUNING, TEST):
@@ -185,7 +147,8 @@ def _paired(arrays: Mapping[str, Array]) -> FoundTable | Pictures:
     spare = [quoted(name) for name in arrays if name not in used]
     notes = [f"Left out, as neither inputs nor their answers: {listed(spare)}."] if spare else []
     inputs, answers, sets = (np.concatenate(each) for each in zip(*parts, strict=True))
-    return from_arrays(inputs, answers, sets.astype(np.uint8) if len(parts) > 1 else None, notes)
+    membership = sets.astype(np.uint8) if len(parts) > 1 else None
+    return from_arrays(inputs, answers, membership, notes, like)
 
 
 def _idx(path: Path) -> Array:

@@ -16,12 +16,12 @@ from playground.data.dataset import SET_NAMES, UNUSED, Schema
 from playground.data.reading.arrays import IDX_NAME, read_idx, read_npz
 from playground.data.reading.found import (
     MOST_BYTES,
-    UNPACKING_ERRORS,
     FoundTable,
     Progress,
     after,
     check_bytes,
     check_unpacked,
+    explaining,
     listed,
     quoted,
     unwatched,
@@ -58,9 +58,9 @@ NO_HINTS = Hints()
 
 def read_data(path: Path, hints: Hints = NO_HINTS, progress: Progress = unwatched) -> Found:
     if holds_files(path):
-        with unpacked(path, progress) as (folder, files), _explaining(path):
+        with unpacked(path, progress) as (folder, files), explaining(path):
             return _read_folder(folder, files, hints, progress)
-    with _explaining(path):
+    with explaining(path):
         return _read(path, hints, progress)
 
 
@@ -68,7 +68,7 @@ def read_data(path: Path, hints: Hints = NO_HINTS, progress: Progress = unwatche
 def unpacked(path: Path, progress: Progress) -> Iterator[tuple[Path, list[Path]]]:
     """A folder, or one that stands for a ZIP archive for the time being, and its visible files."""
     with tempfile.TemporaryDirectory() if path.is_file() else nullcontext(str(path)) as folder:
-        with _explaining(path):
+        with explaining(path):
             if path.is_file():
                 _unzip(path, folder, progress)
             files = _files_in(Path(folder), progress)
@@ -77,18 +77,6 @@ def unpacked(path: Path, progress: Progress) -> Iterator[tuple[Path, list[Path]]
 
 def holds_files(path: Path) -> bool:
     return path.is_dir() or (path.suffix.lower() == ".zip" and path.is_file())
-
-
-@contextmanager
-def _explaining(path: Path) -> Iterator[None]:
-    try:
-        yield
-    except OSError as error:
-        raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
-    except UNPACKING_ERRORS as error:
-        raise PlaygroundError(f"{path} is damaged or was cut short: {error}.") from error
-    except PlaygroundError as error:
-        raise PlaygroundError(f"Cannot use {path}. {error}") from error
 
 
 def read_text(text: str, hints: Hints = NO_HINTS, progress: Progress = unwatched) -> FoundTable:
@@ -108,11 +96,10 @@ def _read(path: Path, hints: Hints, progress: Progress) -> Found:
     check_bytes(path.stat().st_size)
     suffix = path.suffix.lower()
     if IDX_NAME.search(path.name):  # pictures and labels are separate files
-        return read_idx(
-            sorted(p for p in path.parent.iterdir() if IDX_NAME.search(p.name)), progress
-        )
+        beside = sorted(each for each in path.parent.iterdir() if IDX_NAME.search(each.name))
+        return read_idx(beside, hints.like, progress)
     if suffix == ".npz":
-        return read_npz(path)
+        return read_npz(path, hints.like)
     if suffix in WORKBOOKS:
         from playground.data.reading.workbook import read_workbook
 
@@ -155,7 +142,7 @@ def _read_folder(folder: Path, files: list[Path], hints: Hints, progress: Progre
     from playground.data.reading.folders import read_classes
 
     if idx := [path for path in files if IDX_NAME.search(path.name)]:
-        return read_idx(idx, progress)
+        return read_idx(idx, hints.like, progress)
     tables = [path for path in files if path.suffix.lower() in SUFFIXES]
     tables = [path for path in tables if path.suffix.lower() != ".txt"] or tables
     pictures = [path for path in files if path.suffix.lower() in PICTURES]

@@ -16,9 +16,9 @@ from playground.data.pictures import (
     preparation_of,
     read_picture,
 )
-from playground.data.reading.arrays import pictures_of, set_named
+from playground.data.pixels import Pixels, labelled
+from playground.data.reading.arrays import set_named
 from playground.data.reading.found import Progress, check_bytes, listed
-from playground.data.sheet import TEXT, Column, Sheet
 from playground.data.sources import Pictures, Source
 from playground.errors import PlaygroundError
 from playground.numerals import count
@@ -59,9 +59,8 @@ def read_classes(
             names = [path.relative_to(folder).as_posix() for path in left_out]
             notes.append(f"Left out, as {reason}: {listed(names)}.")
     sets, classes = zip(*(places[path] for path in pictures), strict=True)
-    words, codes = np.unique(np.array(classes, TEXT), return_inverse=True)
-    targets = Sheet((Column("class", words=words),), codes[:, None].astype(float))
-    found = pictures_of(inputs, targets, np.array(sets), notes)
+    distinct, answers = np.unique(classes, return_inverse=True)
+    found = labelled(Pixels(inputs), (distinct.tolist(), answers), np.array(sets), notes)
     if like is None:
         return replace(found, preparation="crop" if resized else None)
     preparation = like.preparation if isinstance(like, Pictures) else preparation_name(like)

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import zlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from lzma import LZMAError
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 from zipfile import BadZipFile, ZipFile
 
@@ -54,6 +56,19 @@ def unwatched(share: float) -> None:
 def after(done: float, progress: Progress) -> Progress:
     """The progress of the rest of a job, of which a share is done."""
     return lambda share: progress(done + (1 - done) * share)
+
+
+@contextmanager
+def explaining(path: Path) -> Iterator[None]:
+    """Whatever goes wrong while a file is read becomes an error that names it."""
+    try:
+        yield
+    except OSError as error:
+        raise PlaygroundError(f"Cannot read {path}: {error.strerror or error}.") from error
+    except UNPACKING_ERRORS as error:
+        raise PlaygroundError(f"{path} is damaged or was cut short: {error}.") from error
+    except PlaygroundError as error:
+        raise PlaygroundError(f"Cannot use {path}. {error}") from error
 
 
 def check_size(rows: int, columns: int) -> None:

@@ -1,9 +1,9 @@
 """Examples that the document carries as arrays."""
 
-from typing import Annotated, Self
+from typing import Annotated, Literal, Self
 
 import numpy as np
-from msgspec import Meta, structs
+from msgspec import Meta, Struct, structs
 
 from playground.arrays import Array
 from playground.data.dataset import TEST, Dataset, Schema
@@ -18,6 +18,13 @@ from playground.data.sources.base import (
     check_sets,
 )
 from playground.data.splits import with_copies_together
+
+
+class PixelFormat(Struct, frozen=True, forbid_unknown_fields=True):
+    """How a table or an array wrote its pictures, so that later ones are read in the same way."""
+
+    white: Literal[1, 16, 255] = 1
+    interleaved: bool | None = None  # a row has each pixel's colours together; None without rows
 
 
 class Rows(Source, frozen=True, eq=False, tag="rows"):
@@ -73,6 +80,7 @@ class Pictures(PictureSource, frozen=True, eq=False, kw_only=True, tag="pictures
     deal: Deal | None = None  # None until it is first settled
     membership: np.ndarray | None = None
     preparation: str | None = None  # what was done to their files, and is done to new ones
+    pixel_format: PixelFormat = PixelFormat()  # if they came as numbers instead
 
     def __post_init__(self) -> None:
         if self.inputs.ndim != 4 or self.answers.shape != self.inputs.shape[:1]:
