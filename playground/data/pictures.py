@@ -39,12 +39,6 @@ def read_picture(path: Path) -> Image.Image:
         raise PlaygroundError(f"Cannot read the picture {path}: {reason}.") from error
 
 
-def stored_size(path: Path) -> tuple[int, int]:
-    """The width and height in a file that `read_picture` has read, and perhaps shrunk."""
-    with warnings.catch_warnings(action="ignore"), Image.open(path, formats=FORMATS) as file:
-        return file.size
-
-
 def picture_from_rgba(size: tuple[int, int], pixels: bytes) -> Image.Image:
     """The same for a picture from the clipboard: its width and height, and four bytes a pixel."""
     return _opaque(Image.frombytes("RGBA", size, pixels))

@@ -5,7 +5,7 @@ from playground.topic import Topic
 TOPIC = Topic(
     __name__,
     examples=("alvinn",),
-    sources={"roads": "source:Roads"},
+    sources={"roads": "roads:Roads"},
     views={"drive": "views.view:Drive"},
     concerns=lambda document: document.data.tag() == "roads",
 )

@@ -11,8 +11,14 @@ from playground.document.document import Document
 from playground.engine.model import Model
 from playground.explain.pictures.detectors import picture_link
 from playground.nn.layers import Neurons
-from playground.topics.driving.roads import HALF_WIDTH, MOST_FRAMES, Pose, road_of, steering_of
-from playground.topics.driving.source import Roads
+from playground.topics.driving.roads import (
+    HALF_WIDTH,
+    MOST_FRAMES,
+    Pose,
+    Roads,
+    road_of,
+    steering_of,
+)
 
 LANE = HALF_WIDTH - 0.75  # further from the middle than this, a wheel is on the verge
 LOST = HALF_WIDTH + 1.5

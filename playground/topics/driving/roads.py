@@ -5,12 +5,15 @@ Steering is the bend of the car's path: 1 / the radius of its turn.
 """
 
 from functools import cached_property, lru_cache
-from typing import NamedTuple
+from typing import Annotated, NamedTuple
 
 import numpy as np
+from msgspec import field
 
 from playground.arrays import Array
-from playground.data.dataset import TEST, TRAIN, TUNING, Schema
+from playground.data.dataset import TEST, TRAIN, TUNING, Dataset, Schema
+from playground.data.sources import Source
+from playground.fields import Need, setting
 from playground.randomness import stream
 
 RETINA = (30, 32)
@@ -129,12 +132,6 @@ def steering_of(outputs: Array) -> Array:
     return steering
 
 
-def check_frames(frames: Array) -> None:
-    fits = frames.shape[1:] == (FRAME_COLUMNS,) and len(frames) <= MOST_FRAMES
-    if not (fits and (np.abs(frames) < 1e9).all() and (frames[:, 0] >= 0).all()):
-        raise ValueError("the recorded driving is not a list of frames")
-
-
 def demonstration(number: int, frames: int) -> Array:
     """The built-in driver's frames, 7 m apart. It never leaves the middle, nor points askew."""
     road, distance = road_of(number), np.arange(frames) * 7.0
@@ -166,3 +163,40 @@ def examples(shown: Array, shifted: bool, seed: int) -> tuple[Array, Array, Arra
             retinas[piece] = road_of(int(number)).retinas(Pose(*frames[piece, 1:4].T))
     membership = np.repeat([TRAIN, TUNING, TEST], list(map(len, parts))).astype(np.uint8)
     return retinas, bumps(frames[:, 4]), membership
+
+
+class Roads(Source, frozen=True, eq=False, kw_only=True, tag="roads"):
+    """What a driver saw and how they steered."""
+
+    label = "Road views"
+    fixed_sets = True
+    drawable = False
+
+    teacher: Annotated[
+        str, setting("Teacher", "Whose driving the network learns from.",
+                     choices={"driver": "The built-in driver", "you": "Your arrow keys"})
+    ] = "driver"  # fmt: skip
+    shifted: Annotated[
+        bool, setting("Shifted views", "Add 14 views to each frame, as if the car stood aside "
+                      "and askew, with the steering that would bring it back.")
+    ] = True  # fmt: skip
+    frames: Annotated[
+        int, setting("Frames", "How many the built-in driver shows.", 1, MOST_FRAMES,
+                     needs=Need(lambda document: document.data.teacher == "driver",
+                                "you are the teacher"))
+    ] = 200  # fmt: skip
+    shown: np.ndarray = field(default_factory=lambda: np.empty((0, FRAME_COLUMNS)))
+
+    def __post_init__(self) -> None:
+        frames = self.shown
+        fits = frames.shape[1:] == (FRAME_COLUMNS,) and len(frames) <= MOST_FRAMES
+        if not (fits and (np.abs(frames) < 1e9).all() and (frames[:, 0] >= 0).all()):
+            raise ValueError("the recorded driving is not a list of frames")
+
+    @property
+    def schema(self) -> Schema:
+        return SCHEMA
+
+    def load(self, seed: int) -> Dataset:
+        shown = self.shown if self.teacher == "you" else demonstration(0, self.frames)
+        return Dataset(self.schema, *examples(shown, self.shifted, seed))

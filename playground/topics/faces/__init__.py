@@ -5,8 +5,8 @@ from playground.topic import Topic
 TOPIC = Topic(
     __name__,
     examples=("face-detector",),
-    sources={"faces": "source:Faces"},
-    preparations={"equalise": "source:EQUALISE"},
+    sources={"faces": "examples:Faces"},
+    preparations={"equalise": "examples:EQUALISE"},
     predictors={"faces": "scan:answer_for"},
     commands={"bootstrap": "train a face detector on its own false alarms"},
     views={"scan": "views.view:Scan"},

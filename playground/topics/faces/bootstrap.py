@@ -9,10 +9,9 @@ from playground.data.reading.found import Progress, unwatched
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.randomness import stream
-from playground.topics.faces.examples import VARIANTS, scene_pyramid, varied
+from playground.topics.faces.examples import VARIANTS, faces_of, scene_pyramid, varied
 from playground.topics.faces.scan import first_places, outputs_at
 from playground.topics.faces.scenery import SCENES
-from playground.topics.faces.source import faces_of
 
 WANTED = 1_000  # false alarms in a round
 MOST_FROM_ONE_LEVEL = 15

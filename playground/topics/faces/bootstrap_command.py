@@ -11,7 +11,7 @@ from playground.cli.train import OutFile, trained
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError, SettingError
 from playground.topics.faces.bootstrap import afresh, false_alarms, with_false_alarms
-from playground.topics.faces.source import faces_of
+from playground.topics.faces.examples import faces_of
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -1,20 +1,22 @@
 """Finding faces: a window slides over a pyramid, and hits that lie close together become a box."""
 
+import warnings
 from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL.Image import Image
+from PIL.Image import open as open_image
 
 from playground.arrays import Array
-from playground.data.pictures import read_picture, stored_size
+from playground.data.pictures import FORMATS, read_picture
 from playground.data.reading.found import Progress, unwatched
 from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.engine.model import Model
 from playground.engine.threads import one_blas_thread
-from playground.topics.faces.source import faces_of
+from playground.topics.faces.examples import faces_of
 from playground.topics.faces.windows import (
     PIECE,
     SIDE,
@@ -153,11 +155,17 @@ def find_faces(document: Document, photo: Image) -> list[Box]:
         return merged(hits_above(list(scan(document, photo)), data.threshold), data.least_hits)
 
 
+def read_with_scale(path: Path) -> tuple[Image, float]:
+    """A large photo is shrunk as it is read, so also give the file's pixels to one of its own."""
+    photo = read_picture(path)
+    with warnings.catch_warnings(action="ignore"), open_image(path, formats=FORMATS) as file:
+        return photo, max(file.size) / max(photo.size)
+
+
 def answer_for(document: Document, path: Path) -> dict[str, object]:
     """The boxes around a photo's faces, and the network's mean output for each."""
-    photo = read_picture(path)
+    photo, scale = read_with_scale(path)
     boxes = find_faces(document, photo)
-    scale = max(stored_size(path)) / max(photo.size)  # a large photo was shrunk
     return {
         "label": document.data.schema.classes[bool(boxes)],
         "outputs": [box.output for box in boxes],

@@ -73,14 +73,11 @@ def dream(
         )
         small = resized(photo, height, width)
         pictures = (small + resized(painted, height, width)).clip(0, 1)
-        for step, better in enumerate(
-            islice(ascend(partial(shaken, gradient), pictures, _step), steps)
-        ):
+        ascent = ascend(partial(shaken, gradient), pictures, _step)
+        for done, better in enumerate(islice(ascent, steps), number * steps + 1):
             painted = better - small
             shown = (photo + resized(painted, *photo.shape[2:])).clip(0, 1)
-            yield Frame(
-                shown[0], gradient.measured, (number * steps + step + 1) / (len(SCALES) * steps)
-            )
+            yield Frame(shown[0], gradient.measured, done / (len(SCALES) * steps))
 
 
 def _step(pictures: Array, gradient: Array) -> Array:

@@ -85,11 +85,8 @@ def _adam_step(like: Array, steps: int) -> Step:
     numbers = count(1)
 
     def step(pictures: Array, gradient: Array) -> Array:
-        pixels[...], slopes[...], number = (
-            pictures.ravel(),
-            blurred(gradient).ravel(),
-            next(numbers),
-        )
+        pixels[...], slopes[...] = pictures.ravel(), blurred(gradient).ravel()
+        number = next(numbers)
         descend(RATE * (1.1 - number / steps), number)
         return pixels.reshape(pictures.shape)
 

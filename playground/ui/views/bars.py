@@ -10,14 +10,12 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from playground.explain.pictures.evidence import Reading
 from playground.numerals import on_screen
 from playground.ui.colours import sign_colour, tinted
-from playground.ui.pixels import ARROWS, elided, fitted_font
+from playground.ui.pixels import ARROWS, LEFT, RIGHT, elided, fitted_font
 from playground.ui.theme import font, theme, zoomed
 from playground.ui.widgets import describe, plain
 
 MOST_BARS = 10  # of more classes, the strongest are shown
 HEADER = 50
-_LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
-_RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 
 
 class Bars(QWidget):
@@ -52,7 +50,7 @@ class Bars(QWidget):
             painter.setRenderHint(QPainter.RenderHint.Antialiasing)
             if self.excuse:
                 painter.setPen(theme().muted)
-                painter.drawText(self.rect(), _LEFT | Qt.TextFlag.TextWordWrap, self.excuse)
+                painter.drawText(self.rect(), LEFT | Qt.TextFlag.TextWordWrap, self.excuse)
                 return
             self._paint_header(painter)
             painter.setFont(fitted_font(np.clip(self.row(0).height() * 0.6, zoomed(9), zoomed(16))))
@@ -87,17 +85,17 @@ class Bars(QWidget):
         line = QRectF(4, 0, self.width() - 8, 15)
         painter.setFont(font(11))
         painter.setPen(look.muted)
-        painter.drawText(line, _LEFT, "Answer")
+        painter.drawText(line, LEFT, "Answer")
         if reading:
-            painter.drawText(line, _RIGHT, "Probability" if reading.probabilities else "Output")
+            painter.drawText(line, RIGHT, "Probability" if reading.probabilities else "Output")
         name = reading.text or self.names[reading.winner] if reading else "–"
         painter.setFont(fitted_font(30 if len(name) < 4 else zoomed(17), bold=True))
         painter.setPen(look.text if reading else look.line)
         line = QRectF(4, 15, self.width() - 8, HEADER - 17)
-        painter.drawText(line, _LEFT, elided(painter, name, line.width()))
+        painter.drawText(line, LEFT, elided(painter, name, line.width()))
         if reading and len(name) < 4 and not reading.text:
             painter.setFont(font(17))
-            painter.drawText(line, _RIGHT, _worded(reading, reading.winner))
+            painter.drawText(line, RIGHT, _worded(reading, reading.winner))
 
     def _paint_row(self, painter: QPainter, row: QRectF, number: int, indent: float) -> None:
         reading, look = self.reading, theme()
@@ -111,9 +109,9 @@ class Bars(QWidget):
         painter.fillRect(track, look.field)
         wins = reading and number in (reading.winner, *reading.choices)
         painter.setPen(look.text if wins else look.muted)
-        painter.drawText(row, _LEFT, elided(painter, self.names[number], indent + 1))
+        painter.drawText(row, LEFT, elided(painter, self.names[number], indent + 1))
         if reading and np.isfinite(reading.values).all():
-            painter.drawText(row, _RIGHT, _worded(reading, number))
+            painter.drawText(row, RIGHT, _worded(reading, number))
             value = float(reading.values[number])
             low, high = float(reading.values.min(initial=0)), float(reading.values.max(initial=1))
             unit = track.width() / (high - low)

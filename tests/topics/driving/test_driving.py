@@ -7,8 +7,7 @@ from playground.document.options import with_options
 from playground.errors import PlaygroundError
 from playground.formats.opening import open_source
 from playground.topics.driving.car import PUSH, Car
-from playground.topics.driving.roads import FIRST_UNSEEN_ROAD, bumps, steering_of
-from playground.topics.driving.source import Roads
+from playground.topics.driving.roads import FIRST_UNSEEN_ROAD, Roads, bumps, steering_of
 from playground.training.trainer import Trainer
 from tests.topics.driving.laps import drive
 

@@ -17,7 +17,7 @@ from PySide6.QtWidgets import QWidget
 from playground.live.workbench import Workbench
 from playground.topics.digits.sketch import sketch_of
 from playground.ui.colours import picture_image, ramp_image
-from playground.ui.pixels import ARROWS
+from playground.ui.pixels import ARROWS, has_shift
 from playground.ui.theme import font, theme
 
 KEY_STEPS = 20  # presses of an arrow key that cross the pad
@@ -113,7 +113,7 @@ class Paper(QWidget):
         if event.key() not in ARROWS:
             event.ignore()  # the view around it acts on the rest
             return
-        if event.modifiers() & Qt.KeyboardModifier.ShiftModifier and not self.drawing:
+        if has_shift(event) and not self.drawing:
             self._lower(self.eraser)
         sketch, (down, right) = sketch_of(self._bench), ARROWS[event.key()]
         rows, columns = sketch.shape[1:] if sketch.is_grid else (KEY_STEPS, KEY_STEPS)

@@ -4,14 +4,15 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 from random import choice
-from typing import TYPE_CHECKING
 
+from PIL.Image import Image
 from PySide6.QtCore import QMimeData, Qt
 from PySide6.QtGui import QColor, QImage, QKeySequence
 from PySide6.QtWidgets import QApplication, QColorDialog, QSlider, QWidget
 
 from playground.arrays import Array
 from playground.data.dataset import SETS
+from playground.data.pictures import picture_from_rgba, read_picture
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.explain.examples import example
@@ -20,9 +21,6 @@ from playground.topics.digits.views.paper import Paper
 from playground.ui.panel import View
 from playground.ui.picture_files import ask_for_picture
 from playground.ui.widgets import STRETCH, button, describe, row, tool_button
-
-if TYPE_CHECKING:
-    from PIL.Image import Image
 
 Key = QKeySequence.StandardKey
 
@@ -69,8 +67,6 @@ class Toolbar(QWidget):
 
     def receive(self, offer: QMimeData) -> None:
         """Take what was pasted or dropped: a picture, or the file of one."""
-        from playground.data.pictures import picture_from_rgba, read_picture
-
         if files := [url.toLocalFile() for url in offer.urls() if url.isLocalFile()]:
             self._load(partial(read_picture, Path(files[0])))
         elif offer.hasImage() and not (image := QImage(offer.imageData())).isNull():
@@ -80,12 +76,10 @@ class Toolbar(QWidget):
         else:
             self._bench.failed.emit(PlaygroundError("There is no picture to paste."))
 
-    def _load(self, read: Callable[[], "Image"]) -> None:
+    def _load(self, read: Callable[[], Image]) -> None:
         self._view.evaluate(read, lambda picture: sketch_of(self._bench).paste(picture), "picture")
 
     def _choose_file(self) -> None:
-        from playground.data.pictures import read_picture
-
         if path := ask_for_picture(self, "Open a picture"):
             self._load(partial(read_picture, path))
 

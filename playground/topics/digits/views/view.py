@@ -1,18 +1,10 @@
 """The pad as a view: the paper, the answer beside it, and the reasons for it beneath."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import (
-    QDragEnterEvent,
-    QDropEvent,
-    QHideEvent,
-    QKeyEvent,
-    QKeySequence,
-    QResizeEvent,
-)
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtGui import QDropEvent, QHideEvent, QKeyEvent, QKeySequence, QResizeEvent
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from playground.arrays import Array
 from playground.document.checks import obstacle
@@ -27,13 +19,15 @@ from playground.topics.digits.views.paper import Paper
 from playground.topics.digits.views.toolbar import Toolbar
 from playground.ui.dropping import accept_as_copy
 from playground.ui.line import Line
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.picture_files import picture_file_in
 from playground.ui.prints import Print
 from playground.ui.views.bars import Bars
 from playground.ui.widgets import (
     STRETCH,
     Choice,
+    Grow,
+    boxed,
     button,
     check_box,
     column,
@@ -111,14 +105,11 @@ class Pad(View):
                 self.evaluate(read, show, "reading")
         self._offer_teaching(document, probe)
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         reading = self.bars.reading
         yield "class", "probability" if reading and reading.probabilities else "output"
         if reading:
             yield from zip(self.bars.names, reading.values.tolist(), strict=True)
-
-    def figure(self) -> QWidget:
-        return self._figure
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -134,7 +125,7 @@ class Pad(View):
         else:
             super().keyPressEvent(event)
 
-    def dragEnterEvent(self, event: QDragEnterEvent) -> None:
+    def dragEnterEvent(self, event: QDropEvent) -> None:
         """Other files are left to the window, which opens them."""
         if event.mimeData().hasImage() or picture_file_in(event.mimeData()):
             accept_as_copy(event)
@@ -151,16 +142,13 @@ class Pad(View):
         self.paper.setMaximumHeight(side)
         self.received.setFixedWidth((side - self.evidence.legend_width - GAP) // 2)
         self.evidence.setFixedWidth(self.received.width() + self.evidence.legend_width)
-        self._figure.setMaximumSize(2 * side, max(round(side / 0.68), 320))
+        self.figure().setMaximumSize(2 * side, max(round(side / 0.68), 320))
 
     def _arrange(self) -> None:
-        self._teaching, self._figure = QWidget(), QWidget()
-        choosing, noting = row(self.answer, self.add), row(self.note, self.forget)
-        for line in (choosing, noting):
-            line.setStretch(0, 1)
+        choosing, noting = row(Grow(self.answer), self.add), row(Grow(self.note), self.forget)
         question = label("Misread? It really is", "caption")
-        self._teaching.setLayout(column(question, choosing, noting, spacing=2))
-        grid = QGridLayout(self._figure)
+        self._teaching = boxed(column(question, choosing, noting, spacing=2))
+        self.exhibit = figure = boxed(grid := QGridLayout())
         grid.setSpacing(GAP)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.paper, 0, 0)
@@ -170,9 +158,7 @@ class Pad(View):
         grid.addLayout(column(self.normalise, self._teaching, STRETCH), 1, 1)
         grid.setRowStretch(0, 7)
         grid.setRowStretch(1, 3)
-        layout = column(self.toolbar, row(self._figure), STRETCH, margin=2)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(self.toolbar, Grow(row(figure)), STRETCH, margin=2))
 
     def _forget_reading(self) -> None:
         self.cancel("reading")

@@ -1,12 +1,11 @@
 """The driving view: who steers, and what the network makes of each frame."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QElapsedTimer, Qt, QTimer
 from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QGridLayout, QSizePolicy
 
 from playground.arrays import Array
 from playground.document.document import Document
@@ -19,15 +18,23 @@ from playground.live.frames import FRAME_MILLISECONDS
 from playground.live.workbench import Workbench
 from playground.numerals import count, on_screen
 from playground.topics.driving.car import LANE, PUSH, Car, turned_wheel, watchers, with_frames
-from playground.topics.driving.roads import FIRST_UNSEEN_ROAD, bumps
-from playground.topics.driving.source import Roads
+from playground.topics.driving.roads import FIRST_UNSEEN_ROAD, Roads, bumps
 from playground.topics.driving.views.bump import Bump
 from playground.topics.driving.views.windscreen import RoadMap, Windscreen
 from playground.ui.mosaic import Mosaic, Spot
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.readout import Readout
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import STRETCH, Choice, button, check_box, column, row, tool_button
+from playground.ui.widgets import (
+    STRETCH,
+    Choice,
+    boxed,
+    button,
+    check_box,
+    column,
+    row,
+    tool_button,
+)
 
 DRIVERS = {"network": "Network", "driver": "Built-in driver", "you": "You (← →)"}
 SPEED, LEARNER_SPEED = 18, 11  # metres a second
@@ -84,10 +91,7 @@ class Drive(View):
             if not self.timer.isActive():  # a moving car looks soon enough
                 self._look()
 
-    def figure(self) -> QWidget:
-        return self._figure
-
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield "direction", "output", "target"
         outputs, wanted = self.bump.outputs.tolist(), self.bump.wanted.tolist()
         yield from zip(range(1, len(outputs) + 1), outputs, wanted, strict=True)
@@ -173,8 +177,7 @@ class Drive(View):
             for way, side in (("left", -1), ("right", 1))
         ]
         other = tool_button("road-variant", "Try another road", self._next_road)
-        self._figure = QWidget()
-        grid = QGridLayout(self._figure)
+        self.exhibit = figure = boxed(grid := QGridLayout())
         grid.setSpacing(4)
         grid.setContentsMargins(0, 0, 0, 0)
         grid.addWidget(self.windscreen, 0, 0)
@@ -189,7 +192,7 @@ class Drive(View):
         grid.setColumnStretch(1, 1)
         self.driver.setMinimumWidth(60)  # it gives way in a narrow pane
         bar = row(self.go, self.driver, *pushes, other, STRETCH, spacing=3)
-        layout = column(bar, self._figure, spacing=4)
+        layout = column(bar, figure, spacing=4)
         if theme().zoom > 1:  # enlarged words need a second row
             layout.insertWidget(1, self.shifted)
         else:
@@ -216,7 +219,7 @@ class Drive(View):
             self.units.captions = [f"Unit {n}: {a:+.2f}".replace("-", "−") for n, a in outputs]
         if self.units.spot is None:
             self._point(None)
-        self._figure.update()
+        self.figure().update()
 
     def _show_weights(self, document: Document) -> None:
         weights = np.zeros((0, *document.data.schema.shape))

@@ -27,7 +27,6 @@ from playground.ui.chart.strokes import stroke
 from playground.ui.colours import class_colour, ramp_colour
 from playground.ui.pixels import CENTRED
 from playground.ui.theme import font, theme
-from playground.ui.views.hidden.sheet import Sheet
 from playground.ui.widgets import Grow, column, describe
 
 MOST_UNITS = 8  # the table has no room for more
@@ -36,7 +35,7 @@ ERROR_STEPS = 160
 Found = tuple[Codes, list[str], Array, Array]  # and the outputs' names, epochs and errors
 
 
-class CodeSheet(Sheet):
+class CodeSheet(QWidget):
     def __init__(self, bench: Workbench) -> None:
         super().__init__()
         self.table = CodeTable()

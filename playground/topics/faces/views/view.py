@@ -1,38 +1,36 @@
 """The face detector's view: choose a photo, watch the scan, and move the threshold."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
 from PIL.Image import Image
-from PySide6.QtCore import Qt, QVariantAnimation
+from PySide6.QtCore import QSignalBlocker, Qt, QVariantAnimation
 from PySide6.QtGui import QDragEnterEvent, QDropEvent, QHideEvent, QImage
-from PySide6.QtWidgets import QSlider, QWidget
+from PySide6.QtWidgets import QSlider
 
 from playground.arrays import Array
 from playground.bundled import RESOURCES
-from playground.data.pictures import read_picture, stored_size
 from playground.document.document import Document
 from playground.document.options import with_options
 from playground.fields import fields_of
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.topics.faces.bootstrap import false_alarms, with_false_alarms
+from playground.topics.faces.examples import Faces, faces_of
 from playground.topics.faces.replay import hit_under, replayed, sight_at, sight_of_hit
-from playground.topics.faces.scan import Box, Level, hits_above, merged, scan
-from playground.topics.faces.source import Faces, faces_of
+from playground.topics.faces.scan import Box, Level, hits_above, merged, read_with_scale, scan
 from playground.topics.faces.views.stage import Stage
 from playground.ui.colours import picture_image, rgb_image
 from playground.ui.dropping import accept_as_copy
 from playground.ui.job import Job, Report
 from playground.ui.keeping import Kept
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.picture_files import ask_for_picture, picture_file_in
 from playground.ui.readout import Readout
 from playground.ui.waiting import waited_for
-from playground.ui.widgets import button, column, describe, label, row, tool_button
+from playground.ui.widgets import Grow, button, column, describe, label, row, tool_button
 
 SAMPLE = RESOURCES / "data" / "photos" / "astronaut.jpg"
 REPLAY_MILLISECONDS, SCANNING_SHARE = 6_000, 0.85  # the rest of the replay is the merging
@@ -65,15 +63,14 @@ class Scan(View):
         self._hits: Array = np.empty((0, 4))
         self._model = bench.document.model()
         self.stage, self.readout = Stage(), Readout()
+        self.exhibit = self.stage
         self.stage.pointed.connect(self._point)
         self.stage.stepped.connect(self._move_window)
         self.job = Job(self, "Scanning")
         self.job.stopped.connect(lambda: self.readout.say(""))
         self.stage.clicked.connect(self._probe)
-        self.replay = QVariantAnimation(self)
-        self.replay.setDuration(REPLAY_MILLISECONDS)
-        self.replay.setStartValue(0.0)
-        self.replay.setEndValue(1.0)
+        self.replay = QVariantAnimation(self, duration=REPLAY_MILLISECONDS)
+        self.replay.setKeyValues([(0, 0.0), (1, 1.0)])
         self.replay.valueChanged.connect(self._show_replay)
         self.threshold, self._value = QSlider(Qt.Orientation.Horizontal), label()
         field = fields_of(Faces)["threshold"]
@@ -88,18 +85,13 @@ class Scan(View):
             tool_button("image-plus-outline", "Bootstrap: scan faceless scenes, and add the false "
                         "alarms to the training set", self.bootstrap),
         )  # fmt: skip
-        bottom = row(self.readout, self.job)
-        bottom.setStretch(0, 1)
-        layout = column(bar, self.stage, bottom, spacing=4)
-        layout.setStretch(1, 1)
-        self.setLayout(layout)
+        self.setLayout(column(bar, Grow(self.stage), row(Grow(self.readout), self.job), spacing=4))
         self.keep(Kept(lambda: self._photo, self._show_photo))
 
     def draw(self, document: Document) -> None:
         data, photo = faces_of(document), self._photo
-        self.threshold.blockSignals(True)
-        self.threshold.setValue(round(100 * data.threshold))
-        self.threshold.blockSignals(False)
+        with QSignalBlocker(self.threshold):
+            self.threshold.setValue(round(100 * data.threshold))
         self._value.setText(f"{data.threshold:.2f}".replace("-", "−"))
         if photo is None:
             self.evaluate_if_new((), partial(_read, SAMPLE), self._show_photo, "sample")
@@ -112,10 +104,7 @@ class Scan(View):
             rules = (levels, data.threshold, data.least_hits)
             self.evaluate_if_new(rules, partial(_merged, levels, data), self._show_boxes, "merge")
 
-    def figure(self) -> QWidget:
-        return self.stage
-
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield "x", "y", "width", "height", "hits", "mean output"
         if self._photo:
             for box in self.stage.boxes:
@@ -225,9 +214,8 @@ class Scan(View):
 
 
 def _read(path: Path) -> Photo:
-    picture = read_picture(path)
-    image = rgb_image(np.asarray(picture.convert("RGB")))
-    return Photo(picture, image, max(stored_size(path)) / max(picture.size))
+    picture, scale = read_with_scale(path)
+    return Photo(picture, rgb_image(np.asarray(picture.convert("RGB"))), scale)
 
 
 def _scanned(document: Document, photo: Photo, report: Report) -> tuple[list[Level], list[QImage]]:

@@ -7,7 +7,7 @@ from playground.ui.files import Files
 from playground.ui.panel import View
 from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.shown_picture import ShownPicture
-from playground.ui.widgets import row, tool_button
+from playground.ui.widgets import boxed, row, tool_button
 
 
 class PhotoView(View):
@@ -21,10 +21,8 @@ class PhotoView(View):
         self.files = Files(bench, self)
 
     def tools(self) -> QWidget:
-        tools = QWidget()
         opener = tool_button("image-outline", "Open a photo. You can also drop one", self._choose)
-        tools.setLayout(row(opener, self.photo.next_button(), spacing=0))
-        return tools
+        return boxed(row(opener, self.photo.next_button(), spacing=0))
 
     def _choose(self) -> None:
         if path := ask_for_picture(self, "Open a photo"):

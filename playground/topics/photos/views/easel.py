@@ -20,9 +20,10 @@ from playground.topics.photos.views.base import PhotoView
 from playground.ui.dialogs import ask_where_to_save
 from playground.ui.job import attempt
 from playground.ui.keeping import Kept
+from playground.ui.panel import Numbers
 from playground.ui.prints import Print
 from playground.ui.theme import zoomed
-from playground.ui.widgets import STRETCH, button, column, label, row
+from playground.ui.widgets import STRETCH, Grow, boxed, button, column, label, row
 
 SIDE_WIDTH = 132
 SoFar = tuple[Array | None, list[float], Array | None, str]  # photo, measures, picture, title
@@ -33,7 +34,7 @@ class Easel(PhotoView):
 
     def __init__(self, bench: Workbench, invitation: str) -> None:
         super().__init__(bench)
-        self.canvas = Print(invitation, "Drop a photo here")
+        self.canvas = self.exhibit = Print(invitation, "Drop a photo here")
         self.start = button("Start", "Begin again from the photo", self.begin, "play", True)
         self.stop = button("Stop", "Keep the picture as it is now", self.halt, "stop")
         self.save = button("Save…", "Save the picture as PNG", self._save, "tray-arrow-down")
@@ -50,15 +51,10 @@ class Easel(PhotoView):
         raise NotImplementedError
 
     def arrange(self, controls: Sequence[QWidget | QLayout], explanation: str) -> None:
-        side = QWidget()
+        side = boxed(column(*controls, STRETCH, self.start, self.stop, self.save, spacing=4))
         side.setFixedWidth(zoomed(SIDE_WIDTH))
-        side.setLayout(column(*controls, STRETCH, self.start, self.stop, self.save, spacing=4))
-        layout = column(
-            row(self.canvas, side, spacing=8), self.bar, label(explanation, "caption", wrap=True),
-            margin=2,
-        )  # fmt: skip
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        caption = label(explanation, "caption", wrap=True)
+        self.setLayout(column(Grow(row(self.canvas, side, spacing=8)), self.bar, caption, margin=2))
         self.keep(Kept(self._picture_so_far, self._take_picture))
 
     @property
@@ -91,10 +87,7 @@ class Easel(PhotoView):
             (self.stop if self.running else self.start).setFocus()
         self.save.setEnabled(bool(self.measures))
 
-    def figure(self) -> QWidget:
-        return self.canvas
-
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield "step", self.measure
         yield from enumerate(self.measures, 1)
 

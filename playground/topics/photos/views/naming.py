@@ -1,12 +1,12 @@
 """What a photo shows, and where."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from PySide6.QtWidgets import QFileDialog, QWidget
+from PySide6.QtWidgets import QFileDialog
 
 from playground.arrays import Array
 from playground.data.reading.found import Progress
@@ -21,11 +21,12 @@ from playground.numerals import on_screen
 from playground.topics.photos.heat import heat_of, link_from_averages, warmth
 from playground.topics.photos.views.base import PhotoView
 from playground.ui.colours import ramp
+from playground.ui.panel import Numbers
 from playground.ui.prints import Print
 from playground.ui.readout import Readout
 from playground.ui.views.bars import Bars
 from playground.ui.waiting import waited_for
-from playground.ui.widgets import button, column, label, row
+from playground.ui.widgets import Grow, boxed, button, column, label, row
 
 TOP = 5
 GLOW = ("#0b1030", "#7a2a8c", "#f0603c", "#ffe36e")
@@ -49,12 +50,8 @@ class NamingView(PhotoView):
         self.heat = Print("Where it saw that", "The brighter, the more a place adds to the class")
         self.bars = Bars(self._choose_class, TOP)
         self._chosen: tuple[Array | None, int] = (None, 0)  # a photo, and the class asked about
-        self._figure = QWidget()
-        self.key = Readout()
-        parts = column(row(self.original, self.heat), self.key, self.bars, spacing=3)
-        parts.setStretch(0, 5)
-        parts.setStretch(2, 4)
-        self._figure.setLayout(parts)
+        self.key, prints = Readout(), row(self.original, self.heat)
+        self.exhibit = boxed(column(Grow(prints, 5), self.key, Grow(self.bars, 4), spacing=3))
         teach = button(
             "Teach it my classes…",
             "Choose a folder with a subfolder of pictures for each class. A published network is "
@@ -62,9 +59,7 @@ class NamingView(PhotoView):
             self._choose_folder, "folder-image",
         )  # fmt: skip
         hint = label("Drop in a photo, or click a class.", "caption", wrap=True)
-        layout = column(self._figure, row(hint, teach), margin=2)
-        layout.setStretch(0, 1)
-        self.setLayout(layout)
+        self.setLayout(column(Grow(self.exhibit), row(hint, teach), margin=2))
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -89,10 +84,7 @@ class NamingView(PhotoView):
                 partial(self._show, classes),
             )
 
-    def figure(self) -> QWidget:
-        return self._figure
-
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         yield "class", "output"
         if reading := self.bars.reading:
             for number in np.argsort(-reading.values, kind="stable"):

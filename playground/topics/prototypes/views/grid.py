@@ -1,6 +1,5 @@
 """A Kohonen map on its own grid."""
 
-from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -24,7 +23,7 @@ from playground.topics.prototypes.maps import (
     sheet_of,
 )
 from playground.ui.mosaic import Mosaic, Spot
-from playground.ui.panel import View
+from playground.ui.panel import Numbers, View
 from playground.ui.readout import Readout
 from playground.ui.widgets import column, describe, label
 
@@ -86,7 +85,7 @@ class MapView(View):
         verdict = partial(_verdict, document, node)
         self.evaluate_if_new(inputs, verdict, self.scores.setText, "verdict")
 
-    def table(self) -> Iterator[Sequence[object]]:
+    def table(self) -> Numbers:
         document, (node, kind) = self.bench.document, self._map()
         yield "row", "column", *_feature_names(document, node)
         for unit, prototype in enumerate(prototypes_of(document, node).tolist()):

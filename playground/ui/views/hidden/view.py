@@ -1,6 +1,7 @@
 """The hidden view: chooses the layer, and has its space or its codes computed."""
 
 from functools import partial
+from typing import Any
 
 from PySide6.QtWidgets import QWidget
 
@@ -16,7 +17,6 @@ from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart
 from playground.ui.pages import stacked
 from playground.ui.panel import Numbers, View
-from playground.ui.views.hidden.sheet import Sheet
 from playground.ui.views.hidden.space import Found, SpacePicture
 from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
 
@@ -36,7 +36,7 @@ class Hidden(View):
         self.picture: SpacePicture | None = None
         self.chart.moved.connect(self.invalidate)
         self.chart.clicked.connect(lambda at: self.picture and self.picture.probe(at))
-        self.sheet: Sheet | None = None
+        self.sheet: Any = None  # a topic's widget, with `compute`, `show_result` and `rows`
         self._pages = stacked(self.chart)
         self.layer = Choice("Layer", "The layer whose outputs are shown", {}, self._choose).fitted()
         self.as_codes = check_box(
@@ -59,7 +59,7 @@ class Hidden(View):
         return self._pages.currentWidget() or self.chart
 
     def table(self) -> Numbers:
-        if self.sheet and self.figure() is self.sheet:
+        if self.figure() is not self.chart:
             yield from self.sheet.rows()
         elif space := self._space:
             dataset, classes = space.document.dataset, space.document.data.schema.classes
@@ -72,8 +72,8 @@ class Hidden(View):
     def draw(self, document: Document) -> None:
         layer, sheets = self._layer_of(document), topic.parts("sheets", document)
         if sheets and not isinstance(self.sheet, sheets[0]):
-            self.sheet = made = sheets[0](self.bench)
-            self._pages.addWidget(made)
+            self.sheet = sheets[0](self.bench)
+            self._pages.addWidget(self.sheet)
         sheet = self.sheet if sheets and self.as_codes.isChecked() else None
         self.as_codes.setVisible(bool(sheets))
         self._fit.setVisible(not sheet)
