@@ -4,19 +4,16 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
-import numpy as np
-
 from playground.document.document import Document
 from playground.document.edits import with_weights
+from playground.document.naming import weight_named
 from playground.document.nodes import switched, with_frozen
 from playground.document.options import with_options
 from playground.errors import PlaygroundError
-from playground.graph.model import WeightRef
-from playground.graph.names import unit_name, weight_name
+from playground.graph.names import unit_name
 from playground.numerals import parse_number
 
 MOST_ACTIONS = 40
-MOST_NAMED = 20_000  # the cells of a larger block are not searched by name
 
 _NAMES = r"[^&=]+(&[^&=]+)*"
 _PAIRS = r"[^&=]+=[^&=]+(&[^&=]+=[^&=]+)*"
@@ -99,26 +96,15 @@ def units_named(document: Document, name: str) -> tuple[str, range] | None:
     return None
 
 
-def weight_named(document: Document, name: str) -> WeightRef:
-    """One weight or a whole block, by the name that the window gives it."""
-    graph, slots = document.graph, document.plan.slots
-    for key, slot in slots.items():
-        size = np.prod(slot.shape)
-        if size > 1 and weight_name(graph, WeightRef(key)) == name:
-            return WeightRef(key)
-        for cell in np.ndindex(slot.shape) if size <= MOST_NAMED else ():
-            if weight_name(graph, WeightRef(key, cell)) == name:
-                return WeightRef(key, cell)
-    raise PlaygroundError(f"This network has nothing called “{name}”.")
-
-
 def _weighted(document: Document, action: Action) -> Document:
-    values = {weight_named(document, name): parse_number(v) for name, v in action.pairs.items()}
+    values = {
+        weight_named(document.plan, name): parse_number(v) for name, v in action.pairs.items()
+    }
     return with_weights(document, values)
 
 
 def _frozen(document: Document, action: Action) -> Document:
-    weights = [weight_named(document, name) for name in action.names]
+    weights = [weight_named(document.plan, name) for name in action.names]
     return with_frozen(document, weights, action.verb == "freeze")
 
 

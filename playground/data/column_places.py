@@ -1,8 +1,6 @@
 """Which column of a new table is which of a network's: by name, unless one side has no names."""
 
 import re
-from collections import Counter
-from collections.abc import Sequence
 
 import numpy as np
 
@@ -10,7 +8,7 @@ from playground.data.dataset import Feature, Schema
 from playground.data.guessing import IDENTIFIER_NAME, plain_name
 from playground.data.preprocessing import codes_among
 from playground.data.reading.found import FoundTable, listed, quoted
-from playground.data.sheet import Sheet, name_key
+from playground.data.sheet import Sheet, places_by_name
 from playground.data.sources import Source, Tabular
 from playground.errors import PlaygroundError, SettingError
 from playground.numerals import count
@@ -46,16 +44,6 @@ def goes_by_name(found: FoundTable, schema: Schema) -> bool:
     """Made-up names such as x1 count only if the table uses them too."""
     inputs = [feature.name for feature in schema.features]
     return found.named and (has_names(schema) or bool(places_by_name(found.sheet.names, inputs)))
-
-
-def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
-    """Another spelling of a name will do, where it can stand for only one column."""
-    exact = {name: place for place, name in enumerate(names)}
-    places = {name: exact.pop(name) for name in wanted if name in exact}
-    unplaced = {name: name_key(name) for name in wanted if name not in places}
-    loose = {name_key(name): place for name, place in exact.items()}
-    ours, theirs = Counter(unplaced.values()), Counter(map(name_key, exact))
-    return places | {n: loose[key] for n, key in unplaced.items() if ours[key] == theirs[key] == 1}
 
 
 def has_names(schema: Schema) -> bool:

@@ -11,13 +11,12 @@ from playground.data.dataset import SET_NAMES, TRAIN
 from playground.data.identity import of_sheet
 from playground.data.notation import numbers_like
 from playground.data.preprocessing import sheet_of, with_features
-from playground.data.sheet import LARGEST, TEXT, Column, Sheet, label_of, number_in
+from playground.data.sheet import BLANKS, LARGEST, TEXT, Column, Sheet, label_of, number_in
 from playground.data.sources import Source, Tabular, dataset_of
 from playground.data.splits import with_copies_together
 from playground.errors import PlaygroundError
 
 MOST_EDITED_CELLS = 1_000_000  # each edit copies the table
-BLANKS = ("", "?", "na")
 NOT_PLAIN = re.compile(r"[.,]\d{3}\b|[^-\d.,/]")  # a unit, or what may be a thousand
 
 

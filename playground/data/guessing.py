@@ -10,7 +10,7 @@ from msgspec.structs import replace
 
 from playground.arrays import Array, Shape
 from playground.data.preprocessing import MOST_CATEGORIES
-from playground.data.sheet import Column, Sheet, name_key
+from playground.data.sheet import Column, Sheet, places_by_name
 from playground.errors import SettingError
 
 FEW_CLASSES = 20
@@ -80,11 +80,8 @@ def holds_classes(sheet: Sheet, place: int, targets: Sequence[int] = ()) -> bool
 
 def find_column(names: Sequence[str], wanted: str) -> int:
     """By its name, in any letter case, or by its number from 1."""
-    if wanted in names:
-        return names.index(wanted)
-    keys = [*map(name_key, names)]
-    if keys.count(name_key(wanted)) == 1:
-        return keys.index(name_key(wanted))
+    if found := places_by_name(names, [wanted]):
+        return found[wanted]
     if wanted.isdecimal() and 1 <= int(wanted) <= len(names):
         return int(wanted) - 1
     close = difflib.get_close_matches(wanted, names, n=1)

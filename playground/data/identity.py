@@ -80,6 +80,13 @@ def firsts(groups: Array) -> Array:
     return np.unique(groups, return_index=True)[1]
 
 
+def occurrences(keys: Array) -> Array:
+    """For each key, how many equal ones come before it."""
+    order, counts = np.argsort(keys, kind="stable"), np.empty(len(keys), int)
+    counts[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
+    return counts
+
+
 def combined(fingerprints: Array, numbers: Array) -> Array:
     """A fingerprint of both. The constants are SplitMix64's, which spread each bit over all."""
     mixed: Array = fingerprints * np.uint64(0x9E3779B97F4A7C15) + numbers.astype(np.uint64)

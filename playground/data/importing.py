@@ -8,7 +8,6 @@ from msgspec import structs
 
 from playground.arrays import Array
 from playground.data.dataset import TRAIN, TUNING
-from playground.data.giveaways import without_target_copies
 from playground.data.guessing import (
     find_column,
     guessed,
@@ -16,6 +15,7 @@ from playground.data.guessing import (
     might_be_dates,
     pixel_layout,
 )
+from playground.data.leakage import without_target_copies
 from playground.data.pixels import from_rows, labelled
 from playground.data.preprocessing import task_of
 from playground.data.reading.found import FoundTable, quoted, rows_named
@@ -76,7 +76,7 @@ def with_sheet(table: Tabular, sheet: Sheet) -> Tabular:
     return structs.replace(table, sheet=sheet, deal=None, notes=())
 
 
-def rechosen(table: Tabular, choices: Choices) -> Tabular:
+def with_choices(table: Tabular, choices: Choices) -> Tabular:
     sheet = table.sheet
     if choices.target is not None:
         sheet = with_target(sheet, find_column(sheet.names, choices.target))

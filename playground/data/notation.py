@@ -7,12 +7,12 @@ import numpy as np
 from playground.arrays import Array
 from playground.data.dataset import Feature
 from playground.data.preprocessing import codes_among
-from playground.data.reading.found import FoundTable, Written, quoted
+from playground.data.reading.found import ColumnText, FoundTable, quoted
 from playground.data.sheet import FRACTION, Column, Sheet
 from playground.errors import PlaygroundError
 
 PERCENTAGES = {"%", FRACTION}
-HABIT = 50  # log odds for the training file's decimal mark, which only an absurd number outweighs
+PRIOR = 50  # log odds for the training file's decimal mark, which only an absurd number outweighs
 
 Reading = tuple[Column, Array, list[str]]  # a column, its cells, and remarks on them
 
@@ -24,11 +24,11 @@ def read_like(found: FoundTable, place: int, feature: Feature) -> Reading:
         return (column, cells, []) if feature.categories else _in_unit((column, cells, []), feature)
     first = column, cells, list(written.remarks)
     if feature.categories:
-        other = _again(
+        other = _read_again(
             written, column.name, written.decimal, found.row_numbers, not column.words.size
         )
         return max(first, other, key=lambda reading: _known_rows(reading, feature))
-    if column.words.size or (not written.decimal and _support(first, feature) < HABIT / 2):
+    if column.words.size or (not written.decimal and _log_posterior(first, feature) < PRIOR / 2):
         return _numbers(written, column.name, found.row_numbers, feature)
     return _in_unit(first, feature)
 
@@ -37,19 +37,21 @@ def numbers_like(texts: Sequence[str], feature: Feature) -> Array:
     """The same for cells that were typed or pasted into a column of numbers; NaN for others."""
     import polars as pl
 
-    written = Written(pl.Series(texts, dtype=pl.String), "", ())
+    written = ColumnText(pl.Series(texts, dtype=pl.String), "", ())
     return _numbers(written, feature.name, np.arange(len(texts)), feature)[1]
 
 
-def _again(written: Written, name: str, decimal: str, rows: Array, as_words: bool) -> Reading:
+def _read_again(
+    written: ColumnText, name: str, decimal: str, rows: Array, as_words: bool
+) -> Reading:
     from playground.data.reading.cells import typed  # start-up spares polars
 
     return typed(written.text, name, decimal, rows, as_words)
 
 
-def _numbers(written: Written, name: str, rows: Array, feature: Feature) -> Reading:
-    readings = [_again(written, name, mark, rows, False) for mark in written.decimal or ".,"]
-    return _in_unit(max(readings, key=lambda reading: _support(reading, feature)), feature)
+def _numbers(written: ColumnText, name: str, rows: Array, feature: Feature) -> Reading:
+    readings = [_read_again(written, name, mark, rows, False) for mark in written.decimal or ".,"]
+    return _in_unit(max(readings, key=lambda reading: _log_posterior(reading, feature)), feature)
 
 
 def _known_rows(reading: Reading, feature: Feature) -> int:
@@ -58,11 +60,11 @@ def _known_rows(reading: Reading, feature: Feature) -> int:
     return int((codes_among(feature.categories, own) >= 0).sum())
 
 
-def _support(reading: Reading, feature: Feature) -> float:
+def _log_posterior(reading: Reading, feature: Feature) -> float:
     """For 2.400 as 2.4 or as 2400, when nothing else in its file shows the decimal mark."""
     column, cells, _ = reading
     as_in_training = column.notation.decimal == feature.notation.decimal
-    return _log_likelihood(cells, feature) + HABIT * as_in_training
+    return _log_likelihood(cells, feature) + PRIOR * as_in_training
 
 
 def _in_unit(reading: Reading, feature: Feature) -> Reading:

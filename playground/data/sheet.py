@@ -19,6 +19,7 @@ from playground.numerals import parse_number
 TEXT = np.dtypes.StringDType()
 NO_WORDS = np.empty(0, TEXT)
 LARGEST = 1e100  # the square of a larger number could overflow
+BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
 Use = Literal["input", "target", "unused"]
 
 
@@ -141,6 +142,16 @@ def name_key(name: str) -> str:
     """The same for “Body mass (g)” and “body_mass_g”, but not for “Na+” and “Na-”."""
     key = unicodedata.normalize("NFKC", name).casefold()
     return re.sub(r"""[\s_()\[\]:,'"]|(?<=\w)-(?=\w)|(?<!\d)\.|\.(?!\d)""", "", key)
+
+
+def places_by_name(names: Sequence[str], wanted: Sequence[str]) -> dict[str, int]:
+    """Another spelling of a name will do, where it can stand for only one column."""
+    exact = {name: place for place, name in enumerate(names)}
+    places = {name: exact.pop(name) for name in wanted if name in exact}
+    unplaced = {name: name_key(name) for name in wanted if name not in places}
+    loose = {name_key(name): place for name, place in exact.items()}
+    ours, theirs = Counter(unplaced.values()), Counter(map(name_key, exact))
+    return places | {n: loose[key] for n, key in unplaced.items() if ours[key] == theirs[key] == 1}
 
 
 def distinct_names(names: Sequence[str]) -> list[str]:

@@ -9,7 +9,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import TEST, TRAIN, TUNING, UNUSED
-from playground.data.identity import Identities, firsts
+from playground.data.identity import Identities, firsts, occurrences
 from playground.errors import SettingError
 from playground.randomness import stream
 
@@ -28,7 +28,7 @@ def split(
     """
     groups = np.arange(len(answers)) if groups is None else _renumbered(groups)
     answers, sizes = answers[firsts(groups)], np.bincount(groups)
-    order = dealt(answers, stream(seed, "split"))
+    order = stratified_order(answers, stream(seed, "split"))
     bulky = sizes > max(len(groups) / 10, 1)  # so many copies would be most of a score
     order = order[np.argsort(bulky[order], kind="stable")]
     if seen is not None:
@@ -102,21 +102,18 @@ def limit_training(membership: Array, answers: Array, most: int, seed: int) -> A
     if not 0 < most < len(rows):
         return membership
     limited = membership.copy()
-    limited[rows[dealt(answers[rows], stream(seed, "limit"))[most:]]] = UNUSED
+    limited[rows[stratified_order(answers[rows], stream(seed, "limit"))[most:]]] = UNUSED
     return limited
 
 
-def dealt(answers: Array, random: np.random.Generator) -> Array:
+def stratified_order(answers: Array, random: np.random.Generator) -> Array:
     """A random order of the rows in which every stretch holds the classes in proportion."""
     shuffled = random.permutation(len(answers))
     if answers.ndim == 2:
         return shuffled
     classes = answers[shuffled]
-    counts = np.bincount(classes)
-    by_class = np.argsort(classes, kind="stable")
-    rank_in_class = np.arange(len(classes)) - np.repeat(np.cumsum(counts) - counts, counts)
-    share_of_class = (rank_in_class + 0.5) / np.repeat(counts, counts)
-    return shuffled[by_class[np.argsort(share_of_class, kind="stable")]]
+    share_of_class = (occurrences(classes) + 0.5) / np.bincount(classes)[classes]
+    return shuffled[np.lexsort((classes, share_of_class))]
 
 
 def _classes(answers: Array) -> Array:

@@ -107,11 +107,6 @@ _list_parts()
 when_parts_change(_list_parts)
 
 
-def size_setting(kind: Layer) -> str | None:
-    """The setting that + and − change."""
-    return next((name for name in ("units", "filters") if hasattr(kind, name)), None)
-
-
 def loose_ends(graph: Graph) -> tuple[str, ...]:
     """The nodes at which a chain that has no output yet ends."""
     if any(node.output for node in graph.nodes):

@@ -9,15 +9,15 @@ from playground.data.dataset import Schema
 from playground.data.sources import Source, dataset_of
 from playground.document.columns import (
     MOST_SINGLE_INPUTS,
-    new_places,
+    input_places,
     output_moves,
     with_inputs_moved,
 )
 from playground.document.document import Document
-from playground.document.edits import renewed, with_graph
+from playground.document.edits import with_graph, with_schedule_restarted
 from playground.document.moving_weights import with_moved_weights
+from playground.document.nodes import weights_of
 from playground.document.seen import with_fair_sets
-from playground.document.transfer import frozen_but_outputs
 from playground.graph.model import Graph, Link, Node
 from playground.nn.layers import Feature, Input, Layer, Neurons
 from playground.nn.losses import LOSSES
@@ -55,13 +55,15 @@ def with_data(document: Document, data: Source) -> Document:
     data, before, after = changed.data, document.data.schema, changed.data.schema
     if not after.pictures:
         dataset_of(data, document.seed)  # a recipe that cannot be followed is refused here
+    # In transfer learning, a published network learns only a new last layer.
     transferring = document.draw.published and not document.data.has_sets
-    places, document = new_places(document, changed.data), renewed(changed)
+    places, document = input_places(document, changed.data), with_schedule_restarted(changed)
     if places:
         document = with_inputs_moved(document, places, before.size)
     graph = document.graph
     if transferring and before.shape == after.shape and before.classes != after.classes:
-        graph = frozen_but_outputs(graph)
+        known = (node.id for node in graph.nodes if node not in graph.outputs)
+        graph = replace(graph, frozen=tuple(weights_of(document.plan, known)))
     if before.shape != after.shape and not places:
         graph = _with_inputs(graph, input_nodes(after))
     if (before.output_sizes, bool(before.classes)) != (after.output_sizes, bool(after.classes)):

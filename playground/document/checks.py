@@ -8,7 +8,7 @@ from math import prod
 import numpy as np
 
 from playground.data.dataset import UNUSED
-from playground.data.giveaways import giveaway_notes, target_copies
+from playground.data.leakage import leakage_notes, target_copies
 from playground.data.sources import Pictures, Rows, Source, Tabular, dataset_of
 from playground.document.document import Document
 from playground.engine.objective import loss_name
@@ -70,14 +70,14 @@ def _empty_task(data: Source, seed: int) -> str | None:
 def require_task(document: Document) -> None:
     if reason := empty_task(document):
         raise PlaygroundError(reason)
-    for doubt in doubts(document):
-        logging.getLogger("playground").warning(doubt)
+    for caveat in score_caveats(document):
+        logging.getLogger("playground").warning(caveat)
 
 
-def doubts(document: Document) -> list[str]:
+def score_caveats(document: Document) -> list[str]:
     """What to know before believing a score."""
     if isinstance(data := document.data, Tabular) and len(document.dataset.rows["test"]):
-        return giveaway_notes(data.sheet)
+        return leakage_notes(data.sheet)
     return []
 
 

@@ -20,8 +20,8 @@ from playground.document.moving_weights import (
     with_moved_weights,
     with_replaced_links,
 )
-from playground.document.nodes import holding_published, with_positions
-from playground.document.seen import inheriting
+from playground.document.nodes import with_positions, with_published_stored
+from playground.document.seen import with_seen_from
 from playground.engine.plan import Plan, plan_of
 from playground.errors import PlaygroundError
 from playground.graph.blocks import entries, exits
@@ -126,7 +126,7 @@ def unshared(document: Document, ids: Collection[str]) -> Document:
     )
     if nodes == graph.nodes:
         return document
-    return with_moved_weights(holding_published(document), replace(graph, nodes=nodes), [])
+    return with_moved_weights(with_published_stored(document), replace(graph, nodes=nodes), [])
 
 
 def _with_copy(
@@ -220,4 +220,4 @@ def _with_copied_weights(document: Document, original: Document, keys: dict[str,
         for key, copy in keys.items()
         if copy in new and old[key].shape == new[copy].shape
     }
-    return inheriting(with_weights(document, copies), original) if copies else document
+    return with_seen_from(with_weights(document, copies), original) if copies else document

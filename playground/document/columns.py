@@ -20,7 +20,7 @@ MOST_SINGLE_INPUTS = 8  # more columns than this enter through one input layer
 Labels = dict[str, Sequence[Hashable]]  # for each node, what each of its values stands for
 
 
-def new_places(document: Document, new: Source) -> dict[int, int]:
+def input_places(document: Document, new: Source) -> dict[int, int]:
     """For each input that the new table still has, its place before and now."""
     old = document.data
     if old.schema.pictures or not isinstance(new, Tabular):
@@ -40,8 +40,7 @@ def new_places(document: Document, new: Source) -> dict[int, int]:
     )
     if renamed:
         return {place: place for place in range(after.size)}
-    places = {name: place for place, name in enumerate(after.input_names)}
-    return {place: places[name] for place, name in enumerate(before.input_names) if name in places}
+    return _new_places(before.input_names, after.input_names)
 
 
 def with_inputs_moved(document: Document, places: dict[int, int], old_size: int) -> Document:
@@ -52,7 +51,7 @@ def with_inputs_moved(document: Document, places: dict[int, int], old_size: int)
     graph = _graph_for(document.graph, places, old_size, size)
     before = _labels(document.plan, [places.get(place, -1) for place in range(old_size)])
     after = _labels(plan_of(graph), range(size))
-    rows = {node: _rows(before.get(node, ()), labels) for node, labels in after.items()}
+    rows = {node: _new_places(before.get(node, ()), labels) for node, labels in after.items()}
     graph = _with_cells_moved(graph, {n: r for n, r in rows.items() if before.get(n) != after[n]})
     if document.pristine:
         return with_graph(document, graph)
@@ -68,16 +67,12 @@ def output_moves(document: Document, graph: Graph, before: Schema) -> Iterator[M
         if slot.node == graph.outputs[0].id and key in old:
             # A single unit for two classes speaks for the second.
             was = (before.classes or before.target_names)[-old[key].shape[-1] :]
-            units = _rows(was, (after.classes or after.target_names)[-slot.shape[-1] :])
-            sound = (
-                isinstance(graph[slot.node].kind, Neurons)
-                and old[key].shape[:-1] == slot.shape[:-1]
-            )
-            if sound and any(source != target for source, target in units.items()):
-                yield from (
-                    Move("", key),
-                    Move(key, key, (..., [*units]), (..., [*units.values()])),
-                )
+            units = _new_places(was, (after.classes or after.target_names)[-slot.shape[-1] :])
+            same_inputs = old[key].shape[:-1] == slot.shape[:-1]
+            moved = any(source != target for source, target in units.items())
+            if isinstance(graph[slot.node].kind, Neurons) and same_inputs and moved:
+                yield Move("", key)
+                yield Move(key, key, (..., [*units]), (..., [*units.values()]))
 
 
 def _graph_for(graph: Graph, places: dict[int, int], old_size: int, size: int) -> Graph:
@@ -118,39 +113,34 @@ def _input(span: range) -> Input:
 def _spans(places: list[int]) -> Iterator[range]:
     """A node for each place, or one for a long run of them."""
     for _, run in groupby(enumerate(places), lambda pair: pair[1] - pair[0]):
-        first, *rest = (place for _, place in run)
-        step = 1 if len(rest) < MOST_SINGLE_INPUTS else len(rest) + 1
-        yield from (
-            range(start, start + step) for start in range(first, first + len(rest) + 1, step)
-        )
+        span = [place for _, place in run]
+        if len(span) > MOST_SINGLE_INPUTS:
+            yield range(span[0], span[-1] + 1)
+        else:
+            yield from (range(place, place + 1) for place in span)
 
 
 def _labels(plan: Plan, columns: Sequence[int]) -> Labels:
     """An input's value stands for its column, also after joining, dropout or normalising."""
     labels: Labels = {}
-
-    def of(node: Node) -> Sequence[Hashable]:
-        if node.id not in labels:
-            size = prod(plan.shapes[node.id])
-            own: list[Hashable] = [(node.id, unit) for unit in range(size)]
-            if isinstance(node.kind, Input):
-                own = [*columns[node.kind.column - 1 :][:size]]
-            elif not hasattr(node.kind, "units") and not isinstance(node.kind, Feature):
-                given = [
-                    x
-                    for link in plan.graph.links_into[node.id]
-                    for x in of(plan.graph[link.source])
-                ]
-                own = given if len(given) == size else own
-            labels[node.id] = own
-        return labels[node.id]
-
-    for node_id in plan.shapes:
-        of(plan.graph[node_id])
+    for node_id, shape in plan.shapes.items():  # sources come first
+        kind, size = plan.graph[node_id].kind, prod(shape)
+        given = _received(plan.graph, node_id, labels)
+        if isinstance(kind, Input):
+            labels[node_id] = [*columns[kind.column - 1 :][:size]]
+        elif len(given) == size and not (hasattr(kind, "units") or isinstance(kind, Feature)):
+            labels[node_id] = given
+        else:
+            labels[node_id] = [(node_id, unit) for unit in range(size)]
     return labels
 
 
-def _rows(before: Sequence[Hashable], after: Sequence[Hashable]) -> dict[int, int]:
+def _received(graph: Graph, node_id: str, labels: Labels) -> list[Hashable]:
+    return [each for link in graph.links_into[node_id] for each in labels.get(link.source, ())]
+
+
+def _new_places(before: Sequence[Hashable], after: Sequence[Hashable]) -> dict[int, int]:
+    """For each label that both have, its place before and after."""
     places = {label: place for place, label in enumerate(after)}
     return {place: places[label] for place, label in enumerate(before) if label in places}
 
@@ -178,14 +168,11 @@ def _moves(old: Plan, graph: Graph, before: Labels, after: Labels) -> Iterator[M
             source = key.partition("->")[0]
             was, now = before.get(source, ()), after.get(source, ())
         else:  # other blocks have a column for each value that their node receives
-            was, now = (
-                [x for link in each.links_into[node.id] for x in labels.get(link.source, ())]
-                for each, labels in ((old.graph, before), (graph, after))
-            )
+            was, now = _received(old.graph, node.id, before), _received(graph, node.id, after)
         known = key in old.slots
         if isinstance(node.kind, Neurons) and (was != now or not known):
             yield Move("", key)
-        if known and was != now and (rows := _rows(was, now)):
+        if known and was != now and (rows := _new_places(was, now)):
             parts = [*rows], [*rows.values()]
             if isinstance(node.kind, Neurons):
                 yield Move(key, key, parts[:1], parts[1:])

@@ -4,12 +4,13 @@ from functools import cached_property
 from typing import Annotated
 
 from msgspec import Meta, Struct
+from msgspec.structs import replace
 
 from playground.data.augmentation import Augmentation
 from playground.data.dataset import Dataset
 from playground.data.sources import Points, Source, dataset_of
 from playground.document.lesson import Lesson, Words, Work
-from playground.document.run import Run, Seen
+from playground.document.run import Conversion, Run, Seen
 from playground.document.settings import Settings
 from playground.engine.from_examples import with_fitted_layers
 from playground.engine.model import Model
@@ -106,6 +107,11 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
 
     def fit(self, weights: Weights) -> Weights:
         return self._on_data(weights.fitted(self.plan, self.settings.precision, self.draw))
+
+    def converted(self, weights: Conversion, memory: Conversion) -> "Document":
+        """With all its stored weights, and the optimiser's running vectors, passed through."""
+        start = None if self.start is None else weights(self.start)
+        return replace(self, start=start, run=self.run and self.run.converted(weights, memory))
 
     def model(self) -> Model:
         return Model(self.plan, self.answering_weights.vector, self.settings.loss)

@@ -10,7 +10,7 @@ from numpy.typing import ArrayLike
 
 from playground.arrays import Array
 from playground.document.document import Document
-from playground.document.seen import blank, inheriting
+from playground.document.seen import from_seed, with_seen_from
 from playground.document.settings import STOP_RULES
 from playground.engine.plan import Plan
 from playground.engine.weights import Weights
@@ -31,7 +31,7 @@ def with_graph(document: Document, graph: Graph) -> Document:
     Large untouched layers stay a seed instead, so that they are drawn at the scale that suits
     their final size and take no memory while they are being built.
     """
-    edited = with_drawing(document, graph)
+    edited = with_bare_graph(document, graph)
     start = document.start
     if not document.hand_set and (_is_large(edited.plan) or _is_large(document.plan)):
         start = None
@@ -45,10 +45,10 @@ def with_graph(document: Document, graph: Graph) -> Document:
         node.key(clock) for node in reshaped for clock in node.kind.clocks
     } & edited.plan.slots.keys()
     rewound = dict.fromkeys(map(WeightRef, clocks), 0)
-    return with_weights(edited, rewound) if rewound else renewed(edited)
+    return with_weights(edited, rewound) if rewound else with_schedule_restarted(edited)
 
 
-def with_drawing(document: Document, graph: Graph) -> Document:
+def with_bare_graph(document: Document, graph: Graph) -> Document:
     """Another graph, with the positions and blocks that still apply. It fits no weights."""
     graph = kept_alike(document.graph, graph)
     positions = {node: place for node, place in document.positions.items() if node in graph}
@@ -72,7 +72,7 @@ def with_settings(document: Document, **values: object) -> Document:
     start = None if redraw and not document.hand_set else document.start
     edited = refitted(replace(document, settings=new, start=start, run=run))
     learns_alike = new == replace(old, **{name: getattr(new, name) for name in STOP_RULES})
-    return edited if learns_alike else renewed_if_over(edited)
+    return edited if learns_alike else with_new_way_of_learning(edited)
 
 
 def with_weights(document: Document, values: Mapping[WeightRef, ArrayLike]) -> Document:
@@ -96,22 +96,22 @@ def with_vector(document: Document, vector: Array) -> Document:
     if document.run is None:
         return replace(document, start=weights, hand_set=True)
     run = replace(document.run, weights=weights, average=None, averaged=0)
-    return renewed(replace(document, run=run))
+    return with_schedule_restarted(replace(document, run=run))
 
 
-def renewed(document: Document) -> Document:
+def with_schedule_restarted(document: Document) -> Document:
     """After an edit, the schedule, the planned epochs and early stopping begin again."""
     if (run := document.run) is None:
         return document
     return replace(document, run=replace(run, began=run.epoch, best=None, kept=None))
 
 
-def renewed_if_over(document: Document) -> Document:
+def with_new_way_of_learning(document: Document) -> Document:
     """A new way of learning joins a run that is under way, with new patience, or begins another."""
     if (run := document.run) is None:
         return document
     if document.schedule_spent or run.kept is not None:
-        return renewed(document)
+        return with_schedule_restarted(document)
     best = run.best and replace(run.best, resumed=run.epoch)
     return replace(document, run=replace(run, best=best))
 
@@ -123,7 +123,7 @@ def reset(document: Document) -> Document:
 
 def redrawn(document: Document) -> Document:
     """Start again from new random weights. Frozen ones, which learning could not restore, stay."""
-    return with_frozen_weights(replace(blank(document), attempt=document.attempt + 1), document)
+    return with_frozen_weights(replace(from_seed(document), attempt=document.attempt + 1), document)
 
 
 def with_frozen_weights(fresh: Document, source: Document) -> Document:
@@ -133,7 +133,7 @@ def with_frozen_weights(fresh: Document, source: Document) -> Document:
     frozen = ~fresh.plan.trainable
     kept, first = (fresh.fit(each.weights).vector for each in (source, reset(source)))
     fresh = with_vector(fresh, np.where(frozen, kept, fresh.weights.vector))
-    return inheriting(fresh, source if (kept != first)[frozen].any() else reset(source))
+    return with_seen_from(fresh, source if (kept != first)[frozen].any() else reset(source))
 
 
 def with_seed(document: Document, seed: int) -> Document:
@@ -144,11 +144,7 @@ def with_seed(document: Document, seed: int) -> Document:
 def refitted(document: Document) -> Document:
     """Move all stored weights onto the document's plan and precision."""
     fit_memory = partial(Weights.fitted, plan=document.plan, precision=document.settings.precision)
-    return replace(
-        document,
-        start=None if document.start is None else document.fit(document.start),
-        run=document.run and document.run.converted(document.fit, fit_memory),
-    )
+    return document.converted(document.fit, fit_memory)
 
 
 def _unnamed(graph: Graph) -> Graph:

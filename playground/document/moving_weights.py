@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec.structs import replace
 
 from playground.document.document import Document
-from playground.document.edits import renewed, reset, with_drawing, with_graph
+from playground.document.edits import reset, with_bare_graph, with_graph, with_schedule_restarted
 from playground.engine.plan import plan_of
 from playground.engine.weights import Draw, Weights
 from playground.graph.model import Graph, Link, WeightRef
@@ -27,10 +27,10 @@ class Move(NamedTuple):
 
 def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) -> Document:
     """Like `with_graph`. The starting weights and the optimiser's memory move too."""
-    edited = with_drawing(document, graph)
+    edited = with_bare_graph(document, graph)
     plan, precision = edited.plan, document.settings.precision
 
-    def carry(weights: Weights, fresh: Draw | None = None) -> Weights:
+    def moved(weights: Weights, fresh: Draw | None = None) -> Weights:
         old = weights.fitted(document.plan, precision, fresh)
         new = old.fitted(plan, precision, fresh)
         vector = new.vector.copy()
@@ -38,12 +38,8 @@ def with_moved_weights(document: Document, graph: Graph, moves: Sequence[Move]) 
             plan.slots[new_key].view(vector)[new_part] = old[old_key][old_part] if old_key else 0
         return new.with_vector(vector)
 
-    drawing = partial(carry, fresh=document.draw)
-    return replace(
-        edited,
-        start=drawing(reset(document).weights),
-        run=document.run and document.run.converted(drawing, carry),
-    )
+    with_start = replace(edited, start=reset(document).weights)
+    return with_start.converted(partial(moved, fresh=document.draw), moved)
 
 
 def with_replaced_links(
@@ -65,7 +61,7 @@ def with_replaced_links(
     if not keys or (document.start is None and document.run is None):
         return with_graph(document, graph)  # the seed draws a node's weights whatever their keys
     moves = [Move(old, new) for old, new in keys.items()]
-    return with_moved_weights(renewed(document), graph, moves)
+    return with_moved_weights(with_schedule_restarted(document), graph, moves)
 
 
 def with_frozen_among(graph: Graph, frozen: Iterable[WeightRef]) -> Graph:

@@ -6,14 +6,14 @@ from dataclasses import replace as replaced
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.column_places import goes_by_name, places_by_name
+from playground.data.column_places import goes_by_name
 from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.importing import Choices, imported, table_of
 from playground.data.matching import matched_pictures, matched_table
 from playground.data.preprocessing import with_classes_first
 from playground.data.reading.files import Hints
 from playground.data.reading.found import FoundTable
-from playground.data.sheet import name_key
+from playground.data.sheet import name_key, places_by_name
 from playground.data.sources import Pictures, Rows, Source, Tabular
 from playground.document.building import with_data
 from playground.document.checks import obstacle

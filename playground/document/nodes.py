@@ -8,13 +8,13 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
-from playground.document.adding import size_setting
 from playground.document.document import Document, Position
 from playground.document.edits import reset, with_graph
 from playground.engine.plan import Plan
 from playground.errors import PlaygroundError
 from playground.fields import changed
 from playground.graph.model import Node, WeightRef, lies_within
+from playground.nn.layers import Layer
 
 LONGEST_NAME = 40
 FARTHEST = 1e6
@@ -28,6 +28,11 @@ def with_nodes(document: Document, ids: Collection[str], edit: Callable[[Node], 
 
 def with_node_settings(document: Document, ids: Collection[str], **values: object) -> Document:
     return with_nodes(document, ids, lambda node: replace(node, kind=changed(node.kind, **values)))
+
+
+def size_setting(kind: Layer) -> str | None:
+    """The setting that + and − change."""
+    return next((name for name in ("units", "filters") if hasattr(kind, name)), None)
 
 
 def resized(document: Document, ids: Collection[str], by: int) -> Document:
@@ -131,7 +136,7 @@ def with_frozen(document: Document, weights: Collection[WeightRef], frozen: bool
     return document if graph.frozen == document.graph.frozen else with_graph(document, graph)
 
 
-def holding_published(document: Document) -> Document:
+def with_published_stored(document: Document) -> Document:
     """Published weights are found by their node's id, so another node needs them written down."""
     if not document.draw.published:
         return document

@@ -15,6 +15,8 @@ CURVE_COLUMNS = (
     "train accuracy", "tuning accuracy", "test accuracy",
 )  # fmt: skip
 
+Conversion = Callable[[Weights], Weights]
+
 
 class Best(Struct, frozen=True, eq=False, forbid_unknown_fields=True):
     """The weights with the lowest tuning loss so far, for early stopping."""
@@ -61,9 +63,7 @@ class Run(Struct, frozen=True, eq=False, kw_only=True, forbid_unknown_fields=Tru
         if self.curves.shape[1:] != (len(CURVE_COLUMNS),):
             raise ValueError(f"the curves must have {len(CURVE_COLUMNS)} columns")
 
-    def converted(
-        self, weights: Callable[[Weights], Weights], memory: Callable[[Weights], Weights]
-    ) -> "Run":
+    def converted(self, weights: Conversion, memory: Conversion) -> "Run":
         """The same run with every set of weights, and every running vector, passed through."""
         return replace(
             self,

@@ -12,7 +12,7 @@ from msgspec.structs import replace
 
 from playground.arrays import Array
 from playground.data.dataset import TEST
-from playground.data.identity import combined, fingerprints_by
+from playground.data.identity import combined, fingerprints_by, occurrences
 from playground.data.sources import Curve, Points, Rows, Source, Tabular, dataset_of, identities_of
 from playground.data.splits import leaks
 from playground.document.document import Document
@@ -23,7 +23,7 @@ from playground.numerals import count
 _NOTHING = Seen(np.empty(0, np.uint64), np.empty(0, np.uint8), np.empty(0, np.uint8))
 
 
-def blank(document: Document) -> Document:
+def from_seed(document: Document) -> Document:
     """With no weights but those that follow from the seed."""
     return replace(document, start=None, start_seen=None, hand_set=False, run=None)
 
@@ -33,16 +33,16 @@ def with_fair_sets(document: Document, data: Source) -> Document:
     seed, run = document.seed, document.run
     if not (run or document.start_seen) or (data.fixed_sets and type(data) is type(document.data)):
         return replace(document, data=data.settled(seed, refit=document.pristine))
-    seen = _carried(document, data, seed)
+    seen = _seen_among(document, data, seed)
     settled = data.settled(seed, False, seen.rows)
     if leaked := leaks(dataset_of(settled, seed).membership, seen.rows):
-        afresh = with_fair_sets(replace(document, run=None) if run else blank(document), data)
+        afresh = with_fair_sets(replace(document, run=None) if run else from_seed(document), data)
         if afresh.start_seen or not (run and document.start_seen):  # or it was said already
             logging.getLogger("playground").warning(_afresh_because(leaked))
         return afresh
     changed = replace(document, data=settled)
     if document.start_seen:
-        changed = replace(changed, start_seen=_carried(replace(document, run=None), data, seed))
+        changed = replace(changed, start_seen=_seen_among(replace(document, run=None), data, seed))
     if run:
         # A scaling that was fitted anew has learned from the training rows without any update.
         old, new = (each.schema.tabulated().features for each in (document.data, settled))
@@ -56,16 +56,16 @@ def why_afresh(before: Document, after: Document) -> str:
     lost = (before.run and not after.run) or (before.start_seen and not after.start_seen)
     if not lost or before.data is after.data or after.data.fixed_sets:
         return ""
-    leaked = leaks(after.dataset.membership, _carried(before, after.data, after.seed).rows)
+    leaked = leaks(after.dataset.membership, _seen_among(before, after.data, after.seed).rows)
     return _afresh_because(leaked) if leaked else ""
 
 
-def inheriting(document: Document, source: Document) -> Document:
+def with_seen_from(document: Document, source: Document) -> Document:
     """Some of the document's weights were taken from `source`, and bring along what they saw."""
     run, same_sets = document.run, (source.data, source.seed) == (document.data, document.seed)
     if not (source.run or source.start_seen) or (run and same_sets and _follows(run, source.run)):
         return document
-    seen = _carried(source, document.data, document.seed)
+    seen = _seen_among(source, document.data, document.seed)
     if not same_sets and (leaked := leaks(document.dataset.membership, seen.rows)):
         raise PlaygroundError(
             f"The frozen or copied weights have learned from {count(leaked, 'example')} that "
@@ -82,7 +82,7 @@ def sets_for_scoring(document: Document, data: Source, seed: int) -> Array:
     """TEST for each example that is new to the weights; for the others, the set that they had."""
     if not (document.run or document.start_seen):
         return np.full(len(identities_of(data, seed).groups), TEST, np.uint8)
-    return _carried(document, data, seed, scoring=True).rows
+    return _seen_among(document, data, seed, scoring=True).rows
 
 
 def _afresh_because(leaked: int) -> str:
@@ -122,7 +122,7 @@ def _inputs(data: Source) -> tuple[str, ...]:
     return tuple(sorted(data.sheet.names_of("input"))) if isinstance(data, Tabular) else ()
 
 
-def _carried(document: Document, data: Source, seed: int, scoring: bool = False) -> Seen:
+def _seen_among(document: Document, data: Source, seed: int, scoring: bool = False) -> Seen:
     """What the document's weights have seen, with its `rows` for other data."""
     seen, readings = _seen_by(document), [identities_of(data, seed).fingerprints]
     if isinstance(data, Tabular):  # a row that was learned by other columns is still that row
@@ -170,10 +170,7 @@ def _with_occurrences(keys: Array, unmoved: Array) -> Array:
     """Distinct keys: the third of some equal rows can then be paired with the third of others."""
     keys = keys.copy()
     keys[unmoved] = unmoved  # these are paired already
-    order = np.argsort(keys, kind="stable")
-    occurrences = np.empty(len(keys), int)
-    occurrences[order] = np.arange(len(keys)) - keys[order].searchsorted(keys[order])
-    return combined(keys, occurrences)
+    return combined(keys, occurrences(keys))
 
 
 def _places(keys: Array, among: Array) -> Array:

@@ -23,7 +23,7 @@ MOST_SPLIT_UNITS = 200
 _ALL = slice(None)
 
 
-class _Share(NamedTuple):
+class _Units(NamedTuple):
     """Some units of an old node, and which units of a new node they become."""
 
     node: Node
@@ -46,7 +46,7 @@ def split(document: Document, node_id: str) -> Document:
     for n in range(kind.units):
         unit = replace(layer, kind=replace(kind, units=1), off=(0,) * (n in layer.off))
         unit = replace(unit, id=f"{stems[0]}{n + 1}", name=f"{stems[1]}{n + 1}")
-        shares.append(_Share(unit, old=slice(n, n + 1)))
+        shares.append(_Units(unit, old=slice(n, n + 1)))
     return _regrouped(document, {node_id: shares})
 
 
@@ -70,7 +70,7 @@ def merged(document: Document, ids: Collection[str]) -> Document:
     )
     kind = replace(kinds[0], units=starts[-1])
     layer = Node(*_layer_identity(graph, nodes), kind, nodes[0].output, off)
-    shares = {n.id: [_Share(layer, new=slice(*starts[k : k + 2]))] for k, n in enumerate(nodes)}
+    shares = {n.id: [_Units(layer, new=slice(*starts[k : k + 2]))] for k, n in enumerate(nodes)}
     return _regrouped(document, shares)
 
 
@@ -113,9 +113,9 @@ def _layer_identity(graph: Graph, nodes: Sequence[Node]) -> tuple[str, str]:
     return name, name
 
 
-def _regrouped(document: Document, shares: Mapping[str, Sequence[_Share]]) -> Document:
+def _regrouped(document: Document, shares: Mapping[str, Sequence[_Units]]) -> Document:
     graph, plan = document.graph, document.plan
-    everyone = {node.id: shares.get(node.id, [_Share(node)]) for node in graph.nodes}
+    everyone = {node.id: shares.get(node.id, [_Units(node)]) for node in graph.nodes}
     nodes = tuple(dict.fromkeys(share.node for each in everyone.values() for share in each))
     moves, links = list(_bias_moves(plan, shares)), []
     for link in graph.links:
@@ -149,7 +149,7 @@ def _regrouped(document: Document, shares: Mapping[str, Sequence[_Share]]) -> Do
     return replace(edited, blocks=blocks_in(edited.graph, blocks))
 
 
-def _bias_moves(plan: Plan, shares: Mapping[str, Sequence[_Share]]) -> Iterator[Move]:
+def _bias_moves(plan: Plan, shares: Mapping[str, Sequence[_Units]]) -> Iterator[Move]:
     for node_id, parts in shares.items():
         if (key := plan.graph[node_id].key("bias")) in plan.slots:
             yield from (Move(key, node.key("bias"), (old,), (new,)) for node, old, new in parts)

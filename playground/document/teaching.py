@@ -9,7 +9,7 @@ from playground.data.drawings import Drawing, extended
 from playground.data.identity import of_pictures
 from playground.data.sources import PictureSource, Rows
 from playground.document.document import Document
-from playground.document.edits import renewed_if_over
+from playground.document.edits import with_new_way_of_learning
 from playground.document.seen import with_fair_sets
 from playground.errors import PlaygroundError
 from playground.fields import changed
@@ -46,4 +46,4 @@ def with_augmentation(document: Document, **values: object) -> Document:
     new = changed(document.augmentation, **values)
     if new == document.augmentation:
         return document
-    return renewed_if_over(replace(document, augmentation=new))
+    return with_new_way_of_learning(replace(document, augmentation=new))

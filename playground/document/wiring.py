@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from playground.document.document import Document
 from playground.document.edits import with_graph
 from playground.document.moving_weights import with_frozen_among, with_replaced_links
-from playground.document.nodes import holding_published
+from playground.document.nodes import with_published_stored
 from playground.errors import PlaygroundError
 from playground.graph.checks import MOST_LINKS
 from playground.graph.model import Cell, Graph, Link, WeightRef
@@ -85,7 +85,7 @@ def without_nodes(document: Document, gone: Collection[str], close_gap: bool = F
                 replacements[link] = bridges[0]
     nodes = tuple(node for node in graph.nodes if node.id not in gone)
     if any(node.shares in gone for node in nodes):
-        document = holding_published(document)
+        document = with_published_stored(document)
     return with_replaced_links(
         document, replace(graph, nodes=nodes, links=tuple(links)), replacements
     )

@@ -29,8 +29,6 @@ from playground.nn.registry import NAME, REGISTRIES
 
 SUFFIX = ".nnpg"
 
-Conversion = Callable[[Weights], Weights]
-
 
 def save(document: Document, path: Path, checkpoint: Callable[[], object] = lambda: None) -> None:
     """`checkpoint` may raise to give up a long save, which leaves the old file as it was."""
@@ -125,7 +123,7 @@ def _without_published(document: Document) -> Document:
     def used(memory: Weights) -> Weights:
         return Weights.loose({key: block for key, block in memory.items() if block.any()})
 
-    return _converted(document, own, used)
+    return document.converted(own, used)
 
 
 def _with_published(document: Document) -> Document:
@@ -142,15 +140,7 @@ def _with_published(document: Document) -> Document:
         zeros = {key: np.broadcast_to(0, slot.shape) for key, slot in slots.items()}
         return Weights.loose({**zeros, **used})
 
-    return _converted(document, whole, padded)
-
-
-def _converted(document: Document, weights: Conversion, memory: Conversion) -> Document:
-    return replace(
-        document,
-        start=None if document.start is None else weights(document.start),
-        run=document.run and document.run.converted(weights, memory),
-    )
+    return document.converted(whole, padded)
 
 
 def _is_published(published: Published, weights: Weights, key: str) -> bool:
@@ -179,4 +169,4 @@ def _check_weights(document: Document) -> None:
         return weights
 
     # A squared gradient can overflow in the optimiser's memory while the weights stay sound.
-    _converted(document, check, partial(check, finite=False))
+    document.converted(check, partial(check, finite=False))

@@ -3,7 +3,7 @@
 import difflib
 from pathlib import Path
 
-from playground.data.importing import NO_CHOICES, Choices, imported, rechosen
+from playground.data.importing import NO_CHOICES, Choices, imported, with_choices
 from playground.data.preprocessing import describes
 from playground.data.reading.files import Found, read_data
 from playground.data.reading.found import Progress, unwatched
@@ -46,7 +46,7 @@ def open_source(
         raise SettingError(
             f"The data of “{source}” is not a table, so it has no columns to choose."
         )
-    table = rechosen(document.data, choices)
+    table = with_choices(document.data, choices)
     if not (document.pristine or describes(table.fitted, table.sheet)):
         raise SettingError(
             f"The weights of “{source}” belong to the columns that it has now. "

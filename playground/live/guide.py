@@ -9,12 +9,13 @@ from typing import cast
 import numpy as np
 from msgspec.structs import replace
 
-from playground.course.actions import EDITS, Action, actions_in, units_named, weight_named
+from playground.course.actions import EDITS, Action, actions_in, units_named
 from playground.course.goals import Verdict, notes, verdicts
 from playground.data.dataset import as_numbers
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
 from playground.document.lesson import Tried
+from playground.document.naming import weight_named
 from playground.errors import PlaygroundError
 from playground.explain.steps.phases import StepUnit
 from playground.formats.examples import example_paths
@@ -139,7 +140,7 @@ class Guide:
     def _select(self, names: list[str]) -> None:
         document, selection = self._bench.document, self._bench.selection
         if (found := units_named(document, names[0])) is None:
-            weights = tuple(weight_named(document, name) for name in names)
+            weights = tuple(weight_named(document.plan, name) for name in names)
             selection.update(nodes=(), unit=None, weights=weights)
         elif len(found[1]) == 1:
             selection.select_unit(found[0], found[1][0])

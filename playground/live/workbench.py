@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from playground.document.checks import doubts, empty_task, obstacle
+from playground.document.checks import empty_task, obstacle, score_caveats
 from playground.document.document import Document
 from playground.document.lesson import Work
 from playground.document.locks import permitted, training_lock
@@ -165,7 +165,7 @@ class Workbench:
     def train(self, epochs: int | None = None) -> None:
         """Play at the chosen speed until a stop rule holds, or train so many epochs flat out."""
         if self._can_train():
-            if self.document.run is None and (found := doubts(self.document)):
+            if self.document.run is None and (found := score_caveats(self.document)):
                 self.warned.emit(found[0])
             self._gesture = None
             self._start(None if epochs is None else self.document.epoch + epochs)

@@ -7,6 +7,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import Dataset, SetName
+from playground.data.identity import occurrences
 
 
 class Sample(NamedTuple):
@@ -30,10 +31,8 @@ def _stratified(dataset: Dataset, name: SetName, most: int) -> Sample:
     _, groups, sizes = np.unique(
         _groups(dataset.answers[rows]), return_inverse=True, return_counts=True
     )
-    turns = np.empty(len(rows))  # each row's place in the queue of its group
-    turns[np.argsort(groups, kind="stable")] = np.concatenate([*map(np.arange, sizes)])
     shares = sizes / len(rows) + 1 / len(sizes)
-    taken = np.argsort(turns / shares[groups], kind="stable")[:most]
+    taken = np.argsort(occurrences(groups) / shares[groups], kind="stable")[:most]
     rows, groups = rows[taken], groups[taken]
     return Sample(rows, sizes[groups] / np.bincount(groups)[groups])
 

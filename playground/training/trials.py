@@ -13,7 +13,7 @@ from playground.document.document import Document
 from playground.document.edits import with_frozen_weights
 from playground.document.options import with_options
 from playground.document.run import Run
-from playground.document.seen import blank
+from playground.document.seen import from_seed
 from playground.engine.threads import one_blas_thread
 from playground.engine.weights import Weights
 from playground.training.scores import Score, score_rows
@@ -47,10 +47,7 @@ def afresh(document: Document, options: Mapping[str, object]) -> Document:
 
 def portable(document: Document) -> Document:
     """No more than `afresh` needs, to send to another process. A recipe stays a recipe."""
-    if not document.graph.frozen:
-        return replace(document, start=None, start_seen=None, run=None)
-    frozen = with_frozen_weights(blank(document), document)
-    return replace(frozen, start=_unplanned(frozen.weights))
+    return with_frozen_weights(from_seed(document), document).converted(_unplanned, _unplanned)
 
 
 def run_trial(
@@ -75,7 +72,7 @@ def run_trial(
         train = score_rows(trained.model(), dataset, dataset.rows["train"])
         tuning = score_rows(trained.model(), dataset, dataset.rows[judge])
     wanted = not (trial.repeat or trial.folds) and start.plan.size <= MOST_RETURNED_WEIGHTS
-    run = trained.run.converted(_unplanned, _unplanned) if wanted and trained.run else None
+    run = trained.converted(_unplanned, _unplanned).run if wanted else None
     return Outcome(trainer.stopped, trainer.epoch, train, tuning, run)
 
 
@@ -87,7 +84,7 @@ def unlimited_dataset(document: Document) -> Dataset:
 
 def _untouched(document: Document, options: Mapping[str, object]) -> Document:
     # With no weights relying on it, a table's preprocessing is fitted to today's training rows.
-    return replace(with_options(with_data(blank(document), document.data), options), start=None)
+    return replace(with_options(with_data(from_seed(document), document.data), options), start=None)
 
 
 def _with_fold_as_test_set(document: Document, trial: Trial) -> Document:

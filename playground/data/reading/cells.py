@@ -7,10 +7,9 @@ import numpy as np
 import polars as pl
 
 from playground.arrays import Array
-from playground.data.reading.found import Progress, Written, listed, quoted, rows_named
-from playground.data.sheet import LARGEST, TEXT, Column, Notation, Sheet, spelling_key
+from playground.data.reading.found import ColumnText, Progress, listed, quoted, rows_named
+from playground.data.sheet import BLANKS, LARGEST, TEXT, Column, Notation, Sheet, spelling_key
 
-BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
 NO_NUMBER = ("none", "-", "--", "–", "—", ".", "..", "missing")  # among words, these are words
 NUMBER_SHARE = 0.9  # of a column's values, for the rest to count as slips
 FEW_VALUES = 12
@@ -26,7 +25,7 @@ DECIMAL_POINT = r"^[-+]?(\d*\.\d+([eE][-+]?\d+)?|\d{1,3}(,\d{2,3})+\.\d+|\d{1,3}
 
 def typed_columns(
     texts: Sequence[pl.Series], names: Sequence[str], row_numbers: Array, progress: Progress
-) -> tuple[Sheet, dict[str, Written]]:
+) -> tuple[Sheet, dict[str, ColumnText]]:
     """A sheet from columns of text, and those of them that could have been read otherwise."""
     sample = pl.concat([text.head(SAMPLE_ROWS) for text in texts], rechunk=True)
     sample = sample.filter(sample.str.contains(r"[.,]\d") & ~sample.str.contains(EITHER_WAY))
@@ -45,7 +44,7 @@ def typed_columns(
             if odd[row].any():
                 column, cells[:, at], remarks = typed(texts[at], names[at], decimal, row_numbers)
             if odd[row].any() or (marked and not decimal):
-                written[names[at]] = Written(texts[at], decimal, remarks)
+                written[names[at]] = ColumnText(texts[at], decimal, remarks)
             columns.append(column)
     return Sheet(tuple(columns), cells), written
 

@@ -29,7 +29,7 @@ MOST_CELLS = 120_000_000
 MOST_COLUMNS = 20_000
 
 
-class Written(NamedTuple):
+class ColumnText(NamedTuple):
     """A column that may have to be read again in another way."""
 
     text: pl.Series
@@ -46,7 +46,7 @@ class FoundTable:
     membership: Array | None = None  # if the file gave each row its set
     worksheets: tuple[str, ...] = ()  # of a workbook, the one that was read first
     rows_above: int = 0  # the header and any titles
-    written: Mapping[str, Written] = field(default_factory=dict)  # all but plain numbers
+    written: Mapping[str, ColumnText] = field(default_factory=dict)  # all but plain numbers
 
 
 def unwatched(share: float) -> None:

@@ -11,9 +11,9 @@ import polars as pl
 
 from playground.arrays import Array
 from playground.data.dataset import Schema
-from playground.data.reading.cells import BLANKS, NO_NUMBER, batches, typed_columns
+from playground.data.reading.cells import NO_NUMBER, batches, typed_columns
 from playground.data.reading.found import FoundTable, Progress, after, quoted, rows_named
-from playground.data.sheet import FRACTION, Notation, distinct_names, name_key
+from playground.data.sheet import BLANKS, FRACTION, Notation, distinct_names, name_key
 from playground.errors import PlaygroundError
 
 SAMPLE_CELLS = 40_000

@@ -7,10 +7,11 @@ from typing import ClassVar
 from PySide6.QtCore import QPointF
 
 from playground.document import blocks, nodes
-from playground.document.adding import PARTS, Site, size_setting, usual_site, with_node
+from playground.document.adding import PARTS, Site, usual_site, with_node
 from playground.document.clippings import Clipping, pasted, repeated, shared_beside, unshared
 from playground.document.document import Document, Position
 from playground.document.edits import with_weights
+from playground.document.nodes import size_setting
 from playground.document.splitting import merged, split
 from playground.document.wiring import without_nodes, without_weights
 from playground.errors import PlaygroundError

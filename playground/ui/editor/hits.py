@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from playground.document.adding import Site, gaps, site_of, size_setting
+from playground.document.adding import Site, gaps, site_of
+from playground.document.nodes import size_setting
 from playground.graph.blocks import Block
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef

@@ -1,4 +1,4 @@
-"""Input columns that give the target away, so that any network scores 100%."""
+"""Target leakage: input columns that give the target away, so that any network scores 100%."""
 
 from functools import lru_cache
 
@@ -14,7 +14,7 @@ MOST_UNEXPLAINED = 1e-5  # of the variance, which leaves room for rounding
 
 
 @lru_cache(maxsize=2)
-def giveaways(sheet: Sheet) -> dict[int, bool]:
+def leaking_inputs(sheet: Sheet) -> dict[int, bool]:
     """The inputs that are the target under other names or in other units, by their places.
 
     Each says whether it is surely a copy, having the target's values or its name. Otherwise it
@@ -42,7 +42,7 @@ def giveaways(sheet: Sheet) -> dict[int, bool]:
 
 
 def target_copies(sheet: Sheet) -> list[int]:
-    return [place for place, sure in giveaways(sheet).items() if sure]
+    return [place for place, sure in leaking_inputs(sheet).items() if sure]
 
 
 def without_target_copies(sheet: Sheet) -> Sheet:
@@ -52,11 +52,11 @@ def without_target_copies(sheet: Sheet) -> Sheet:
     return sheet
 
 
-def giveaway_notes(sheet: Sheet) -> list[str]:
+def leakage_notes(sheet: Sheet) -> list[str]:
     return [
         f"The input “{sheet.names[place]}” alone gives the target away, so a perfect score means "
         "little. If it is the target over again, leave it out."
-        for place in list(giveaways(sheet))[:3]
+        for place in list(leaking_inputs(sheet))[:3]
     ]
 
 
