@@ -1,15 +1,22 @@
 """Students' own parts in the window."""
 
+from importlib.util import find_spec
+
+import numpy as np
 import pytest
 
 import playground
 from playground import plugins
+from playground.api import Network
 from playground.document.edits import with_settings
 from playground.document.options import with_options
 from playground.nn.layers import LAYERS
 from playground.ui.editor.commands import Commands
 from playground.ui.panels.code import Code
 from playground.ui.recovery import Draft
+from tests.explain.test_worked import check_all
+from tests.formats.test_onnx_writing import run as onnx_answers
+from tests.formats.test_pytorch_script import check_same_run, run, torch  # noqa: F401
 from tests.test_plugins import with_all_four
 from tests.ui.driving import click, settle, wait_for_training
 
@@ -33,7 +40,7 @@ def code_behind(button, window):
     return text
 
 
-def test_four_own_parts_serve_in_the_window(open_window, qtbot, choosing):
+def test_four_own_parts_serve_everywhere(open_window, qtbot, choosing, request, tmp_path):
     window = open_window("sine")
     bench = window.bench
     window.plugins.choose()
@@ -70,6 +77,23 @@ def test_four_own_parts_serve_in_the_window(open_window, qtbot, choosing):
     for _ in range(12):
         bench.step("phase")
         settle(window)
+    bench.selection.update(nodes=("gated1",))
+    settle(window)
+    assert "/ (1 + exp(−(" in window.desk.show_view("steps").page.toPlainText()
+
+    window.files.save_to(path := tmp_path / "own.nnpg")
+    network = playground.load(path)
+    assert network.evaluate() == Network(bench.document).evaluate()
+    check_all(playground.load(path, precision="float64").document, after_updates=2)
+    found = network.sweep({"gated1.units": [2, 5], "activation": ["mish"]}, epochs=2)
+    assert [choice.diverged for choice in found.candidates] == [False, False]
+    network.export(model := tmp_path / "own.onnx")
+    inputs = np.float32(network.data["test"][0])
+    np.testing.assert_allclose(
+        onnx_answers(model, inputs), network.predict(inputs).outputs, 0, 1e-5
+    )
+    if find_spec("torch"):
+        check_same_run(request.getfixturevalue("run"), network)
 
 
 def test_an_edited_plugin_is_offered_for_reloading(open_window, qtbot, homework):
