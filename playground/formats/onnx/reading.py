@@ -20,7 +20,7 @@ from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.engine.plan import MOST_ACTIVATIONS, Plan, plan_of
 from playground.engine.weights import Weights
-from playground.errors import PlaygroundError, SettingError
+from playground.errors import MissingPart, PlaygroundError, SettingError
 from playground.formats.onnx import notes, outline
 from playground.formats.onnx.call import FLOATS, Call, Constant
 from playground.formats.onnx.operators import OPERATORS
@@ -49,6 +49,8 @@ def load(path: Path) -> Document:
         reason = "it is not an ONNX model, or it is damaged."
     except (onnx.checker.ValidationError, ValueError, TypeError, LookupError) as error:
         reason = f"it is damaged, or the file of weights beside it is missing. ({error})"
+    except MissingPart as error:
+        raise MissingPart(f"Cannot open {path}: {error}") from error
     except PlaygroundError as error:
         reason = str(error)
     raise PlaygroundError(f"Cannot open {path}: {reason}")
