@@ -93,7 +93,10 @@ def test_four_own_parts_serve_everywhere(open_window, qtbot, choosing, request, 
         onnx_answers(model, inputs), network.predict(inputs).outputs, 0, 1e-5
     )
     if find_spec("torch"):
-        network.set(optimizer="sgd").set(optimizer="adagrad")  # a script has no running values yet
+        # A script begins at the start of an epoch, and with empty running values.
+        assert network.document.run.position
+        network.train(1)
+        network.set(optimizer="sgd").set(optimizer="adagrad")
         check_same_run(request.getfixturevalue("run"), network)
 
 
