@@ -17,7 +17,7 @@ Places = Mapping[str, str]
 NONE: Mapping[str, Any] = MappingProxyType({})
 Door = Literal[
     "sources", "layers", "preparations", "recognisers", "generators", "spellings", "predictors",
-    "tensors", "views", "overlays", "sheets",
+    "tensors", "operators", "views", "overlays", "sheets",
 ]  # fmt: skip
 
 
@@ -33,6 +33,7 @@ class Topic(NamedTuple):
     predictors: Places = NONE  # by kind of source: what `playground predict` says of a picture
     downloads: Mapping[str, int] = NONE  # published weights that may be fetched, and their bytes
     tensors: Places = NONE  # constants that published weights rely on, but do not hold
+    operators: Places = NONE  # readers of ONNX operators
     commands: Mapping[str, str] = NONE  # summaries; the module of `x` is `x_command`
     views: Places = NONE
     overlays: Places = NONE  # on the Boundary view

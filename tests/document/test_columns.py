@@ -5,7 +5,7 @@ import pytest
 from msgspec.structs import replace
 
 import playground
-from playground import BatchNorm, Dropout
+from playground import Dropout
 from playground.api import Network
 from playground.data import editing
 from playground.data.importing import imported, with_sheet
@@ -16,7 +16,7 @@ from playground.document.edits import with_graph
 from playground.document.features import Extra, with_extra_toggled
 from playground.document.new_data import refitted_data
 from playground.graph.model import WeightRef
-from playground.nn.layers import RadialBasis
+from playground.nn.layers import LAYERS
 
 RANDOM = np.random.default_rng(0)
 
@@ -56,11 +56,15 @@ def test_the_node_of_the_deleted_column_goes_with_its_features():
 
 
 @pytest.mark.parametrize(
-    ("layer", "block"), [(BatchNorm(), "norm1.mean"), (RadialBasis(3), "rbf1.centres")]
+    ("layer", "block"),
+    [
+        ("batch_norm", "norm1.mean"),
+        pytest.param("radial_basis", "rbf1.centres", marks=pytest.mark.topic("prototypes")),
+    ],
 )
 @pytest.mark.parametrize("width", [3, 12])
 def test_what_other_layers_hold_for_a_column_goes_too(layer, block, width):
-    network, _ = trained(width, (layer,))
+    network, _ = trained(width, (LAYERS[layer](),))
     after = edited(network, editing.without_column, 1)
     assert np.array_equal(after.weights[block], np.delete(network.weights[block], 1, axis=-1))
 

@@ -14,13 +14,11 @@ from playground.nn.layers import (
     Feature,
     GlobalPooling,
     Input,
-    KohonenMap,
     LayerNorm,
     LocallyConnected,
     Neurons,
     Pad,
     Pooling,
-    RadialBasis,
     Rearrange,
     ResponseNorm,
 )
@@ -50,7 +48,6 @@ CASES = [
     (Pooling(stride=1, overhang=1), [PICTURE]),
     (LocallyConnected(2, 3, stride=2, padding=1, activation="tanh"), [PICTURE]),
     (ResponseNorm(3, alpha=0.5), [(5, 2, 2)]),
-    (RadialBasis(3, spread=8), [ROW, PICTURE]),
     (GlobalPooling(), [PICTURE]),
     (Dropout(), [PICTURE]),
     (Dropout(0.7, rescale=True), [ROW]),
@@ -64,8 +61,9 @@ CASES = [
 
 
 def test_every_kind_has_a_gradient_check():
-    # A Kohonen map follows no gradient; tests/landmarks checks its own rule.
-    assert {type(kind) for kind, _ in CASES} | {Input, KohonenMap} == set(LAYERS.values())
+    # Each topic checks its own.
+    general = {kind for kind in LAYERS.values() if ".topics." not in kind.__module__}
+    assert {type(kind) for kind, _ in CASES} | {Input} == general
 
 
 @pytest.mark.parametrize("training", [False, True])

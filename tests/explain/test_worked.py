@@ -127,6 +127,7 @@ def on_pictures(layers, shares=None):
     return Document(graph=Graph(nodes, links), data=data, settings=Settings(precision="float64"))
 
 
+@pytest.mark.topic("prototypes")
 def test_every_kind_of_node_is_written_out():
     layers = {
         "picture": (kinds.Input((2, 6, 6)), []),
@@ -143,8 +144,8 @@ def test_every_kind_of_node_is_written_out():
         "times": (kinds.Feature("product"), ["square", "sine"]),
         "damp": (kinds.ResponseNorm(3, 0.5), ["conv"]),
         "local": (kinds.LocallyConnected(2, 2, 2, 1), ["damp"]),
-        "bumps": (kinds.RadialBasis(2, spread=3), ["whole", "local"]),
-        "map": (kinds.KohonenMap(2, 2), ["whole", "mean"]),
+        "bumps": (kinds.LAYERS["radial_basis"](2, spread=3), ["whole", "local"]),
+        "map": (kinds.LAYERS["kohonen"](2, 2), ["whole", "mean"]),
         "mirror": (kinds.Pad(fill="reflect"), ["add"]),
         "border": (kinds.Pad(0, 1, 2, 0), ["mirror"]),
         "swap": (kinds.Rearrange(order="wch"), ["border"]),

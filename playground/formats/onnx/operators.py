@@ -6,11 +6,11 @@ from math import isclose, prod
 
 import numpy as np
 
+from playground import topic
 from playground.arrays import PAPER_ZERO
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.outline import read_layer
 from playground.formats.onnx.pictures import PICTURE_OPERATORS
-from playground.formats.onnx.prototypes import PROTOTYPE_OPERATORS
 from playground.formats.onnx.sketch import Signal, Unsupported
 from playground.nn import layers as kinds
 from playground.nn.activations import LEAK
@@ -202,7 +202,7 @@ OPERATORS: dict[str, Callable[[Call], Signal]] = {
     "Gemm": _gemm,
     "MatMul": _mat_mul,
     **PICTURE_OPERATORS,
-    **PROTOTYPE_OPERATORS,
+    **{name: topic.part("operators", name) for name in topic.names("operators")},
     "playground.Layer": read_layer,
     "BatchNormalization": _batch_norm,
     "Dropout": _dropout,

@@ -13,11 +13,13 @@ from playground.nn.layers.regularising import BatchNorm, Dropout, ResponseNorm
 from playground.nn.layers.layer_norm import LayerNorm
 from playground.nn.layers.rearranging import Pad, Rearrange
 from playground.nn.layers.joins import Add, Concatenate, Feature
-from playground.nn.layers.prototypes import KohonenMap, RadialBasis
+from playground import topic
 
 __all__ = [
     "LAYERS", "Add", "BatchNorm", "Concatenate", "Convolution", "Dropout",
-    "Feature", "GlobalPooling", "Input", "KohonenMap", "Layer", "LayerNorm", "LocallyConnected",
-    "Neurons", "Pad", "Pooling", "RadialBasis", "Rearrange", "ResponseNorm",
+    "Feature", "GlobalPooling", "Input", "Layer", "LayerNorm", "LocallyConnected",
+    "Neurons", "Pad", "Pooling", "Rearrange", "ResponseNorm",
     "ShapeError", "layer", "shape_text",
 ]  # fmt: skip
+
+topic.parts("layers")  # which register themselves

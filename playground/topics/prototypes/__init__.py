@@ -5,6 +5,11 @@ from playground.topic import Topic
 TOPIC = Topic(
     __name__,
     examples=("rbf", "kohonen", "kohonen-digits"),
+    layers={"prototypes": "layers"},
+    operators={
+        "playground.RadialBasis": "onnx:radial_basis",
+        "playground.KohonenMap": "onnx:kohonen_map",
+    },
     views={"prototypes": "views.grid:MapView"},
     overlays={"prototypes": "views.overlay:Prototypes"},
     concerns=lambda document: any(

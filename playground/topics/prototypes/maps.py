@@ -8,9 +8,15 @@ from playground.arrays import Array
 from playground.document.document import Document
 from playground.engine.from_examples import inputs_to
 from playground.graph.model import Node
-from playground.nn.layers import Input, KohonenMap, RadialBasis
-from playground.nn.prototypes import grid_places, shrunk_radius, squared_distances
+from playground.nn.layers import Input
 from playground.tensor import Tensor
+from playground.topics.prototypes.layers import (
+    KohonenMap,
+    RadialBasis,
+    grid_places,
+    shrunk_radius,
+    squared_distances,
+)
 
 
 class Quality(NamedTuple):

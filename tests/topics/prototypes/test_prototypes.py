@@ -8,10 +8,11 @@ from playground.document.options import with_options
 from playground.explain.spaces.matrices import own_weights_of
 from playground.formats import nnpg
 from playground.formats.opening import open_source
-from playground.nn.prototypes import k_means, squared_distances, widths_of
+from playground.topics.prototypes.layers import RadialBasis, k_means, squared_distances, widths_of
 from playground.topics.prototypes.maps import quality, radius_of
 from playground.training.scores import scores
 from playground.training.trainer import Trainer
+from tests.engine import test_layers
 
 
 def trained(name, epochs, **options):
@@ -87,3 +88,8 @@ def test_the_matrix_of_a_kohonen_map_has_a_row_for_each_prototype():
     document = playground.load("kohonen").document
     (own,) = own_weights_of(document.plan).values()
     assert own.matrix(document.weights).shape == (100, 2)
+
+
+@pytest.mark.parametrize("training", [False, True])
+def test_the_gradient_through_radial_basis_units(training):
+    test_layers.test_gradient(RadialBasis(3, spread=8), [(4,), (2, 6, 5)], training)

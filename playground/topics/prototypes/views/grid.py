@@ -11,8 +11,8 @@ from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
-from playground.nn.layers import KohonenMap
 from playground.numerals import on_screen
+from playground.topics.prototypes.layers import KohonenMap
 from playground.topics.prototypes.maps import (
     input_columns,
     nodes_of,

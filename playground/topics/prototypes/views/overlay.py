@@ -12,8 +12,8 @@ from playground.document.document import Document
 from playground.explain.wording import input_names
 from playground.graph.model import Node
 from playground.graph.names import unit_name
-from playground.nn.layers import KohonenMap, RadialBasis
 from playground.numerals import on_screen
+from playground.topics.prototypes.layers import KohonenMap, RadialBasis
 from playground.topics.prototypes.maps import nodes_of, on_plane
 from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks

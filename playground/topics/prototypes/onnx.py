@@ -1,29 +1,19 @@
 """Radial basis units and Kohonen maps, as the files of release 0.1 hold them."""
 
-from collections.abc import Callable
-
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.sketch import Signal, Unsupported
-from playground.nn import layers as kinds
-
-DOMAIN = "playground"
+from playground.topics.prototypes.layers import KohonenMap, RadialBasis
 
 
-def _radial_basis(call: Call) -> Signal:
+def radial_basis(call: Call) -> Signal:
     centres, widths = call.constant(1), call.constant(2)
-    kind = kinds.RadialBasis(len(centres))
+    kind = RadialBasis(len(centres))
     return call.sketch.add(kind, call.signal().nodes, centres=centres, widths=widths)
 
 
-def _kohonen_map(call: Call) -> Signal:
+def kohonen_map(call: Call) -> Signal:
     prototypes, rows = call.constant(1), call.get("rows", 1)
     if len(prototypes) % rows:
         raise Unsupported("has units that do not fill its grid.")
-    kind = kinds.KohonenMap(rows, len(prototypes) // rows)
+    kind = KohonenMap(rows, len(prototypes) // rows)
     return call.sketch.add(kind, call.signal().nodes, prototypes=prototypes, progress=1)
-
-
-PROTOTYPE_OPERATORS: dict[str, Callable[[Call], Signal]] = {
-    f"{DOMAIN}.RadialBasis": _radial_basis,
-    f"{DOMAIN}.KohonenMap": _kohonen_map,
-}
