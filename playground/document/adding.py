@@ -3,13 +3,13 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from inspect import cleandoc
-from itertools import count, pairwise
-from math import prod
+from itertools import pairwise
 from typing import NamedTuple
 
 from msgspec.structs import replace
 
 from playground.document.building import input_nodes, output_layer
+from playground.document.checks import unread_columns
 from playground.document.document import Document
 from playground.document.moving_weights import with_replaced_links
 from playground.errors import PlaygroundError
@@ -25,7 +25,7 @@ from playground.nn.layers import (
     Neurons,
 )
 from playground.nn.registry import when_parts_change
-from playground.numerals import count as counted
+from playground.numerals import count
 
 
 class Site(NamedTuple):
@@ -61,9 +61,7 @@ def _input(document: Document) -> Node:
     usual = input_nodes(document.data.schema)[0]
     if usual.kind != Input():
         return _preferably(document, usual, Input.prefix)
-    kinds = [node.kind for node in document.graph.inputs if isinstance(node.kind, Input)]
-    read = {kind.column + offset for kind in kinds for offset in range(prod(kind.shape))}
-    column = next(column for column in count(1) if column not in read)
+    column = next(iter(unread_columns(document)), document.data.schema.size) + 1
     return _preferably(document, Node(f"x{column}", f"x{column}", Input(column=column)), "x")
 
 
@@ -111,12 +109,29 @@ def loose_ends(graph: Graph) -> tuple[str, ...]:
     """The nodes at which a chain that has no output yet ends."""
     if any(node.output for node in graph.nodes):
         return ()
-    return tuple(node.id for node in graph.outputs or graph.inputs)
+    return tuple(node.id for node in graph.outputs or graph.inputs or graph.nodes[-1:])
 
 
 def site_of(links: Sequence[Link]) -> Site:
     sources, targets = (link.source for link in links), (link.target for link in links)
     return Site(tuple(dict.fromkeys(sources)), tuple(dict.fromkeys(targets)))
+
+
+def _weighs(node: Node) -> bool:
+    """Whether it takes any number of sources, of any sizes."""
+    return node.kind.most_sources is None and not isinstance(node.kind, Add | Concatenate)
+
+
+def input_site(document: Document) -> Site:
+    """A new input feeds what the other inputs feed. The first feeds all that wait for a signal."""
+    graph = document.graph
+    if not graph.inputs:
+        return Site((), tuple(node for node, links in graph.links_into.items() if not links))
+    if not unread_columns(document):
+        names = ", ".join(node.name for node in graph.inputs)
+        raise PlaygroundError(f"All of the data comes in through {names} already.")
+    fed = site_of([link for node in graph.inputs for link in graph.links_from[node.id]]).targets
+    return Site((), tuple(node for node in fed if _weighs(graph[node]) and node not in graph.twins))
 
 
 def gaps(graph: Graph) -> list[Site]:
@@ -126,11 +141,7 @@ def gaps(graph: Graph) -> list[Site]:
         ahead = set(right)
         links = [link for node in left for link in graph.links_from[node] if link.target in ahead]
         sources, targets = site_of(links)
-        kinds = (graph[node].kind for node in targets)
-        weighted = all(
-            k.most_sources is None and not isinstance(k, Add | Concatenate) for k in kinds
-        )
-        if len(sources) == 1 or (sources and weighted):
+        if len(sources) == 1 or (sources and all(_weighs(graph[node]) for node in targets)):
             found.append(Site(sources, targets))
     return found
 
@@ -158,7 +169,7 @@ def with_node(document: Document, node: Node, site: Site) -> Document:
     graph = document.graph
     if not accepts(node.kind, site):
         raise PlaygroundError(
-            f"{node.kind.label} takes {counted(node.kind.most_sources or 0, 'link')}, but "
+            f"{node.kind.label} takes {count(node.kind.most_sources or 0, 'link')}, but "
             f"{len(site.sources)} would lead into it here. Drop it on one link, or merge the "
             "units into a layer first."
         )
@@ -172,6 +183,8 @@ def with_node(document: Document, node: Node, site: Site) -> Document:
     # Each new link stands where the old one stood, because joins read their links in order.
     links = dict.fromkeys(cut.get(link, link) for link in graph.links)
     links |= dict.fromkeys(Link(source, node.id) for source in site.sources)
+    if not sources:
+        links |= dict.fromkeys(Link(node.id, target) for target in site.targets)
     place = next((n for n, each in enumerate(graph.nodes) if each.id in targets), len(graph.nodes))
     nodes = (*graph.nodes[:place], node, *graph.nodes[place:])
     replacements = cut if len(sources) == 1 and not isinstance(node.kind, Neurons) else {}

@@ -58,13 +58,13 @@ def with_data(document: Document, data: Source) -> Document:
     # In transfer learning, a published network learns only a new last layer.
     transferring = document.draw.published and not document.data.has_sets
     places, document = input_places(document, changed.data), with_schedule_restarted(changed)
-    if places:
+    if places and document.graph.inputs:
         document = with_inputs_moved(document, places, before.size)
     graph = document.graph
     if transferring and before.shape == after.shape and before.classes != after.classes:
         known = (node.id for node in graph.nodes if node not in graph.outputs)
         graph = replace(graph, frozen=tuple(weights_of(document.plan, known)))
-    if before.shape != after.shape and not places:
+    if before.shape != after.shape and graph.inputs and not places:
         graph = _with_inputs(graph, input_nodes(after))
     if (before.output_sizes, bool(before.classes)) != (after.output_sizes, bool(after.classes)):
         graph = _with_output(graph, before, after)

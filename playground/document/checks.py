@@ -13,7 +13,7 @@ from playground.data.sources import Pictures, Rows, Source, Tabular, dataset_of
 from playground.document.document import Document
 from playground.engine.objective import loss_name
 from playground.errors import PlaygroundError
-from playground.graph.checks import Problem, graph_problems
+from playground.graph.checks import UNFINISHED, Problem, graph_problems
 from playground.nn.layers import Input, shape_text
 from playground.nn.losses import LOSSES
 from playground.numerals import count
@@ -24,6 +24,11 @@ def problems(document: Document) -> list[Problem]:
     found = [*graph_problems(document.graph), *input_problems(document)]
     if not any(problem.fatal for problem in found):
         found += _output_problems(document)
+    if document.graph.inputs and (unread := unread_columns(document)):
+        names, first = document.data.schema.input_names, unread[0]
+        subject = names[first] if names else f"x{first + 1}"
+        subject += f" and {len(unread) - 1:,} more are" if unread[1:] else " is"
+        found.append(Problem(None, f"{subject} unused. Add another Input.", False))
     if document.lesson and "training" in document.lesson.lock:
         return [problem for problem in found if problem.fatal]  # warnings are about learning
     if document.hand_set and document.run is None:
@@ -81,6 +86,15 @@ def score_caveats(document: Document) -> list[str]:
     return []
 
 
+def unread_columns(document: Document) -> list[int]:
+    """Those of the data, from 0, that no input node reads."""
+    unread = np.ones(document.data.schema.size, bool)
+    for node in document.graph.inputs:
+        assert isinstance(node.kind, Input)
+        unread[node.kind.column - 1 :][: prod(node.kind.shape)] = False
+    return [*map(int, np.flatnonzero(unread))]
+
+
 def input_problems(document: Document) -> Iterator[Problem]:
     """While there are none, the data can at least flow in, however unfinished the rest."""
     schema = document.data.schema
@@ -104,7 +118,9 @@ def input_problems(document: Document) -> Iterator[Problem]:
 def _output_problems(document: Document) -> Iterator[Problem]:
     plan, schema = document.plan, document.data.schema
     last = plan.outputs[-1].id
-    if plan.output_size not in schema.output_sizes:
+    if plan.output_size not in schema.output_sizes and not plan.outputs[-1].output:
+        yield Problem(None, UNFINISHED)  # the end of a chain is an output only for want of one
+    elif plan.output_size not in schema.output_sizes:
         has = count(len(schema.classes), "class", "classes")
         if not schema.classes:
             has = count(len(schema.target_names), "target")

@@ -12,6 +12,7 @@ from playground.nn.registry import when_parts_change
 
 MOST_NODES = 2_000
 MOST_LINKS = 100_000
+UNFINISHED = "The network has no output yet. Add the layers that you want, and then an Output."
 
 
 class Problem(NamedTuple):
@@ -55,9 +56,9 @@ def graph_problems(graph: Graph) -> tuple[Problem, ...]:
         if reason  # without one, a node only waits for another that has one
     ]
     if not graph.inputs:
-        found.insert(0, Problem(None, "The network has no input. Drag one in from the palette."))
+        found.insert(0, Problem(None, "The network has no input. Drag one in from the Build tab."))
     elif not outputs:
-        found.append(Problem(None, "The network has no output. Link the inputs to a unit."))
+        found.append(Problem(None, UNFINISHED))
     for node in graph.nodes:
         if node.id not in failures and (fault := _fault(graph, node, outputs, in_use)):
             found.append(fault._replace(message=f"{node.name} {fault.message}"))

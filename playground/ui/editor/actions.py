@@ -15,7 +15,9 @@ from playground.document.edits import with_weights
 from playground.graph.model import WeightRef
 from playground.graph.sharing import twin_groups
 from playground.live.selection import UnitRef
+from playground.nn.activations import ACTIVATIONS
 from playground.numerals import format_number, parse_number
+from playground.ui.editor import ink
 from playground.ui.editor.canvas import Canvas
 from playground.ui.editor.prompts import PartPrompt, TextPrompt
 from playground.ui.panel import Menus
@@ -72,6 +74,9 @@ class Actions(QObject):
             key(name, partial(self._nudge, QPointF(*way)), f"Ctrl+{name}")
         canvas.pointer.double_clicked.connect(self._double_click)
         canvas.pointer.menu_wanted.connect(self._open_menu)
+        canvas.pointer.badge_clicked.connect(
+            lambda point: self._pop_up(self._activation_menu(), point)
+        )
 
     def menus(self) -> Menus:
         return {
@@ -134,7 +139,6 @@ class Actions(QObject):
             do.select(hit.nodes, hit.unit_ref, weights)
         self.follow()
         menu = QMenu(self._canvas)
-        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         if do.focus.nodes:
             entries = [*self._shaping, None, self.cut, self.copy, *self._handling]
         elif do.focus.weights:
@@ -154,6 +158,24 @@ class Actions(QObject):
                 menu.addSeparator()
             elif entry.isEnabled():
                 menu.addAction(entry)
+        if do.activations():
+            menu.addMenu(self._activation_menu(menu))
+        self._pop_up(menu, point)
+
+    def _activation_menu(self, parent: QMenu | None = None) -> QMenu:
+        """For the selected nodes. The one in use is bold."""
+        do, menu = self._commands, QMenu("&Activation", parent or self._canvas)
+        used = {self._canvas.scene.graph[node].activation for node in do.focus.nodes}
+        for name, label in do.activations().items():
+            entry = action(menu, label.replace("&", "&&"), partial(do.set_activation, name))
+            entry.setIcon(ink.activation_icon(ACTIVATIONS[name]))
+            menu.addAction(entry)
+            if used == {name}:
+                menu.setDefaultAction(entry)
+        return menu
+
+    def _pop_up(self, menu: QMenu, point: QPointF) -> None:
+        menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
         menu.popup(self._canvas.mapToGlobal(point).toPoint())
 
     def _double_click(self, point: QPointF) -> None:

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from math import prod
 
-from PySide6.QtCore import QRectF
+from PySide6.QtCore import QPointF, QRectF
 
 from playground.arrays import Shape
+from playground.fields import fields_of
 from playground.graph.blocks import Block
 from playground.graph.layout import NARROW_GAP, WIDE_GAP, Size
 from playground.graph.model import Node
@@ -17,6 +18,7 @@ MOST_LARGE_TILES = 8  # of a layer of units; more would make it too tall to read
 MOST_CARD_PINS = 5
 INPUT_NAME_WIDTH, CLASS_NAME_WIDTH = 130.0, 84.0  # beside the tiles of a layer
 CARD_WIDTH, CARD_HEIGHT = 70.0, 104.0
+BADGE_RADIUS = 7.5
 BOX_WIDTH = 96.0  # of a folded block
 
 
@@ -93,6 +95,17 @@ class Body:
     def tiles(self) -> list[QRectF]:
         side = self.side
         return [QRectF(-side / 2, y - side / 2, side, side) for y in self.pins[: self.units]]
+
+    @cached_property
+    def badges(self) -> list[QPointF]:
+        """Where its activation is shown: on each large tile, or else once, on its own corner."""
+        if self.block or "activation" not in fields_of(type(self.node.kind)):
+            return []
+        if not self.units and self.node.activation == "identity":  # as for most joins and norms
+            return []
+        if self.compact or not self.units:
+            return [self.rect.topRight() + QPointF(*((2, -1) if self.units else (-2, 2)))]
+        return [tile.topRight() + QPointF(-2, 2) for tile in self.tiles]
 
     @cached_property
     def faces(self) -> list[QRectF]:

@@ -6,15 +6,22 @@ from PySide6.QtCore import QRect, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter, QPaintEvent
 
 from playground.document.checks import problems
+from playground.explain.steps.dropped import Dropped, dropped_in
 from playground.graph.checks import Problem
 from playground.graph.names import weight_name
 from playground.live.workbench import Workbench
+from playground.nn.activations import ACTIVATIONS
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import paint_notes as notes
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import Hit
-from playground.ui.editor.paint_handles import paint_handles, paint_marked, paint_slot
+from playground.ui.editor.paint_handles import (
+    paint_dropped,
+    paint_handles,
+    paint_marked,
+    paint_slot,
+)
 from playground.ui.editor.paint_network import NetworkPainter
 from playground.ui.editor.pointer import Pointer
 from playground.ui.editor.scene import Scene
@@ -30,6 +37,7 @@ class Canvas(Viewport):
         self.setFocusPolicy(Qt.FocusPolicy.StrongFocus)
         self.setAttribute(Qt.WidgetAttribute.WA_OpaquePaintEvent)
         self.formula = ""  # of the unit under the pointer
+        self.dropped: Dropped = {}  # in the next update
         self._network, self._legend = NetworkPainter(self.camera), Cached()
         self.pointer = Pointer(self)
         self.overlays = HealthOverlay(self), PhaseOverlay(self)
@@ -38,6 +46,10 @@ class Canvas(Viewport):
         if formula != self.formula:
             self.formula = formula
             self.update()
+
+    def show_dropped(self, dropped: Dropped) -> None:
+        self.dropped = dropped
+        self.update()
 
     def paintEvent(self, event: QPaintEvent) -> None:
         frame, screen = self.frame, QRectF(self.rect())
@@ -62,6 +74,9 @@ class Canvas(Viewport):
 
     def _paint_marks(self, painter: QPainter, frame: Frame) -> None:
         pointer, landing = self.pointer, self.pointer.landing
+        for node, silent in self._dropped(frame).items():
+            if silent.shape == frame.scene.plan.shapes.get(node):  # it may lag an edit
+                paint_dropped(painter, frame.scene, node, silent)
         for overlay in self.overlays:
             painter.save()
             overlay.paint(painter, frame.scene, frame.document)
@@ -74,6 +89,13 @@ class Canvas(Viewport):
         elif pointer.at is not None:
             paint_handles(painter, frame, pointer.hit)
 
+    def _dropped(self, frame: Frame) -> Dropped:
+        """By the example being stepped or, unless an input was set by hand, by the next one."""
+        if (moment := self.bench.stepper.moment) is None:
+            return self.dropped if frame.focus.probe is None else {}
+        dropped = dropped_in(moment.update, moment.example)
+        return {node: dropped[node] for node in dropped if moment.has_passed("forward", node)}
+
     def _paint_notes(self, painter: QPainter, frame: Frame, screen: QRectF) -> None:
         found, at = problems(frame.document), self.pointer.at
         notes.paint_badges(painter, frame, self.camera, found)
@@ -81,25 +103,25 @@ class Canvas(Viewport):
         if frame.scene.graph.links and (at_top or not hint):  # a hint would half cover it
             corner = QRect(0, self.height() - 24, 170, 24)
             self._legend.paint(painter, corner, None, partial(notes.paint_legend, screen=screen))
-        if not self.pointer.dragging and (problem := self._most_pressing(found)):
-            if problem.node:
-                node = self.on_screen(frame.scene.node_rect(problem.node))
-                if block := frame.scene.folding.hidden.get(problem.node):
-                    problem = problem._replace(message=f"In {block.name}: {problem.message}")
-                notes.paint_callout(painter, screen, node, problem)
-            elif not hint:
-                notes.paint_note(painter, screen, problem.message, theme().line, at_top=True)
+        if not self.pointer.dragging and (problem := self._most_pressing(found)) and problem.node:
+            node = self.on_screen(frame.scene.node_rect(problem.node))
+            if block := frame.scene.folding.hidden.get(problem.node):
+                problem = problem._replace(message=f"In {block.name}: {problem.message}")
+            notes.paint_callout(painter, screen, node, problem)
+        if (to_do := [each.message for each in found if not each.node]) and not (hint and at_top):
+            notes.paint_note(painter, screen, "\n".join(reversed(to_do)), theme().warning, True)
         if hint:
             notes.paint_note(painter, screen, hint, theme().accent, at_top)
 
     def _most_pressing(self, found: list[Problem]) -> Problem | None:
-        """That of the node under the pointer, else of the selected one, else the first fatal."""
+        """That of the node under the pointer, else of the selected one, else a grave one."""
         folding = self.scene.folding
         selected = folding.members(folding.shown(self.bench.selection.focus.nodes[:1]))
         for nodes in (self.pointer.hit.nodes, selected):
             if own := next((problem for problem in found if problem.node in nodes), None):
                 return own
-        return next((problem for problem in found if problem.fatal), None)
+        inputs = {node.id for node in self.scene.graph.inputs}
+        return next((each for each in found if each.fatal or each.node in inputs), None)
 
     def _hint(self, frame: Frame) -> str:
         hit = self.pointer.hit
@@ -107,6 +129,9 @@ class Canvas(Viewport):
             return "Now select the nodes to link them to, and press L again. Esc cancels."
         if hit.button:
             return hit.button.tip
+        if hit.what == "badge" and not self.pointer.dragging:
+            name = ACTIVATIONS[frame.scene.graph[hit.node].activation].label
+            return f"Activation: {name}. Click to choose another."
         if hit.block and not self.pointer.dragging:
             return f"Double-click to {'open' if hit.block.folded else 'fold'} {hit.block.name}."
         if hit.weight is None:

@@ -7,7 +7,7 @@ from typing import ClassVar
 from PySide6.QtCore import QPointF
 
 from playground.document import blocks, nodes
-from playground.document.adding import PARTS, Site, usual_site, with_node
+from playground.document.adding import PARTS, Site, input_site, usual_site, with_node
 from playground.document.clippings import Clipping, pasted, repeated, shared_beside, unshared
 from playground.document.document import Document, Position
 from playground.document.edits import with_weights
@@ -15,14 +15,16 @@ from playground.document.nodes import size_setting
 from playground.document.splitting import merged, split
 from playground.document.wiring import without_nodes, without_weights
 from playground.errors import PlaygroundError
+from playground.fields import fields_of
 from playground.graph.blocks import Block
 from playground.graph.layout import STACK_GAP
 from playground.graph.model import WeightRef
 from playground.live.selection import Focus, UnitRef
 from playground.live.workbench import Edit, Workbench
+from playground.nn.layers import Input
 from playground.ui.editor.hits import Button
 from playground.ui.editor.scene import Scene
-from playground.ui.editor.spacing import make_way, moved, with_folded
+from playground.ui.editor.spacing import moved, with_folded, with_room
 
 Pasting = Callable[[Document, Clipping, Position], Document]
 
@@ -62,7 +64,9 @@ class Commands:
 
         def edit(document: Document) -> Document:
             node, where = part.make(document), site or Site()
-            if site is None and part.joins_chain:
+            if isinstance(node.kind, Input):
+                where = input_site(document)
+            elif site is None and part.joins_chain:
                 where = usual_site(document.graph, node, blocks.senders(document, self.focus.nodes))
             around = _blocks_at(document, where, at)
             grown = blocks.with_members(with_node(document, node, where), around, [node.id])
@@ -88,6 +92,16 @@ class Commands:
     def resize(self, by: int, ids: Collection[str] = ()) -> None:
         edit = partial(nodes.resized, ids=ids or self.focus.nodes, by=by)
         self.bench.apply("Add unit" if by > 0 else "Remove unit", edit)
+
+    def activations(self) -> dict[str, str]:
+        """The label of each, by name, that all the selected nodes with an activation can take."""
+        kinds = {type(self.bench.document.graph[node].kind) for node in self._activated()}
+        offers = (fields_of(kind)["activation"].choices for kind in kinds)
+        return min(offers, key=len, default={})
+
+    def set_activation(self, name: str) -> None:
+        edit = partial(nodes.with_node_settings, ids=self._activated(), activation=name)
+        self.bench.apply("Change activation", edit)
 
     def set_weight(self, weight: WeightRef, value: float, gesture: object = None) -> None:
         self.bench.apply("Change weight", partial(with_weights, values={weight: value}), gesture)
@@ -119,8 +133,8 @@ class Commands:
     def move(self, shift: QPointF, scene: Scene, gesture: object) -> None:
         """Put the selected nodes at a distance from where `scene` has them."""
         folding = scene.folding
-        chosen = scene.places.keys() & folding.members(folding.shown(self.focus.nodes))
-        places = scene.places | moved({node: scene.places[node] for node in chosen}, shift)
+        chosen = folding.members(folding.shown(self.focus.nodes))
+        places = scene.places | moved(scene.places, chosen, shift)
         self.bench.apply("Move", partial(nodes.with_positions, places=places), gesture)
 
     def arrange(self) -> None:
@@ -153,7 +167,7 @@ class Commands:
                 return repeated(document, clip._replace(places={}), times, share=share)
             room = scene.extent(clip.nodes)
             step = room.width() + max(scene.body(node).size.gap for node in clip.nodes)
-            places = make_way(scene, clip.nodes, room.adjusted(0, 0, (times - 1) * step, 0))
+            places = with_room(scene, clip.nodes, room.adjusted(0, 0, (times - 1) * step, 0))
             return repeated(nodes.with_positions(document, places), clip, times, step, share)
 
         self.bench.apply("Share" if share else "Repeat", edit)
@@ -226,6 +240,10 @@ class Commands:
         edit = partial(nodes.switched, units=units, off=off)
         self.bench.apply("Switch off" if off else "Switch on", edit)
 
+    def _activated(self) -> set[str]:
+        graph = self.bench.document.graph
+        return {n for n in self.focus.nodes if "activation" in fields_of(type(graph[n].kind))}
+
     def _clip(self) -> Clipping:
         document, ids = self.bench.document, self.focus.nodes
         places = Scene(document).places
@@ -253,7 +271,7 @@ class Commands:
 def _blocks_at(document: Document, site: Site, point: QPointF | None) -> list[Block]:
     """Those that a new node joins: by the frame that it is dropped in, or else by its links."""
     if point is None:
-        ends = [*site.sources, *site.targets] if site.targets else []
+        ends = [*site.sources, *site.targets] if all(site) else []
     else:
         frames = Scene(document).frames
         ends = next(([*block.nodes] for block in frames if frames[block].contains(point)), [])

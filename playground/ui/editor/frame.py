@@ -18,8 +18,7 @@ from playground.ui.editor.thumbnails import Thumbnails
 from playground.ui.editor.wires import NO_WEIGHT
 
 CROWD = 80  # tiles and cards
-LEAST_PIXELS = 10.5  # of lettering on screen, where there is room
-DISTANT_ZOOM = 0.5  # further out, a card has room for its name and its shape alone
+NUMBERED_ZOOM = 0.75  # further out, legible numbers on all the links would cover each other
 CLOSE_ZOOM = 1.7  # further in, there is room for the numbers of a larger network
 
 
@@ -38,17 +37,13 @@ class Frame:
         pieces = sum(body.units or 1 for body in self.scene.bodies.values())
         return self.zoom >= (0.3 if pieces <= CROWD else 0.6)
 
-    @property
-    def distant(self) -> bool:
-        return self.zoom < DISTANT_ZOOM
-
     @cached_property
     def numbered(self) -> bool:
         """Whether every weight and bias is written out."""
         links = (self.scene.wires.sources < len(self.scene.bodies)).sum()
         few = links <= MOST_NUMBERS and not self.scene.folding.hidden  # they crowd at a box
         roomy = few or (self.zoom >= CLOSE_ZOOM and self.scene.curved)
-        return self.legible and bool(roomy)
+        return self.zoom >= NUMBERED_ZOOM and bool(roomy)
 
     @cached_property
     def weights(self) -> Weights | None:
@@ -84,10 +79,6 @@ class Frame:
             return ""
         blocks = blocks_around(self.document, originals) if body.block else []
         return blocks[0].name if blocks else graph[originals[0]].name
-
-    def pixels(self, usual: float, most: float) -> int:
-        """A size of lettering, which grows up to a limit to make up for a small zoom."""
-        return round(max(usual, min(LEAST_PIXELS / self.zoom, most)))
 
     def parameter(self, key: str) -> Array | None:
         return (

@@ -162,6 +162,7 @@ class DragWeight(Gesture):
 GESTURES: dict[str, type[Gesture]] = {
     "nothing": RubberBand,
     "button": Press,
+    "badge": MoveNodes,
     "port": DrawLink,
     "node": MoveNodes,
     "weight": DragWeight,

@@ -12,6 +12,7 @@ from playground.graph.blocks import Block
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.ui.editor import ink
+from playground.ui.editor.bodies import BADGE_RADIUS
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.paint_blocks import title_area
 from playground.ui.editor.paint_tiles import bias_place
@@ -31,7 +32,7 @@ class Button(NamedTuple):
 
 
 class Hit(NamedTuple):
-    what: Literal["nothing", "button", "port", "node", "weight"] = "nothing"
+    what: Literal["nothing", "button", "badge", "port", "node", "weight"] = "nothing"
     node: str = ""
     unit: int | None = None
     weight: WeightRef | None = None
@@ -68,6 +69,9 @@ def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
     reach = PORT_REACH / frame.zoom
     if inside.x() < body.reach:  # most of a tile must remain for grabbing it
         reach = min(reach, body.side / 3)
+    for badge in body.badges if frame.legible else ():
+        if QLineF(badge, inside).length() <= BADGE_RADIUS + 1:
+            return Hit("badge", node)
     bias = body.node.key("bias")
     away = {unit: QLineF(scene.port(node, unit), point).length() for unit in ports_of(scene, node)}
     if away[nearest := min(away, key=away.__getitem__)] <= reach:

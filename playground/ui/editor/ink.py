@@ -1,20 +1,24 @@
 """The pens, labels and small symbols that the canvas is drawn with."""
 
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache, lru_cache
+from itertools import product
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
-from PySide6.QtGui import QColor, QFont, QFontMetricsF, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QFont, QFontMetricsF, QIcon, QPainter, QPainterPath, QPen, QPixmap
 
-from playground.arrays import Array
-from playground.nn.activations import ACTIVATIONS, Activation
+from playground.nn.activations import Activation
 from playground.numerals import on_screen
+from playground.ui.chart.strokes import polygon
 from playground.ui.theme import font, theme
 
 CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)
 LEFT = int(Qt.AlignmentFlag.AlignVCenter) | int(Qt.TextFlag.TextDontClip)
 RIGHT = LEFT | int(Qt.AlignmentFlag.AlignRight)
-SMALLEST = 10  # pixels, of lettering
+SMALLEST = 10  # pixels on screen, of lettering
+LEAST_PILL_ZOOM = 0.45  # further out, numbers would cover what they belong to
 NO_PEN, NO_BRUSH = Qt.PenStyle.NoPen, Qt.BrushStyle.NoBrush
 KEEP_ASPECT = Qt.AspectRatioMode.KeepAspectRatio
 
@@ -39,17 +43,6 @@ def face(pixels: int, bold: bool = False) -> QFont:
     return unhinted
 
 
-@lru_cache(maxsize=1024)
-def elided(text: str, pixels: int, bold: bool, width: float) -> str:
-    return QFontMetricsF(face(pixels, bold)).elidedText(text, Qt.TextElideMode.ElideMiddle, width)
-
-
-def fitting(text: str, pixels: int, bold: bool, width: float) -> int:
-    """The largest size up to `pixels` at which a text fits, or else the smallest that is used."""
-    sizes = range(pixels, SMALLEST, -1)
-    return next((size for size in sizes if elided(text, size, bold, width) == text), SMALLEST)
-
-
 def short(value: float) -> str:
     """A number that fits on a link: two decimals, or three digits if it is large."""
     return on_screen(round(value, 2), 3)
@@ -57,22 +50,55 @@ def short(value: float) -> str:
 
 def write(
     painter: QPainter,
-    box: QRectF,
-    text: str,
+    room: QRectF,
+    wordings: str | Sequence[str],
     colour: str,
     pixels: int = 11,
     bold: bool = False,
     align: int = CENTRED,
-) -> None:
-    painter.setFont(face(pixels, bold))
+    on_wires: bool = False,
+) -> str:
+    """Write the first wording that fits at a legible size, and give it. If none fits, write none.
+
+    A single text is shortened instead, as long as a few of its letters stay.
+    """
+    least = SMALLEST / zoom_of(painter)
+    options = (wordings,) if isinstance(wordings, str) else tuple(wordings)
+    text, size = _fitted(options, isinstance(wordings, str), pixels, least, bold, room.width())
+    if text and on_wires:  # fade those that would strike through it
+        width = min(width_of(text, size, bold) * max(least / size, 1) + 4, room.width())
+        plate = around(room.center(), width, max(size, least))
+        box(painter, plate, 3, faded(theme().card, 0.85), None)
+    painter.setFont(face(size, bold))
     painter.setPen(pen(colour))
-    painter.drawText(box, align, elided(text, pixels, bold, box.width()))
+    with _enlarged(painter, room, least / size) as smaller:
+        painter.drawText(smaller, align, text)
+    return text
 
 
-def clear_for(painter: QPainter, room: QRectF, text: str, pixels: int, bold: bool = False) -> None:
-    """Fade the wires that would strike through a centred text."""
-    plate = around(room.center(), min(width_of(text, pixels, bold) + 4, room.width()), pixels)
-    box(painter, plate, 3, faded(theme().card, 0.85), None)
+@lru_cache(maxsize=4096)
+def _fitted(
+    wordings: tuple[str, ...], shorten: bool, pixels: int, least: float, bold: bool, width: float
+) -> tuple[str, int]:
+    for text, size in product(wordings, range(pixels, SMALLEST - 1, -1)):
+        if width_of(text, size, bold) * max(least / size, 1) <= width:
+            return text, size
+    metrics, room = QFontMetricsF(face(SMALLEST, bold)), width / max(least / SMALLEST, 1)
+    text = metrics.elidedText(wordings[-1], Qt.TextElideMode.ElideMiddle, room)
+    return text if shorten and len(text) > 3 else "", SMALLEST
+
+
+def zoom_of(painter: QPainter) -> float:
+    return painter.worldTransform().m11()
+
+
+@contextmanager
+def _enlarged(painter: QPainter, room: QRectF, factor: float) -> Iterator[QRectF]:
+    """Magnify what is drawn, if the factor is above 1. Gives the room in the new coordinates."""
+    before, factor = painter.worldTransform(), max(factor, 1)
+    painter.scale(factor, factor)
+    yield QRectF(room.topLeft() / factor, room.size() / factor)
+    painter.setWorldTransform(before)
 
 
 def box(
@@ -104,37 +130,37 @@ def pill_width(text: str) -> float:
 
 def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:
     """A number on a small plate, legible over whatever lies below."""
-    plate = around(centre, pill_width(text), 14)
-    box(painter, plate, 7, QColor(theme().card), pen(edge, 1, dashed))
-    painter.setFont(face(SMALLEST))
-    painter.setPen(pen(theme().text))
-    painter.drawText(plate, CENTRED, text)
-
-
-def polyline(heights: Array, rect: QRectF) -> QPainterPath:
-    """Heights from -1 at the bottom to 1 at the top, spread across a rectangle."""
-    across = np.linspace(rect.left(), rect.right(), len(heights)).tolist()
-    down = (rect.center().y() - heights * rect.height() / 2).tolist()
-    path = QPainterPath(QPointF(across[0], down[0]))
-    for x, y in zip(across[1:], down[1:], strict=True):
-        path.lineTo(x, y)
-    return path
-
-
-def activation_symbol(painter: QPainter, centre: QPointF, activation: str, side: float) -> None:
-    painter.strokePath(
-        _activation_path(ACTIVATIONS[activation], side).translated(centre), pen(theme().text, 1.2)
-    )
+    if (zoom := zoom_of(painter)) < LEAST_PILL_ZOOM:
+        return
+    with _enlarged(painter, around(centre, 0, 0), 1 / zoom) as point:
+        plate = around(point.center(), pill_width(text), 14)
+        box(painter, plate, 7, QColor(theme().card), pen(edge, 1, dashed))
+        painter.setFont(face(SMALLEST))
+        painter.setPen(pen(theme().text))
+        painter.drawText(plate, CENTRED, text)
 
 
 @cache
-def _activation_path(activation: Activation, side: float) -> QPainterPath:
+def activation_curve(activation: Activation, side: float) -> QPainterPath:
+    """In a square around the origin."""
+    path = QPainterPath()
     if activation.joint:  # no curve of one sum describes it, so it is shown as rival bars
-        bars = QPainterPath()
         for x, height in ((-0.35, 0.3), (0, 0.85), (0.35, 0.45)):
-            bars.moveTo(x * side, 0.42 * side)
-            bars.lineTo(x * side, (0.42 - height) * side)
-        return bars
-    heights = np.nan_to_num(activation(np.linspace(-4, 4, 24)[:, None])[:, 0])
-    heights = (heights - heights.min()) / (np.ptp(heights) or 1) * 2 - 1
-    return polyline(heights, around(QPointF(), side, 0.75 * side))
+            path.moveTo(x * side, 0.42 * side)
+            path.lineTo(x * side, (0.42 - height) * side)
+        return path
+    sums = np.linspace(-4, 4, 24)
+    heights = np.nan_to_num(activation(sums[:, None])[:, 0])
+    heights = (heights - heights.min()) / (np.ptp(heights) or 1) - 0.5
+    path.addPolygon(polygon(side * np.column_stack([sums / 8, -0.75 * heights])))
+    return path
+
+
+def activation_icon(activation: Activation) -> QIcon:
+    picture = QPixmap(64, 64)
+    picture.fill(Qt.GlobalColor.transparent)
+    with QPainter(picture) as painter:
+        painter.setRenderHint(QPainter.RenderHint.Antialiasing)
+        painter.translate(32, 32)
+        painter.strokePath(activation_curve(activation, 56), pen(theme().accent, 6))
+    return QIcon(picture)

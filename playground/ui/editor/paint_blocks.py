@@ -33,8 +33,8 @@ def paint_frame(painter: QPainter, frame: Frame, block: Block) -> None:
     look, chosen = theme(), set(frame.focus.nodes).issuperset(block.nodes)
     edge = ink.pen(look.accent, 2) if chosen else ink.pen(tinted(look.accent, 0.45), 1.2)
     ink.box(painter, frame.scene.frames[block], 12, ink.faded(look.accent, 0.05), edge)
-    room, pixels = title_area(frame.scene, block).adjusted(24, 4, -28, 0), frame.pixels(12, most=30)
-    ink.write(painter, room, block.name, look.accent, pixels, True, ink.LEFT)
+    room = title_area(frame.scene, block).adjusted(24, 4, -28, 0)
+    ink.write(painter, room, block.name, look.accent, 12, True, ink.LEFT)
 
 
 def paint_box(painter: QPainter, frame: Frame, body: Body, block: Block) -> None:

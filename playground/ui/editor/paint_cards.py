@@ -19,6 +19,8 @@ from playground.ui.theme import theme
 WINDOW = 54.0  # the side of the picture on a card
 WINDOW_AREA = QRectF(-WINDOW / 2, 8 - CARD_HEIGHT / 2, WINDOW, WINDOW)
 BIAS_STRIP = QRectF(WINDOW_AREA.left(), WINDOW_AREA.bottom() + 2, WINDOW, 4)
+MOST_CELLS = 256
+TWO_LINES_ZOOM = 0.6  # further out, a card holds only one line that can be read
 _SMOOTH = QPainter.RenderHint.SmoothPixmapTransform
 
 
@@ -40,44 +42,55 @@ def paint_face(painter: QPainter, frame: Frame, body: Body) -> None:
 
 
 def paint_captions(painter: QPainter, frame: Frame, body: Body, caption: str = "") -> None:
+    """Its shape, what it does and its weights, in as many lines as can be read at this zoom."""
     look, node, card, plan = theme(), body.node, body.rect, frame.scene.plan
     if node.key("bias") in plan.slots and not body.block:
         ink.box(painter, BIAS_STRIP, 0, None, ink.pen(look.line, 0.6))
-    line = QRectF(card.left() + 1, WINDOW_AREA.bottom() + 8, card.width() - 2, 15)
-    below = QRectF(card.left() - 10, card.bottom() + 5, card.width() + 20, 14)
-    pixels = frame.pixels(10, most=17 if frame.distant else 13)
-
-    def write(room: QRectF, text: str, colour: str, bold: bool = False) -> None:
-        fitting = ink.fitting(text, pixels + bold, bold, room.width())
-        ink.write(painter, room, text, colour, fitting, bold)
-
+    first = QRectF(card.left() + 1, WINDOW_AREA.bottom() + 8, card.width() - 2, 15)
+    below = QRectF(card.left() - 11, card.bottom() + 5, card.width() + 22, 14)
+    second = first.translated(0, 16)
+    if distant := frame.zoom < TWO_LINES_ZOOM:
+        first, second = first.translated(0, 8), below.translated(0, 3)
     shape = shape_text(body.shape) if body.shape else "?"
-    if body.block and body.shape and len(body.shape) == 1:
-        shape = count(body.shape[0], "value")  # a bare number might be that of its nodes
-    if frame.distant:  # one fact that can be read is better than three that cannot
-        maps, times, size = shape.partition("×")
-        write(line.translated(0, -1 if size else 7), maps + times, look.text)
-        write(line.translated(0, 16), size, look.text)
-        return
-    write(line, shape, look.text, bold=True)
+    maps, times, size = shape.partition("×")
+    shapes, sizes = [shape, maps + times], [size]
+    if size and body.shape and body.shape[-1] == body.shape[-2]:
+        sizes.append(f"{body.shape[-1]}²")
+    if body.block and body.shape and not size:  # a bare number might be that of its nodes
+        shapes = [count(body.shape[0], "value"), f"{shape} out"]
     caption = caption or _caption(node)
-    fits = ink.width_of(caption, ink.SMALLEST) <= line.width()
-    write(line.translated(0, 16), caption if fits else caption.split()[-1], look.muted)
+    bold = frame.zoom >= 1  # plain letters are narrower
+    if ink.write(painter, first, shapes, look.text, 11, bold) != shape and size:
+        ink.write(painter, second, sizes, look.text, 11, bold, on_wires=distant)
+    else:
+        ink.write(painter, second, [caption, caption.split()[-1]], look.muted, 10, on_wires=distant)
+    if distant:
+        return
     if original := frame.shared_from(body):
-        ink.clear_for(painter, below, text := f"shares {original}", pixels)
-        write(below, text, look.good)
+        ink.write(painter, below, f"shares {original}", look.good, 10, on_wires=True)
     elif weights := sum(plan.parameters[each] for each in frame.scene.folding.members([node.id])):
-        exact = count(weights, "weight")
-        fits = ink.width_of(exact, pixels) <= below.width()
-        text = exact if fits else f"{_rounded(weights)} weights"
-        ink.clear_for(painter, below, text, pixels)
-        write(below, text, look.muted)
+        wordings = count(weights, "weight"), f"{_rounded(weights)} weights"
+        ink.write(painter, below, wordings, look.muted, 10, on_wires=True)
     elif isinstance(node.kind, Input) and frame.shows_example and not body.block:
-        write(below, "an example", look.muted)
+        ink.write(painter, below, ["an example"], look.muted, 10)
+
+
+def cells(body: Body) -> list[QRectF]:
+    """Where each unit is shown: on its tile, or in the grid on a card. None if they are specks."""
+    if body.units or body.block or not body.shape or len(body.shape) > 1:
+        return body.tiles
+    if (number := body.shape[0]) > MOST_CELLS:
+        return []
+    across = ceil(sqrt(number))
+    side, down = WINDOW / across, ceil(number / across)
+    first = QRectF(WINDOW_AREA.left(), WINDOW_AREA.center().y() - side * down / 2, side, side)
+    return [first.translated(n % across * side, n // across * side) for n in range(number)]
 
 
 def _rounded(number: int) -> str:
     """`2.4k`, `48k`, `885k` or `38M`."""
+    if number < 1000:
+        return str(number)
     size, suffix = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
     return f"{size:.{int(size < 9.95)}f}{suffix}"
 

@@ -1,14 +1,18 @@
 """What can be grabbed or pressed. It shows only while the pointer is on the canvas."""
 
 from collections.abc import Iterable
+from itertools import compress
 
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QMarginsF, QPointF, QRectF
 from PySide6.QtGui import QColor, QPainter
 
+from playground.arrays import Array
 from playground.graph.blocks import Block
+from playground.nn.layers import Dropout
 from playground.ui.editor import ink
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import BUTTON_RADIUS, Hit, buttons, ports_of
+from playground.ui.editor.paint_cards import cells
 from playground.ui.editor.scene import Scene
 from playground.ui.theme import theme
 
@@ -47,6 +51,25 @@ def paint_marked(painter: QPainter, scene: Scene, nodes: Iterable[str]) -> None:
     for node in scene.bodies.keys() & nodes:
         ring = scene.node_rect(node).adjusted(-5, -5, 5, 5)
         ink.box(painter, ring, 11, None, ink.pen(theme().accent, 1.6, dashed=True))
+
+
+def paint_dropped(painter: QPainter, scene: Scene, node: str, silent: Array) -> None:
+    """Crosses on the units that dropout silences: a Dropout node's, and those that feed only it."""
+    look, graph, crossed = theme(), scene.graph, [node]
+    if isinstance(graph[node].kind, Dropout):
+        sources = (link.source for link in graph.links_into[node])
+        crossed += [source for source in sources if len(graph.links_from[source]) == 1]
+    for each in (each for each in crossed if each not in scene.folding.hidden):
+        for cell in compress(cells(scene.bodies[each]), silent.flat):
+            cell = cell.translated(*scene.places[each])
+            ink.box(painter, cell, cell.width() / 9, ink.faded(look.card, 0.75), None)
+            painter.setPen(ink.pen(look.text, min(cell.width() / 7, 2)))
+            cell -= QMarginsF() + cell.width() / 6
+            painter.drawLine(cell.topLeft(), cell.bottomRight())
+            painter.drawLine(cell.topRight(), cell.bottomLeft())
+    rect = scene.node_rect(node)
+    below = QPointF(rect.center().x(), rect.bottom() + (32 if scene.has_weights(node) else 16))
+    ink.pill(painter, below, f"{silent.sum():,} of {silent.size:,} dropped", look.text)
 
 
 def paint_slot(painter: QPainter, area: QRectF) -> None:

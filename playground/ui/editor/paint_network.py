@@ -73,6 +73,16 @@ class NetworkPainter:
             key = (focus.unit, hovered, frame.winner, frame.shows_example, in_boxes)
             keep(self._trim, key, partial(_paint_trim, frame, nodes), "transparent")
             self._in_scene(partial(_paint_figures, frame, nodes, lit, chosen), painter)
+        else:
+            self._paint_selection_from_afar(painter, frame)
+
+    def _paint_selection_from_afar(self, painter: QPainter, frame: Frame) -> None:
+        """A glow under a node of a few pixels would not show, so the node itself is coloured."""
+        scene, on_screen = frame.scene, self._camera.transform.mapRect
+        rects = [on_screen(scene.outline(node)) for node in scene.folding.shown(frame.focus.nodes)]
+        painter.setPen(ink.pen(theme().accent))
+        painter.setBrush(ink.faded(theme().accent, 0.55))
+        painter.drawRects(rects)
 
     def _levels_to_show(self, frame: Frame, training: bool) -> Array:
         """Training makes weights tremble, so wires then wait until one has visibly changed."""
@@ -107,7 +117,7 @@ def _paint_ground(painter: QPainter, frame: Frame, nodes: list[str]) -> None:
     for node in nodes:
         if node in chosen or node in twins:
             colour = look.accent if node in chosen else look.good
-            edge = ink.pen(colour, 1.4, dashed=node not in chosen)
+            edge = ink.pen(colour, 1.4 / min(frame.zoom, 1), dashed=node not in chosen)
             ink.box(painter, scene.outline(node), 11, ink.faded(colour, 0.16), edge)
         elif scene.bodies[node].units > 1:
             ink.box(painter, scene.node_rect(node), 10, QColor(look.field), ink.pen(look.line))
@@ -128,6 +138,7 @@ def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
         else:
             (tiles.paint_edges if body.units else cards.paint_captions)(painter, frame, body)
         paint_names(painter, frame, body)
+        tiles.paint_badges(painter, body)
 
 
 def _paint_figures(

@@ -10,12 +10,13 @@ from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
-from playground.nn.layers import Input, Neurons
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Input
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import polygon
 from playground.ui.colours import class_colour, ramp, signed_image, signed_stops
 from playground.ui.editor import ink
-from playground.ui.editor.bodies import Body
+from playground.ui.editor.bodies import BADGE_RADIUS, Body
 from playground.ui.editor.frame import Frame
 from playground.ui.theme import theme
 
@@ -69,10 +70,13 @@ def paint_edges(painter: QPainter, frame: Frame, body: Body) -> None:
         picked = UnitRef(node.id, unit) in (frame.focus.unit, frame.focus.hovered)
         edge = ink.pen(look.accent, 2.4) if picked else ink.pen(look.muted, 1.4)
         ink.box(painter, tile, CORNER, None, edge)
-        if isinstance(node.kind, Neurons) and not body.compact:
-            corner = tile.topRight() + QPointF(-2, 2)
-            ink.disc(painter, corner, 7.5, QColor(look.card), ink.pen(look.muted))
-            ink.activation_symbol(painter, corner, node.activation, 9)
+
+
+def paint_badges(painter: QPainter, body: Body) -> None:
+    look, curve = theme(), ink.activation_curve(ACTIVATIONS[body.node.activation], 9)
+    for centre in body.badges:
+        ink.disc(painter, centre, BADGE_RADIUS, QColor(look.card), ink.pen(look.muted))
+        painter.strokePath(curve.translated(centre), ink.pen(look.text, 1.2))
 
 
 def paint_figures(painter: QPainter, frame: Frame, body: Body) -> None:

@@ -21,6 +21,7 @@ NOTCH = 120  # Qt's count for one click of a wheel
 _CURSORS = {
     "nothing": Cursor.ArrowCursor,
     "button": Cursor.PointingHandCursor,
+    "badge": Cursor.PointingHandCursor,
     "port": Cursor.CrossCursor,
     "node": Cursor.OpenHandCursor,
     "weight": Cursor.SizeVerCursor,
@@ -30,6 +31,7 @@ _CURSORS = {
 class Pointer(QObject):
     double_clicked = Signal(QPointF)
     menu_wanted = Signal(QPointF)
+    badge_clicked = Signal(QPointF)
 
     def __init__(self, canvas: Viewport) -> None:
         super().__init__(canvas)
@@ -106,6 +108,8 @@ class Pointer(QObject):
             gesture.drop()
         elif self._button == Mouse.RightButton:
             self.menu_wanted.emit(event.position())
+        elif gesture.hit.what == "badge" and not (gesture.extending or isinstance(gesture, Pan)):
+            self.badge_clicked.emit(event.position())
         else:
             gesture.click()
         self._hover(event.position())

@@ -47,6 +47,16 @@ def _build(
     return folding, bodies, Wires(plan, folding, bodies, bias_links)
 
 
+def united(rects: Iterable[QRectF]) -> QRectF:
+    return reduce(QRectF.united, rects, QRectF())
+
+
+def framed(rects: Iterable[QRectF]) -> QRectF:
+    """The frame of an open block, around what it holds."""
+    left, top, right, bottom = FRAME
+    return united(rects).adjusted(-left, -top, right, bottom)
+
+
 def _room_for(names: Iterable[str], most: float) -> float:
     return min(LETTER_WIDTH * max(map(len, names), default=0), most)
 
@@ -111,11 +121,14 @@ class Scene:
         return self.unit_rect(*unit) or self.node_rect(unit.node)
 
     def box_around(self, nodes: Iterable[str]) -> QRectF:
-        return reduce(QRectF.united, map(self.node_rect, nodes), QRectF())
+        return united(map(self.node_rect, nodes))
 
     def extent(self, nodes: Collection[str]) -> QRectF:
         """Around some nodes, and the frames of the open blocks that they make up."""
-        return self._with_frames(nodes, self.frames)
+        inner = (
+            area for block, area in self.frames.items() if all(n in nodes for n in block.nodes)
+        )
+        return united([self.box_around(nodes), *inner])
 
     def neighbour(self, here: UnitRef | None, way: QPointF) -> UnitRef | None:
         """The nearest tile or card in a direction; from nowhere, the first."""
@@ -174,10 +187,10 @@ class Scene:
     def frames(self) -> dict[Block, QRectF]:
         """Of the open blocks, the inner ones first."""
         frames: dict[Block, QRectF] = {}
-        left, top, right, bottom = FRAME
+        by_box: dict[str, QRectF] = {}
         for block in self.folding.open:
-            area = self._with_frames(block.nodes, frames)
-            frames[block] = area.adjusted(-left, -top, right, bottom)
+            inside = (by_box.get(node) or self.node_rect(node) for node in block.nodes)
+            frames[block] = by_box[block.box] = framed(inside)
         return frames
 
     @cached_property
@@ -194,7 +207,7 @@ class Scene:
         right = _room_for(schema.classes, CLASS_NAME_WIDTH) * (len(schema.classes) in sizes)
         box.adjust(-16 - left * self.lettering, -46, 22 + right * self.lettering, 38)
         frames = (area.adjusted(-6, -6, 6, 6) for area in self.frames.values())
-        return reduce(QRectF.united, frames, box)
+        return united([box, *frames])
 
     @cached_property
     def ones(self) -> Array:
@@ -218,10 +231,6 @@ class Scene:
         starts = centres[wires.sources] + np.column_stack([reach[wires.sources], wires.source_pins])
         ends = centres[wires.targets] + np.column_stack([-reach[wires.targets], wires.target_pins])
         return np.stack([starts, ends], axis=1)
-
-    def _with_frames(self, nodes: Collection[str], frames: dict[Block, QRectF]) -> QRectF:
-        inner = (area for block, area in frames.items() if all(n in nodes for n in block.nodes))
-        return reduce(QRectF.united, inner, self.box_around(nodes))
 
     def _hidden_places(self) -> dict[str, Position]:
         """Hidden nodes that were placed by hand go along with their box."""

@@ -1,5 +1,6 @@
 """The editor as a view: the canvas, with the network's totals and a few tools above it."""
 
+import time
 from collections.abc import Iterator, Sequence
 from functools import partial
 
@@ -7,7 +8,7 @@ from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
-from playground.document.checks import input_problems
+from playground.document.checks import input_problems, obstacle
 from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.explain.examples import is_instant, nth_example
@@ -18,6 +19,7 @@ from playground.explain.spaces.responses import (
     is_quick,
     responses,
 )
+from playground.explain.steps.dropped import dropped_next
 from playground.explain.steps.formula import formula_of
 from playground.graph.layout import columns_of
 from playground.live.pace import is_by_hand
@@ -25,10 +27,13 @@ from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.nn.layers import Neurons, shape_text
 from playground.numerals import count
+from playground.training.timeline import updates_of
 from playground.ui.editor.actions import Actions
 from playground.ui.editor.canvas import Canvas
 from playground.ui.panel import Menus, View
 from playground.ui.widgets import Aside, column, describe, label, row, tool_button
+
+DROPOUT_SECONDS = 0.5  # between two looks during training
 
 
 class NetworkView(View):
@@ -93,7 +98,7 @@ class NetworkView(View):
         else:
             self.cancel("formula")
             self.canvas.show_formula("")
-        self.canvas.update()
+        self._follow_dropout(document)
 
     def figure(self) -> QWidget:
         return self.canvas
@@ -109,6 +114,18 @@ class NetworkView(View):
         self.canvas.commands.link_sources = ()
         self.canvas.show_responses(NO_RESPONSES)
         self.canvas.fit()
+
+    def _follow_dropout(self, document: Document) -> None:
+        """Once training has begun, and while it runs no faster than the eye can follow."""
+        begun = updates_of(document) > self.bench.timeline.first.updates
+        if begun and any(n.keep < 1 for n in document.graph.nodes) and not obstacle(document):
+            state = int(time.monotonic() / DROPOUT_SECONDS) if self.bench.training else document.run
+            compute, show = partial(dropped_next, document), self.canvas.show_dropped
+            self.evaluate_if_new([document.graph, state], compute, show, "dropout")
+        else:
+            self.cancel("dropout")
+            self.canvas.show_dropped({})
+        self.canvas.update()
 
     def _show_total(self, document: Document) -> None:
         plan, untrained = document.plan, not has_weights_at_hand(document)

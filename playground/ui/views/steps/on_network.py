@@ -6,7 +6,7 @@ from functools import partial
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
-from PySide6.QtGui import QColor, QPainter, QPainterPath, QPen
+from PySide6.QtGui import QColor, QPainter, QPen
 from shiboken6 import isValid
 
 from playground.document.checks import obstacle
@@ -49,7 +49,6 @@ class PhaseOverlay:
             self._paint_flow(painter, scene, moment, colour)
         labelled = sum(len(body.tiles) for body in scene.bodies.values()) <= MOST_LABELLED
         for node in moment.update.plan.places:
-            _paint_dropped(painter, scene, moment, node)
             if labelled and not scene.body(node).compact:
                 _paint_values(painter, scene, moment, node)
         if moment.has_passed("loss"):
@@ -95,23 +94,6 @@ def _paint_values(painter: QPainter, scene: Scene, moment: Moment, node: str) ->
             # It hangs out to the left, the way that it travels, and so clears the badge.
             centre = tile.topRight() + QPointF(-13 - ink.pill_width(text) / 2, 6)
             ink.pill(painter, centre, text, look.danger)
-
-
-def _paint_dropped(painter: QPainter, scene: Scene, moment: Moment, node: str) -> None:
-    gates = moment.update.gates(node) if scene.graph[node].keep < 1 else None
-    if gates is None or not moment.has_passed("forward", node):
-        return
-    for tile, gate in zip(_tiles(scene, node), gates[moment.example], strict=False):
-        if not gate.any():
-            cross = QPainterPath()
-            for start, end in (
-                (tile.topLeft(), tile.bottomRight()),
-                (tile.topRight(), tile.bottomLeft()),
-            ):
-                cross.moveTo(start)
-                cross.lineTo(end)
-            ink.box(painter, tile, 5, ink.faded(theme().card, 0.75), None)
-            painter.strokePath(cross, ink.pen(theme().text, 2))
 
 
 def _paint_changes(painter: QPainter, scene: Scene, moment: Moment) -> None:
