@@ -69,7 +69,7 @@ def mark_file(source: str, exercise: Document | None = None) -> Mark:
 def mark(hand_in: Document, exercise: Document) -> tuple[bool, float | None, str]:
     if not (exercise.lesson and exercise.lesson.goals):
         raise PlaygroundError("It has no goal to check.")
-    found = verdicts(as_set(hand_in, exercise))
+    found = verdicts(on_exercise_terms(hand_in, exercise))
     goals, missed = exercise.lesson.goals, [each for each in found if not each.met]
     reasons = [each.reason for each in missed or found]
     if not missed and any(goal.once or isinstance(goal, Tried) for goal in goals):
@@ -82,7 +82,7 @@ def mark(hand_in: Document, exercise: Document) -> tuple[bool, float | None, str
     return not missed, score, " ".join(reasons)
 
 
-def as_set(hand_in: Document, exercise: Document) -> Document:
+def on_exercise_terms(hand_in: Document, exercise: Document) -> Document:
     """The hand-in with the exercise's lesson, data and locked settings in place of its own."""
     assert exercise.lesson
     locks, size = locks_of(exercise), hand_in.plan.size

@@ -55,7 +55,7 @@ def dates_of(sheet: Sheet) -> Dates | None:
 def _readings(sheet: Sheet) -> Iterator[tuple[str, Array, float]]:
     """A column's name, what times it may hold, and how much in order they must be."""
     columns = zip(sheet.columns, sheet.cells.T, strict=True)
-    numbers = {column.name.lower(): cells for column, cells in columns if not len(column.words)}
+    numbers = {column.name.lower(): cells for column, cells in columns if not column.has_words}
     inputs = [sheet.columns[place] for place in sheet.places("input")]
     for column, cells in zip(sheet.columns, sheet.cells.T, strict=True):
         name = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", column.name)

@@ -122,7 +122,7 @@ def _type_into(column: Column, cells: Array, row: int, text: str) -> Column:
     number, cells[row] = number_in(text), np.nan
     if text.lower() in BLANKS:
         return column
-    if not len(column.words):
+    if not column.has_words:
         if abs(number) <= LARGEST:
             cells[row] = number
             measured = column.use == "target" and not number.is_integer()

@@ -52,7 +52,7 @@ def guessed(sheet: Sheet, named: bool, targets: Sequence[int] = ()) -> Sheet:
         targets = [pixels[0] if pixels else _likely_target(sheet, reasons, named)]
     if not set(usable) - set(targets):  # a column that counts up is better than no input at all
         reasons = [
-            why if len(c.words) else "" for c, why in zip(sheet.columns, reasons, strict=True)
+            why if c.has_words else "" for c, why in zip(sheet.columns, reasons, strict=True)
         ]
     columns = [
         replace(
@@ -67,7 +67,7 @@ def guessed(sheet: Sheet, named: bool, targets: Sequence[int] = ()) -> Sheet:
 
 def holds_classes(sheet: Sheet, place: int, targets: Sequence[int] = ()) -> bool:
     """Words are classes. So are whole numbers, if there are few or they are dealt out evenly."""
-    if len(sheet.columns[place].words):
+    if sheet.columns[place].has_words:
         return True
     values, counts = np.unique(_filled(sheet.cells[:, place]), return_counts=True)
     if len(targets) > 1 or not len(values) or (values != values.round()).any():
@@ -111,7 +111,7 @@ def pixel_layout(sheet: Sheet) -> tuple[int, Shape] | None:
     if (shape := picture_shape(last)) is None:
         return None
     ends = [place for place in (0, last) if holds_classes(sheet, place)]
-    if not ends or any(len(column.words) for column in sheet.columns[1:last]):
+    if not ends or any(column.has_words for column in sheet.columns[1:last]):
         return None
     # A corner pixel is nearly always the same; a label is not.
     label = min(
@@ -142,7 +142,7 @@ def _reason_to_leave(sheet: Sheet, place: int, named: bool, step: int) -> str:
         return DATES
     values = values[:: step if len(values) > SAMPLE_ROWS else 1]
     counts = np.unique(values, return_counts=True)[1]
-    if len(column.words):
+    if column.has_words:
         return _reason_to_leave_words(column, counts)
     if len(values) < 5 or len(counts) < len(values) / 2 or (values != values.round()).any():
         return ""
@@ -163,7 +163,7 @@ def might_be_dates(values: Array) -> bool:
 def _holds_serial_dates(column: Column, values: Array) -> bool:
     """A date may be written as 45292, 20240101 or 1704067200. Days since another are far fewer."""
     dated = re.fullmatch(DATE_NAME, plain_name(column.name))
-    return bool(dated and not len(column.words) and values.min() >= 10_000)
+    return bool(dated and not column.has_words and values.min() >= 10_000)
 
 
 def _reason_to_leave_words(column: Column, counts: Array) -> str:
@@ -204,7 +204,7 @@ def _labelled_first(sheet: Sheet, usable: list[int], named: bool) -> bool:
     first_values, last_values = (len(np.unique(sheet.cells[:, place])) for place in (first, last))
     if not holds_classes(sheet, first) or first_values > len(sheet) / 5:
         return False
-    worded = [place for place in usable if len(sheet.columns[place].words)]
+    worded = [place for place in usable if sheet.columns[place].has_words]
     sorted_by_it = np.count_nonzero(np.diff(sheet.cells[:, first])) == first_values - 1
     stands_out = first in worded and (sorted_by_it or worded == [first])
     if last in worded:

@@ -25,10 +25,10 @@ def read_like(found: FoundTable, place: int, feature: Feature) -> Reading:
     first = column, cells, list(written.remarks)
     if feature.categories:
         other = _read_again(
-            written, column.name, written.decimal, found.row_numbers, not column.words.size
+            written, column.name, written.decimal, found.row_numbers, not column.has_words
         )
         return max(first, other, key=lambda reading: _known_rows(reading, feature))
-    if column.words.size or (not written.decimal and _log_posterior(first, feature) < PRIOR / 2):
+    if column.has_words or (not written.decimal and _log_posterior(first, feature) < PRIOR / 2):
         return _numbers(written, column.name, found.row_numbers, feature)
     return _in_unit(first, feature)
 

@@ -16,14 +16,7 @@ from playground.errors import PlaygroundError
 from playground.graph.layout import columns_of
 from playground.graph.model import Graph, Link, Node
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import (
-    LAYERS,
-    Add,
-    Concatenate,
-    Input,
-    Layer,
-    Neurons,
-)
+from playground.nn.layers import LAYERS, Add, Concatenate, Input, Layer, Neurons
 from playground.nn.registry import when_parts_change
 from playground.numerals import count
 

@@ -7,7 +7,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.column_places import goes_by_name
-from playground.data.dataset import TEST, Dataset, Schema
+from playground.data.dataset import TEST, Schema
 from playground.data.importing import Choices, imported, table_of
 from playground.data.matching import matched_pictures, matched_table
 from playground.data.preprocessing import with_classes_first
@@ -37,7 +37,7 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
     """An untouched network changes to fit the data; otherwise the data is put in its terms."""
     schema = document.data.schema
     if spelled := _as_spelled(document, found):
-        return with_data(document, Rows.of(spelled))
+        return with_data(document, spelled)
     if document.pristine:
         names = found.sheet.names if isinstance(found, FoundTable) and schema.features else []
         if choices.target is None and (same := places_by_name(names, schema.target_names[:1])):
@@ -47,13 +47,7 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
             raise PlaygroundError("This network takes pictures, but the data is a table.")
         return changed
     check_choices(schema, choices)
-    if schema.pictures or isinstance(found, Pictures):
-        return with_data(document, matched_pictures(found, document.data, choices.target))
-    found, schema = matched_table(found, document.data, choices.target)
-    table = replace(table_of(found), fitted=schema, scale=schema.scaled)
-    if isinstance(old := document.data, Tabular) and table.deal is None and table.test_share:
-        table = replace(table, tuning_share=old.tuning_share, test_share=old.test_share)
-    return with_data(document, table)
+    return with_data(document, _matched(document.data, found, choices.target))
 
 
 def check_choices(schema: Schema, choices: Choices) -> None:
@@ -80,7 +74,7 @@ def with_chosen_data(
 ) -> Document:
     """What the user chose in the preview, in a trained network's terms if it is such data."""
     if spelled := _as_spelled(document, found):
-        return with_data(document, Rows.of(spelled))
+        return with_data(document, spelled)
     schema = document.data.schema
     if document.pristine:
         return with_data(document, data)
@@ -111,16 +105,8 @@ def with_test_data(
 
     Examples that have shaped the weights stay in the sets in which they did.
     """
-    data: Rows | Pictures | Tabular
-    if spelled := _as_spelled(document, found):
-        data, notes = Rows.of(spelled), found.notes
-    elif document.data.schema.pictures or isinstance(found, Pictures):
-        data = matched_pictures(found, document.data, target)
-        notes = data.notes
-    else:
-        found, schema = matched_table(found, document.data, target)
-        data = Tabular(sheet=found.sheet, fitted=schema, membership=np.zeros(len(found.sheet)))
-        notes = found.notes
+    data = _as_spelled(document, found) or _matched(document.data, found, target)
+    notes = (found if isinstance(data, Rows) else data).notes
     sets = sets_for_scoring(document, data, document.seed)
     if known := np.count_nonzero(sets != TEST):
         notes += (
@@ -131,11 +117,22 @@ def with_test_data(
     return replace(document, data=Rows.of(dataset)), notes
 
 
-def _as_spelled(document: Document, found: FoundTable | Pictures) -> Dataset | None:
+def _matched(own: Source, found: FoundTable | Pictures, target: str | None) -> Pictures | Tabular:
+    """The data with the columns, classes and scaling of a network's own."""
+    if own.schema.pictures or isinstance(found, Pictures):
+        return matched_pictures(found, own, target)
+    found, schema = matched_table(found, own, target)
+    table = replace(table_of(found), fitted=schema, scale=schema.scaled)
+    if isinstance(own, Tabular) and table.deal is None and table.test_share:
+        return replace(table, tuning_share=own.tuning_share, test_share=own.test_share)
+    return table
+
+
+def _as_spelled(document: Document, found: FoundTable | Pictures) -> Rows | None:
     """For a network that spells its answers, each picture's class is what it should spell."""
     schema = document.data.schema
     if not (schema.spelling and isinstance(found, Pictures)):
         return None
     targets = schema.spelling.targets(found.classes)[found.answers]
     schema = replace(schema, shape=found.schema.shape)
-    return replaced(found.load(document.seed), schema=schema, answers=targets)
+    return Rows.of(replaced(found.load(document.seed), schema=schema, answers=targets))

@@ -23,7 +23,7 @@ MOST_SPLIT_UNITS = 200
 _ALL = slice(None)
 
 
-class _Units(NamedTuple):
+class _Piece(NamedTuple):
     """Some units of an old node, and which units of a new node they become."""
 
     node: Node
@@ -42,12 +42,12 @@ def split(document: Document, node_id: str) -> Document:
     stems = [f"{layer.id}_", f"{layer.name}_"]
     while any(f"{stem}{n + 1}" in taken for stem in stems for n in range(kind.units)):
         stems = [f"{stem}_" for stem in stems]
-    shares = []
+    pieces = []
     for n in range(kind.units):
         unit = replace(layer, kind=replace(kind, units=1), off=(0,) * (n in layer.off))
         unit = replace(unit, id=f"{stems[0]}{n + 1}", name=f"{stems[1]}{n + 1}")
-        shares.append(_Units(unit, old=slice(n, n + 1)))
-    return _regrouped(document, {node_id: shares})
+        pieces.append(_Piece(unit, old=slice(n, n + 1)))
+    return _regrouped(document, {node_id: pieces})
 
 
 def merged(document: Document, ids: Collection[str]) -> Document:
@@ -70,8 +70,8 @@ def merged(document: Document, ids: Collection[str]) -> Document:
     )
     kind = replace(kinds[0], units=starts[-1])
     layer = Node(*_layer_identity(graph, nodes), kind, nodes[0].output, off)
-    shares = {n.id: [_Units(layer, new=slice(*starts[k : k + 2]))] for k, n in enumerate(nodes)}
-    return _regrouped(document, shares)
+    pieces = {n.id: [_Piece(layer, new=slice(*starts[k : k + 2]))] for k, n in enumerate(nodes)}
+    return _regrouped(document, pieces)
 
 
 def _regroupable(document: Document, node: Node) -> Neurons:
@@ -113,13 +113,13 @@ def _layer_identity(graph: Graph, nodes: Sequence[Node]) -> tuple[str, str]:
     return name, name
 
 
-def _regrouped(document: Document, shares: Mapping[str, Sequence[_Units]]) -> Document:
+def _regrouped(document: Document, pieces: Mapping[str, Sequence[_Piece]]) -> Document:
     graph, plan = document.graph, document.plan
-    everyone = {node.id: shares.get(node.id, [_Units(node)]) for node in graph.nodes}
-    nodes = tuple(dict.fromkeys(share.node for each in everyone.values() for share in each))
-    moves, links = list(_bias_moves(plan, shares)), []
+    everyone = {node.id: pieces.get(node.id, [_Piece(node)]) for node in graph.nodes}
+    nodes = tuple(dict.fromkeys(piece.node for each in everyone.values() for piece in each))
+    moves, links = list(_bias_moves(plan, pieces)), []
     for link in graph.links:
-        if link.source not in shares and link.target not in shares:
+        if link.source not in pieces and link.target not in pieces:
             links.append(link)
             continue
         for source in everyone[link.source]:
@@ -143,14 +143,14 @@ def _regrouped(document: Document, shares: Mapping[str, Sequence[_Units]]) -> Do
     ]
     edited = with_moved_weights(document, Graph(nodes, tuple(links), tuple(frozen)), moves)
     blocks = (
-        replace(block, nodes=tuple(share.node.id for n in block.nodes for share in everyone[n]))
+        replace(block, nodes=tuple(piece.node.id for n in block.nodes for piece in everyone[n]))
         for block in blocks_of(document)
     )
     return replace(edited, blocks=blocks_in(edited.graph, blocks))
 
 
-def _bias_moves(plan: Plan, shares: Mapping[str, Sequence[_Units]]) -> Iterator[Move]:
-    for node_id, parts in shares.items():
+def _bias_moves(plan: Plan, pieces: Mapping[str, Sequence[_Piece]]) -> Iterator[Move]:
+    for node_id, parts in pieces.items():
         if (key := plan.graph[node_id].key("bias")) in plan.slots:
             yield from (Move(key, node.key("bias"), (old,), (new,)) for node, old, new in parts)
 

@@ -42,7 +42,7 @@ def write_csv(document: Document, path: Path, progress: Progress = unwatched) ->
 
     table = as_table(document.data, document.seed)
     sheet, step = table.sheet, PIECE_CELLS // (len(table.sheet.columns) + 1) + 1
-    words = {place: each.words for place, each in enumerate(sheet.columns) if each.words.size}
+    words = {place: each.words for place, each in enumerate(sheet.columns) if each.has_words}
     words[len(sheet.columns)] = np.array(SET_NAMES)
     numbers = pl.exclude(*map(str, words)).round_sig_figs(DIGITS).replace(0, 0)  # never -0
     texts = [numbers.cast(pl.String).str.strip_suffix(".0")] + [

@@ -6,12 +6,7 @@ import numpy as np
 
 from playground.data.dataset import TRAIN, Dataset, Schema
 from playground.data.patterns import FUNCTIONS, GATES, PATTERNS
-from playground.data.sources.base import (
-    Source,
-    TestShare,
-    TuningShare,
-    numbered,
-)
+from playground.data.sources.base import Source, TestShare, TuningShare, numbered
 from playground.data.splits import split
 from playground.fields import setting
 from playground.randomness import stream

@@ -4,11 +4,7 @@ import numpy as np
 
 from playground.data.dataset import TEST, Dataset, Schema
 from playground.data.mnist import TRAINING_DIGITS, read_mnist
-from playground.data.sources.base import (
-    PictureSource,
-    TuningShare,
-    numbered,
-)
+from playground.data.sources.base import PictureSource, TuningShare, numbered
 from playground.data.splits import split
 
 

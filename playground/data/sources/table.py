@@ -18,13 +18,7 @@ from playground.data.preprocessing import (
     with_meanings_of,
 )
 from playground.data.sheet import Sheet
-from playground.data.sources.base import (
-    Deal,
-    Source,
-    TestShare,
-    TuningShare,
-    check_sets,
-)
+from playground.data.sources.base import Deal, Source, TestShare, TuningShare, check_sets
 from playground.data.splits import limit_training, with_copies_together
 from playground.errors import PlaygroundError
 from playground.fields import setting
