@@ -84,10 +84,13 @@ class Recording:
             return self._weighed(stage, held["matrix"])
         # A wholly frozen node behaves as it does in use: its running statistics stand still.
         learning = self._training and (not held or plan.learns(number))
-        own = Parameters(lambda parameter: held[parameter.name], learning)
+        # Twins move a shared statistic in turn, each from where the one before left it.
+        moved = {x: T.stop_gradient(self.updates[x]) for x in held.values() if x in self.updates}
+        own = Parameters(lambda wanted: moved.get(x := held[wanted.name], x), learning)
         sources = (self.of_node(link.source) for link in plan.graph.links_into[node.id])
         sums = T.identity(node.kind.forward(own, *sources))
-        self.updates |= own.updates
+        unmoved = {now: x for x, now in moved.items()}
+        self.updates |= {unmoved.get(x, x): new for x, new in own.updates.items()}
         if self._training and node.id in plan.in_use:
             self.own_losses += own.losses
         return sums
