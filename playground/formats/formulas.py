@@ -18,6 +18,7 @@ from playground.tensor.tensor import in_order
 
 # A recording holds plain sizes. Comparing three shows which of them stand for the batch.
 BATCHES = (7, 14, 21)
+SIZED = (reshape, broadcast, place, index)  # their options may hold the size of the batch
 Formula = Callable[..., Sequence[Tensor]]
 Knows = Callable[[Tensor], bool]
 
@@ -47,11 +48,15 @@ def for_any_batch(formula: Formula, shapes: Sequence[Shape], knows: Knows) -> li
 
     A marked function that the tool `knows` has only its arguments as operands.
     """
-    recordings = [
-        formula(*(Unknown(number, (batch, *shape)) for number, shape in enumerate(shapes)))
-        for batch in BATCHES
-    ]
-    plain = [_unmarked(results, knows) for results in recordings]
+
+    def recorded(batch: int) -> list[Tensor]:
+        unknowns = (Unknown(number, (batch, *shape)) for number, shape in enumerate(shapes))
+        return _unmarked(formula(*unknowns), knows)
+
+    first = recorded(BATCHES[0])
+    if not any(step.given is not None or step.primitive in SIZED for step in in_order(first)):
+        return first
+    plain = [first, *map(recorded, BATCHES[1:])]
     steps = [in_order(results) for results in plain]
     _require(len({len(each) for each in steps}) == 1)
     done: dict[Tensor, Tensor] = {}
@@ -68,7 +73,7 @@ def for_any_batch(formula: Formula, shapes: Sequence[Shape], knows: Knows) -> li
                 done[step] = Tensor.made(step.shape, step.primitive, operands, options)
         else:
             done[step] = step
-    return [done[result] for result in plain[0]]
+    return [done[result] for result in first]
 
 
 def _unmarked(results: Sequence[Tensor], knows: Knows) -> list[Tensor]:

@@ -75,6 +75,8 @@ class Layer:
     @property
     def switches(self) -> Array | None:
         """0 for each unit or map that is switched off, else 1; None if all are on."""
+        if not any(node.off for node in self.nodes):
+            return None
         on = np.concatenate(
             [~np.isin(range(self.plan.shapes[node.id][0]), node.off) for node in self.nodes]
         )
@@ -132,7 +134,7 @@ class Layer:
         slots, kind = self.plan.slots, self.node.kind
         if not isinstance(kind, Neurons):
             keys = {name: self.node.key(each.name) for name, each in self.parameters.items()}
-            return {name: slots[key].view(vector) for name, key in keys.items()}
+            return {name: _in_order(slots[key].view(vector)) for name, key in keys.items()}
         rows = [self._rows(node, vector) for node in self.nodes]
         blocks = {"weight": np.concatenate(rows)}
         if kind.bias:
@@ -147,6 +149,13 @@ class Layer:
         keys = [f"{each.id}->{node.id}" for source in self.sources for each in source.nodes]
         blocks = [self.plan.slots[key].view(vector).reshape(-1, units) for key in keys]
         return np.concatenate(blocks).T
+
+
+def _in_order(block: Array) -> Array:
+    """With its cells in their natural order. Copying whole rows is far quicker than cell by cell."""
+    if block.flags.c_contiguous or block.strides[-1] != block.itemsize:
+        return block
+    return block.view(f"V{block.shape[-1] * block.itemsize}").copy().view(block.dtype)
 
 
 def layers_of(document: Document) -> list[Layer]:

@@ -105,7 +105,7 @@ def _freezing(document: Document, module: Module, parts: Parts) -> dict[str, Any
         blocks = layer.blocks(document.plan.trainable)
         learned = [block for block, each in layer.parameters.items() if each.role != "statistic"]
         if blocks and not any(map(np.any, blocks.values())):
-            frozen += [name] * bool(learned)
+            frozen.append(name)
             resting += [name] * (layer in parts.branching or len(learned) < len(blocks))
             continue
         learns |= bool(blocks)

@@ -3,6 +3,7 @@
 import ast
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
 from string import ascii_lowercase
 from typing import Any
 
@@ -93,6 +94,7 @@ def lines_of(
     return lines, [texts[result] for result in results]
 
 
+@lru_cache(maxsize=256)
 def tidy(expression: str) -> str:
     """Without needless brackets, and without the options that PyTorch has by default."""
     tree = ast.parse(expression.strip(), mode="eval")
