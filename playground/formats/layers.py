@@ -43,7 +43,7 @@ _IN_EVERY_MODULE = """
     parameters requires_grad set_extra_state set_submodule share_memory state_dict to to_empty
     train training type xpu zero_grad
 """
-RESERVED = keyword.kwlist + _IN_EVERY_MODULE.split()
+RESERVED = {*keyword.kwlist, *_IN_EVERY_MODULE.split()}
 
 
 @dataclass(frozen=True, eq=False)
@@ -103,7 +103,7 @@ class Layer:
             matrix = Parameter("weight", (self.size, sum(each.size for each in self.sources)))
             bias = [Parameter("bias", (self.size,), "bias")] * kind.bias
             return {each.name: each for each in (matrix, *bias)}
-        names, taken = BLOCK_NAMES if kind.pytorch else {}, set(RESERVED)
+        names, taken = BLOCK_NAMES if kind.pytorch else {"weights": "weight"}, set(RESERVED)
         return {
             unused(identifier(names.get(each.name, each.name), "parameter"), taken): each
             for each in kind.parameters([source.shape for source in self.sources])
@@ -152,7 +152,7 @@ class Layer:
 
 
 def _in_order(block: Array) -> Array:
-    """With its cells in their natural order. Copying whole rows is far quicker than cell by cell."""
+    """With its cells in their natural order. Copying whole rows is quicker than cell by cell."""
     if block.flags.c_contiguous or block.strides[-1] != block.itemsize:
         return block
     return block.view(f"V{block.shape[-1] * block.itemsize}").copy().view(block.dtype)

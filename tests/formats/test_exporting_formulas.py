@@ -122,6 +122,19 @@ def test_the_manuals_plugin(homework, run, tmp_path):
         playground.load(tmp_path / "network.onnx")
 
 
+def test_a_students_parts_may_name_pytorchs(run, tmp_path):
+    playground.activation("mish", pytorch="F.mish({})")(lambda x: x * T.tanh(T.softplus(x)))
+
+    @playground.optimiser("adagrad", pytorch="Adagrad")
+    def adagrad(g, squares, rate):
+        return rate * g / (T.sqrt(squares + g**2) + 1e-10), squares + g**2
+
+    check_same_run(run, chain(kinds.Neurons(3, "mish"), optimizer="adagrad"))
+    script = (tmp_path / "model.py").read_text()
+    assert "F.mish(self.a(" in script
+    assert "torch.optim.Adagrad(" in script
+
+
 def test_a_layer_with_statistics_and_a_loss_of_its_own(run, tmp_path):
     @playground.layer("centred")
     class Centred(playground.Layer):
@@ -187,6 +200,17 @@ def test_a_file_whose_operators_were_edited_opens_as_it_now_is(tmp_path):
     next(node for node in model.graph.node if node.op_type == "Relu").op_type = "Tanh"
     onnx.save(model, path)
     assert drawn(playground.load(path))["a"][0].activation == "tanh"
+
+
+def test_a_file_whose_weights_were_pruned_opens_as_it_now_is(tmp_path):
+    chain(kinds.Neurons(4), shape=(4,)).export(path := tmp_path / "model.onnx")
+    model = onnx.load(path)
+    kept = np.s_[:, :2], np.s_[:2], np.s_[:2]
+    for tensor, cells in zip(model.graph.initializer, kept, strict=False):
+        values = onnx.numpy_helper.to_array(tensor)[cells]
+        tensor.CopyFrom(onnx.numpy_helper.from_array(values, tensor.name))
+    onnx.save(model, path)
+    assert drawn(playground.load(path))["a"][0].units == 2
 
 
 @pytest.mark.parametrize("suffix", [".onnx", ".py"])

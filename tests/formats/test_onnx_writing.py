@@ -1,4 +1,5 @@
 import json
+from pathlib import Path
 
 import numpy as np
 import onnx
@@ -95,6 +96,21 @@ def test_a_table_is_scaled_and_its_blanks_filled_inside(classify, tmp_path):
     onnx.save(model, path)
     with pytest.raises(PlaygroundError, match="scaling was changed"):
         playground.load(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "kind"),
+    [
+        ("every-kind", "locally_connected"),
+        pytest.param("rbf", "radial_basis", marks=pytest.mark.topic("prototypes")),
+        pytest.param("kohonen", "kohonen", marks=pytest.mark.topic("prototypes")),
+    ],
+)
+def test_files_of_the_last_release_reopen(name, kind):
+    network = playground.load(path := Path(__file__).parent / "exports_0_1" / f"{name}.onnx")
+    assert kind in {node.kind.tag() for node in network.document.graph.nodes}
+    inputs = raw_examples(network.document)
+    np.testing.assert_allclose(network.predict(inputs).outputs, run(path, inputs), atol=1e-5)
 
 
 def test_a_half_built_network_is_refused(tmp_path):

@@ -1,6 +1,7 @@
 """An exported model says which of its operators were one layer, so that it reopens as drawn.
 
-Other tools pay no heed to that. Nor does the playground once the operators have been edited.
+Other tools pay no heed to that. Nor does the playground once the operators, or the shapes of
+the weights, have been edited.
 """
 
 import hashlib
@@ -11,7 +12,7 @@ import numpy as np
 import onnx
 from msgspec.structs import replace
 
-from playground.arrays import Array
+from playground.arrays import Array, Shape
 from playground.formats.layers import Layer
 from playground.formats.onnx.call import Call
 from playground.formats.onnx.sketch import Signal
@@ -50,15 +51,19 @@ def keep_unused(
         each.parameters = [moved.get(str(name), name) for name in each.parameters]
 
 
-def annotate(model: onnx.ModelProto, entries: Mapping[str, Entry]) -> None:
+def annotate(
+    model: onnx.ModelProto, entries: Mapping[str, Entry], weights: Mapping[str, Array]
+) -> None:
+    shapes = {name: values.shape for name, values in weights.items()}
     model.metadata_props.add(key="layers", value=msgspec.json.encode(entries).decode())
-    model.metadata_props.add(key="operators", value=_fingerprint(model))
+    model.metadata_props.add(key="operators", value=_fingerprint(model, shapes))
 
 
 def fold(model: onnx.ModelProto) -> None:
     """Put one operator in the place of all those of each layer."""
     notes = {each.key: each.value for each in model.metadata_props}
-    if notes.get("operators") != _fingerprint(model):
+    shapes = {each.name: tuple(each.dims) for each in model.graph.initializer}
+    if notes.get("operators") != _fingerprint(model, shapes):
         return
     entries = msgspec.json.decode(notes["layers"], type=dict[str, Entry])
     kept, needed = [], {output.name for output in model.graph.output}
@@ -100,6 +105,6 @@ def read_layer(call: Call) -> Signal:
     return Signal((made,), sketch.shapes[made], private=False)
 
 
-def _fingerprint(model: onnx.ModelProto) -> str:
+def _fingerprint(model: onnx.ModelProto, shapes: Mapping[str, Shape]) -> str:
     operators = b"".join(node.SerializeToString() for node in model.graph.node)
-    return hashlib.sha256(operators).hexdigest()
+    return hashlib.sha256(operators + msgspec.json.encode(shapes, order="sorted")).hexdigest()

@@ -53,14 +53,13 @@ class Operators:
         """Each argument is a tensor's name, and the shape of one example in it."""
         shapes = [shape for _, shape in arguments]
         (result,) = for_any_batch(lambda *xs: [formula(*xs)], shapes, _has_operator)
-        given = {**dict(enumerate(name for name, _ in arguments)), **parameters}
         names: dict[Tensor, str] = {}
         for step in in_order([_with_bias_inside(result)]):
             if step is EXAMPLES:
                 count = self.operator("Squeeze", self._examples_count())
                 name = self.operator("Cast", count, to=onnx.TensorProto.FLOAT)
             elif isinstance(step, Unknown):
-                name = given[step.key]
+                name = arguments[step.key][0] if isinstance(step.key, int) else parameters[step.key]
             elif step.primitive:
                 name = self._step(step, step.primitive, *(names[x] for x in step.operands))
             else:
@@ -169,7 +168,7 @@ def _attributes(step: Tensor) -> dict[str, Any] | None:
         options |= {"count_include_pad": 1} if "count_include_pad" in allowed else {}
     if not options.keys() <= allowed.keys():
         return None
-    decimals = {key for key in options if allowed[key].type.name == "FLOAT"}
+    decimals = {key for key in options if allowed[key].type == onnx.defs.OpSchema.AttrType.FLOAT}
     if any(options[key] == 0 for key in decimals):
         return None  # some runtimes refuse 0 where the definition is content with it
     return options | {key: float(options[key]) for key in decimals}

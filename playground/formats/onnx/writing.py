@@ -129,7 +129,7 @@ def _model_of(document: Document) -> tuple[onnx.ModelProto, dict[str, Array]]:
         doc_string=document.description,
     )
     notes.annotate(model, schema, loss_name(document.plan, document.settings.loss))
-    outline.annotate(model, writer.outline)
+    outline.annotate(model, writer.outline, writer.weights)
     return model, writer.weights
 
 

@@ -20,6 +20,8 @@ from playground.nn.optimisers import OPTIMISERS
 from playground.tensor import Tensor
 from playground.tensor.tensor import in_order
 
+Names = dict[int | str, str]  # of the unknowns in a recording
+
 # What the rest of the script calls its own modules, functions and variables.
 IN_USE = """
     self x len torch nn sums activate predict argparse copy math np model answers outputs targets
@@ -57,7 +59,7 @@ class Parts:
         with naming(f"The loss “{name}”"):
             if entry.pytorch:
                 return _filled(entry.pytorch, answers, targets)
-            names: dict[int | str, str] = {0: "sums" if entry.at_sums else "outputs", 1: "targets"}
+            names: Names = {0: "sums" if entry.at_sums else "outputs", 1: "targets"}
             function = self._function(name, lambda *xs: [entry.formula(*xs)], [(width,)] * 2, names)
         return f"{function}({answers}, {targets}).sum()"
 
@@ -73,7 +75,8 @@ class Parts:
             offered = numbers | dict(zip(vectors, others[len(memories) :], strict=True))
             return entry(g, others[: len(memories)], offered)
 
-        names: dict[int | str, str] = {**dict(enumerate(arguments)), **{n: n for n in numbers}}
+        names: Names = dict(enumerate(arguments))
+        names.update({each: each for each in numbers})
         with naming(f"The optimiser “{name}”"):
             return self._function(name, formula, [()] * len(arguments), names)
 
@@ -121,21 +124,19 @@ class Parts:
             statistics[:] = [f"self.{getattr(each, 'key', '')}" for each in own.updates]
             return [result, *own.updates.values(), *(own.losses if training else [])]
 
-        names = {**dict(enumerate(sources)), **{name: f"self.{name}" for name in layer.parameters}}
+        names: Names = {name: f"self.{name}" for name in layer.parameters}
+        names.update(enumerate(sources))
         lines, (result, *more) = self._lines(formula, [x.shape for x in layer.sources], names)
         losses, updates = more[len(statistics) :], more[: len(statistics)]
         self.adds_losses |= bool(losses)
         lines += [tidy(f"own_losses.append(({each}).sum())") for each in losses]
-        if statistics:  # all are computed from the old values
-            lines.append(f"result = {result}")
-            new = [tidy(f"({each}).detach()") for each in updates]
-            lines += [f"new_{n + 1} = {each}" for n, each in enumerate(new)]
-            lines += [f"{each} = new_{n + 1}" for n, each in enumerate(statistics)]
-        return [*lines, f"return {'result' if statistics else result}"]
+        if not statistics:
+            return [*lines, f"return {result}"]
+        # One assignment, so that all of them follow from the old values.
+        new = ", ".join(tidy(f"({each}).detach()") for each in updates)
+        return [*lines, f"result = {result}", f"{', '.join(statistics)} = {new}", "return result"]
 
-    def _function(
-        self, name: str, formula: Formula, shapes: Sequence[Shape], names: dict[int | str, str]
-    ) -> str:
+    def _function(self, name: str, formula: Formula, shapes: Sequence[Shape], names: Names) -> str:
         lines, results = self._lines(formula, shapes, names)
         head = f"def {{name}}({', '.join(names.values())}):"
         name = identifier(name, "part")
@@ -143,7 +144,7 @@ class Parts:
         return self._defined(f"{name}_" if hasattr(builtins, name) else name, text)
 
     def _lines(
-        self, formula: Formula, shapes: Sequence[Shape], names: dict[int | str, str]
+        self, formula: Formula, shapes: Sequence[Shape], names: Names
     ) -> tuple[list[str], list[str]]:
         results = for_any_batch(formula, shapes, has_form)
         made_by = [step.primitive for step in in_order(results) if step.primitive]

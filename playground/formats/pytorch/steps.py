@@ -120,7 +120,8 @@ def _name_of(step: Tensor) -> str:
 
 
 def _expression(step: Tensor, operands: list[str], batch: str) -> str:
-    name, options = _name_of(step), {"axis": -1, "groups": 1} | step.options
+    name = _name_of(step)
+    options: dict[str, Any] = {"axis": -1, "groups": 1} | step.options
     if name not in FORMS:
         raise Unwritable(f"uses “{name}”, which has no PyTorch form.")
     if flattens(step) and step.operands[0].shape[1:]:
