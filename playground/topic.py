@@ -4,10 +4,10 @@ A topic's `__init__.py` holds one `TOPIC`, which only says where its parts lie, 
 within the folder. A part is imported when it is first needed, and by nothing but this module.
 """
 
+import os
 from collections.abc import Callable, Mapping
 from functools import cache
 from importlib import import_module
-from pathlib import Path
 from types import MappingProxyType
 from typing import Any, Literal, NamedTuple
 
@@ -49,8 +49,9 @@ class Topic(NamedTuple):
 
 @cache
 def topics() -> list[Topic]:
-    folders = sorted(file.parent for file in Path(__file__).parent.glob("topics/*/__init__.py"))
-    found = (import_module(f"playground.topics.{folder.name}").TOPIC for folder in folders)
+    with os.scandir(*import_module("playground.topics").__path__) as entries:
+        folders = sorted(e.name for e in entries if os.access(f"{e.path}/__init__.py", os.R_OK))
+    found = (import_module(f"playground.topics.{folder}").TOPIC for folder in folders)
     return sorted(found, key=lambda topic: topic.rank)
 
 

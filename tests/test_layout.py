@@ -61,6 +61,13 @@ window.close()
     assert set(run.stdout.split()) == layers | {t.package for t in TOPICS.values()}, run.stderr
 
 
+@pytest.mark.parametrize("word", ["--help", "examples"])
+def test_listing_does_not_wait_for_numpy(word):
+    command = [sys.executable, "-X", "importtime", "-m", "playground", word]
+    run = subprocess.run(command, cwd=ROOT, capture_output=True, text=True, check=True)
+    assert "playground.cli" in run.stderr and "numpy" not in run.stderr
+
+
 def test_a_file_whose_topic_is_gone_says_which_part_it_needs(tmp_path, refusal):
     path = tmp_path / "gone.nnpg"
     record = {"format": "nn-playground", "version": 1, "data": {"kind": "whale_songs"}}

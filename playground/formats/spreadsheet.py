@@ -6,12 +6,11 @@ import re
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import numpy as np
-
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 _NUMBER = re.compile(r"[+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?", re.ASCII)
 DIGITS = 15  # what a spreadsheet keeps; they turn 0.30000000000000004 into 0.3
-_FORMS = {float: f"%.{DIGITS}g", np.float64: f"%.{DIGITS}g", np.float32: "%.7g"}
+# By the name of the type, so that a command that only lists things need not wait for NumPy.
+_FORMS = {"float": f"%.{DIGITS}g", "float64": f"%.{DIGITS}g", "float32": "%.7g"}
 
 
 def as_csv(rows: Iterable[Sequence[object]], delimiter: str = ",") -> str:
@@ -31,7 +30,7 @@ def marked(text: str) -> str:
 
 
 def _cell(value: Any) -> object:
-    if form := _FORMS.get(type(value)):
+    if form := _FORMS.get(type(value).__name__):
         return "" if value != value else form % (value + 0)  # NaN is a blank, and -0 + 0 is 0
     return inert(value) if isinstance(value, str) else value
 
