@@ -34,10 +34,13 @@ def numbers_in(values: ArrayLike, name: str) -> Array:
 
 
 def as_examples(inputs: ArrayLike, schema: Schema) -> Array:
-    """One example or many, with or without the single channel of a grey picture."""
+    """One example or many, with or without the single channel of a grey picture, first or last."""
     array, shape = numbers_in(inputs, "the inputs"), schema.shape
     if (np.isinf(array) if schema.features else ~np.isfinite(array)).any():
         raise PlaygroundError("The inputs must all be finite numbers.")
+    channels_last = (*shape[1:], shape[0])
+    if schema.pictures and channels_last != shape and array.shape[-3:] == channels_last:
+        array = np.moveaxis(array, -1, -3)
     forms = [shape, shape[1:] if shape[0] == 1 else shape, (schema.size,)]
     if array.shape not in forms and array.shape[1:] not in forms:
         given = shape_text(array.shape) or "a single number"

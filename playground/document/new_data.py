@@ -6,8 +6,9 @@ from dataclasses import replace as replaced
 import numpy as np
 from msgspec.structs import replace
 
-from playground.data.column_places import goes_by_name
+from playground.data.column_places import column_places, goes_by_name
 from playground.data.dataset import TEST, Schema
+from playground.data.guessing import find_column, holds_classes
 from playground.data.importing import Choices, imported, table_of
 from playground.data.matching import matched_pictures, matched_table
 from playground.data.preprocessing import with_classes_first
@@ -46,8 +47,31 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         if schema.pictures and not changed.data.schema.pictures and obstacle(changed):
             raise PlaygroundError("This network takes pictures, but the data is a table.")
         return changed
+    if _is_a_logit(document, found, choices):
+        schema = replace(schema, classes=("0", "1"))
+        settings = replace(document.settings, loss="logits")
+        document = replace(document, data=Rows.none(schema), settings=settings)
     check_choices(schema, choices)
     return with_data(document, _matched(document.data, found, choices.target))
+
+
+def _is_a_logit(document: Document, found: FoundTable | Pictures, choices: Choices) -> bool:
+    """A model from elsewhere does not say what one bare output is. Data with two classes does."""
+    data, schema = document.data, document.data.schema
+    unknown = isinstance(data, Rows) and not (len(data.inputs) or schema.classes or schema.features)
+    bare = [node.activation for node in document.graph.outputs] == ["identity"]
+    if not (unknown and bare and schema.output_sizes == (1,)) or choices.task == "regression":
+        return False
+    if isinstance(found, Pictures):
+        return len(found.classes) == 2
+    sheet = found.sheet
+    place = find_column(sheet.names, choices.target) if choices.target else None
+    if schema.pictures:
+        places = [0, len(sheet.names) - 1] if place is None else [place]
+    else:
+        given = column_places(found, data, place)
+        places = [given[name] for name in schema.target_names if name in given]
+    return any(holds_classes(sheet, n) and len(sheet.categories(n)[0]) == 2 for n in places)
 
 
 def check_choices(schema: Schema, choices: Choices) -> None:

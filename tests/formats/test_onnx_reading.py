@@ -113,21 +113,15 @@ def test_small_graphs(body, inputs, expected, written):
 @pytest.mark.parametrize(
     ("body", "inputs", "reason"),
     [
-        ("e = Erf(x) y = Elu(e)", MAPS, "unsupported operators Elu, Erf"),
+        ("e = Det(x) y = Round(e)", MAPS, "unsupported operators Det, Round"),
+        ("y = Erf(x)", MAPS, "Erf .* plugin"),
         ("y = my.Relu(x)", MAPS, "unsupported operator my.Relu"),
-        ("y = Transpose(x)", MAPS, "Transpose .* constants only"),
-        (f"{FILTERS} y = Conv<dilations = [2, 2]>(x, w)", MAPS, "Conv .*dilations"),
-        (f"{FILTERS} y = Conv<strides = [1, 2]>(x, w)", MAPS, "different strides"),
-        (f"{FILTERS} y = Conv<pads = [0, 0, 1, 1]>(x, w)", MAPS, "pads some sides more"),
+        ("y = Transpose(x)", MAPS, "Transpose .* across the examples"),
+        ("y = Flatten<novelty = 1>(x)", MAPS, "unsupported attribute novelty"),
         (f"{FILTERS} y = Conv<strides = [99, 99]>(x, w)", MAPS, "Stride must be at most"),
-        ("y = MaxPool<kernel_shape = [2, 3]>(x)", MAPS, "MaxPool .* 2×3 window"),
-        ("y = AveragePool<kernel_shape=[2, 2], strides=[2, 2], ceil_mode=1>(x)", MAPS, "ceil_mode"),
-        ("y = AveragePool<kernel_shape = [3, 3], pads = [1, 1, 1, 1]>(x)", MAPS, "count_include"),
-        ("y = MaxPool<kernel_shape = [2]>(x)", "float[N, 2, 5] x", "MaxPool .* slide"),
         ("y = Softmax<axis = 1>(x)", MAPS, "Softmax .* only a part"),
         ("y = Softmax<axis = 0>(x)", "float[N, 2] x", "across the examples"),
-        ("y = Concat<axis = 2>(x, x)", MAPS, "another axis"),
-        ("y = ReduceMean<axes = [1]>(x)", MAPS, "ReduceMean .* other axes"),
+        ("y = ReduceMean(x)", MAPS, "across the examples"),
         ("m = GlobalAveragePool(x) y = Add(x, m)", MAPS, "broadcasting"),
         ("s = Constant<value = int64[2] {-1, 25}>() y = Reshape(x, s)", MAPS, "mixes the examples"),
         ("s = Shape<end = 1>(x) n = Cast<to = 1>(s) y = Div(x, n)", MAPS, "should be a constant"),
@@ -160,3 +154,21 @@ def test_damaged_files_are_refused_or_open(written, tmp_path):
         except PlaygroundError:
             refused += 1
     assert refused > len(whole) / 2
+
+
+LINE = "w = Constant<value = float[2, 1] {3, -1}>() y = MatMul(x, w)"
+
+
+@pytest.mark.parametrize("names", [(0, 1), ("no", "yes")])
+def test_one_bare_output_is_a_logit_for_data_with_two_classes(names, written):
+    inputs = np.random.default_rng(0).normal(size=(80, 2))
+    logits = inputs @ [3, -1]
+    answers = np.take(names, (logits > 0).astype(int))
+    network = Network(load(written(LINE))).set_data(inputs, answers)
+    assert network.predict(inputs).labels == list(map(str, answers))
+    np.testing.assert_allclose(network.predict(inputs).outputs[:, 0], logits, atol=1e-5)
+    margins = np.abs(network.sets["train"][0] @ [3, -1])
+    assert network.evaluate()["train"].loss == pytest.approx(
+        np.log1p(np.exp(-margins)).mean(), 1e-4
+    )
+    assert not Network(load(written(LINE))).set_data(inputs, logits).classes

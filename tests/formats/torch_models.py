@@ -10,6 +10,7 @@ from torch import nn
 
 ACTIVATIONS = [
     nn.ReLU, nn.Tanh, nn.Sigmoid, nn.LeakyReLU, nn.Hardtanh, nn.ReLU6, lambda: nn.LeakyReLU(0.2),
+    nn.GELU, lambda: nn.GELU("tanh"), nn.ELU, nn.SiLU, nn.Softplus, nn.SELU, nn.PReLU,
 ]  # fmt: skip
 ENDINGS = [nn.Identity, lambda: nn.Softmax(1), lambda: nn.LogSoftmax(-1), nn.Sigmoid]
 
@@ -30,6 +31,7 @@ def mlp(dice):
     for _ in range(dice.randint(0, 3)):
         layers.append(nn.Linear(width, width := dice.randint(2, 9), bias=dice.random() < 0.7))
         extras = [dice.choice(ACTIVATIONS)(), nn.BatchNorm1d(width), nn.Dropout(0.3)]
+        extras.append(nn.LayerNorm(width))
         layers += dice.sample(extras, dice.randint(1, 3))
         if dice.random() < 0.4:
             layers.append(Apply(lambda x, inner: x + torch.tanh(inner(x)), nn.Linear(width, width)))

@@ -53,6 +53,11 @@ class Rows(Source, frozen=True, eq=False, tag="rows"):
     def of(cls, dataset: Dataset) -> "Rows":
         return cls(dataset.schema, dataset.inputs, dataset.answers, dataset.membership)
 
+    @classmethod
+    def none(cls, schema: Schema) -> "Rows":
+        answers = np.empty(0, int) if schema.classes else np.empty((0, len(schema.target_names)))
+        return cls(schema, np.empty((0, *schema.shape)), answers, np.empty(0, np.uint8))
+
     @property
     def schema(self) -> Schema:
         return self.columns

@@ -1,91 +1,103 @@
 """One use of an ONNX operator: its inputs and attributes, checked as they are asked for."""
 
-from dataclasses import dataclass
-from typing import Any, NamedTuple
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import Any
 
 import numpy as np
 import onnx
 
 from playground.arrays import Array
+from playground.errors import PlaygroundError, SettingError
+from playground.formats.onnx.constants import Constants
 from playground.formats.onnx.sketch import Signal, Sketch, Unsupported
 
 FLOATS = (onnx.TensorProto.FLOAT, onnx.TensorProto.DOUBLE)
+ANY_BATCH = 7919  # stands for a free batch size: a prime, so no reshaping fits it by chance
+# These steer only training, 8-bit numbers, or results that must not be in use.
+IDLE_ATTRIBUTES = {"momentum", "seed", "saturate", "round_mode", "stash_type", "storage_order"}
 
 
-class Constant(NamedTuple):
-    """A tensor that does not depend on the input's values."""
+def attribute(node: onnx.NodeProto, name: str, default: Any = None) -> Any:
+    found = (each for each in node.attribute if each.name == name)
+    value = next(map(onnx.helper.get_attribute_value, found), default)
+    return value.decode() if isinstance(value, bytes) else value
 
-    array: Array
-    measured: bool = False  # it follows from a signal's shape, so perhaps from the batch size
+
+def as_typed(number: float) -> float:
+    """1e-05 rather than float32's 9.99999974e-06."""
+    return float(str(np.float32(number)))
+
+
+@contextmanager
+def naming(node: onnx.NodeProto) -> Iterator[None]:
+    """Say which operator a refusal is about."""
+    name = f"{node.op_type} “{node.name or ''.join(node.output[:1])}”"
+    try:
+        yield
+    except SettingError as error:
+        raise PlaygroundError(f"{name} is beyond a limit. {error}") from error
+    except PlaygroundError as error:
+        raise PlaygroundError(f"{name} {error}") from error
+    except Exception as error:  # NumPy and the reference operators raise all kinds
+        raise PlaygroundError(f"{name} does not fit its inputs. ({error})") from error
 
 
 @dataclass(frozen=True)
 class Call:
     node: onnx.NodeProto
-    inputs: list[Signal | Constant | None]
+    signals: dict[str, Signal]
+    constants: Constants
     sketch: Sketch
-    network_inputs: tuple[str, ...]
-    opset: int
     batch: int  # the size of the first axis; 0 if the model takes one example without that axis
+    _asked: set[str] = field(default_factory=IDLE_ATTRIBUTES.copy)
 
-    def get(self, attribute: str, default: Any = None) -> Any:
-        found = (each for each in self.node.attribute if each.name == attribute)
-        return next(map(onnx.helper.get_attribute_value, found), default)
+    def get(self, name: str, default: Any = None) -> Any:
+        self._asked.add(name)
+        return attribute(self.node, name, default)
 
-    def decimal(self, attribute: str, default: float) -> float:
-        """An attribute as it was typed: 1e-05 rather than float32's 9.99999974e-06."""
-        return float(str(np.float32(self.get(attribute, default))))
+    def refuse_unread(self) -> None:
+        """An attribute that nothing has asked for would change the answers unnoticed."""
+        if unread := [each.name for each in self.node.attribute if each.name not in self._asked]:
+            raise Unsupported(f"has the unsupported attribute {unread[0]}.")
 
     def has(self, index: int) -> bool:
-        return index < len(self.inputs) and self.inputs[index] is not None
+        return any(self.node.input[index : index + 1])
 
     def signal(self, index: int = 0) -> Signal:
-        if not isinstance(signal := self.inputs[index], Signal):
+        if (name := self.node.input[index]) in self.constants:
             raise Unsupported(f"has a constant as input {index + 1}, where a signal should be.")
-        return signal
-
-    def maps(self) -> str:
-        """The node that holds the first input as channels × height × width."""
-        if len(shape := self.signal().shape) != 3:
-            raise Unsupported("works on something other than channels × height × width.")
-        return self.sketch.one(self.signal(), shape)
+        return self.signals[name]
 
     def constant(self, index: int) -> Array:
-        if not isinstance(constant := self.inputs[index], Constant) or constant.measured:
+        if (name := self.node.input[index]) in self.signals or name in self.constants.of_batch:
             raise Unsupported(f"computes its input {index + 1}, which should be a constant.")
-        return constant.array
-
-    def sizes(self, index: int) -> list[int]:
-        """A shape, which unlike other constants may hold the size of the batch."""
-        given = self.inputs[index]
-        return list(given.array if isinstance(given, Constant) else self.constant(index))
+        return self.constants[name]
 
     def operands(self) -> tuple[list[Signal], list[Array]]:
         """The inputs of an operator that does not mind their order."""
-        signals = [each for each in self.inputs if isinstance(each, Signal)]
-        others = (index for index, each in enumerate(self.inputs) if not isinstance(each, Signal))
-        return signals, [self.constant(index) for index in others]
+        names = self.node.input
+        constants = [self.constant(n) for n, name in enumerate(names) if name not in self.signals]
+        return [self.signals[name] for name in names if name in self.signals], constants
 
-    def number(self, index: int, attribute: str, default: float) -> float:
-        """A setting that is an input or an attribute, depending on the operator set."""
-        return float(
-            self.constant(index).item() if self.has(index) else self.get(attribute, default)
-        )
+    def setting(self, index: int, name: str, default: Any) -> list[Any]:
+        """Numbers that are an input or an attribute, depending on the operator set."""
+        return list(np.ravel(self.constant(index) if self.has(index) else self.get(name, default)))
 
-    def axis(self, axis: int, rank: int) -> int:
-        """An axis of a batch, as an axis of one example that has `rank` of them."""
+    def axis(self, axis: int, added: int = 0) -> int:
+        """An axis of the first input, as an axis of one of its examples."""
+        rank = len(self.signal().shape) + added
         inner = axis + rank if axis < 0 else axis - bool(self.batch)
         if not 0 <= inner < max(rank, 1):
             raise Unsupported("works across the examples of a batch.")
-        return inner
+        return int(inner)
 
-    def axes(self, rank: int, adding: bool = False) -> tuple[int, ...]:
-        axes = np.ravel(self.constant(1) if self.has(1) else self.get("axes", [])).tolist()
-        return tuple(self.axis(axis, rank + adding * len(axes)) for axis in axes)
-
-    @property
-    def casts_to_float(self) -> bool:
-        return self.get("to") in FLOATS
+    def reduced_axes(self) -> list[int]:
+        axes = self.setting(1, "axes", [])
+        if self.get("noop_with_empty_axes") and not axes:
+            return []
+        return sorted(map(self.axis, axes or range(len(self.signal().shape) + bool(self.batch))))
 
     @property
     def layer_name(self) -> str:

@@ -15,7 +15,7 @@ from msgspec.structs import replace
 from playground.arrays import Array, Shape
 from playground.formats.layers import Layer
 from playground.formats.onnx.call import Call
-from playground.formats.onnx.sketch import Signal
+from playground.formats.onnx.sketch import Signal, numbered
 from playground.graph.model import Node
 from playground.nn.layers import Neurons
 
@@ -91,18 +91,18 @@ def read_layer(call: Call) -> Signal:
     ]
     if isinstance(kind, Neurons):
         if each.shared:  # twins have the same number of links
-            signals = [Signal((sketch.one(x, x.shape),), x.shape) for x in signals]
-        nodes = tuple(node for signal in signals for node in signal.nodes)
-        (made,) = sketch.dense(Signal(nodes, values[0].shape[:1]), values[0], name).nodes
+            signals = [Signal((sketch.arranged(x),), numbered(x.shape)) for x in signals]
+        row = sketch.joined([signal.reshape(-1) for signal in signals], 0)
+        (made,) = sketch.dense(row, values[0], name).nodes
         sketch.blocks |= {f"{made}.bias": bias for bias in values[1:]}
     else:
-        sources = [sketch.one(signal, signal.shape) for signal in signals]
+        sources = [sketch.arranged(signal) for signal in signals]
         (made,) = sketch.add(kind, sources, name).nodes
         for block, held in zip(kind.parameters([x.shape for x in signals]), values, strict=True):
             sketch.blocks[f"{made}.{block.name}"] = held.reshape(block.shape)
-    shares = call.signal(len(call.inputs) - 1).nodes[0] if each.twin else ""
+    shares = call.signal(len(call.node.input) - 1).nodes[0] if each.twin else ""
     sketch.nodes[made] = replace(sketch.nodes[made], kind=kind, off=each.node.off, shares=shares)
-    return Signal((made,), sketch.shapes[made], private=False)
+    return Signal((made,), numbered(sketch.shapes[made]), private=False)
 
 
 def _fingerprint(model: onnx.ModelProto, shapes: Mapping[str, Shape]) -> str:

@@ -59,13 +59,10 @@ class Sliding(Layer, frozen=True, kw_only=True):
         return cls(**down._asdict(), square=down == across, **settings)
 
     @property
-    def window(self) -> Window:
-        return Window(*(getattr(self, name) for name in Window._fields))
-
-    @property
     def windows(self) -> Windows:
+        down = Window(*(getattr(self, name) for name in Window._fields))
         across = Window(*(getattr(self, f"{name}_across") for name in Window._fields))
-        return self.window, self.window if self.square else across
+        return down, down if self.square else across
 
 
 class Filtering(Sliding, frozen=True):

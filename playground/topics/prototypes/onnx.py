@@ -8,7 +8,8 @@ from playground.topics.prototypes.layers import KohonenMap, RadialBasis
 def radial_basis(call: Call) -> Signal:
     centres, widths = call.constant(1), call.constant(2)
     kind = RadialBasis(len(centres))
-    return call.sketch.add(kind, call.signal().nodes, centres=centres, widths=widths)
+    sources = call.sketch.end_to_end(call.signal())
+    return call.sketch.add(kind, sources, centres=centres, widths=widths)
 
 
 def kohonen_map(call: Call) -> Signal:
@@ -16,4 +17,5 @@ def kohonen_map(call: Call) -> Signal:
     if len(prototypes) % rows:
         raise Unsupported("has units that do not fill its grid.")
     kind = KohonenMap(rows, len(prototypes) // rows)
-    return call.sketch.add(kind, call.signal().nodes, prototypes=prototypes, progress=1)
+    sources = call.sketch.end_to_end(call.signal())
+    return call.sketch.add(kind, sources, prototypes=prototypes, progress=1)
