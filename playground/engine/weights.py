@@ -133,6 +133,10 @@ def _copy_overlap(values: Array, slot: Slot, vector: Array) -> None:
     block = slot.view(vector)
     if values.ndim == block.ndim:
         corner = tuple(map(slice, map(min, values.shape, block.shape)))
-        block[corner] = values[corner]
+        target, source = block[corner], values[corner]
+        # A large transposed matrix outgrows the cache, unless it is copied a few columns at a time.
+        band = 16 if source.strides[-1] > source.itemsize else max(source.shape[-1], 1)
+        for start in range(0, source.shape[-1], band):
+            target[..., start : start + band] = source[..., start : start + band]
     if slot.exists is not None:
         block[~slot.exists] = 0

@@ -131,7 +131,7 @@ def test_small_graphs(body, inputs, expected, written):
             MAPS,
             "makes more than",
         ),
-        ("y = Relu(nothing)", MAPS, "Relu .* does not fit"),
+        ("y = Relu(nothing)", MAPS, "Relu .* reads “nothing”"),
         ("y = Relu(x)", "float[N, 3, H, W] x", "only N free"),
         ("y = Relu(x)", "int64[N, 3] x", "neither float32"),
         ("y = Add(x, z)", "float[N, 2] x, float[N, 2] z", "2 inputs"),
@@ -167,7 +167,8 @@ def test_one_bare_output_is_a_logit_for_data_with_two_classes(names, written):
     network = Network(load(written(LINE))).set_data(inputs, answers)
     assert network.predict(inputs).labels == list(map(str, answers))
     np.testing.assert_allclose(network.predict(inputs).outputs[:, 0], logits, atol=1e-5)
-    margins = np.abs(network.sets["train"][0] @ [3, -1])
+    dataset = network.document.data.load(0)
+    margins = np.abs(logits[dataset.rows["train"]])
     assert network.evaluate()["train"].loss == pytest.approx(
         np.log1p(np.exp(-margins)).mean(), 1e-4
     )

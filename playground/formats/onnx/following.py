@@ -7,6 +7,7 @@ import numpy as np
 import onnx
 from onnx import NodeProto
 
+from playground.arrays import Array
 from playground.errors import PlaygroundError
 from playground.formats.onnx import classifiers
 from playground.formats.onnx.call import FLOATS, Call, attribute, naming
@@ -51,24 +52,15 @@ def follow(
         with naming(node):
             if any(readers[other] for other in node.output[1:] if other):
                 raise Unsupported("has a second result that is in use.")
-            call, following = (
-                Call(node, signals, constants, sketch, batch),
-                nodes[number:][:LONGEST_CHAIN],
-            )
+            call = Call(node, signals, constants, sketch, batch)
             if constants.suffice_for(node):
                 constants.compute(node)
             elif node.op_type == "Shape":
-                shapes = np.array(
-                    [(size, *call.signal().shape) for size in (batch, 1 + (batch == 1))]
-                )
-                part = shapes[:, int(not batch) :][:, call.get("start") : call.get("end")]
-                constants.measure(name, *part)
-            elif node.op_type in ("ReduceMean", "ReduceSum") and (
-                norm := spelled_layer_norm(call, following)
-            ):
-                name = norm[1][-1].output[0]
-                signals[name] = norm[0]
-                spelling |= {step.output[0] for step in _needed(norm[1], [name])}
+                constants.measure(name, _shape(call, batch), _shape(call, 2 if batch == 1 else 1))
+            elif found := spelled_layer_norm(call, nodes[number : number + LONGEST_CHAIN]):
+                normed, steps = found
+                signals[name := steps[-1].output[0]] = normed
+                spelling |= {step.output[0] for step in _needed(steps, [name])}
             else:
                 signals[name] = _drawn(call)
         if name in signals and readers[name] > 1:
@@ -95,10 +87,13 @@ def _working(
     nodes: Sequence[NodeProto], constants: Constants, flowing: set[str], outputs: Sequence[str]
 ) -> Iterator[NodeProto]:
     """Without the operators that give constants, and those that pass a signal on as it is."""
-    originals: dict[str, str] = {}
+    originals, made = dict[str, str](), {"", *constants, *flowing}
     for node in nodes:
         node.input[:] = [originals.get(name, name) for name in node.input]
         with naming(node):
+            if unknown := [name for name in node.input if name not in made]:
+                raise Unsupported(f"reads “{unknown[0]}”, which nothing before it gives.")
+            made.update(node.output)
             if node.op_type == "CastLike" and node.input[1] in flowing:
                 cast = onnx.helper.make_node("Cast", node.input[:1], node.output, to=FLOATS[0])
                 node.CopyFrom(cast)
@@ -115,6 +110,11 @@ def _working(
                 originals[node.output[0]] = node.input[0]
                 if node.output[0] in outputs:
                     yield onnx.helper.make_node("Identity", node.input, node.output)
+
+
+def _shape(call: Call, batch: int) -> Array:
+    sizes = (batch,) * bool(call.batch) + call.signal().shape
+    return np.array(sizes[call.get("start") : call.get("end")], np.int64)
 
 
 def _drawn(call: Call) -> Signal:

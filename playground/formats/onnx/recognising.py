@@ -91,8 +91,9 @@ def _in_float64(arrays: Mapping[str, Array]) -> dict[str, Array]:
 def spelled_layer_norm(
     call: Call, nodes: Sequence[NodeProto]
 ) -> tuple[Signal, list[NodeProto]] | None:
-    """The layer norm that begins with this mean, and those of the next operators that make it."""
-    if not any(node.op_type in ("Sqrt", "Pow") for node in nodes):
+    """The layer norm that begins here, if one does, and those of the next operators that make it."""
+    roots = any(node.op_type in ("Sqrt", "Pow") for node in nodes)
+    if call.node.op_type not in ("ReduceMean", "ReduceSum") or not roots:
         return None
     signal, axes = call.signal(), tuple(call.reduced_axes())
     noise = np.random.default_rng(0).normal(1, 1, (4, *signal.shape))
