@@ -91,7 +91,7 @@ def _in_float64(arrays: Mapping[str, Array]) -> dict[str, Array]:
 def spelled_layer_norm(
     call: Call, nodes: Sequence[NodeProto]
 ) -> tuple[Signal, list[NodeProto]] | None:
-    """The layer norm that begins here, if one does, and those of the next operators that make it."""
+    """The layer norm that begins here, if one does, and the operators up to its end."""
     roots = any(node.op_type in ("Sqrt", "Pow") for node in nodes)
     if call.node.op_type not in ("ReduceMean", "ReduceSum") or not roots:
         return None
