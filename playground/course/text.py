@@ -1,17 +1,31 @@
-"""A lesson's Markdown as HTML that is safe to show: no raw HTML, no images, no outside links."""
+"""A lesson's Markdown as HTML that is safe to show: no raw HTML, and nothing from outside it."""
 
-from typing import NamedTuple
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from html import escape
+from typing import TYPE_CHECKING
 
 from markdown_it import MarkdownIt
+from markdown_it.token import Token
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 from playground.course.actions import actions_in
+from playground.course.pictures import checked
+from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
 
+if TYPE_CHECKING:
+    from playground.course.formulas import Formula
 
-class Page(NamedTuple):
-    html: str  # the address of each link is its place in `links`
-    links: list[str]
-    mistakes: list[str]  # about the links that are shown as plain words
+MOST_FIGURES = 200
+
+
+@dataclass
+class Page:
+    html: str = ""  # the address of a link is its place in `links`; of an image, in `figures`
+    links: list[str] = field(default_factory=list)
+    figures: list["Formula | bytes"] = field(default_factory=list)  # bytes are a picture
+    mistakes: list[str] = field(default_factory=list)  # about what is shown as plain words
 
 
 class _Markdown(MarkdownIt):
@@ -19,22 +33,57 @@ class _Markdown(MarkdownIt):
         return url  # links are actions, so `x1->y` must not be percent-encoded
 
 
-def page_of(markdown: str) -> Page:
-    parser = _Markdown("commonmark", {"html": False}).enable("table").disable(["image", "autolink"])
-    tokens, inert = parser.parse(markdown), False
-    links: list[str] = []
-    mistakes = []
-    for token in (child for block in tokens for child in block.children or ()):
+def page_of(lesson: Lesson) -> Page:
+    parser = _Markdown("commonmark", {"html": False}).enable("table").disable("autolink")
+    if lesson.formulas:  # but not "$5 or $10"
+        parser.use(
+            dollarmath_plugin, allow_labels=False, allow_space=False, allow_digits=False,
+            allow_blank_lines=False, double_inline=True,
+        )  # fmt: skip
+    page, blocks = Page(), parser.parse(lesson.markdown)
+    for tokens in (block.children or [block] for block in blocks):
+        _number_links(tokens, page)
+        for token in tokens:
+            if token.type == "image" or token.type.startswith("math_"):
+                html = _figure(token, lesson, page)
+                token.content = f'<p align="center">{html}</p>' if token.block else html
+                token.type = "html_inline"
+    page.html = parser.renderer.render(blocks, parser.options, {})
+    return page
+
+
+def _number_links(tokens: Sequence[Token], page: Page) -> None:
+    inert = False
+    for token in tokens:
         if token.type == "link_open":
             link = str(token.attrs["href"])
             try:
                 actions_in(link)
             except PlaygroundError as error:
-                mistakes.append(str(error))
+                page.mistakes.append(str(error))
                 token.hidden = inert = True
             else:
-                token.attrs, inert = {"href": str(len(links))}, False
-                links.append(link)
+                token.attrs, inert = {"href": str(len(page.links))}, False
+                page.links.append(link)
         elif token.type == "link_close":
             token.hidden = inert
-    return Page(parser.renderer.render(tokens, parser.options, {}), links, mistakes)
+
+
+def _figure(token: Token, lesson: Lesson, page: Page) -> str:
+    """The HTML for a formula or a picture, or for its text if it cannot be shown."""
+    name = str(token.attrs.get("src"))
+    try:
+        if len(page.figures) == MOST_FIGURES:
+            raise PlaygroundError(f"A lesson shows at most {MOST_FIGURES} formulas and pictures.")
+        if token.type != "image":
+            from playground.course.formulas import typeset
+
+            page.figures.append(typeset(token.content.strip(), token.type == "math_inline"))
+        elif name in lesson.pictures:
+            page.figures.append(checked(name, lesson.pictures[name]))
+        else:
+            raise PlaygroundError(f"The lesson holds no picture called “{name}”.")
+    except PlaygroundError as error:
+        page.mistakes.append(str(error))
+        return escape(token.markup + token.content + token.markup)
+    return f'<img src="{len(page.figures) - 1}" alt="{escape(token.content)}" align="middle">'

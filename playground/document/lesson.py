@@ -11,6 +11,7 @@ from playground.graph.model import Index
 
 MOST_LINES, LONGEST_LINE = 1_000, 4_000
 MOST_GOALS, MOST_BLANKS, MOST_ROWS = 20, 500, 100
+MOST_PICTURES, MOST_PICTURE_BYTES, LONGEST_SIDE = 20, 500_000, 1_600
 
 # What can be locked and hidden, besides each setting of training by its name.
 LOCKS = {
@@ -28,6 +29,7 @@ CONTROLS = {
 }
 
 Words = Annotated[str, Meta(max_length=200)]
+Picture = Annotated[bytes, Meta(max_length=MOST_PICTURE_BYTES)]  # a PNG or a JPEG
 
 
 class BaseGoal(
@@ -106,6 +108,8 @@ class Lesson(Struct, frozen=True, kw_only=True, omit_defaults=True, forbid_unkno
     hide: tuple[Words, ...] = ()
     lock: tuple[Words, ...] = ()
     hand_in: bool = False  # it asks for the student's name, and offers to save for marking
+    formulas: bool = True  # what stands between dollar signs is LaTeX
+    pictures: Annotated[dict[Words, Picture], Meta(max_length=MOST_PICTURES)] = {}
 
     def __post_init__(self) -> None:
         for verb, names, known in (("hide", self.hide, CONTROLS), ("lock", self.lock, LOCKS)):

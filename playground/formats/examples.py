@@ -1,6 +1,7 @@
 """The bundled examples: ordinary network files, listed in course order."""
 
 import json
+import re
 from pathlib import Path
 from typing import NamedTuple
 
@@ -17,7 +18,9 @@ class Example(NamedTuple):
     title: str
     description: str
     section: str
+    chapter: str  # of the course
     lesson: bool
+    text: str  # of its lesson, without what the links do
 
 
 def example_paths() -> dict[str, Path]:
@@ -33,7 +36,10 @@ def course() -> list[Example]:
 
 
 def examples(only: str | None = None) -> list[Example]:
-    """Those in `contents.json` in its order, then any others. No network is built to list them."""
+    """Those in `contents.json` in its order, then any others. No network is built to list them.
+
+    A heading there is a section, or a section and a chapter: "Course: One unit".
+    """
     contents = json.loads((FOLDER / "contents.json").read_bytes())
     sections: dict[str, str] = {}
     for section, names in contents.items():
@@ -41,9 +47,11 @@ def examples(only: str | None = None) -> list[Example]:
     paths = example_paths()
     found = []
     for name in sections | paths:
-        if name in paths and only in (None, sections.get(name)):
+        section, _, chapter = sections.get(name, "More").partition(": ")
+        if name in paths and only in (None, section):
             with opened(paths[name]) as (record, _):
                 title, description = record["title"], record["description"]
-                lesson = bool(record.get("lesson"))
-            found.append(Example(name, title, description, sections.get(name, "More"), lesson))
+                lesson = record.get("lesson") or {}
+            text = re.sub(r"\]\(\S*\)|[*\[]", "", " ".join(lesson.get("text", ())))
+            found.append(Example(name, title, description, section, chapter, bool(lesson), text))
     return found

@@ -100,7 +100,9 @@ def _decoded(record: dict[str, Any], decoder: Decoder) -> Document:
 
 
 def _from_version_1(document: Document) -> Document:
-    """It stored no sets for pictures, but split them by the seed, heedless of copies."""
+    """It had no formulas, and split pictures by the seed each time, heedless of copies."""
+    if document.lesson and "$" in document.lesson.markdown:
+        document = replace(document, lesson=replace(document.lesson, formulas=False))
     if not isinstance(data := document.data, Pictures):
         return document
     deal = Deal(data.tuning_share, data.test_share, document.seed)

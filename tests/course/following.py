@@ -36,7 +36,7 @@ class Student:
 
     @property
     def links(self):
-        return page_of(self.document.lesson.markdown).links
+        return page_of(self.document.lesson).links
 
     @property
     def met(self):

@@ -3,6 +3,7 @@ import pytest
 
 from playground.course.actions import VERBS, actions_in
 from playground.course.text import page_of
+from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
 from playground.graph.model import WeightRef
 from playground.training.trainer import Trainer
@@ -22,13 +23,13 @@ from tests.course.following import Student
     ],
 )
 def test_nothing_outside_the_lesson_takes_effect(markdown):
-    page = page_of(markdown)
+    page = page_of(Lesson(text=(markdown,)))
     assert not page.links
     assert not any(tag in page.html for tag in ("<img", "<a", "</a", "<style"))
 
 
 def test_links_keep_their_arrows_and_brackets():
-    page = page_of("[a](trian) [b](weight:x1->h1[2]=1&bias->y=2;train:5)")
+    page = page_of(Lesson(text=("[a](trian) [b](weight:x1->h1[2]=1&bias->y=2;train:5)",)))
     assert page.links == ["weight:x1->h1[2]=1&bias->y=2;train:5"]
     assert page.html == '<p>a <a href="0">b</a></p>\n'
     assert "trian" in page.mistakes[0]

@@ -11,7 +11,7 @@ LANDMARKS = {"rbf", "kohonen", "kohonen-digits", "alvinn", "face-detector"}
 @pytest.mark.parametrize("name", sorted(LANDMARKS & example_paths().keys()))
 def test_following_the_links_reaches_every_goal(name):
     with Student(name) as student:
-        assert not page_of(student.document.lesson.markdown).mistakes
+        assert not page_of(student.document.lesson).mistakes
         assert not any(student.met)
         student.follow(*student.links)
         for action in student.asked:

@@ -238,7 +238,7 @@ class Monkey:
 
     def follow_link(self):
         if lesson := self.window.bench.document.lesson:
-            links = [link for link in page_of(lesson.markdown).links if "open:" not in link]
+            links = [link for link in page_of(lesson).links if "open:" not in link]
             if links:
                 self.trail.append(link := self.random.choice(links))
                 self.window.files.guide.follow(link)

@@ -1,5 +1,6 @@
 """The teacher's window: a lesson's text, goals and controls."""
 
+import re
 from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from pathlib import Path
@@ -21,9 +22,11 @@ from PySide6.QtWidgets import (
 from playground.course.actions import VERBS
 from playground.course.authoring import handed_out, lesson_from
 from playground.course.goals import describe, verdicts
+from playground.course.pictures import packed
 from playground.course.text import page_of
+from playground.data.pictures import read_picture
 from playground.document.document import Document
-from playground.document.lesson import CONTROLS, LOCKS, MOST_GOALS, Goal, Lesson
+from playground.document.lesson import CONTROLS, LOCKS, MOST_GOALS, MOST_PICTURES, Goal, Lesson
 from playground.document.settings import Settings
 from playground.errors import PlaygroundError
 from playground.fields import fields_of
@@ -31,11 +34,12 @@ from playground.formats import nnpg
 from playground.live.workbench import Workbench
 from playground.ui import widgets
 from playground.ui.course.goal_form import KINDS, GoalForm, new_goal
-from playground.ui.course.reading import Reader, unbroken
+from playground.ui.course.reading import Reader
 from playground.ui.course.worksheet import Worksheet
-from playground.ui.dialogs import ask, ask_where_to_save, reporting, run_dialog
+from playground.ui.dialogs import ask, ask_where_to_save, file_name, reporting, run_dialog
 from playground.ui.files import saved
 from playground.ui.pages import tabbed
+from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.catalogue import all_views
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import (
@@ -84,7 +88,7 @@ class LessonEditor(QDialog):
         self.setWindowTitle("Edit the lesson")
         self.resize(900, 620)
         self._bench, lesson = bench, bench.document.lesson or TEMPLATE
-        self.goals = list(lesson.goals)
+        self.goals, self._pictures = list(lesson.goals), dict(lesson.pictures)
         self.message = label(role="danger", wrap=True)
         text, goals = self._text_page(lesson), self._goals_page()
         parts = {"Text": text, "Goals": goals, "Views and controls": self._controls_page(lesson)}
@@ -146,11 +150,28 @@ class LessonEditor(QDialog):
             self.listed.addItem(describe(self.goals[-1]))
             self.listed.setCurrentRow(len(self.goals) - 1)
 
+    def add_picture(self, path: Path) -> None:
+        with reporting(self._say):
+            if len(self._pictures_in_use) >= MOST_PICTURES:
+                raise PlaygroundError(f"A lesson can hold at most {MOST_PICTURES} pictures.")
+            content, name = packed(read_picture(path)), file_name(path.stem, "", "picture")
+            while self._pictures.setdefault(name, content) != content:
+                name += "-2"
+            self.markdown.insertPlainText(f"\n\n![{name}]({name})\n\n")
+
+    @property
+    def _pictures_in_use(self) -> dict[str, bytes]:
+        """The others stay in the editor, for Undo, but not in the file."""
+        text = self.markdown.toPlainText()
+        named = set(re.findall(r"\][(:]\s*<?([^\s)>]+)", text))
+        return {name: each for name, each in self._pictures.items() if name in named}
+
     @property
     def _entries(self) -> tuple[str, str, dict[str, object]]:
         parts = {
             "goals": list(self.goals), "views": self.views.ticked, "hide": self.hidden.ticked,
             "lock": self.locked.ticked, "hand_in": self.hand_in.isChecked(),
+            "formulas": self.formulas.isChecked(), "pictures": self._pictures_in_use,
         }  # fmt: skip
         return self.title.text().strip(), self.markdown.toPlainText(), parts
 
@@ -177,8 +198,14 @@ class LessonEditor(QDialog):
             "Insert a link", "A link acts when the student clicks it",
             {example: partial(self._insert, example) for _, example in VERBS.values()},
         )  # fmt: skip
+        picture = button("Insert a picture…", "It is kept in the file", self._ask_picture, "plus")
+        self.formulas = check_box(
+            "Typeset $formulas$", "LaTeX: $w_1$ in a line, $$E = w^2$$ on a line of its own",
+            self._show_preview, lesson.formulas,
+        )  # fmt: skip
         self._show_preview()
-        writing = column(row(label("Title", "muted"), self.title, links), self.markdown)
+        tools = row(links, picture, STRETCH, self.formulas)
+        writing = column(row(label("Title", "muted"), self.title), tools, self.markdown)
         reading = column(label("As students see it", "muted"), self.preview)
         return boxed(row(writing, reading, spacing=16))
 
@@ -220,10 +247,16 @@ class LessonEditor(QDialog):
         self.markdown.insertPlainText(f"[{words}]({link})")
         self.markdown.setFocus()
 
+    def _ask_picture(self) -> None:
+        if path := ask_for_picture(self, "Insert a picture"):
+            self.add_picture(path)
+
     def _show_preview(self) -> None:
-        page, bar = page_of(self.markdown.toPlainText()), self.preview.verticalScrollBar()
+        text, formulas = (self.markdown.toPlainText(),), self.formulas.isChecked()
+        page = page_of(Lesson(text=text, formulas=formulas, pictures=self._pictures))
+        bar = self.preview.verticalScrollBar()
         scrolled = bar.value()
-        self.preview.setHtml(unbroken(page.html))
+        self.preview.show_page(page)
         bar.setValue(scrolled)
         self._say(page.mistakes[0] if page.mistakes else "")
 

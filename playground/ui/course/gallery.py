@@ -8,7 +8,7 @@ from PySide6.QtCore import QRect, QRectF, QSize, Qt
 from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent, QPen, QPixmap
 from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, QScrollArea, QWidget
 
-from playground.formats.examples import COURSE, Example, examples, thumbnail_path
+from playground.formats.examples import Example, examples, thumbnail_path
 from playground.ui.course.progress import CourseProgress
 from playground.ui.pixels import ARROWS, ENTER, SMOOTH, elided
 from playground.ui.theme import font, icon, theme, zoomed
@@ -23,7 +23,9 @@ class Tile(QAbstractButton):
         super().__init__()
         self.example, self.done = example, done
         self._title = f"{number}. {example.title}" if number else example.title
-        self.words = " ".join(example[:4]).casefold()  # that the search looks through
+        self.heading = example.chapter or example.section
+        self.label_words = " ".join((*example[:4], example.chapter)).casefold()
+        self.words = f"{self.label_words} {example.text.casefold()}"
         self._picture: QPixmap | None = None  # read when the tile is first scrolled into sight
         describe(self, self._title + ", done" * done, f"{self._title}\n{example.description}")
         self._frame = QRect(PADDING, PADDING, zoomed(PICTURE_WIDTH), zoomed(PICTURE_HEIGHT))
@@ -83,17 +85,20 @@ class Gallery(QDialog):
         self._across = max(min((window.width() - 60) // pitch, 6), 2)
         self.search = QLineEdit(placeholderText="Search", clearButtonEnabled=True)
         self.search.setFixedWidth(260)
-        describe(self.search, "Search", "Type to narrow the gallery; Enter opens the first match")
+        describe(self.search, "Search", "Type to narrow the gallery; Enter opens the best match")
         self.search.textChanged.connect(self._lay_out)
         page, self._scroll = QWidget(), _Scroll(widgetResizable=True)
         page.setObjectName("gallery")
         self._grid = QGridLayout()
         self._grid.setSpacing(GAP)
         self._grid.setColumnStretch(self._across, 1)
-        self._headings = {tile.example.section: label(role="figure") for tile in self.tiles}
-        for section, heading in self._headings.items():
-            tally = f": {len(done & numbers.keys())} of {len(numbers)} done"
-            heading.setText(section + (tally if section == COURSE and done else ""))
+        self._headings = {tile.heading: label(role="figure") for tile in self.tiles}
+        for number, (name, heading) in enumerate(self._headings.items(), 1):
+            tiles = [tile for tile in self.tiles if tile.heading == name]
+            chapter = f"Chapter {number}: " if tiles[0].example.chapter else ""
+            finished = sum(tile.done for tile in tiles)
+            tally = f" ({finished} of {len(tiles)} done)" if finished else ""
+            heading.setText(chapter + name + tally)
             heading.setContentsMargins(2, 8, 0, 0)
         self._nothing = label("Nothing matches.", "muted")
         page.setLayout(column(self._grid, self._nothing, STRETCH))
@@ -123,7 +128,8 @@ class Gallery(QDialog):
             if isinstance(focused, QAbstractButton):
                 focused.click()
             elif self.shown:
-                self.shown[0].click()
+                words = self.search.text().casefold().split()  # a title before a mere mention
+                max(self.shown, key=lambda tile: sum(w in tile.label_words for w in words)).click()
         elif key in ARROWS and self.shown:
             tile = self._neighbour(current, *ARROWS[key]) if current else self.shown[0]
             tile.setFocus()
@@ -150,7 +156,7 @@ class Gallery(QDialog):
             self._grid.removeWidget(widget)
             widget.hide()
         line = 0
-        for section, tiles in groupby(self.shown, lambda tile: tile.example.section):
+        for section, tiles in groupby(self.shown, lambda tile: tile.heading):
             self._grid.addWidget(self._headings[section], line, 0, 1, self._across)
             self._headings[section].show()
             for number, tile in enumerate(tiles):

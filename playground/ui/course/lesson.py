@@ -100,9 +100,9 @@ class LessonPanel(Panel):
     def _show_lesson(self, lesson: Lesson) -> None:
         from playground.course.text import page_of  # it brings Markdown, which start-up spares
 
-        self._lesson, page = lesson, page_of(lesson.markdown)
+        self._lesson, page = lesson, page_of(lesson)
         self._links = page.links
-        self.text.setHtml(unbroken(page.html))
+        self.text.show_page(page)
         for old in self.goals:
             old.hide()
             old.deleteLater()

@@ -1,11 +1,19 @@
-"""Shows the HTML of a lesson or a page of Help."""
+"""Shows a lesson, with its formulas and pictures, or a page of Help."""
 
+import math
 import re
+from typing import TYPE_CHECKING
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl
+from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTextDocument
+from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
 from playground.ui.theme import theme
+
+if TYPE_CHECKING:
+    from playground.course.formulas import Formula
+    from playground.course.text import Page
 
 _INSEPARABLE = re.compile(r"\([^()<>]{1,10}\)|(?<=\d) × (?=\d)")
 
@@ -21,6 +29,8 @@ class Reader(QTextBrowser):
     def __init__(self, name: str) -> None:
         super().__init__(openLinks=False)
         self.setAccessibleName(name)
+        self._figures: list[Formula | QImage] = []
+        self._drawn_for = (0, 0.0)
         look, page = theme(), self.document()
         page.setDocumentMargin(2)
         page.setIndentWidth(20 * look.zoom)
@@ -37,3 +47,50 @@ class Reader(QTextBrowser):
 
     def loadResource(self, kind: int, name: QUrl | str) -> None:
         return None
+
+    def show_page(self, page: "Page") -> None:
+        pictures = {f: QImage.fromData(f) for f in set(page.figures) if isinstance(f, bytes)}
+        self._figures = [pictures[f] if isinstance(f, bytes) else f for f in page.figures]
+        self._drawn_for = (0, 0.0)
+        self.setHtml(unbroken(page.html))
+        self._draw_figures()
+
+    def event(self, event: QEvent) -> bool:
+        if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
+            self._draw_figures()
+        return super().event(event)
+
+    def _draw_figures(self) -> None:
+        """In the screen's own pixels, and no wider than the text of a list."""
+        page, ratio = self.document(), self.devicePixelRatioF()
+        room = max(self.width() - round(page.indentWidth()) - 20, 20)
+        if self._drawn_for == (room, ratio):
+            return
+        self._drawn_for = room, ratio
+        for number, figure in enumerate(self._figures):
+            if isinstance(figure, QImage):
+                width = round(min(figure.width() * theme().zoom, room) * ratio)
+                mode = Qt.TransformationMode.SmoothTransformation
+                size, keep = QSize(width, 3 * width), Qt.AspectRatioMode.KeepAspectRatio
+                image = figure.scaled(size, keep, mode)
+            else:
+                image = self._formula(figure, min(theme().zoom, room / figure.width), ratio)
+            image.setDevicePixelRatio(ratio)
+            page.addResource(QTextDocument.ResourceType.ImageResource, QUrl(str(number)), image)
+        page.markContentsDirty(0, page.characterCount())
+
+    def _formula(self, formula: "Formula", scale: float, ratio: float) -> QImage:
+        """Qt sets an image's middle a quarter of an x above the baseline, so pad it to suit."""
+        width, height = formula.width * scale, formula.height * scale
+        above = formula.ascent * scale - QFontMetricsF(self.font()).xHeight() / 4
+        half = math.ceil(max(above, height - above))
+        size = QSize(math.ceil(width), 2 * half) * ratio
+        image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
+        image.fill(0)
+        with QPainter(image) as painter:
+            painter.scale(ratio, ratio)
+            outlines = QSvgRenderer(formula.svg.encode())
+            outlines.render(painter, QRectF(0, half - above, width, height))
+            painter.setCompositionMode(QPainter.CompositionMode.CompositionMode_SourceIn)
+            painter.fillRect(0, 0, math.ceil(width), 2 * half, theme().text)
+        return image

@@ -1,0 +1,64 @@
+import subprocess
+import sys
+
+import pytest
+from PIL import Image
+from PySide6.QtCore import QUrl
+from PySide6.QtGui import QColor, QTextDocument
+
+from playground.course.text import page_of
+from playground.document.lesson import Lesson
+from playground.ui.course.editor import LessonEditor
+from playground.ui.course.gallery import Gallery
+from playground.ui.course.progress import CourseProgress
+from playground.ui.course.reading import Reader
+from playground.ui.theme import THEMES, use_theme
+
+
+def first_figure(reader):
+    return reader.document().resource(QTextDocument.ResourceType.ImageResource, QUrl("0"))
+
+
+@pytest.mark.parametrize("look", THEMES.values(), ids=THEMES)
+def test_a_formula_has_the_colour_of_the_text_and_fits(look, qapp, qtbot):
+    use_theme(qapp, look)
+    qtbot.addWidget(reader := Reader("Lesson"))
+    reader.show_page(page_of(Lesson(text=("$$" + r"\blacksquare + " * 20 + "x$$",))))
+    reader.resize(300, 200)
+    reader.show()
+    image = first_figure(reader)
+    pixels = [image.pixelColor(x, image.height() // 2) for x in range(image.width())]
+    assert QColor(look.text) in pixels
+    assert 200 < image.width() < 300
+    assert reader.horizontalScrollBar().maximum() == 0
+
+
+def test_the_editor_keeps_the_pictures_that_the_text_names(open_window, tmp_path):
+    window = open_window()
+    editor = LessonEditor(window.bench, window)
+    for colour in ("red", "blue"):
+        Image.new("RGB", (40, 30), colour).save(tmp_path / "my cell.png")
+        editor.add_picture(tmp_path / "my cell.png")
+    assert list(editor.edited().lesson.pictures) == ["my-cell", "my-cell-2"]
+    editor.markdown.setPlainText("![A cell](my-cell-2)")
+    assert first_figure(editor.preview).pixelColor(5, 5) == QColor("blue")
+    assert list(editor.edited().lesson.pictures) == ["my-cell-2"]
+    editor.add_picture(tmp_path / "absent.png")
+    assert "absent.png" in editor.message.text()
+    editor.apply()
+
+
+def test_search_reads_the_lessons_but_not_their_links(open_window):
+    gallery = Gallery(CourseProgress(), print, open_window())
+    gallery.search.setText("local minimum")
+    assert "lesson-error-surface" in [tile.example.name for tile in gallery.shown]
+    gallery.search.setText("set:learning_rate")
+    assert not gallery.shown
+
+
+def test_a_lesson_without_formulas_does_not_import_the_typesetter():
+    code = (
+        "import sys; from playground.course.text import *; page_of(Lesson(text=('$5',)));"
+        "sys.exit('ziamath' in sys.modules)"
+    )
+    subprocess.run([sys.executable, "-c", code], check=True)
