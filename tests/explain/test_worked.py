@@ -44,8 +44,8 @@ FUNCTIONS = vars(math) | {
 }
 
 
-def worked_out(line, digits=12):
-    text = as_plain_text(line.term.numbers(digits))
+def worked_out(term, digits=12):
+    text = as_plain_text(term.numbers(digits))
     text = re.sub(r"(?<![\d)²])\|", "abs(", text).replace("|", ")")
     for written_so, in_python in SPELLINGS.items():
         text = text.replace(written_so, in_python)
@@ -75,10 +75,10 @@ def check_all(document, after_updates=0):
         weight = WeightRef(key, cell)
         changes, results = list(change_lines(q, weight)), list(result_lines(q, weight))
         made = update.after.weights[key][cell] - update.before.weights[key][cell]
-        assert worked_out(changes[-1]) == pytest.approx(made, rel=1e-8, abs=1e-10)
+        assert worked_out(changes[-1].term) == pytest.approx(made, rel=1e-8, abs=1e-10)
         lines += changes + results
     for line in lines:
-        assert worked_out(line) == pytest.approx(line.value, rel=1e-8, abs=1e-9), line
+        assert worked_out(line.term) == pytest.approx(line.value, rel=1e-8, abs=1e-9), line
 
 
 @pytest.mark.parametrize("seed", range(32))
@@ -275,7 +275,7 @@ def test_the_numerical_gradient_agrees_with_the_analytic_one(seed):
     for weight in weights_of(q.plan):
         analytic, numerical, *_ = change_lines(q, weight, check=True)
         assert numerical.value == pytest.approx(analytic.value, abs=1e-7)
-        assert worked_out(numerical) == pytest.approx(numerical.value, abs=1e-6)
+        assert worked_out(numerical.term) == pytest.approx(numerical.value, abs=1e-6)
 
 
 @pytest.mark.parametrize("precision", ["float32", "float64"])

@@ -122,6 +122,16 @@ def names_in(plan: Plan) -> Names:
     return _contents(plan)[0]
 
 
+def weights_in(plan: Plan) -> list[WeightRef]:
+    return [
+        WeightRef(key, cell)
+        for key, slot in plan.slots.items()
+        if slot.parameter.role != "statistic"
+        for cell in np.ndindex(slot.shape)
+        if slot.exists is None or slot.exists[cell]
+    ]
+
+
 def answer_key(plan: Plan, records: Iterable[Record], most: int | None = None) -> AnswerKey:
     rows = [row for record in records for row in record.rows(most)]
     return AnswerKey(names_in(plan).columns, tuple(rows[-most:] if most else rows))
@@ -165,13 +175,7 @@ def _contents(plan: Plan) -> tuple[Names, list[str], Array]:
         )
 
     nodes = [node.id for stage in plan.stages[1:] for node in stage.nodes]
-    weights = [
-        WeightRef(key, cell)
-        for key, slot in plan.slots.items()
-        if slot.parameter.role != "statistic"
-        for cell in np.ndindex(slot.shape)
-        if slot.exists is None or slot.exists[cell]
-    ]
+    weights = weights_in(plan)
     names = Names(
         units(node.id for node in graph.inputs),
         units(node.id for node in plan.outputs),

@@ -84,7 +84,7 @@ class Signals:
 
     def term(self, kind: str, unit: Unit, example: int | None = None) -> Term:
         example = self.example if example is None else example
-        letter, name = self._letter(kind, unit.node), self.name(unit)
+        letter, name = self.letter(kind, unit.node), self.name(unit)
         value = self.values(kind, unit.node)[example][unit.cell]
         rank = DELTA if letter in ("Δ", "e") else SIGNAL
         term = known(name, "", value) if letter == "x" else known(letter, name, value, rank)
@@ -144,7 +144,7 @@ class Signals:
         raised = f"<sup>({example + 1})</sup>" * (example != self.example)
         return replace(term, words=(Name(term.symbols + raised, html.escape(letter)),))
 
-    def _letter(self, kind: str, node_id: str) -> str:
+    def letter(self, kind: str, node_id: str) -> str:
         letters = {"sums": "in", "gates": "d", "deltas": "Δ", "errors": "e", "targets": "T"}
         if kind in letters or (kind == "activations" and self.is_gated(node_id)):
             return letters.get(kind, "o")

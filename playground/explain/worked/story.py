@@ -49,7 +49,7 @@ def story_of(moment: Moment, subject: Subject, digits: int, check: bool = False)
     omitted = f"Only the largest of {' and '.join(teller.omitted)} are shown." * bool(
         teller.omitted
     )
-    return Story(_place(moment), _given(teller.q, digits), [*once.values()], omitted)
+    return Story(place_of(moment), given_in(teller.q, digits), [*once.values()], omitted)
 
 
 def has_happened(line: Line, moment: Moment) -> bool:
@@ -190,14 +190,14 @@ def _largest(sizes: Sequence[float] | np.ndarray, most: int) -> list[int]:
     return sorted(np.argpartition(sizes, -most)[-most:].tolist())
 
 
-def _place(moment: Moment) -> str:
+def place_of(moment: Moment) -> str:
     update = moment.update
     number = update.position + moment.example + 1
     place = f"Epoch {update.epoch:,}, example {number:,} of {update.examples_in_epoch:,}"
     return place + f" (batch of {update.size:,})" * (update.size > 1)
 
 
-def _given(q: Quantities, digits: int) -> str:
+def given_in(q: Quantities, digits: int) -> str:
     update, schema = q.update, q.update.before.data.schema
     parts = []
     if update.inputs.shape[1] <= MOST_INPUTS:

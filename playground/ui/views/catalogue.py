@@ -7,6 +7,7 @@ from playground.ui.editor.view import NetworkView
 from playground.ui.panel import View
 from playground.ui.views.activation import ActivationView
 from playground.ui.views.boundary.view import Boundary
+from playground.ui.views.chain.view import ChainRule
 from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.curves.view import Curves
 from playground.ui.views.damage import DamageView
@@ -28,7 +29,7 @@ from playground.ui.views.truth import TruthView
 def all_views(document: Document | None = None) -> list[type[View]]:
     """Given a document, those of the topics that it does not concern are left unloaded."""
     return [
-        NetworkView, ExerciseView, Boundary, *topic.parts("views", document), DetectorsView,
+        NetworkView, ChainRule, ExerciseView, Boundary, *topic.parts("views", document), DetectorsView,
         SlidingView, Hidden, Surface, MapsView, FiltersView, TruthView, Steps, DataView, Curves,
         TableView, ConfusionView, DamageView, MatrixView, ActivationView, Compare, Gradients,
     ]  # fmt: skip

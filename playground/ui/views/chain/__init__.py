@@ -1,0 +1,1 @@
+"""The chain rule, path by path."""
