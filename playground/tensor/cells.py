@@ -16,6 +16,8 @@ from playground.tensor.rearranging import VIEWS, concatenation, place, reshape
 from playground.tensor.tensor import Tensor, in_order
 from playground.tensor.windows import fold
 
+OUTER_LINES, OUTER_TERMS = 8, 128  # at each end of a product, that make its outline
+
 
 def only_moves(y: Tensor) -> bool:
     """Whether each of its cells is a copy of one cell, or padding."""
@@ -44,11 +46,9 @@ def sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
     if only_moves(y):
         return [(x, at) for x, _, at in origins(y, cells)]
     assert y.primitive
-    index = [each[:, None] for each in _unravelled(cells, y.shape)]
     if y.primitive is matmul:
-        (left, right), (*stack, row, column) = y.operands, index
-        along = np.arange(left.shape[-1])
-        return [_at(left, *stack, row, along), _at(right, *stack, along, column)]
+        return [_factor(y, side, cells, np.arange(y.operands[0].shape[-1])) for side in (0, 1)]
+    index = [each[:, None] for each in _unravelled(cells, y.shape)]
     if y.primitive is fold:
         return [_patches_over(y, *index)]
     if y.primitive.shape:  # it works along some axes, as a sum does
@@ -60,8 +60,13 @@ def sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
     return [_at(x, *index) if index else (x, cells) for x in y.operands]
 
 
-def reached(y: Tensor, cells: Array, leaves: Collection[Tensor]) -> dict[Tensor, Array]:
-    """The cells of some leaves that these cells of y depend on."""
+def reached(
+    y: Tensor, cells: Array, leaves: Collection[Tensor], outline: bool = False
+) -> dict[Tensor, Array]:
+    """The cells of some leaves that these cells of y depend on.
+
+    For only their `outline`, the middle of each large product is left out, which is far quicker.
+    """
     order, leading = in_order([y]), set(leaves)
     for step in order:
         if leading.intersection(step.operands):
@@ -69,19 +74,32 @@ def reached(y: Tensor, cells: Array, leaves: Collection[Tensor]) -> dict[Tensor,
     found = {y: cells}
     for step in reversed(order):
         if step in found and step.operands:
-            for x, at in _distinct_sources(step, found[step]):
+            at = found[step] if only_moves(step) else np.unique(found[step])
+            used = _lines(step, at, outline) if step.primitive is matmul else sources(step, at)
+            for x, at in used:
                 if x in leading and len(at):
-                    found[x] = np.union1d(found.get(x, at[:0]), at)
+                    found[x] = np.append(found[x], at) if x in found else at
     return {leaf: found[leaf] for leaf in leaves if leaf in found}
 
 
-def _distinct_sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
+def _lines(y: Tensor, cells: Array, outline: bool) -> Iterator[tuple[Tensor, Array]]:
     """All of a product's row uses one row on the left, and all of a column one on the right."""
-    if y.primitive is not matmul:
-        return sources(y, cells)
     rows, columns = y.shape[-2:]
-    starts = cells - cells % columns, cells - cells // columns % rows * columns
-    return [sources(y, np.unique(each))[side] for side, each in enumerate(starts)]
+    along = np.arange(y.operands[0].shape[-1])
+    for side, starts in enumerate((cells % columns, cells // columns % rows * columns)):
+        lines = np.unique(cells - starts)
+        if outline:
+            lines, along = _ends(lines, OUTER_LINES), _ends(along, OUTER_TERMS)
+        yield _factor(y, side, lines, along)
+
+
+def _ends(numbers: Array, each: int) -> Array:
+    return np.delete(numbers, slice(each, -each))
+
+
+def _factor(y: Tensor, side: int, cells: Array, along: Array) -> tuple[Tensor, Array]:
+    *stack, row, column = (each[:, None] for each in _unravelled(cells, y.shape))
+    return _at(y.operands[side], *stack, *((along, column) if side else (row, along)))
 
 
 def _unravelled(cells: Array, shape: Shape) -> tuple[Array, ...]:

@@ -16,6 +16,8 @@ from playground.document.document import Document
 from playground.document.edits import with_graph, with_weights
 from playground.document.options import with_options
 from playground.document.settings import Settings
+from playground.explain.pictures.ascent import InputGradient
+from playground.explain.pictures.receptive import Box, receptive_fields
 from playground.explain.steps.phases import Moment
 from playground.explain.steps.update import next_update, updates_from
 from playground.explain.worked.backward import delta_lines, loss_lines
@@ -127,8 +129,7 @@ def on_pictures(layers, shares=None):
     return Document(graph=Graph(nodes, links), data=data, settings=Settings(precision="float64"))
 
 
-@pytest.mark.topic("prototypes")
-def test_every_kind_of_node_is_written_out():
+def of_every_kind():
     layers = {
         "picture": (kinds.Input((2, 6, 6)), []),
         "conv": (kinds.Convolution(4, 3, 2, 1, groups=2), ["picture"]),
@@ -155,7 +156,31 @@ def test_every_kind_of_node_is_written_out():
         "y": (kinds.Neurons(3, "softmax"), ["drop", "times", "local", "bumps", "map", "gaps"]),
     }
     assert {type(kind) for kind, _ in layers.values()} == set(kinds.LAYERS.values())
-    document = on_pictures(layers)
+    return on_pictures(layers)
+
+
+@pytest.mark.topic("prototypes")
+def test_receptive_fields_through_every_kind_of_node_hold_just_the_cells_that_matter():
+    plan, random = of_every_kind().plan, np.random.default_rng(0)
+    weights, pictures = random.uniform(0.01, 0.1, plan.size), random.uniform(size=(40, 2, 6, 6))
+    for node in ("damp", "local", "join", "whole", "times", "mirror", "border", "swap", "gaps"):
+        for cell in [*np.ndindex(plan.shapes[node])][::11]:
+            wanted = np.zeros(plan.shapes[node])
+            wanted[cell] = 1
+            slopes = InputGradient(
+                plan, weights, lambda net, n=node, w=wanted: net.of_node(n) * w, 40
+            )
+            felt = np.nonzero(slopes(pictures).any(axis=0))
+            field = receptive_fields(plan, node, Box.at(*cell)).get("picture")
+            if node == "gaps":  # each layer's field is a box, which fills a dilated window's gaps
+                assert not len(felt[0]) or field.joined(Box.around(felt)) == field
+            else:
+                assert field == (Box.around(felt) if len(felt[0]) else None), (node, cell)
+
+
+@pytest.mark.topic("prototypes")
+def test_every_kind_of_node_is_written_out():
+    document = of_every_kind()
     check_all(document)
     check_all(with_options(document, {"batch_size": 1}))
     q = Quantities(next_update(document), 0)
@@ -165,7 +190,7 @@ def test_every_kind_of_node_is_written_out():
     moment = Moment(next_update(document), 0, 0)
     for number in range(len(moment.phases)):
         assert story_of(moment._replace(phase_number=number), Subject(), 4).lines
-    for name in layers:
+    for name in document.graph.by_id:
         assert story_of(moment, Subject(unit=(name, 1)), 4, check=True).lines
 
 

@@ -78,5 +78,5 @@ def _through_formula(kind: Layer, shapes: tuple[Shape, ...], box: Box) -> dict[i
     diagonal = np.ravel_multi_index((channels[0], rows, columns), sides)
     return {
         sources.index(x): Box.around(np.unravel_index(cells, x.shape[1:]))
-        for x, cells in reached(result, np.union1d(corners, diagonal), sources).items()
+        for x, cells in reached(result, np.append(corners, diagonal), sources, True).items()
     }

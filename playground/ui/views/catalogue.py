@@ -29,9 +29,10 @@ from playground.ui.views.truth import TruthView
 def all_views(document: Document | None = None) -> list[type[View]]:
     """Given a document, those of the topics that it does not concern are left unloaded."""
     return [
-        NetworkView, ChainRule, ExerciseView, Boundary, *topic.parts("views", document), DetectorsView,
-        SlidingView, Hidden, Surface, MapsView, FiltersView, TruthView, Steps, DataView, Curves,
-        TableView, ConfusionView, DamageView, MatrixView, ActivationView, Compare, Gradients,
+        NetworkView, ChainRule, ExerciseView, Boundary, *topic.parts("views", document),
+        DetectorsView, SlidingView, Hidden, Surface, MapsView, FiltersView, TruthView, Steps,
+        DataView, Curves, TableView, ConfusionView, DamageView, MatrixView, ActivationView, Compare,
+        Gradients,
     ]  # fmt: skip
 
 

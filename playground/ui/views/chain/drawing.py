@@ -43,7 +43,8 @@ class Drawing(Layer):
                 painter.setPen(ink.pen(theme().text if edge is pointed else tinted(colour, 0.4)))
                 painter.drawLine(*(QPointF(*end) for end in self._ends(edge)))
         for edge in lit.values():
-            arrow(painter, *self._ends(edge), _colour(edge.slope))
+            start, end = self._ends(edge)
+            arrow(painter, start, end, _colour(edge.slope))
         on_path = {vertex for edge in lit.values() for vertex in edge[:2]}
         for vertex in self._places:
             self._paint_vertex(painter, vertex, vertex in on_path)
@@ -125,9 +126,14 @@ class Drawing(Layer):
         edge = look.accent if end else look.text if lit else tinted(look.muted, 0.45)
         ink.box(painter, box, 6, QColor(fill if lit or end else look.card), ink.pen(edge, 1.2))
         colour, text = look.text if lit else look.muted, written(vertex.value, DIGITS)
-        size = ink.fitting(text, 12, end, BOX_WIDTH - 3)
-        ink.write(
-            painter, box.adjusted(-9, 0, 9, 0), text, look.on_accent if end else colour, size, end
+        size = 12 if ink.width_of(text, 12) < BOX_WIDTH - 3 else 10
+        _write(
+            painter,
+            box.center().x(),
+            box.center().y(),
+            text,
+            look.on_accent if end else colour,
+            size,
         )
         if end or self._pitch >= BOX_HEIGHT + 15:
             _write(painter, box.center().x(), box.top() - 9, vertex.name, colour, 13)
