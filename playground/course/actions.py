@@ -38,6 +38,7 @@ VERBS = {
     "view": (r"\w+", "view:boundary"),
     "subject": (r"\w+", "subject:surface"),
     "panel": ("build|data|training", "panel:training"),
+    "reveal": ("", "reveal"),
     "pin": ("", "pin"),
     "unpin": ("", "unpin"),
     "sweep": (_PAIRS, "sweep:hidden=1,2,4"),

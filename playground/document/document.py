@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from playground.data.augmentation import Augmentation
 from playground.data.dataset import Dataset
 from playground.data.sources import Points, Source, dataset_of
+from playground.document.arrangement import MOST_PINS, Arrangement
 from playground.document.lesson import Lesson, Words, Work
 from playground.document.run import Conversion, Run, Seen
 from playground.document.settings import Settings
@@ -22,6 +23,7 @@ from playground.graph.model import Graph, Index
 
 Coordinate = Annotated[float, Meta(ge=-1e7, le=1e7)]
 Position = tuple[Coordinate, Coordinate]
+PinNumber = Annotated[int, Meta(ge=0, lt=MOST_PINS)]
 
 
 class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_unknown_fields=True):
@@ -48,6 +50,9 @@ class Document(Struct, frozen=True, eq=False, dict=True, kw_only=True, forbid_un
     subject: Words = ""  # the view that the window is laid out around
     lesson: Lesson | None = None
     work: Work = Work()
+    # Only on the way to and from a file: while it is open, the workbench holds these two.
+    arrangement: Arrangement | None = None
+    pins: dict[PinNumber, "Document"] = {}
 
     @cached_property
     def plan(self) -> Plan:

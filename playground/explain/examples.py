@@ -16,9 +16,8 @@ FEWEST = 16
 
 
 def held_out(dataset: Dataset) -> SetName:
-    """The set to look into: the tuning set if there is one, so that the test set stays unseen."""
-    order: tuple[SetName, ...] = ("tuning", "test")
-    return next((name for name in order if len(dataset.rows[name])), "train")
+    """The set to look into: the tuning set if there is one, but never the test set unasked."""
+    return "tuning" if len(dataset.rows["tuning"]) else "train"
 
 
 def example(inputs: Array, row: int) -> Array:

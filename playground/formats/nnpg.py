@@ -10,10 +10,10 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.data.dataset import TEST
-from playground.data.sources import Pictures, Points, source_type
+from playground.data.sources import Pictures, Points, Source, source_type
 from playground.data.sources.base import Deal
 from playground.data.splits import split
-from playground.document.document import Document
+from playground.document.document import Document, PinNumber
 from playground.document.edits import refitted
 from playground.engine.published import NotDownloaded, Published, published_block
 from playground.engine.weights import Weights
@@ -28,12 +28,14 @@ from playground.graph.sharing import check_sharing
 from playground.nn.registry import NAME, REGISTRIES
 
 SUFFIX = ".nnpg"
+_OPTIONAL = ("subject", "arrangement", "pins")
+_Pins = dict[PinNumber, dict[str, Any]]
 
 
 def save(document: Document, path: Path, checkpoint: Callable[[], object] = lambda: None) -> None:
     """`checkpoint` may raise to give up a long save, which leaves the old file as it was."""
     encoder = Encoder(checkpoint)
-    text = as_text(msgspec.to_builtins(_without_published(document), enc_hook=encoder))
+    text = as_text(_encoded(document, encoder))
     with replacing(path, checkpoint) as file:
         if encoder.entries:
             write_archive(file, text, encoder.entries, checkpoint)
@@ -44,22 +46,52 @@ def save(document: Document, path: Path, checkpoint: Callable[[], object] = lamb
 def load(path: Path) -> Document:
     with opened(path) as (record, archive):
         try:
-            version = record.pop("version")
-            _require_parts(path, record)
-            document = _decoded(record, Decoder(archive))
-            check_sharing(document.graph)
-            if version == 1:
-                document = _from_version_1(document)
-            document = _with_published(document)
-            _check_weights(document)
-            check_nesting(blocks_in(document.graph, document.blocks))
-            return refitted(document)
+            version, decoder = record.pop("version"), Decoder(archive)
+            pinned = msgspec.convert(record.pop("pins", {}), _Pins, str_keys=True)
+            document = _checked(path, record, decoder, version)
+            pins = {
+                n: _checked(path, pin, decoder, version, document.data) for n, pin in pinned.items()
+            }
+            return replace(document, pins=pins) if pins else document
         except msgspec.ValidationError as error:
             raise PlaygroundError(f"{path} is damaged: {error}.") from error
         except (NotDownloaded, MissingPart):
             raise
         except PlaygroundError as error:
             raise PlaygroundError(f"{path} cannot be used. {error}") from error
+
+
+def _encoded(document: Document, encoder: Encoder, known: Source | None = None) -> dict[str, Any]:
+    """A pinned run leaves out data that are `known` from the network that it is saved with."""
+    shared = document.data == known
+    bare = replace(
+        _without_published(document), pins={}, data=Points() if shared else document.data
+    )
+    record: dict[str, Any] = msgspec.to_builtins(bare, enc_hook=encoder)
+    record["pins"] = {
+        str(n): _encoded(pin, encoder, document.data) for n, pin in document.pins.items()
+    }
+    if shared:
+        del record["data"]
+    return {key: record[key] for key in record if record[key] or key not in _OPTIONAL}
+
+
+def _checked(
+    path: Path, record: dict[str, Any], decoder: Decoder, version: int, known: Source | None = None
+) -> Document:
+    if "pins" in record:
+        raise msgspec.ValidationError("a pinned run has pins of its own")
+    _require_parts(path, record)
+    document = _decoded(record, decoder)
+    if known and "data" not in record:
+        document = replace(document, data=known)
+    check_sharing(document.graph)
+    if version == 1:
+        document = _from_version_1(document)
+    document = _with_published(document)
+    _check_weights(document)
+    check_nesting(blocks_in(document.graph, document.blocks))
+    return refitted(document)
 
 
 def _require_parts(path: Path, record: dict[str, Any]) -> None:

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from itertools import count
 from typing import NamedTuple
 
+from playground.document.arrangement import MOST_PINS
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.explain.scores.comparison import suits_experiments
 from playground.live.evaluations import Abandoned
 from playground.live.notifier import Notifier
 from playground.training.sweeps import Folds, Sweep, sweep
-
-MOST_PINS = 8
 
 
 class Pin(NamedTuple):
@@ -99,7 +98,8 @@ class Experiments:
     def follow(self, opened: Document) -> None:
         """Another document is open. Only runs on the same data can be compared with it."""
         self.cancel_sweep()
-        self.pins = tuple(pin for pin in self.pins if pin.document.data == opened.data)
+        comparable = tuple(pin for pin in self.pins if pin.document.data == opened.data)
+        self.pins = tuple(map(Pin._make, opened.pins.items())) or comparable
         self.sweep = None
 
     def close(self) -> None:

@@ -121,6 +121,8 @@ class Guide:
                 if not len(rows := document.dataset.rows["train"][int(number) - 1 :][:1]):
                     raise PlaygroundError(f"There is no training example {number}.")
                 bench.selection.update(probe=as_numbers(document.dataset.inputs[rows], float)[0])
+            case ("reveal", _):
+                bench.show_test(True)
             case ("pin", _):
                 bench.experiments.pin(document)
             case ("unpin", _):

@@ -1,13 +1,16 @@
 """The open document: every edit, undo and stretch of training goes through here."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from pathlib import Path
+from typing import Any
 
 from msgspec.structs import replace
 
+from playground.data.dataset import SETS, SetName
+from playground.document.arrangement import Arrangement
 from playground.document.checks import empty_task, obstacle, score_caveats
 from playground.document.document import Document
-from playground.document.lesson import Work
+from playground.document.lesson import Scored, Work
 from playground.document.locks import permitted, training_lock
 from playground.document.own_parts import with_current_parts
 from playground.document.seen import why_afresh
@@ -36,7 +39,6 @@ class Workbench:
 
     def __init__(self, document: Document) -> None:
         self.document = document
-        self.timeline = Timeline.starting_at(document)
         self.path: Path | None = None
         self.fingerprint = ""  # of that file, when it was opened or last saved
         self.history = History()
@@ -53,8 +55,8 @@ class Workbench:
         self.failed: Notifier[[Exception]] = Notifier()
         self.warned: Notifier[[str]] = Notifier()  # of something that went ahead all the same
         self.experiments = Experiments(self.changed, self.failed)
-        self.left_by_views: dict[type, list[object]] = {}  # for those that will replace them
-        self._saved = document
+        self.saving: Notifier[[]] = Notifier()  # for the views to bring their settings up to date
+        self._take_out(document)
         self._gesture: object = None  # what the newest undo entry stands for, while it lasts
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
@@ -71,20 +73,39 @@ class Workbench:
     def unsaved(self) -> bool:
         return self.document is not self._saved
 
+    @property
+    def shown_sets(self) -> tuple[SetName, ...]:
+        """A test score that was watched while tuning is no test, so it waits to be asked for."""
+        goals = self.document.lesson.goals if self.document.lesson else ()
+        judged = any(isinstance(goal, Scored) and goal.on == "test" for goal in goals)
+        return SETS if self.test_shown or judged else SETS[:2]
+
+    def show_test(self, shown: bool) -> None:
+        self.test_shown = shown
+        self.changed.emit()
+
+    def for_saving(self, document: Document) -> Document:
+        """With the pins and the views' settings, which are no edits and so are kept apart."""
+        self.saving.emit()
+        settings = {
+            view: named
+            for view, values in self.left_by_views.items()
+            if (named := {name: values[name] for name in values if isinstance(name, str)})
+        }
+        arrangement = Arrangement(self.fronts, settings, self.test_shown)
+        return replace(document, arrangement=arrangement, pins=dict(self.experiments.pins))
+
     def open(self, document: Document, path: Path | None = None, fingerprint: str = "") -> None:
         self.runner.give(None)
         self.stepper.forget()
         self.evaluations.cancel_all()
-        self.document = self._saved = document
-        self.timeline = Timeline.starting_at(document)
+        self._take_out(document)
         self.path, self.history, self._gesture = path, History(), None
         self.fingerprint = fingerprint
         self.unit = usual_unit(document)
         self.set_speed(usual_speed(document))
-        self.left_by_views.clear()
         self.rebuilt.emit()
         self.selection.clear()
-        self.experiments.follow(document)
         self.opened.emit()
         self.changed.emit()
 
@@ -234,6 +255,19 @@ class Workbench:
         self.experiments.close()
         self.runner.close()
         self.evaluations.close()
+
+    def _take_out(self, saved: Document) -> None:
+        """The reverse of `for_saving`."""
+        bare = (
+            replace(saved, arrangement=None, pins={}) if saved.arrangement or saved.pins else saved
+        )
+        self.document = self._saved = bare
+        self.timeline = Timeline.starting_at(bare)
+        self.experiments.follow(saved)
+        shown = saved.arrangement or Arrangement()
+        self.fronts, self.test_shown = shown.fronts, shown.test_shown
+        # By a control's name or, for what no file can hold, by its place among a view's settings.
+        self.left_by_views: dict[str, Mapping[Any, Any]] = {**shown.settings}
 
     @property
     def _state(self) -> State:

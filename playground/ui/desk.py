@@ -66,7 +66,7 @@ class Desk(QWidget):
         lesson = self._bench.document.lesson
         if afresh or lesson is not self._dressed_for:
             self._dress(lesson)
-            self.stage.lay_out(lesson)
+            self.stage.lay_out(lesson, afresh)
         else:
             self.stage.follow()
 

@@ -68,7 +68,7 @@ class ExportMenu(QMenu):
         else:
             moments = retrained(document, watch=progress.checkpoint)
         computed = iter(partial(progress.result_of, partial(next, moments, None)), None)
-        frames = film(document, view, computed, progress.advance)
+        frames = film(self._bench.for_saving(document), view, computed, progress.advance)
         progress.advance(0)  # encoding cannot say how far it has come
         content = progress.result_of(partial(as_gif, frames))
         progress.write(partial(write_together, {path: content}, progress.checkpoint))

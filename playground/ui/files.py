@@ -102,7 +102,7 @@ class Files(QObject):
     def save_to(self, path: Path) -> bool:
         document = self._bench.document
         with reporting(self._bench.failed.emit):
-            if known := saved(self._window, document, path):
+            if known := saved(self._window, self._bench.for_saving(document), path):
                 self._bench.mark_saved(document, path, known)
                 return True
         return False

@@ -44,7 +44,7 @@ def film(
                     view.bench.timeline = view.bench.timeline.reached(then, moment.epoch)
                     view.bench.revisit(then)
                 else:
-                    view.bench.open(then)
+                    view.bench.open(view.bench.for_saving(then))
                 settle(view)
                 frames.append(_frame(view, moment, frames[0].size if frames else None))
             progress(moment.done)

@@ -1,4 +1,4 @@
-"""What the user has set in a view, for the one that replaces it when the theme changes."""
+"""What the user has set in a view, for its file, and for its successor when the theme changes."""
 
 from collections.abc import Callable
 from functools import partial
@@ -46,5 +46,5 @@ def _tick(button: QAbstractButton, checked: bool) -> None:
 
 
 def _turn_to(tabs: QTabBar, index: int) -> None:
-    if tabs.isTabVisible(index):
+    if 0 <= index < tabs.count() and tabs.isTabVisible(index):
         tabs.setCurrentIndex(index)

@@ -28,6 +28,7 @@ def offscreen_view(
         require_working(document)
     application(offscreen=True)
     bench = Workbench(document)
+    bench.test_shown |= document.arrangement is None  # as the commands print it
     holder = QWidget()  # a window's layout would ask the platform for things that it lacks
     holder.setAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
     try:

@@ -49,10 +49,11 @@ class Panel(QWidget):
         self._tasks: set[str] = set()
         self._asked: dict[str, Sequence[object]] = {}  # the inputs of each task's last request
         self._resting_until = 0.0
-        self._kept: list[Kept] = []
+        self._kept: dict[str | int, Kept] = {}
         self._new = True
         self.listen(bench.polled, self._join_frame)
-        self.listen(bench.opened, self._forget_requests)
+        self.listen(bench.opened, self._meet_document)
+        self.listen(bench.saving, self._leave_settings)
         self.listen(bench.rebuilt, self._disown_drawing)
         self.listen(bench.changed, self._catch_up)
         self.listen(bench.selection.changed, self.invalidate)
@@ -66,8 +67,13 @@ class Panel(QWidget):
         return {}
 
     def keep(self, *settings: Control | Kept) -> None:
-        """These outlast a change of theme. They are set in order, and must not edit anything."""
-        self._kept += map(kept, settings)
+        """These outlast a change of theme, and controls are also saved, by their accessible names.
+
+        They are set in order, and must not edit anything.
+        """
+        for each in settings:
+            name = len(self._kept) if isinstance(each, Kept) else each.accessibleName()
+            self._kept[name] = kept(each)
 
     def listen(self, notifier: Notifier[Arguments], method: Callable[Arguments, object]) -> None:
         listen(self, notifier, method)
@@ -128,8 +134,7 @@ class Panel(QWidget):
         if not event.spontaneous():
             for task in self._tasks:
                 self.cancel(task)
-            if not self._new:
-                self.bench.left_by_views[type(self)] = [each.read() for each in self._kept]
+            self._leave_settings()
 
     def can_draw(self, document: Document) -> bool:
         return True
@@ -139,7 +144,8 @@ class Panel(QWidget):
         if self._stale:
             self.invalidate()
 
-    def _forget_requests(self) -> None:
+    def _meet_document(self) -> None:
+        self._new = True
         self._asked.clear()  # opening cancels what was under way
 
     def _disown_drawing(self) -> None:
@@ -159,11 +165,24 @@ class Panel(QWidget):
             if self._new:
                 self._take_over()
 
+    @property
+    def _kept_as(self) -> str:
+        return getattr(self, "name", self.accessibleName())
+
+    def _leave_settings(self) -> None:
+        if self._kept and not self._new:
+            values = {name: each.read() for name, each in self._kept.items()}
+            self.bench.left_by_views[self._kept_as] = values
+
     def _take_over(self) -> None:
         """Only after the first drawing do the controls have their choices."""
-        self._new, values = False, self.bench.left_by_views.get(type(self), ())
-        for each, value in zip(self._kept, values, strict=False):
-            each.write(value)
+        self._new, values = False, self.bench.left_by_views.get(self._kept_as, {})
+        for name, each in self._kept.items():
+            # A file may hold anything under a control's name.
+            if name in values and (
+                isinstance(name, int) or type(values[name]) is type(each.read())
+            ):
+                each.write(values[name])
         if values:
             self.draw_now()
 

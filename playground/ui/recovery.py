@@ -80,8 +80,8 @@ class Recovery(QObject):
             self._bench.failed.emit(PlaygroundError(f"Autosave is not working. {error}"))
         wanted = self._wanted
         if (error or self._outdated) and (wanted is None or self._may_write(wanted)):
-            self._outdated = False
-            self._writing = self._writer.submit(self._write, wanted, self._origin)
+            self._outdated, draft = False, wanted and self._bench.for_saving(wanted)
+            self._writing = self._writer.submit(self._write, draft, self._origin)
 
     def keep_unapplied(self, document: Document | None) -> None:
         """A dialogue holds work that is not in the open document yet."""

@@ -55,11 +55,13 @@ class Stage(QSplitter):
         self._later.timeout.connect(self._unfold)
         for notifier in (bench.changed, bench.selection.changed):
             listen(self, notifier, self._unfold)
+        listen(self, bench.saving, self._note_fronts)
 
-    def lay_out(self, lesson: Lesson | None) -> None:
+    def lay_out(self, lesson: Lesson | None, afresh: bool) -> None:
         """Offer the views that a lesson asks for, or all, and start from the document's subject."""
         document, wanted = self._bench.document, lesson.views if lesson else ()
-        fronts = [document.subject, ExerciseView.name, *wanted]
+        own = self._bench.fronts if afresh else ()
+        fronts = [*own, document.subject, ExerciseView.name, *wanted]
         for pane in self.panes.values():
             pane.wanted = {*fronts} if wanted else set()
             pane.follow(afresh=True)
@@ -67,7 +69,7 @@ class Stage(QSplitter):
             pane.folded = pane.is_empty
         usual: list[PaneName] = ["main", "network", "below", "curves"]
         offering = [self.panes[name] for name in usual if self.panes[name].offered]
-        subject = document.subject or ("network" if obstacle(document) else "")
+        subject = fronts[0] or ("network" if obstacle(document) else "")
         named = [pane for pane in offering if pane.front and pane.front.name == subject]
         self.maximised = None
         self._centre_on([*named, *offering, self.subject][0])
@@ -108,6 +110,10 @@ class Stage(QSplitter):
     def forget_shares(self) -> None:
         preferences().remove("shares")
         self._centre_on(self.subject)
+
+    def _note_fronts(self) -> None:
+        panes = dict.fromkeys([self.subject, *self.panes.values()])
+        self._bench.fronts = tuple(pane.front.name for pane in panes if pane.front)
 
     def _open(self, pane: Pane) -> None:
         pane.folded = False

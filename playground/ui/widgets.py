@@ -59,19 +59,6 @@ def label(text: str = "", role: str = "", wrap: bool = False, centred: bool = Fa
     return widget
 
 
-class Aside(QLabel):
-    """A remark that gives up its room when that is short, and is then left out, not cut off."""
-
-    def __init__(self) -> None:
-        super().__init__(textFormat=Qt.TextFormat.PlainText)
-        self.setProperty("role", "caption")
-        self.setMinimumWidth(1)
-
-    def paintEvent(self, event: QPaintEvent) -> None:
-        if self.width() >= self.sizeHint().width():
-            super().paintEvent(event)
-
-
 def button(
     text: str, tip: str, pressed: Callable[[], object], picture: str = "", primary: bool = False
 ) -> QPushButton:

@@ -29,7 +29,7 @@ def test_the_curves_and_quick_figures_agree_with_the_exact_scores(table, rows, s
     document, exact = network.document, [score.loss for score in network.evaluate().values()]
     assert document.run.curves[-1, 1:4] == pytest.approx(exact, rel=1e-5 if rows < 1e4 else 0.02)
     assert [each.loss for each in scores(document, 1_000).values()] == pytest.approx(exact, 0.05)
-    quick = headline_of(document, 1_000, lambda: None).figures
+    quick = headline_of(document, ("train", "test"), 1_000, lambda: None).figures
     assert [quick["train"].loss, quick["test"].loss] == pytest.approx(exact[::2], rel=0.05)
 
 

@@ -8,11 +8,11 @@ from tests.ui.driving import click, settle, type_into
 
 
 def settings_of(view):
-    return [value for each in view._kept if isinstance(value := each.read(), str | int)]
+    return [value for each in view._kept.values() if isinstance(value := each.read(), str | int)]
 
 
 def change_every_setting(view):
-    for each in view._kept:
+    for each in view._kept.values():
         value, owner = each.read(), getattr(each.read, "args", [None])[0]
         if isinstance(owner, Choice) and owner.count():
             kept(owner).write(owner.itemData(owner.count() - 1))

@@ -170,9 +170,9 @@ def test_the_figures_and_the_dead_units_follow_a_weight_edit(open_window):
     window.grab()
     settle(window)
     found, figures = scores(window.bench.document), window.desk.transport.figures
-    for name in ("train", "test"):
-        assert figures.loss[name].value.text() == f"{found[name].loss:.3g}"
-        assert figures.fit[name].value.text() == f"{found[name].accuracy:.1%}"
+    for name in ("train", "tuning"):
+        assert figures.scores[name].remark.text() == f"loss {found[name].loss:.3g}"
+        assert figures.scores[name].value.text() == f"{found[name].accuracy:.1%}"
     overlays = window.desk.show_view("network").canvas.overlays
     _, health = next(each for each in overlays if isinstance(each, HealthOverlay)).found
     assert health.dead["h1"].tolist() == [2]

@@ -5,6 +5,7 @@ from itertools import groupby
 
 from msgspec import Struct
 
+from playground.data.dataset import SETS, SetName
 from playground.data.sources import Gate, Rows, Source, Tabular
 from playground.document.checks import obstacle
 from playground.document.document import Document
@@ -47,7 +48,9 @@ def aligned(columns: Sequence[dict[str, str]]) -> dict[str, list[str]]:
     return {label: [column.get(label, ABSENT) for column in columns] for label in labels}
 
 
-def results(document: Document, most: int | None = None) -> dict[str, str]:
+def results(
+    document: Document, most: int | None = None, sets: Sequence[SetName] = SETS
+) -> dict[str, str]:
     """By label, how far a run has come and how well it does on at most so many of a set.
 
     With 0, the scores are those that training last measured.
@@ -56,7 +59,7 @@ def results(document: Document, most: int | None = None) -> dict[str, str]:
     if obstacle(document):
         return found
     measured = last_scores(document) if most == 0 else scores(document, most)
-    scored = {name: score for name, score in measured.items() if score}
+    scored = {name: score for name, score in measured.items() if score and name in sets}
     for name, score in scored.items():
         if score.accuracy is not None:
             found[f"{name.capitalize()} accuracy"] = figure_text(score.accuracy, "accuracy")

@@ -1,11 +1,10 @@
 """The few figures that sum a network up."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from playground.data.dataset import SetName
 from playground.document.document import Document
-from playground.document.lesson import Scored
 from playground.explain.examples import affordable
 from playground.explain.scores.yardsticks import Remark, baseline_remark, r_squared
 from playground.training.curves import last_scores
@@ -25,6 +24,7 @@ class Figures(NamedTuple):
 class Headline(NamedTuple):
     figures: dict[SetName, Figures]  # for the sets that have examples
     baseline: Remark | None
+    testable: bool  # there is a test set, whether or not it was scored
     capped: bool = False  # it took all the examples that it could afford
 
     @property
@@ -33,31 +33,26 @@ class Headline(NamedTuple):
         return self.capped or all(each.examples == each.of for each in self.figures.values())
 
 
-def headline_sets(document: Document) -> tuple[SetName, SetName]:
-    """The training set and the test set, or the tuning set in a lesson that is judged by that."""
-    goals = document.lesson.goals if document.lesson else ()
-    tuned = any(isinstance(goal, Scored) and goal.on == "tuning" for goal in goals)
-    return "train", "tuning" if tuned else "test"
-
-
-def headline_of(document: Document, most: int | None, watch: Callable[[], object]) -> Headline:
+def headline_of(
+    document: Document, sets: Sequence[SetName], most: int | None, watch: Callable[[], object]
+) -> Headline:
     """On a fixed sample of `most` or, without that, on as much of each set as is affordable."""
     dataset, model, figures = document.dataset, document.model(), {}
     model.watch = lambda examples: watch()
     capped, most = most is None, most or affordable(document.plan, MOST_SECONDS)
-    for name in headline_sets(document):
+    for name in sets:
         if score := score_rows(model, dataset, *sample_of(dataset, name, most)):
             fit = r_squared(document, name, most) if score.accuracy is None else score.accuracy
             figures[name] = Figures(score.loss, fit, score.examples, len(dataset.rows[name]))
-    return Headline(figures, baseline_remark(dataset, "train"), capped)
+    return Headline(
+        figures, baseline_remark(dataset, "train"), len(dataset.rows["test"]) > 0, capped
+    )
 
 
-def last_measured(document: Document) -> Headline:
+def last_measured(document: Document, sets: Sequence[SetName]) -> Headline:
     """From the curves of a classifier in training, at no cost."""
     dataset, scores = document.dataset, last_scores(document)
     figures = {
-        name: Figures(*score, len(dataset.rows[name]))
-        for name in headline_sets(document)
-        if (score := scores[name])
+        name: Figures(*score, len(dataset.rows[name])) for name in sets if (score := scores[name])
     }
-    return Headline(figures, baseline_remark(dataset, "train"))
+    return Headline(figures, baseline_remark(dataset, "train"), len(dataset.rows["test"]) > 0)

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.arrays import Array
-from playground.data.dataset import UNUSED, Dataset
+from playground.data.dataset import TRAIN, UNUSED, Dataset
 from playground.document.document import Document
 from playground.engine.objective import Objective
 from playground.engine.passes import Pass
@@ -57,9 +57,9 @@ def class_lines(scores: Array, bounds: Bounds) -> list[Array]:
 
 
 @lru_cache(maxsize=4)
-def shown_rows(dataset: Dataset, most: int = MOST_POINTS) -> Array:
+def shown_rows(dataset: Dataset, most: int = MOST_POINTS, all_sets: bool = True) -> Array:
     """The examples that are drawn: all in use or, of very many, always the same sample."""
-    rows = np.flatnonzero(dataset.membership != UNUSED)
+    rows = np.flatnonzero(dataset.membership != UNUSED if all_sets else dataset.membership == TRAIN)
     if len(rows) <= most:
         return rows
     # Each row keeps its lot when more are added, so painting does not reshuffle the sample.
@@ -67,9 +67,9 @@ def shown_rows(dataset: Dataset, most: int = MOST_POINTS) -> Array:
     return np.sort(rows[np.argpartition(lots, most)[:most]])
 
 
-def sample_note(dataset: Dataset, rows: Array) -> str:
-    in_use = sum(map(len, dataset.rows.values()))
-    return f"Showing {len(rows):,} of {in_use:,} examples." if len(rows) < in_use else ""
+def sample_note(dataset: Dataset, rows: Array, all_sets: bool = True) -> str:
+    total = sum(map(len, dataset.rows.values())) if all_sets else len(dataset.rows["train"])
+    return f"Showing {len(rows):,} of {total:,} examples." if len(rows) < total else ""
 
 
 def mistakes(document: Document, rows: Array | None = None) -> Array:

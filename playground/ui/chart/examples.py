@@ -17,7 +17,12 @@ LOUD_MISTAKES = 40
 
 
 def draw_examples(
-    painter: QPainter, dataset: Dataset, rows: Array, pixels: Array, target: int | None = 0
+    painter: QPainter,
+    dataset: Dataset,
+    rows: Array,
+    pixels: Array,
+    target: int | None = 0,
+    scale: float = 1,
 ) -> None:
     """In regression, points take the colour of one target or, given None, a plain one."""
     if dataset.schema.classes:
@@ -27,7 +32,7 @@ def draw_examples(
     else:
         shares = np.interp(dataset.answers[rows, target], target_range(dataset, target), (0, 1))
         groups = (shares * VALUE_STEPS).round().astype(int)
-    radius = point_radius(len(rows))
+    radius = scale * point_radius(len(rows))
     kinds = dataset.membership[rows].astype(int) + len(SETS) * groups
     for kind in sorted(np.unique(kinds).tolist(), key=lambda kind: -(kind % len(SETS))):
         group, style = kind // len(SETS), SET_STYLES[kind % len(SETS)]
@@ -56,22 +61,23 @@ def value_stops() -> tuple[str, ...]:
 
 
 def point_radius(points: int) -> float:
-    return 6.0 if points <= 16 else 4.0 if points <= 150 else 3.1 if points <= 700 else 2.5
+    radius = 6.0 if points <= 16 else 4.0 if points <= 150 else 3.4 if points <= 700 else 2.5
+    return radius * theme().zoom
 
 
-def example_keys(dataset: Dataset) -> list[Key]:
+def example_keys(dataset: Dataset, all_sets: bool = True, rings: bool = True) -> list[Key]:
     classes = dataset.schema.classes
     keys = [Key("Class")] if classes else []
     for number, name in enumerate(classes[:MOST_CLASS_KEYS]):
         keys.append(Key(name, Mark(class_colour(number).name(), shape=number)))
     if len(classes) > MOST_CLASS_KEYS:
         keys.append(Key(f"and {len(classes) - MOST_CLASS_KEYS} more"))
-    keys += [Key("wrong", Mark(theme().danger, "ring", radius=5))] * bool(classes)
+    keys += [Key("wrong", Mark(theme().danger, "ring", radius=5))] * bool(classes and rings)
     sets = [
         Key(name, Mark(theme().muted, style))
         for name, style in zip(SETS, SET_STYLES, strict=True)
         if len(dataset.rows[name])
     ]
-    if len(sets) > 1:
+    if all_sets and len(sets) > 1:
         return [*keys, Key("Set"), *sets]
     return keys or [Key("example", Mark(theme().positive))]

@@ -12,7 +12,6 @@ from playground.document.checks import input_problems, obstacle
 from playground.document.document import Document
 from playground.engine.plan import Plan
 from playground.explain.examples import is_instant, nth_example
-from playground.explain.scores.yardsticks import examples_remark
 from playground.explain.spaces.responses import (
     NO_RESPONSES,
     has_weights_at_hand,
@@ -22,7 +21,6 @@ from playground.explain.spaces.responses import (
 from playground.explain.steps.dropped import dropped_next
 from playground.explain.steps.formula import formula_of
 from playground.graph.layout import columns_of
-from playground.live.pace import is_by_hand
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.nn.layers import Neurons, shape_text
@@ -31,7 +29,7 @@ from playground.training.timeline import updates_of
 from playground.ui.editor.actions import Actions
 from playground.ui.editor.canvas import Canvas
 from playground.ui.panel import Menus, View
-from playground.ui.widgets import Aside, column, describe, label, row, tool_button
+from playground.ui.widgets import column, describe, label, row, tool_button
 
 DROPOUT_SECONDS = 0.5  # between two looks during training
 
@@ -46,7 +44,7 @@ class NetworkView(View):
         super().__init__(bench)
         self.canvas = Canvas(bench)
         self.keys = Actions(self.canvas)
-        self.total, self._rule = label(role="heading"), Aside()
+        self.total = label(role="heading")
         self.setLayout(column(self.canvas))
         self.keys.follow()
         self.listen(bench.selection.changed, self.keys.follow)
@@ -61,7 +59,7 @@ class NetworkView(View):
                 "fit-to-screen-outline", "Fit the network in view (Home)", keys.fit.trigger
             ),
         ]
-        tools.setLayout(row(row(self.total, self._rule, spacing=10, margin=4), *buttons, spacing=0))
+        tools.setLayout(row(row(self.total, margin=4), *buttons, spacing=0))
         return tools
 
     def menus(self) -> Menus:
@@ -129,16 +127,10 @@ class NetworkView(View):
 
     def _show_total(self, document: Document) -> None:
         plan, untrained = document.plan, not has_weights_at_hand(document)
-        by_hand = is_by_hand(document)
-        if self.is_new([plan, untrained, by_hand], "total"):
+        if self.is_new([plan, untrained], "total"):
             weights = sum(plan.parameters.values())
             self.total.setText(count(weights, "parameter") + ", untrained" * untrained)
             describe(self.total, "Parameters", _census(plan))
-            remark = examples_remark(weights)
-            # The rule is about generalising, which an exercise on paper does not attempt.
-            applies = weights and not (untrained or by_hand)
-            self._rule.setText(remark.text if applies else "")
-            describe(self._rule, "Examples wanted", remark.explanation)
 
 
 def _census(plan: Plan) -> str:

@@ -1,4 +1,4 @@
-"""The epoch, and the loss and accuracy of the training set and of one that is held back."""
+"""The epoch, and the scores on the training and tuning sets and, on request, the test set."""
 
 import math
 import operator
@@ -19,12 +19,16 @@ from playground.training.curves import SAMPLE
 from playground.training.trainer import rate_at
 from playground.ui.panel import Panel
 from playground.ui.theme import zoomed
-from playground.ui.widgets import STRETCH, column, describe, label, plain, row
+from playground.ui.widgets import STRETCH, button, column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
 _SET_WORDS: dict[SetName, str] = {"train": "Training", "tuning": "Tuning", "test": "Test"}
-_FIT_WIDTHS = {"train": 160, "tuning": 96, "test": 84}
+_WIDTHS = {"train": 190, "tuning": 146, "test": 146}
+_TEST_TIP = (
+    "Show or hide the test score, in every view. Choose by the tuning score, and look at this "
+    "once, at the end."
+)
 _BLANK = "–"
 
 
@@ -32,14 +36,15 @@ class Figure(QWidget):
     def __init__(self, name: str, width: int) -> None:
         super().__init__()
         self.caption, self.value = label(name, "caption"), label(_BLANK, "figure")
-        self.remark = label(role="caption")
+        self.remark = label(role="muted")
         describe(self, name)
         self.setFixedWidth(zoomed(width))
         self.setLayout(
             column(self.caption, row(self.value, self.remark, STRETCH, spacing=5), spacing=0)
         )
 
-    def write(self, caption: str, value: str, tip: str) -> None:
+    def write(self, caption: str, value: str, tip: str, remark: str = "") -> None:
+        self.remark.setText(remark)
         self.caption.setText(caption)
         self.value.setText(value)
         self.setToolTip(plain(tip))
@@ -51,18 +56,20 @@ class FiguresPanel(Panel):
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
         self.epoch = Figure("Epoch", 124)
-        self.loss = {name: Figure(f"{word} loss", 100) for name, word in _SET_WORDS.items()}
-        self.fit = {
-            name: Figure(f"{word} accuracy", _FIT_WIDTHS[name]) for name, word in _SET_WORDS.items()
-        }
-        self.loss["tuning"].hide()
-        self.fit["tuning"].hide()
-        scores = (figures[name] for name in _SET_WORDS for figures in (self.loss, self.fit))
-        self.setLayout(row(self.epoch, *scores, spacing=4))
+        self.scores = {name: Figure(word, _WIDTHS[name]) for name, word in _SET_WORDS.items()}
+        self.reveal = button("Test", _TEST_TIP, self.toggle_test, "eye-outline")
+        self.reveal.setCheckable(True)
+        for each in (self.scores["tuning"], self.scores["test"], self.reveal):
+            each.hide()
+        self.setLayout(row(self.epoch, *self.scores.values(), self.reveal, spacing=4))
         self._at_rest = QTimer(self, singleShot=True, interval=REST_MILLISECONDS)
         self._at_rest.timeout.connect(self._score_whole_sets)
         self._scored: tuple[object, ...] = ()
         self.listen(bench.opened, self._forget)  # opening cancels the scoring under way
+
+    def toggle_test(self) -> None:
+        self.bench.show_test(not self.bench.test_shown)
+        self.hurry()
 
     def draw(self, document: Document) -> None:
         epoch = self.bench.timeline.epoch_of(document)
@@ -75,7 +82,10 @@ class FiguresPanel(Panel):
             caption += f" · rate {on_screen(rate_at(document, epoch), 2)}"
             tip += ", and the learning rate that the schedule gives the next update"
         self.epoch.write(caption, "<0.01" if text == "0.00" else text, tip)
-        state = (self.bench.training, *document.substance)
+        sets = self.bench.shown_sets
+        self.reveal.setChecked("test" in sets)
+        self.reveal.setText("" if "test" in sets else "Test")
+        state = (self.bench.training, len(sets), *document.substance)
         if self._scored and all(map(operator.is_, state, self._scored)):
             return
         self._scored = state
@@ -83,12 +93,13 @@ class FiguresPanel(Panel):
         self.cancel("whole")
         if obstacle(document):
             self.cancel()
-            self._show(Headline({}, None))
+            self._show(Headline({}, None, False))
         elif self.bench.runner.order and document.run and document.data.schema.pictures:
             self.cancel()
-            self._show(last_measured(document))
+            self._show(last_measured(document, sets))
         else:
-            self.evaluate(partial(headline_of, document, _rough(document), checkpoint), self._show)
+            rough = partial(headline_of, document, sets, _rough(document), checkpoint)
+            self.evaluate(rough, self._show)
 
     def hideEvent(self, event: QHideEvent) -> None:
         self._forget()
@@ -100,22 +111,26 @@ class FiguresPanel(Panel):
 
     def _score_whole_sets(self) -> None:
         if not (self.bench.training or obstacle(self.bench.document)):
-            whole = partial(headline_of, self.bench.document, None, checkpoint)
+            whole = partial(
+                headline_of, self.bench.document, self.bench.shown_sets, None, checkpoint
+            )
             self.evaluate(whole, self._show, "whole")
 
     def _show(self, headline: Headline) -> None:
         judged = self.bench.document.data.schema.has_accuracy
-        # Those that go come first: all at once, even for a moment, would widen the window.
-        for name, word in sorted(_SET_WORDS.items(), key=lambda each: each[0] in headline.figures):
-            figures = headline.figures.get(name)
-            self.loss[name].setVisible(name == "train" or figures is not None)
-            self.fit[name].setVisible(figures.fit is not None if figures else name == "train")
+        self.reveal.setVisible(headline.testable)
+        for name, word in _SET_WORDS.items():
+            figures, figure = headline.figures.get(name), self.scores[name]
+            figure.setVisible(name == "train" or figures is not None)
             loss, fit, tip = _written(figures, judged)
-            self.loss[name].write(f"{word} loss", loss, f"The mean loss, without penalties. {tip}")
-            self.fit[name].write(f"{word} {'accuracy' if judged else 'R²'}", fit, tip)
-        remark, beside = headline.baseline, self.fit["train"].remark
-        beside.setText(remark.text if remark else "")
-        beside.setToolTip(plain(remark.explanation) if remark else "")
+            tip = f"The loss is the mean, without penalties. {tip}"
+            caption = f"{word} {'accuracy' if judged else 'loss'}"
+            if name == "train" and (baseline := headline.baseline) and judged:
+                caption, tip = f"{caption} · {baseline.text}", f"{tip}\n{baseline.explanation}"
+            if judged:
+                figure.write(caption, fit, tip, f"loss {loss}")
+            else:
+                figure.write(caption, loss, tip, "" if fit == _BLANK else f"R² {fit}")
         if not headline.whole:
             self._at_rest.start()
 

@@ -95,6 +95,7 @@ class Transport(Panel):
                 action(self, "&Reset", self._reset, "Ctrl+R"),
                 action(self, "&New random weights", self._redraw, "Ctrl+Shift+R"),
                 None,
+                action(self, "Show or hide the test s&core", self.figures.toggle_test),
                 action(self, "&Pin this run", self._pin, "Ctrl+K"),
                 action(self, "&Unpin all runs", self.bench.experiments.unpin_all, "Ctrl+Shift+K"),
             ]

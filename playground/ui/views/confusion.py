@@ -27,6 +27,7 @@ MOST_WHILE_TRAINING = 1_000
 MOST_CLASSES = 100
 MOST_LISTED = 200
 MOST_COLUMNS = 50
+_SETS = {"train": "Training set", "tuning": "Tuning set", "test": "Test set"}
 
 
 class ConfusionView(View):
@@ -37,8 +38,7 @@ class ConfusionView(View):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        sets = {"train": "Training set", "tuning": "Tuning set", "test": "Test set"}
-        self.set = Choice("Set", "The examples that are counted", sets, self._choose_set)
+        self.set = Choice("Set", "The examples that are counted", _SETS, self._choose_set)
         self.summary = Line()
         self.matrix = CellGrid("Confusion matrix", "Click to see these examples.", widest=2.4)
         self.matrix.explain = lambda *cell: self._cell_text(*self._pair(*cell))
@@ -80,6 +80,9 @@ class ConfusionView(View):
         return self.set
 
     def draw(self, document: Document) -> None:
+        self.set.offer({name: _SETS[name] for name in self.bench.shown_sets})
+        if self._set_name not in (None, *self.bench.shown_sets):
+            self._start_afresh()
         name, most = self._set_name, affordable(document.plan, seconds=10)
         if self.bench.training:
             most = min(affordable(document.plan, seconds=0.2), MOST_WHILE_TRAINING)

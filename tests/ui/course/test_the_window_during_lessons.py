@@ -43,7 +43,10 @@ def test_a_line_never_ends_inside_a_pair_or_a_size():
 
 def test_the_figures_show_the_set_that_the_goal_is_judged_on(open_window):
     figures = open_window("lesson-early-stopping").desk.transport.figures
-    assert [name for name, each in figures.loss.items() if each.isVisible()] == ["train", "tuning"]
+    assert [name for name, each in figures.scores.items() if each.isVisible()] == [
+        "train",
+        "tuning",
+    ]
 
 
 def test_hidden_step_units_draw_no_warning_where_nothing_learns():

@@ -69,11 +69,11 @@ def test_weights_and_biases_follow_a_drag_and_the_wheel(xor):
 
 def test_the_loss_follows_a_weight_before_it_is_let_go(xor):
     (figures,) = xor.window.findChildren(FiguresPanel)
-    assert figures.loss["train"].value.text() == "0"
+    assert figures.scores["train"].remark.text() == "loss 0"
     xor.press(xor.wire("or->y"))
     xor.move(xor.wire("or->y") + QPointF(0, 50))
     settle(xor.window)
-    assert figures.loss["train"].value.text() == "0.25"
+    assert figures.scores["train"].remark.text() == "loss 0.25"
 
 
 def test_copies_have_their_weights(xor):

@@ -37,7 +37,15 @@ def test_the_colour_under_a_point_is_that_of_its_predicted_class(open_window, na
     view = shown(open_window(document), "boundary")
     points = document.dataset.inputs
     predicted = document.model().predict(points).classes
-    assert set(view.points.wrong) == set(np.flatnonzero(predicted != document.dataset.answers))
+    wrong = set(np.flatnonzero(predicted != document.dataset.answers))
+    for toggle, ringed in (
+        (view.show_rings, wrong & set(document.dataset.rows["train"])),
+        (view.show_sets, wrong),
+    ):
+        assert set(view.points.wrong) < ringed
+        toggle.click()
+        settle(view)
+        assert set(view.points.wrong) == ringed
     around = [document.model().predict(points + 0.1 * np.array(way)).classes
               for way in ((1, 1), (1, -1), (-1, 1), (-1, -1))]  # fmt: skip
     clear = (around == predicted).all(axis=0)  # of the boundary's own line

@@ -21,7 +21,7 @@ def test_the_legend_reads_out_the_epoch_under_the_mouse(open_window):
     choose(window, view.measure, "accuracy")
     view.accuracy.mouse = QPointF(pixel(view.accuracy, (7, 80)))
     values = [key.value for key in view.accuracy.layers[0].legend()]
-    assert values == ["7", *(f"{accuracy:.1%}" for accuracy in document.run.curves[7, 4:])]
+    assert values == ["7", *(f"{accuracy:.1%}" for accuracy in document.run.curves[7, 4:6])]
 
 
 @pytest.mark.parametrize("name", ["circle", "and"])  # the gate's loss is zero throughout
@@ -76,7 +76,7 @@ def test_after_early_stopping_the_legend_reads_out_the_epoch_that_was_kept(open_
     curves = network.document.run.curves
     kept = curves[1:, 2].argmin() + 1
     assert kept < network.document.epoch
-    epoch, _, tuning, _ = shown(open_window(network.document), "curves").loss.layers[0].legend()
+    epoch, _, tuning = shown(open_window(network.document), "curves").loss.layers[0].legend()
     assert (epoch.text, epoch.value) == ("Kept epoch", str(kept))
     assert float(tuning.value) == pytest.approx(network.evaluate()["tuning"].loss, rel=0.01)
 

@@ -9,7 +9,6 @@ from PySide6.QtGui import QPainter
 
 from playground.data.dataset import TRAIN
 from playground.document.painting import with_point, with_point_moved, without_points
-from playground.explain.spaces.boundary import shown_rows
 from playground.ui.chart.strokes import ring
 from playground.ui.theme import theme
 from playground.ui.views.boundary.plane import PlaneLayer
@@ -63,7 +62,7 @@ class Brush(PlaneLayer):
 
     def _erase(self, at: QPointF) -> None:
         document = self.bench.document
-        rows = shown_rows(document.dataset)
+        rows = self.chart.rows(document)
         distances = np.hypot(*(self.chart.example_pixels(document, rows) - (at.x(), at.y())).T)
         erase = partial(without_points, erased=rows[distances <= ERASER])
         self.bench.apply("Erase points", erase, self)

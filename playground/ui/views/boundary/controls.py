@@ -96,6 +96,7 @@ class BrushControls(QWidget):
 
     def _choose_set(self, key: str) -> None:
         self._brush.into = int(key)
+        self._changed()
 
     def _erase_all(self) -> None:
         rows = np.arange(len(self._bench.document.dataset.answers))

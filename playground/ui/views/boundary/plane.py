@@ -20,6 +20,7 @@ class PlaneChart(Chart):
     def __init__(self) -> None:
         super().__init__("The input plane")
         self.plane = Plane((), ())  # until the view first draws
+        self.all_sets = self.rings = False
         self.output = 0  # which one is shown, where there are several to regress on
 
     @property
@@ -34,9 +35,13 @@ class PlaneChart(Chart):
         inputs: Array = self.plane.inputs_at(self.axes.to_data(at)[None])[0]
         return inputs
 
+    def rows(self, document: Document) -> Array:
+        """The examples that are drawn."""
+        return shown_rows(document.dataset, all_sets=self.all_sets)
+
     def row_at(self, document: Document, at: QPointF) -> int | None:
         """The example under the mouse."""
-        rows = shown_rows(document.dataset)
+        rows = self.rows(document)
         found = nearest(self.example_pixels(document, rows), at)
         return None if found is None else int(rows[found])
 

@@ -1,4 +1,4 @@
-"""The examples on the plane, with a ring around each that the network gets wrong."""
+"""The examples on the plane, and on request a ring around each that the network gets wrong."""
 
 import numpy as np
 from PySide6.QtCore import QPointF
@@ -6,7 +6,6 @@ from PySide6.QtGui import QPainter
 
 from playground.arrays import Array
 from playground.document.document import Document
-from playground.explain.spaces.boundary import shown_rows
 from playground.explain.wording import example_text
 from playground.ui.chart.examples import draw_examples, draw_mistakes, example_keys
 from playground.ui.chart.legend import Legend
@@ -19,10 +18,11 @@ class Points(PlaneLayer):
     wrong: Array = np.empty(0, int)  # rows of the data; the view hands them over
     _document: Document
     _keys: Legend = ()
+    _shown: object = None
 
     def follow(self, document: Document) -> None:
-        if not self._keys or document.dataset is not self._document.dataset:
-            self._keys, self.wrong = example_keys(document.dataset), self.wrong[:0]
+        if self._shown != (shown := (document.dataset, self.chart.all_sets, self.chart.rings)):
+            self._shown, self._keys, self.wrong = shown, example_keys(*shown), self.wrong[:0]
         self._document = document
 
     @property
@@ -38,11 +38,11 @@ class Points(PlaneLayer):
 
     def paint(self, painter: QPainter) -> None:
         chart, document = self.chart, self._document
-        if len(self.wrong):
+        if chart.rings and len(self.wrong):
             pixels = chart.example_pixels(document, self.wrong)
-            draw_mistakes(painter, pixels, len(shown_rows(document.dataset)))
+            draw_mistakes(painter, pixels, len(chart.rows(document)))
         heights = None if chart.is_map else document.plan  # on a curve, targets follow the outputs
-        look = (heights, chart.plane.axes, chart.output)
+        look = (heights, chart.plane.axes, chart.output, chart.all_sets)
         self.paint_still(painter, self._draw_examples, document.dataset, look)
         if (centre := self.cross) is not None:
             arms = np.array([(1, 0), (0, 1), (-1, 0), (0, -1)])[:, None] * [[4], [11]]
@@ -60,6 +60,6 @@ class Points(PlaneLayer):
 
     def _draw_examples(self, painter: QPainter) -> None:
         chart, dataset = self.chart, self._document.dataset
-        rows = shown_rows(dataset)
+        rows = chart.rows(self._document)
         pixels = chart.example_pixels(self._document, rows)
         draw_examples(painter, dataset, rows, pixels, chart.output if chart.is_map else None)

@@ -3,12 +3,14 @@
 import time
 from functools import partial
 
+import numpy as np
 from PySide6.QtCore import QPointF, QTimer
 from PySide6.QtGui import QShowEvent
+from PySide6.QtWidgets import QWidget
 
 from playground import topic
 from playground.arrays import Array
-from playground.data.dataset import Dataset
+from playground.data.dataset import TRAIN, Dataset
 from playground.data.sources import Rows
 from playground.document.document import Document
 from playground.document.locks import locks_of
@@ -29,7 +31,7 @@ from playground.ui.views.boundary.plane import PlaneChart
 from playground.ui.views.boundary.points import Points
 from playground.ui.views.boundary.units import LineHandles, UnitLines
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
-from playground.ui.widgets import STRETCH, Grow, column, row, tool_button
+from playground.ui.widgets import STRETCH, Grow, boxed, column, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 56, 400
 QUICK_WORK = 1_000  # for one example; up to here, a live grid takes about a millisecond
@@ -61,11 +63,22 @@ class Boundary(View):
         self.show_lines = tool_button(
             "vector-line", "Show each first-layer unit's line and half-plane", self.invalidate, True
         )
+        self.show_sets = tool_button(
+            "set-all", "Also show the tuning and test examples", self.invalidate, True
+        )
+        self.show_rings = tool_button(
+            "circle-double", "Ring the examples that the network gets wrong", self.invalidate, True
+        )
         self.fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
-        buttons = (self.extras, self.show_lines, self.fit)
-        bar = row(self.brushes, self.planes.held, STRETCH, *buttons, spacing=2)
+        self._tools = boxed(
+            row(self.show_sets, self.show_rings, self.show_lines, self.fit, spacing=0)
+        )
+        self._tools.setParent(self)
+        self._tools.hide()
+        bar = boxed(row(self.brushes, self.planes.held, STRETCH, self.extras, spacing=2))
         self.setLayout(column(bar, self.planes, Grow(chart), spacing=2))
-        self.keep(self.show_lines, attribute(self.brush, "tool"), attribute(self.brush, "answer"))
+        self.keep(self.show_sets, self.show_rings, self.show_lines)
+        self.keep(attribute(self.brush, "tool"), attribute(self.brush, "answer"))
         self.keep(self.planes.across, self.planes.up, self.planes.held, self.planes.target)
         self.keep(Kept(lambda: chart.chosen, chart.look_at))
         self.listen(bench.opened, self._start_afresh)
@@ -75,6 +88,9 @@ class Boundary(View):
     @staticmethod
     def suits(document: Document) -> bool:
         return not document.data.schema.pictures and not topic.parts("sheets", document)
+
+    def tools(self) -> QWidget:
+        return self._tools
 
     def table(self) -> Numbers:
         plane, bounds = self.chart.plane, self.chart.axes.bounds
@@ -91,6 +107,10 @@ class Boundary(View):
         self.extras.follow(document, chart.plane)
         room = self.brush.tool in ("look", "move")
         self.extras.setVisible(room and "network" not in locks_of(document))
+        if self.brush.tool == "paint" and self.brush.into != TRAIN:  # or its points would vanish
+            self.show_sets.setChecked(True)
+        chart.all_sets, chart.rings = self.show_sets.isChecked(), self.show_rings.isChecked()
+        self.show_rings.setEnabled(bool(document.data.schema.classes))
         self.show_lines.setEnabled(chart.is_map)
         self.lines.show_all = self.show_lines.isChecked()
         self._frame(document)
@@ -130,7 +150,7 @@ class Boundary(View):
         parts = [self.handles.text]
         if dataset.schema.size > 2:
             parts.append(f"Points lie off this slice, where {held_text(dataset.schema, plane)}.")
-        parts.append(boundary.sample_note(dataset, boundary.shown_rows(dataset)))
+        parts.append(boundary.sample_note(dataset, self.chart.rows(document), self.chart.all_sets))
         self.chart.caption = "\n".join(filter(None, parts))
 
     def _sample(self, document: Document) -> None:
@@ -138,12 +158,13 @@ class Boundary(View):
         chart, weights = self.chart, document.answering_weights.vector
         bounds, training = chart.axes.bounds, self.bench.training
         wanted = (document.plan, document.dataset, chart.plane, bounds, chart.output, training)
-        if not self.is_new((weights, wanted), "plane"):
+        if not self.is_new((weights, wanted, chart.all_sets, chart.rings), "plane"):
             return
         now = time.monotonic()
         unhurried = not training or now - self._sampled_at > SLOW_STEP
         self._sampled_at = now
-        compute = partial(_sampled, document, chart.plane, bounds)
+        ringed = chart.rows(document) if chart.rings else np.empty(0, int)
+        compute = partial(_sampled, document, chart.plane, bounds, ringed)
         show = partial(self._show, document)
         self.cancel("fine")
 
@@ -202,9 +223,10 @@ class Boundary(View):
 
 
 def _sampled(
-    document: Document, plane: Plane, bounds: Bounds, side: int
+    document: Document, plane: Plane, bounds: Bounds, ringed: Array, side: int
 ) -> tuple[Decisions | None, Array]:
+    wrong = boundary.mistakes(document, ringed) if len(ringed) else ringed
     if len(plane.axes) < 2:
-        return None, boundary.mistakes(document)
+        return None, wrong
     side = boundary.affordable_side(document, side)
-    return boundary.decisions(document, plane, bounds, side), boundary.mistakes(document)
+    return boundary.decisions(document, plane, bounds, side), wrong

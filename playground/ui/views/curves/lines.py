@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor, QPainter
 
 from playground.arrays import Array
-from playground.data.dataset import SETS, SetName
+from playground.data.dataset import SetName
 from playground.document.document import Document
 from playground.document.run import CURVE_COLUMNS
 from playground.explain.spaces.plane import Bounds
@@ -93,7 +93,7 @@ class SetCurves(CurveLayer):
         self._kept = document.run.kept if document.run else None
         edit = self.bench.timeline.last_edit(document)
         self._outdated = edit.edited and len(rows) > 0 and rows[-1, 0] <= edit.epoch
-        curves = {name: self.chart.curve(rows, name) for name in SETS}
+        curves = {name: self.chart.curve(rows, name) for name in self.bench.shown_sets}
         self.curves = {name: line for name, line in curves.items() if np.isfinite(line[:, 1]).any()}
 
     def reach(self) -> Array | None:

@@ -99,7 +99,8 @@ class Curves(View):
         bench, order = self.bench, self.bench.runner.order
         measured = tuple(document.run.curves[-1:, 0]) if document.run else ()
         controls = (self.measure.key, self.log_loss.isChecked(), self.log_epochs.isChecked())
-        new = self.is_new((order, measured, bench.experiments.pins, controls, self.height()))
+        shown = (bench.experiments.pins, bench.shown_sets, controls, self.height())
+        new = self.is_new((order, measured, *shown))
         rewound = updates_of(document) < bench.timeline.last.updates
         return order is not None and not (new or rewound)
 

@@ -25,7 +25,7 @@ from playground.ui.widgets import action, column, describe
 
 MOST_POINTS = 300
 CURVE_STEPS, GRID_SIDE = 120, 48
-LEAST_SIDE_FOR_POINTS = 150  # on a smaller picture they would hide the boundary
+FULL_SIDE = 260  # on a smaller picture the points shrink, or they would hide the boundary
 
 
 class Card(QWidget):
@@ -99,9 +99,9 @@ class Picture(QWidget):
         elif self.shades:
             dataset, axes = document.dataset, Axes(self.shades.bounds, QRectF(self.rect()))
             self.shades.draw(painter, axes)
-            if self.width() >= LEAST_SIDE_FOR_POINTS:
-                rows = dataset.sample("train", MOST_POINTS)
-                draw_examples(painter, dataset, rows, axes.to_pixels(dataset.inputs[rows]))
+            rows = dataset.sample("train", MOST_POINTS)
+            pixels, scale = axes.to_pixels(dataset.inputs[rows]), self.width() / FULL_SIDE
+            draw_examples(painter, dataset, rows, pixels, scale=round(min(max(scale, 0.5), 1), 1))
 
     def _draw_curve(self, document: Document, painter: QPainter) -> None:
         dataset = document.dataset

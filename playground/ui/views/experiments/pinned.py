@@ -3,16 +3,19 @@
 import math
 from collections.abc import Sequence
 from functools import lru_cache, partial
+from itertools import repeat
 from typing import NamedTuple
 
 from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QColor
 from PySide6.QtWidgets import QGridLayout
 
+from playground.data.dataset import SetName
+from playground.document.arrangement import MOST_PINS
 from playground.document.document import Document
 from playground.explain.scores.comparison import aligned, captions, differences, results
 from playground.live.evaluations import checkpoint
-from playground.live.experiments import MOST_PINS, Pin
+from playground.live.experiments import Pin
 from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
 from playground.ui.chart.decisions import Shades
@@ -78,8 +81,8 @@ class PinnedPage(Panel):
         documents = [card.document for card in self.cards]
         self._arrange(pictures=any(has_boundary(each) or has_curve(each) for each in documents))
         scored = (*[MOST_SCORED] * len(pins), self._most_scored(document))
-        compare = partial(self._compare, documents, scored)
-        inputs = (pins, document, scored, self.cards[0].width())  # the width decides the titles
+        compare = partial(self._compare, documents, scored, sets := self.bench.shown_sets)
+        inputs = (pins, document, scored, sets, self.cards[0].width())  # it decides the titles
         self.evaluate_if_new(inputs, compare, partial(self._show, pins, documents))
 
     def rows(self) -> Numbers:
@@ -122,8 +125,10 @@ class PinnedPage(Panel):
         for card in self.cards:
             card.fit(min(max(side, 140), width) if pictures else width, side)
 
-    def _compare(self, documents: list[Document], scored: Sequence[int]) -> Comparison:
-        summaries = list(map(self._summary_of, documents, scored))
+    def _compare(
+        self, documents: list[Document], scored: Sequence[int], sets: Sequence[SetName]
+    ) -> Comparison:
+        summaries = list(map(self._summary_of, documents, scored, repeat(sets)))
         differing = differences(documents)
         return Comparison(summaries, differing, captions(documents, differing))
 
@@ -141,7 +146,7 @@ class PinnedPage(Panel):
         return QColor(theme().field) if row < self._differing else None
 
 
-def _summary(document: Document, most_scored: int) -> Summary:
+def _summary(document: Document, most_scored: int, sets: Sequence[SetName]) -> Summary:
     """Scoring 0 examples takes the scores that training last measured."""
     checkpoint()
-    return Summary(results(document, most_scored), boundary_of(document))
+    return Summary(results(document, most_scored, sets), boundary_of(document))

@@ -59,6 +59,7 @@ class SweepPage(Panel):
         results = (Grow(self.hint), Grow(self.chart, 2), Grow(self.table))
         verdict = row(Grow(self.verdict), self.pin_all, self.adopt)
         self.setLayout(column(*form, self.progress, *results, verdict))
+        self.setAccessibleName("Sweep")
         self.keep(self.setting, self.values, self.judge, self.repeats, self.measure)
 
     def draw(self, document: Document) -> None:

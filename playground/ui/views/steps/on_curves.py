@@ -7,7 +7,6 @@ from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QPainter
 
 from playground.arrays import Array
-from playground.data.dataset import SETS
 from playground.live.workbench import Workbench
 from playground.training.timeline import updates_of
 from playground.ui.chart.strokes import polygon, stroke
@@ -28,7 +27,8 @@ class Scrubber(CurveLayer):
     def reach(self) -> Array | None:
         if not self._rewound():
             return None
-        return np.concatenate([self.chart.curve(self.bench.timeline.curves, name) for name in SETS])
+        curves = self.bench.timeline.curves
+        return np.concatenate([self.chart.curve(curves, name) for name in self.bench.shown_sets])
 
     def paint(self, painter: QPainter) -> None:
         timeline, area = self.bench.timeline, self.chart.axes.area
@@ -38,7 +38,7 @@ class Scrubber(CurveLayer):
         now = timeline.epoch_of(self.bench.document)
         if self._rewound():
             future = timeline.curves[max(np.searchsorted(timeline.curves[:, 0], now) - 1, 0) :]
-            for name in SETS:
+            for name in self.bench.shown_sets:
                 colour = QColor(set_colour(name))
                 colour.setAlphaF(0.3)
                 self.chart.draw_curve(painter, self.chart.curve(future, name), colour)
