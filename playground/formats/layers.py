@@ -152,8 +152,8 @@ class Layer:
 
 
 def _in_order(block: Array) -> Array:
-    """With its cells in their natural order. Copying whole rows is quicker than cell by cell."""
-    if block.flags.c_contiguous or block.strides[-1] != block.itemsize:
+    """With its cells in their natural order. Copying whole rows is quicker, but for masks."""
+    if block.dtype == bool or block.flags.c_contiguous or block.strides[-1] != block.itemsize:
         return block
     return block.view(f"V{block.shape[-1] * block.itemsize}").copy().view(block.dtype)
 
