@@ -15,7 +15,7 @@ from playground.graph.model import Graph, Link, Node, WeightRef
 from playground.nn import layers as kinds
 from playground.nn.activations import ACTIVATIONS
 from playground.nn.losses import LOSSES
-from tests.explain.test_worked import worked_out
+from tests.explain.test_worked import own_parts, worked_out  # noqa: F401
 from tests.random_graphs import random_document
 
 
@@ -83,3 +83,7 @@ def test_mazurs_first_weight_has_two_paths():
 def test_a_large_network_is_refused(hidden, said):
     with pytest.raises(PlaygroundError, match=said):
         require_small(small(hidden=hidden).plan)
+
+
+def test_through_a_students_own_activation_and_loss(own_parts):  # noqa: F811
+    check_paths(small(**{"h1.activation": "shares", "y.activation": "mish", "loss": "quartic"}))

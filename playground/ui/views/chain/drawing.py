@@ -21,8 +21,8 @@ from playground.ui.theme import theme
 DIGITS = 3
 MOST_ROWS, MOST_LABELLED = 4, 14  # paths that are listed, and edges that bear their slopes
 # In the drawing's own units, which grow with the pane.
-USUAL_WIDTH, USUAL_HEIGHT, COLUMN = 560, 330, 84
-BOX_WIDTH, BOX_HEIGHT, ROW, HEAD, PRODUCT_WIDTH = 44, 22, 18, 58, 84
+USUAL_WIDTH, USUAL_HEIGHT, COLUMN = 490, 310, 78
+BOX_WIDTH, BOX_HEIGHT, ROW, HEAD, PRODUCT_WIDTH = 44, 22, 18, 58, 76
 
 
 class Drawing(Layer):
@@ -87,7 +87,7 @@ class Drawing(Layer):
         wanted = max(USUAL_WIDTH, COLUMN * (len(columns) - 1))
         self._scale = max(min(area.width() / wanted, area.height() / USUAL_HEIGHT), 0.1)
         width, height = area.right() / self._scale, area.bottom() / self._scale
-        across = np.linspace(BOX_WIDTH / 2 + 14, width - BOX_WIDTH / 2 - 14, len(columns))
+        across = np.linspace(BOX_WIDTH / 2 + 8, width - BOX_WIDTH / 2 - 6, len(columns))
         self._across = dict(zip(columns, across.tolist(), strict=True))
         self._rows_top = height - ROW * (min(len(chain.paths), MOST_ROWS) + 1) - 6
         top, bottom = 50, self._rows_top - HEAD  # the weight has a row to itself, above these
@@ -141,16 +141,19 @@ class Drawing(Layer):
     def _paint_slope(self, painter: QPainter, edge: Edge, labelled: Sequence[Edge]) -> None:
         (start, end), text = self._ends(edge), written(edge.slope, DIGITS)
         # Where edges cross, they do so in the middle.
-        crossed = all(sum(e[side] is edge[side] for e in labelled) > 1 for side in (0, 1))
-        x, y = start + (end - start) * (0.27 if crossed else 0.47)
+        fans, gathers = (sum(e[side] is edge[side] for e in labelled) > 1 for side in (0, 1))
+        x, y = start + (end - start) * (0.27 if fans and gathers else 0.47)
         width, drop = abs(end - start)
         if width < ink.pill_width(text) + 12 and drop < BOX_HEIGHT / 2:  # no room between the boxes
-            y += BOX_HEIGHT - 4
-        ink.pill(painter, QPointF(x, y), text, _colour(edge.slope))
+            lower = any(e.start is edge.start and self._ends(e)[1, 1] > end[1] for e in labelled)
+            y += (BOX_HEIGHT - 4) * (-1 if lower else 1)  # clear of an edge that fans out below
+        plate = ink.around(QPointF(x, y), ink.pill_width(text) - 2, 14)
+        ink.box(painter, plate, 7, QColor(theme().card), ink.pen(_colour(edge.slope)))
+        _write(painter, x, y, text, theme().text, 10)
 
     def _paint_table(self, painter: QPainter, chain: Chain, pointed: object) -> None:
         look, top, listed = theme(), self._rows_top, _listed(chain)
-        left, right = 10, max(self._across.values()) + BOX_WIDTH / 2 + 8
+        left, right = 6, max(self._across.values()) + BOX_WIDTH / 2
         pitch = (right - PRODUCT_WIDTH - left) / (len(self._across) - 1)
         across = {column: left + pitch * (n - 0.5) for n, column in enumerate(self._across)}
         for column, x in across.items():

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QSizePolicy, QWidget
+from PySide6.QtWidgets import QWidget
 
 from playground.document.document import Document
 from playground.errors import PlaygroundError
@@ -43,18 +43,16 @@ class ChainRule(View):
         self.chart = chart = Chart("The computational graph", movable=False, legend_width=0)
         self.drawing = Drawing(chart, bench)
         chart.layers, chart.framed, chart.grid = [self.drawing], False, False
-        self.heading, self.excuse = (
-            label(role="muted"),
-            label(role="muted", wrap=True, centred=True),
-        )
-        self.heading.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
+        self.heading = label(role="muted", wrap=True)
+        self.excuse = label(role="muted", wrap=True, centred=True)
         self.excuse.setMargin(24)
         self.excuse.hide()
         self.choice = Choice(
             "Weight", "The weight whose gradient is worked out", {}, self._choose
         ).fitted()
         self._weights: dict[str, WeightRef] = {}
-        self.setLayout(column(self.heading, chart, self.excuse, spacing=0))
+        self.setLayout(layout := column(self.heading, chart, self.excuse, spacing=0))
+        layout.setStretch(1, 1)
 
     @staticmethod
     def suits(document: Document) -> bool:
