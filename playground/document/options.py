@@ -108,11 +108,15 @@ def _with_kinds(graph: Graph, nodes: Iterable[Node], **values: object) -> Graph:
     return replace(graph, nodes=tuple(edited.get(node.id, node) for node in graph.nodes))
 
 
+def activated_nodes(graph: Graph) -> list[Node]:
+    """The hidden layers, and every other inner node with an activation, such as a convolution."""
+    hidden, outputs = ({node.id for node in nodes} for nodes in (graph.hidden, graph.outputs))
+    inner = (node for node in graph.nodes if node.id not in outputs)
+    return [node for node in inner if node.id in hidden or node.activation != "identity"]
+
+
 def _activation(graph: Graph, value: object) -> Graph:
-    """Of the hidden layers, and of every other inner node that has one, such as a convolution."""
-    inner = (node for node in graph.nodes if node not in graph.outputs)
-    active = [node for node in inner if node in graph.hidden or node.activation != "identity"]
-    return _with_kinds(graph, active, activation=value)
+    return _with_kinds(graph, activated_nodes(graph), activation=value)
 
 
 def _keep(graph: Graph, value: object) -> Graph:

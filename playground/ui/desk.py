@@ -17,7 +17,7 @@ from playground.ui.panels.transport import Transport
 from playground.ui.sidebar import Sidebar
 from playground.ui.stage import COLUMNS, GAP, Stage
 from playground.ui.tab_order import tab_stops
-from playground.ui.theme import presenting, zoomed
+from playground.ui.theme import presenting
 from playground.ui.widgets import Grow, boxed, column, row
 
 LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
@@ -25,36 +25,36 @@ LESSON_SHARE = 0.22
 
 
 class Desk(QWidget):
-    def __init__(self, bench: Workbench, course: Course, gallery_button: QPushButton) -> None:
+    def __init__(self, bench: Workbench, course: Course, way_out: QPushButton) -> None:
         super().__init__()
         self._bench, self._guide = bench, course.guide
         self.welcome = Welcome(course)
-        self.notice = NoticeBar(bench, self)
-        self.long_step = LongStep(bench, self)
+        self.notice = NoticeBar(bench)
+        self.long_step = LongStep(bench)
         self.transport = Transport(bench, self.notice)
-        if presenting():  # the bar has no room for enlarged words beside its icons
-            for each in (gallery_button, self.transport.reset, self.transport.step):
-                each.setText("")
         self.sidebar = Sidebar(bench)
         self.lesson = LessonPanel(bench, course)
         self._lesson_card = Card()
         self._lesson_card.setLayout(column(self.lesson))
-        self._left = boxed(column(Grow(self._lesson_card), self.sidebar, spacing=GAP))
-        self._left.setMinimumWidth(zoomed(SIDEBAR_WIDTH))  # or the splitter reserves a lesson's
+        self._left = boxed(left := column(self.sidebar, spacing=GAP))
+        self._left.setMinimumWidth(SIDEBAR_WIDTH)  # or the splitter reserves a lesson's
         self._dressed_for: Lesson | None = None
-        self.stage = Stage(bench)
+        self.stage = Stage(bench, self._lesson_card if presenting() else None)
+        if not presenting():
+            left.insertWidget(0, self._lesson_card, 1)
         self.panes, self.show_view = self.stage.panes, self.stage.show_view
         self.whole = whole = QSplitter(childrenCollapsible=False, handleWidth=GAP)
         whole.addWidget(self._left)
         whole.addWidget(self.stage)
         whole.setStretchFactor(1, 1)
         whole.setSizes([SIDEBAR_WIDTH, 1])
-        layout = column(row(gallery_button, self.transport), self.welcome, Grow(whole), spacing=GAP)
+        bar, strips = row(way_out, self.transport), (self.notice, self.long_step)
+        layout = column(bar, self.welcome, Grow(whole), *strips, spacing=GAP)
         layout.setContentsMargins(GAP, 2, GAP, GAP)
         self.setLayout(layout)
-        self.follow(afresh=True)
         for pane in self.panes.values():
             pane.turned.connect(self._follow_stage)
+        self.follow(afresh=True)
 
     @property
     def permanent_panels(self) -> list[Panel]:
@@ -73,6 +73,7 @@ class Desk(QWidget):
     def show_same_as(self, old: "Desk") -> None:
         self.stage.show_same_as(old.stage)
         self.whole.restoreState(old.whole.saveState())
+        self._widen_left()
         self.sidebar.show_same_as(old.sidebar)
 
     def focus_next_pane(self) -> None:
@@ -94,16 +95,13 @@ class Desk(QWidget):
         self._lesson_card.setVisible(lesson is not None)
         self._widen_left()
         self.sidebar.dress(self._bench.document)
-        transport, shown = self.transport, not (lesson and "transport" in lesson.hide)
-        for control in transport.children():
-            if isinstance(control, QWidget) and control is not transport.figures:
-                control.setVisible(shown)
+        self.transport.controls.setVisible(not (lesson and "transport" in lesson.hide))
 
     def _widen_left(self) -> None:
         """A lesson needs more room than the controls, and takes its share of a large screen."""
-        width = zoomed(SIDEBAR_WIDTH)
+        width = SIDEBAR_WIDTH
         if self._dressed_for:
-            width = max(zoomed(LESSON_WIDTH), round(LESSON_SHARE * self.width()))
+            width = max(LESSON_WIDTH, round(LESSON_SHARE * self.width()))
         if (usual := self._left.minimumWidth()) != width:
             left, stage = self.whole.sizes()
             self._left.setMinimumWidth(width)
@@ -120,5 +118,5 @@ class Desk(QWidget):
                 self._guide.saw("view", pane.front.name)
 
     def _follow_stage(self) -> None:
-        self._left.setVisible(self.stage.maximised is None)
+        self._left.setVisible(self.stage.maximised is None and not presenting())
         self.note_views()

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtWidgets import QProgressBar
 
 from playground.live.workbench import Workbench
 from playground.ui.panel import listen
@@ -15,8 +15,8 @@ PATIENCE_SECONDS = 0.6
 class LongStep(NoticeBar):
     """No dialogue, which would take the pointer from someone who drags along the curves."""
 
-    def __init__(self, bench: Workbench, desk: QWidget) -> None:
-        super().__init__(bench, desk)
+    def __init__(self, bench: Workbench) -> None:
+        super().__init__(bench)
         bar = QProgressBar(textVisible=False, maximum=0)
         bar.setMinimumWidth(140)
         describe(bar, "Working out the weights")
@@ -25,6 +25,9 @@ class LongStep(NoticeBar):
         self._announced = 0.0  # when that move began; once dismissed, it is not announced again
         for notifier in (bench.polled, bench.changed):
             listen(self, notifier, self._follow)
+
+    def _appear(self) -> None:
+        self.show()  # the drag along the curves that it is about does not mind the height
 
     def _follow(self) -> None:
         stepper = self._bench.stepper

@@ -1,7 +1,7 @@
 """The card of controls at the left. A lesson offers only some, and folds them until needed."""
 
 from PySide6.QtCore import QEvent, QSize, Qt
-from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy
+from PySide6.QtWidgets import QFrame, QScrollArea, QSizePolicy, QWidget
 
 from playground.document.document import Document
 from playground.document.lesson import Lesson
@@ -12,11 +12,12 @@ from playground.ui.pages import tabbed
 from playground.ui.pane import UNLIMITED
 from playground.ui.panel import Panel, listen
 from playground.ui.panels.data import DataPanel
+from playground.ui.panels.essentials import Essentials
 from playground.ui.panels.inspector.panel import Inspector
 from playground.ui.panels.palette import Palette
 from playground.ui.panels.training import TrainingPanel
-from playground.ui.theme import theme, zoomed
-from playground.ui.widgets import Grow, column, restyle
+from playground.ui.theme import presenting, theme
+from playground.ui.widgets import STRETCH, Grow, boxed, column, restyle
 
 PAGE_HEIGHT = 200  # the least that the inspector leaves to the tabs
 MOST_INSPECTOR_HEIGHT = 190
@@ -33,7 +34,9 @@ class Sidebar(Card):
         self._opened = False
         build, data, self._training = Palette(bench), DataPanel(bench), TrainingPanel(bench)
         self.panels: dict[str, Panel] = {"Build": build, "Data": data, "Training": self._training}
-        pages = {title: _Scrolling(panel) for title, panel in self.panels.items()}
+        self.essentials = Essentials(bench)
+        first = boxed(column(build, self.essentials, STRETCH, spacing=10))
+        pages = {title: _Scrolling(page) for title, page in {**self.panels, "Build": first}.items()}
         self.tabs, self.pages = tabbed("Controls", pages)
         self.tabs.setExpanding(True)
         self.tabs.tabBarClicked.connect(self._toggle)
@@ -63,13 +66,14 @@ class Sidebar(Card):
                 self.tabs.setTabVisible(index, title.lower() not in hidden)
         self.tabs.blockSignals(False)
         self.pages.setCurrentIndex(max(self.tabs.currentIndex(), 0))
+        self.essentials.setVisible(document.lesson is None)  # a lesson offers what it needs
         self.panels["Build"].setEnabled("network" not in locks)
         self.panels["Data"].setEnabled("data" not in locks)
         for name, control in self._training.form.controls.items():
             control.setEnabled(name not in locks)
         self._training.form.withheld = hidden
         self._training.draw(document)
-        most = zoomed(MOST_INSPECTOR_HEIGHT) if self._lesson else UNLIMITED
+        most = MOST_INSPECTOR_HEIGHT if self._lesson else UNLIMITED
         self.inspection.setMaximumHeight(most)
         upright = QSizePolicy.Policy.Maximum if self._lesson else QSizePolicy.Policy.Preferred
         self.setSizePolicy(QSizePolicy.Policy.Preferred, upright)
@@ -107,7 +111,7 @@ class Sidebar(Card):
         self.pages.setVisible(paged)
         self.rule.setVisible(inspecting and has_tabs)
         self.inspection.setVisible(inspecting)
-        self.setVisible(has_tabs or inspecting)
+        self.setVisible((has_tabs or inspecting) and not presenting())
         restyle(self.tabs, "closed", not paged)
         self.tabs.setToolTip("" if whole else "Click a tab to open it, and again to fold it")
 
@@ -115,7 +119,7 @@ class Sidebar(Card):
 class _Scrolling(QScrollArea):
     """Asks for the height that its panel needs, and scrolls when it gets less."""
 
-    def __init__(self, panel: Panel) -> None:
+    def __init__(self, panel: QWidget) -> None:
         super().__init__(widgetResizable=True)
         self._panel = panel
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)

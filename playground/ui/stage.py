@@ -3,7 +3,7 @@
 from typing import get_args
 
 from PySide6.QtCore import Qt, QTimer
-from PySide6.QtWidgets import QApplication, QSplitter
+from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from playground.document.checks import obstacle
 from playground.document.lesson import Lesson
@@ -29,9 +29,10 @@ PRESENTED = 78  # the subject's width on a projector
 
 
 class Stage(QSplitter):
-    def __init__(self, bench: Workbench) -> None:
+    def __init__(self, bench: Workbench, lesson_card: QWidget | None) -> None:
+        """On a projector it also holds the lesson, above the small panes."""
         super().__init__(childrenCollapsible=False, handleWidth=GAP)
-        self._bench = bench
+        self._bench, self._above = bench, [lesson_card] if lesson_card else []
         self.panes: dict[PaneName, Pane] = {
             name: Pane(bench, name, self.toggle_maximised) for name in get_args(PaneName)
         }
@@ -41,6 +42,8 @@ class Stage(QSplitter):
             QSplitter(Qt.Orientation.Vertical, self, childrenCollapsible=False, handleWidth=GAP)
             for _ in COLUMNS
         ]
+        for card in self._above:
+            self.columns[1].addWidget(card)
         for splitter in (self, *self.columns):
             splitter.splitterMoved.connect(self._remember_shares)
         for pane in self.panes.values():
@@ -158,12 +161,14 @@ class Stage(QSplitter):
             aside = presenting() and self.subject not in panes and not self.maximised
             # A table or a row of maps cannot be read in a projector's narrow column.
             folded = [p for p in visible if p.folded or (aside and p.name == "below")]
-            for index, pane in enumerate(panes):
+            above = self._above if splitter is self.columns[1] else []
+            filled = aside and not all(card.isHidden() for card in above)
+            for index, pane in enumerate(panes, len(above)):
                 if splitter.widget(index) is not pane:
                     splitter.insertWidget(index, pane)
-                strip = pane in folded and folded != visible  # something has to fill the column
+                strip = pane in folded and (filled or folded != visible)
                 pane.present(pane in visible, strip, aside, pane is self.maximised)
-            splitter.setVisible(bool(visible))
+            splitter.setVisible(bool(visible) or filled)
             shown.append((visible, folded))
         if shown != self._heights:
             self._heights = shown
@@ -176,7 +181,7 @@ class Stage(QSplitter):
 
     def _shares(self) -> list[int]:
         """Those that the user last dragged out for such a subject, or else the usual ones."""
-        usual = [PRESENTED, 62, 50] if presenting() else list(SHARES[self.subject.name])
+        usual = [PRESENTED, 62, 55] if presenting() else list(SHARES[self.subject.name])
         below = self.panes["below"]
         if self.subject.name == "network" and below.offered and not (below.folded or presenting()):
             usual[0] = WIDE_NETWORK

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import QEvent
+from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QCloseEvent, QDragEnterEvent, QDropEvent, QKeySequence
 from PySide6.QtWidgets import QApplication, QMainWindow, QMenu
 
@@ -16,6 +16,7 @@ from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.atomic import fingerprint
 from playground.live.workbench import Workbench
+from playground.ui.clicker import Clicker
 from playground.ui.clock import FrameClock
 from playground.ui.course.navigation import Course
 from playground.ui.desk import Desk
@@ -23,13 +24,23 @@ from playground.ui.dialogs import reporting, run_dialog
 from playground.ui.dropping import accept_as_copy
 from playground.ui.export_menu import ExportMenu
 from playground.ui.forms import Refusal
+from playground.ui.pane import UNLIMITED
 from playground.ui.panel import Menus, listen
 from playground.ui.plugins import Plugins, loaded
 from playground.ui.preferences import preferences, saved_state
 from playground.ui.recent import RecentFiles
 from playground.ui.recovery import Recovery
 from playground.ui.tab_order import tab_on
-from playground.ui.theme import DARK, LIGHT, PROJECTOR_ZOOM, THEMES, Theme, theme, use_theme
+from playground.ui.theme import (
+    DARK,
+    LIGHT,
+    PROJECTOR_ZOOM,
+    THEMES,
+    Theme,
+    presenting,
+    theme,
+    use_theme,
+)
 from playground.ui.unfinished import drop_typing, enter_typing
 from playground.ui.waiting import Progress
 from playground.ui.widgets import action, button
@@ -47,9 +58,10 @@ class MainWindow(QMainWindow):
         self.files = Course(self.bench, self)
         self.files.guide.asked.connect(self._obey)
         self.files.handed_in.connect(self._confirm_hand_in)
+        self.clicker = Clicker(self.bench, self.files, lambda: self.desk)
         self.clock = FrameClock(self.bench, self)
         self._followed: tuple[object, ...] = ()
-        self._just_opened = False
+        self._just_opened, self._lesson = False, document.lesson
         self.bench.changed.connect(self._follow_news)
         self.bench.opened.connect(self._note_opening)
         self.bench.rebuilt.connect(self._drop_typing)
@@ -94,7 +106,7 @@ class MainWindow(QMainWindow):
         """The palette, the forms and the menus are made anew, with the parts that there are now."""
         if self.isVisible():
             self.bench.follow_parts()
-            self._refurnish(THEMES[theme().name], presenting=theme().zoom != 1)
+            self._refurnish(THEMES[theme().name], presenting())
 
     def closeEvent(self, event: QCloseEvent) -> None:
         for progress in self.findChildren(Progress):
@@ -105,7 +117,8 @@ class MainWindow(QMainWindow):
             return
         self.clock.stop()
         saved = preferences()
-        saved.setValue("geometry", self.saveGeometry())
+        if not presenting():
+            saved.setValue("geometry", self.saveGeometry())
         if all(self.desk.whole.sizes()) and not self.bench.document.lesson:  # which widens it
             saved.setValue("sidebar", self.desk.whole.saveState())
         self.hide()
@@ -135,7 +148,13 @@ class MainWindow(QMainWindow):
             self.show_gallery,
             "view-grid-outline",
         )
-        self.desk = Desk(self.bench, self.files, self.gallery_button)
+        leave = button(
+            "", "Leave presentation mode (F11)", self.switch_presenting, "fullscreen-exit"
+        )
+        leave.setAccessibleName("Leave presentation mode")
+        self.desk = Desk(self.bench, self.files, leave if presenting() else self.gallery_button)
+        # Hiding the menus would also switch their shortcuts off.
+        self.menuBar().setMaximumHeight(0 if presenting() else UNLIMITED)
         self.setCentralWidget(self.desk)
         self.menuBar().clear()
         contributions = [self._menus(), *(panel.menus() for panel in self.desk.permanent_panels)]
@@ -157,10 +176,10 @@ class MainWindow(QMainWindow):
         self._undo = action(desk, "&Undo", self.bench.undo, Key.Undo)
         self._redo = action(desk, "&Redo", self.bench.redo, Key.Redo)
         other = "&Light" if theme().name == DARK.name else "&Dark"
-        presenting = action(desk, "&Presentation mode", self.switch_presenting, "F11")
-        presenting.setCheckable(True)
-        presenting.setChecked(theme().zoom != 1)
+        present = action(desk, "&Presentation mode", self.switch_presenting, "F11")
         self._in_lesson = [
+            action(desk, "Next s&tep", self.clicker.forward, "PgDown"),
+            action(desk, "Previous st&ep", self.clicker.back, "PgUp"),
             action(desk, "&Restart", files.restart),
             action(desk, "&Leave the lesson", files.leave),
         ]
@@ -185,7 +204,7 @@ class MainWindow(QMainWindow):
             "Edit": [self._undo, self._redo],
             "View": [
                 action(desk, f"{other} theme", self.switch_theme),
-                presenting,
+                present,
                 action(desk, "&Reset the panes’ sizes", desk.stage.forget_shares),
                 action(desk, "Go to the &next pane", desk.focus_next_pane, "F8"),
             ],
@@ -206,17 +225,20 @@ class MainWindow(QMainWindow):
     def switch_theme(self) -> None:
         other = LIGHT if theme().name == DARK.name else DARK
         preferences().setValue("theme", other.name)
-        self._refurnish(other, presenting=theme().zoom != 1)
+        self._refurnish(other, presenting())
 
     def switch_presenting(self) -> None:
-        self._refurnish(THEMES[theme().name], presenting=theme().zoom == 1)
+        self._refurnish(THEMES[theme().name], not presenting())
+        state, full = self.windowState(), Qt.WindowState.WindowFullScreen
+        gains = self.screen().size().boundedTo(self.size()) == self.size()
+        self.setWindowState(state | full if presenting() and gains else state & ~full)
 
-    def _refurnish(self, look: Theme, presenting: bool) -> None:
+    def _refurnish(self, look: Theme, enlarged: bool) -> None:
         application = QApplication.instance()
         assert isinstance(application, QApplication)
         old = self.desk
         old.hide()
-        use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if presenting else look)
+        use_theme(application, replace(look, zoom=PROJECTOR_ZOOM) if enlarged else look)
         self._furnish()
         self.desk.show_same_as(old)
         self.desk.show()
@@ -292,5 +314,7 @@ class MainWindow(QMainWindow):
             entry.setEnabled(lesson is not None)
         afresh, self._just_opened = self._just_opened, False
         self.desk.follow(afresh)
-        if afresh:
+        if afresh or lesson is not self._lesson:
+            self._lesson = lesson
+            self.clicker.start_afresh()
             self.desk.note_views()

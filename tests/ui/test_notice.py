@@ -3,12 +3,11 @@ from playground.ui.panels import notice
 from tests.ui.driving import settle
 
 
-def test_a_notice_moves_nothing_and_lies_inside_the_window(open_window):
+def test_a_notice_covers_no_view_and_lies_inside_the_window(open_window):
     desk = (window := open_window("xor")).desk
-    before = desk.whole.geometry()
     desk.notice.say("A long message. " * 20)
     settle(window)
-    assert desk.whole.geometry() == before
+    assert not desk.whole.geometry().intersects(desk.notice.geometry())
     assert desk.rect().contains(desk.notice.geometry())
     message = desk.notice.message
     assert message.height() >= message.heightForWidth(message.width())

@@ -14,8 +14,18 @@ from playground.ui import widgets
 from playground.ui.course.navigation import Course
 from playground.ui.course.reading import Reader, unbroken
 from playground.ui.panel import Panel
-from playground.ui.theme import font, icon, theme, zoomed
-from playground.ui.widgets import STRETCH, button, column, label, plain, restyle, row, tool_button
+from playground.ui.theme import font, icon, presenting, theme, zoomed
+from playground.ui.widgets import (
+    STRETCH,
+    boxed,
+    button,
+    column,
+    label,
+    plain,
+    restyle,
+    row,
+    tool_button,
+)
 
 MOST_GOALS_SHOWN = 4  # of more, only the first that is still to do
 
@@ -49,7 +59,7 @@ class LessonPanel(Panel):
         super().__init__(bench)
         self._course = course
         self._lesson: Lesson | None = None
-        self._links: list[str] = []
+        self.links: list[str] = []
         self.place, self.title = label(role="caption"), label(wrap=True)
         self.title.setFont(font(16, bold=True))
         self.leave = tool_button(
@@ -75,11 +85,13 @@ class LessonPanel(Panel):
         )
         heading = column(row(self.place, STRETCH, self.leave), self.title, spacing=0)
         ways = row(self.back, self.restart, STRETCH, self.next, self.hand_in)
-        layout = column(heading, self.text, self._goals, self.student, ways, spacing=7)
+        foot = boxed(column(self._goals, self.student, ways, spacing=7))
+        layout = column(heading, self.text, foot, spacing=7)
         layout.setContentsMargins(11, 5, 8, 8)
         layout.setStretch(1, 1)
         self.text.setMinimumHeight(70)
         self.setLayout(layout)
+        foot.setVisible(not presenting())
         self.listen(course.guide.judged, self.invalidate)
 
     def draw(self, document: Document) -> None:
@@ -101,7 +113,7 @@ class LessonPanel(Panel):
         from playground.course.text import page_of  # it brings Markdown, which start-up spares
 
         self._lesson, page = lesson, page_of(lesson)
-        self._links = page.links
+        self.links = page.links
         self.text.show_page(page)
         for old in self.goals:
             old.hide()
@@ -130,7 +142,7 @@ class LessonPanel(Panel):
         restyle(self.next, "role", "" if unmet else "primary")
 
     def _follow(self, address: QUrl) -> None:
-        self._course.guide.follow(self._links[int(address.toString())])
+        self._course.guide.follow(self.links[int(address.toString())])
 
     def _sign(self, name: str) -> None:
         self.bench.set_work(replace(self.bench.document.work, student=name))

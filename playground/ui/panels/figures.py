@@ -24,7 +24,7 @@ from playground.ui.widgets import STRETCH, button, column, describe, label, plai
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
 _SET_WORDS: dict[SetName, str] = {"train": "Training", "tuning": "Tuning", "test": "Test"}
-_WIDTHS = {"train": 190, "tuning": 146, "test": 146}
+_WIDTHS = {"train": 184, "tuning": 146, "test": 146}
 _TEST_TIP = (
     "Show or hide the test score, in every view. Choose by the tuning score, and look at this "
     "once, at the end."

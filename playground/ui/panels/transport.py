@@ -19,11 +19,12 @@ from playground.training.timeline import updates_of
 from playground.ui.panel import Menus, Panel
 from playground.ui.panels.figures import FiguresPanel
 from playground.ui.panels.notice import NoticeBar
-from playground.ui.theme import icon, theme
+from playground.ui.theme import icon, presenting, theme, zoomed
 from playground.ui.widgets import (
     STRETCH,
     Choice,
     action,
+    boxed,
     button,
     column,
     describe,
@@ -55,7 +56,7 @@ class Transport(Panel):
             "dice-multiple-outline", "Start from new random weights (Ctrl+Shift+R)", self._redraw
         )
         self.train = button("Train", "Train or pause (F5)", self._toggle, "play", primary=True)
-        self.train.setFixedWidth(88)
+        self.train.setFixedWidth(zoomed(88))
         self.back = button("", "Step back (Shift+F6)", self._step_back, "skip-previous")
         self.back.setAccessibleName("Step back")
         self.step = button("Step", "Take one step (F6)", self._step, "skip-next")
@@ -70,13 +71,14 @@ class Transport(Panel):
         self.speed.valueChanged.connect(self._set_speed)
         self.speed_words = label(role="caption")
         self.figures = FiguresPanel(bench)
-        layout = row(
-            self.reset, self.redraw, self.train, self.back, self.step, self.unit, spacing=4
-        )
-        layout.addSpacing(8)
-        layout.addLayout(column(self.speed_words, self.speed, spacing=0))
-        layout.addLayout(row(STRETCH, self.figures), 1)
-        self.setLayout(layout)
+        buttons = (self.reset, self.redraw, self.train, self.back, self.step, self.unit)
+        pace = boxed(column(self.speed_words, self.speed, spacing=0))
+        pace.setContentsMargins(8, 0, 0, 0)
+        self.controls = boxed(row(*buttons, pace, spacing=4))
+        if presenting():  # the bar has no room for all of it, enlarged
+            self.reset.setText("")
+            pace.hide()
+        self.setLayout(row(self.controls, STRETCH, self.figures, spacing=4))
         self.listen(bench.stopped, self._explain)
 
     def menus(self) -> Menus:
