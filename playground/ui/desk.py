@@ -52,9 +52,9 @@ class Desk(QWidget):
         layout = column(bar, self.welcome, Grow(whole), *strips, spacing=GAP)
         layout.setContentsMargins(GAP, 2, GAP, GAP)
         self.setLayout(layout)
-        for pane in self.panes.values():
-            pane.turned.connect(self._follow_stage)
+        self._left.setVisible(not presenting())
         self.follow(afresh=True)
+        self.stage.arranged.connect(self._follow_stage)
 
     @property
     def permanent_panels(self) -> list[Panel]:

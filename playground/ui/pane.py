@@ -26,7 +26,6 @@ class Pane(Card):
 
     chosen = Signal(object)  # the user turned to one of its tabs
     promoted = Signal(object)  # and wants that view as the subject
-    turned = Signal()
 
     def __init__(
         self, bench: Workbench, name: PaneName, maximise: Callable[["Pane"], object]
@@ -130,7 +129,6 @@ class Pane(Card):
         picture = "arrow-collapse" if maximised else "arrow-expand"
         self._maximise.setIcon(icon(picture, theme().muted))
         self._fit_tabs()
-        self.turned.emit()
 
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit_tabs()

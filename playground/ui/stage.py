@@ -2,7 +2,7 @@
 
 from typing import get_args
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QApplication, QSplitter, QWidget
 
 from playground.document.checks import obstacle
@@ -29,6 +29,8 @@ PRESENTED = 78  # the subject's width on a projector
 
 
 class Stage(QSplitter):
+    arranged = Signal()
+
     def __init__(self, bench: Workbench, lesson_card: QWidget | None) -> None:
         """On a projector it also holds the lesson, above the small panes."""
         super().__init__(childrenCollapsible=False, handleWidth=GAP)
@@ -174,6 +176,7 @@ class Stage(QSplitter):
             self._heights = shown
             for splitter, share in zip(self.columns, self._shares()[1:], strict=True):
                 _share(splitter, share)
+        self.arranged.emit()
 
     @property
     def _shares_key(self) -> str:

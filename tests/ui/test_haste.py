@@ -121,7 +121,7 @@ def test_every_control_works_while_results_are_still_on_their_way(open_window, e
     window.bench.open(network.document)
     for pane in window.desk.panes.values():
         for kind in pane.offered:
-            pane.show_view(kind.name)
+            window.desk.show_view(kind.name)
             for control in pane.findChildren(QAbstractButton):
                 if control.isCheckable() and control.isVisible():
                     control.click()
