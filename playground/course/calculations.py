@@ -45,11 +45,14 @@ def key_of(document: Document, goal: Calculation) -> AnswerKey:
     return first_rows(document, max(blank.row for blank in goal.blanks))
 
 
+def working_order(key: AnswerKey) -> list[int]:
+    """The columns' places, so that none needs a later one: the Δs run back from the last."""
+    deltas = [place for place, column in enumerate(key.columns) if column.kind == "delta"]
+    return [deltas.pop() if c.kind == "delta" else place for place, c in enumerate(key.columns)]
+
+
 def in_working_order(key: AnswerKey, blanks: Iterable[Blank]) -> list[Blank]:
-    """Along each row, but the Δs from the last."""
-    places = {column.name: place for place, column in enumerate(key.columns)}
-    deltas = [column.name for column in key.columns if column.kind == "delta"]
-    turns = places | {name: places[other] for name, other in zip(deltas, deltas[::-1], strict=True)}
+    turns = {key.columns[place].name: turn for turn, place in enumerate(working_order(key))}
     return sorted(blanks, key=lambda each: (each.row, turns.get(each.column, 0)))
 
 

@@ -33,6 +33,7 @@ from playground.numerals import count, format_number
 from playground.training.scores import score_rows
 
 SET_WORDS = {"train": "training", "tuning": "tuning", "test": "test"}
+OPTION_WORDS = {"hidden": "hidden units", "keep": "the keep probability"}
 LOOKS = ("view", "select")  # what a `Tried` goal can ask for besides options
 
 
@@ -210,10 +211,20 @@ def _calculation(document: Document, goal: Calculation) -> Verdict:
 def _tried(document: Document, goal: Tried) -> Verdict:
     now, noted = _being_tried(document, goal), document.work.noted
     left = [v for v in goal.values if v not in now and f"{goal.option}={v}" not in noted]
-    field = fields_of(Settings).get(goal.option)
-    labels = [field.choices.get(value, value) if field else value for value in left]
-    reason = f"Still to try: {', '.join(labels)}." if left else "All were tried."
+    reason = _still_to_do(document, goal, left) if left else "All were tried."
     return Verdict(not left, reason, 1 - len(left) / len(goal.values))
+
+
+def _still_to_do(document: Document, goal: Tried, left: list[str]) -> str:
+    """As in: train for 50 epochs with learning rate set to 1, then 0.3."""
+    if goal.option in LOOKS:
+        verb = "select" if goal.option == "select" else "open the view"
+        return f"Still to do: {verb} {', then '.join(left).replace('->', '→')}."
+    field = (fields_of(Settings) | fields_of(type(document.data))).get(goal.option)
+    name = field.label.lower() if field else _spoken(goal.option)
+    values = ", then ".join(field.choices.get(value, value) if field else value for value in left)
+    run = f"train for {count(goal.epochs, 'epoch')} with" if goal.epochs > 1 else "train with"
+    return f"Still to do: {run if goal.epochs else 'try'} {name} set to {values}."
 
 
 def _being_tried(document: Document, goal: Tried) -> list[str]:
@@ -227,7 +238,7 @@ def _reached(number: int) -> str:
 
 
 def _spoken(option: str) -> str:
-    return option.replace("_", " ").replace(".", " ")
+    return OPTION_WORDS.get(option) or option.replace("_", " ").replace(".", " ")
 
 
 def _percent(share: float) -> str:

@@ -22,11 +22,13 @@ from playground.formats.examples import example_paths
 from playground.graph.names import unit_name, weight_name
 from playground.live.evaluations import checkpoint
 from playground.live.notifier import Notifier
+from playground.live.pace import FLAT_OUT, Speed
 from playground.live.workbench import Workbench
 from playground.numerals import parse_number
 
 REST = 10  # during training, judging waits this many times as long as it last took
 LEAST_REST, PATIENCE = 0.25, 0.3  # seconds
+LOOKING = ("view", "subject", "panel", "select", "input", "example")  # these disturb no run
 
 Judgement = tuple[list[Verdict], list[str]]  # with what is to be noted in the student's work
 
@@ -40,6 +42,8 @@ class Guide:
         self.judged: Notifier[[]] = Notifier()
         self.asked: Notifier[[Action]] = Notifier()  # to show a view or panel, or open an example
         self._waiting: deque[Action] = deque()
+        self._run: str | None = None  # the last link, while a run that links began is not over
+        self._own_speed: Speed | None = None  # the user's, while such a run is hurried to its end
         self._acting = self._judging = self._refused = False
         self._seen: tuple[object, ...] = ()
         self._due = self._started = 0.0
@@ -53,22 +57,41 @@ class Guide:
     def finished(self) -> bool:
         return bool(self.verdicts) and all(verdict.met for verdict in self.verdicts)
 
+    @property
+    def hurrying(self) -> bool:
+        """Whether a link waits for the run of an earlier one."""
+        return self._own_speed is not None
+
     def follow(self, link: str) -> None:
-        """Do what a link says, in place of whatever the last one had still to do."""
+        """Do what a link says. If the last one is still training, that finishes first, flat out."""
         try:
             actions = [each for action in actions_in(link) for each in action.repeats]
         except PlaygroundError as error:
             self._bench.failed.emit(error)
             return
-        self.stop()
-        self._act(actions[0])
-        if not self._refused:
-            self._waiting.extend(actions[1:])
+        if link == self._run:  # a double click
+            return
+        if self._run and not self.hurrying and all(each.verb in LOOKING for each in actions):
+            for action in actions:
+                self._act(action)
+        elif self._run and actions[0].verb != "pause":
+            self._waiting.extend(actions)
+            self._run, self._own_speed = link, self._own_speed or self._bench.speed
+            self._bench.set_speed(FLAT_OUT)
+            self._bench.changed.emit()
+        else:
+            self.stop()
+            self._run = link if any(each.verb in ("train", "sweep") for each in actions) else None
+            self._act(actions[0])
+            if not self._refused:
+                self._waiting.extend(actions[1:])
         self._carry_on()
 
     def stop(self) -> None:
-        """Drop whatever the last link had still to do."""
+        """Drop whatever links had still to do."""
         self._waiting.clear()
+        self._run = None
+        self._slow_down()
 
     def saw(self, option: str, value: str) -> None:
         """The user has looked at a view, or selected something."""
@@ -82,9 +105,18 @@ class Guide:
         while not self._acting:
             self._judge()
             under_way = bench.training or bench.stepper.moving or bench.experiments.sweeping
-            if not self._waiting or under_way or self._judging:
+            if under_way or self._judging:
+                return
+            if not self._waiting:
+                self.stop()
                 return
             self._act(self._waiting.popleft())
+
+    def _slow_down(self) -> None:
+        speed, self._own_speed = self._own_speed, None
+        if speed and self._bench.speed == FLAT_OUT:
+            self._bench.set_speed(speed)
+            self._bench.changed.emit()
 
     def _act(self, action: Action) -> None:
         self._acting, self._refused = True, False
@@ -99,6 +131,8 @@ class Guide:
         bench, document = self._bench, self._bench.document
         match action:
             case ("train", epochs):
+                if not any(each.verb == "train" for each in self._waiting):
+                    self._slow_down()  # the last run is for watching
                 bench.train(int(epochs) if epochs else None)
             case ("pause", _):
                 bench.pause()
@@ -201,9 +235,10 @@ class Guide:
             self.saw("select", name)
 
     def _start_afresh(self) -> None:
-        self._waiting.clear()
+        self._own_speed = None
+        self.stop()
         self.verdicts, self._seen, self._judging = [], (), False
 
     def _give_up(self, error: Exception) -> None:
-        self._waiting.clear()
+        self.stop()
         self._refused = True

@@ -34,8 +34,8 @@ def test_trying_counts_only_in_a_run_that_is_long_enough():
     with Student(exercise("circle", *goals)) as student:
         student.follow("train:2;reset;set:batch_size=50;train:1;select:h1[2]")
         assert [each.reason for each in student.guide.verdicts] == [
-            "Still to try: 50.",
-            "Still to try: bias->y.",
+            "Still to do: train for 2 epochs with batch size set to 50.",
+            "Still to do: select bias→y.",
         ]
         student.follow("train:1;select:bias->y")
         assert student.guide.finished

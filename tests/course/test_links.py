@@ -3,9 +3,10 @@ import pytest
 
 from playground.course.actions import VERBS, actions_in
 from playground.course.text import page_of
-from playground.document.lesson import Lesson
+from playground.document.lesson import Lesson, Tried
 from playground.errors import PlaygroundError
 from playground.graph.model import WeightRef
+from playground.live.pace import Speed
 from playground.training.trainer import Trainer
 from tests.course.exercises import circle_within, exercise, or_by_hand
 from tests.course.following import Student
@@ -48,6 +49,32 @@ def test_actions_wait_for_one_another():
         assert student.document.epoch == 2
         assert student.document.graph.hidden[0].activation == "relu"
         assert student.asked == [("view", "hidden")]
+
+
+@pytest.mark.parametrize("speed", [Speed(1, "epoch"), Speed(1, "phase")])
+def test_a_link_lets_the_run_of_the_last_one_finish(speed):
+    goal = Tried(option="learning_rate", values=("0.1", "0.2", "0.3"), epochs=40)
+    with Student(exercise("circle", goal)) as student:
+        student.bench.set_speed(speed)
+        student.guide.follow("set:epochs=40&learning_rate=0.1;train;pin")
+        student.guide.follow("view:hidden")
+        assert student.asked == [("view", "hidden")]  # looking need not wait
+        for rate in (0.2, 0.2, 0.3):  # with a double click
+            student.guide.follow(f"reset;set:learning_rate={rate};train:40;pin")
+        student.settle()
+        runs = [pin.document for pin in student.bench.experiments.pins]
+        assert [(run.settings.learning_rate, run.epoch) for run in runs] == [
+            (0.1, 40), (0.2, 40), (0.3, 40),
+        ]  # fmt: skip
+        assert student.met == [True]
+        assert student.bench.speed == speed
+
+
+def test_a_pause_link_does_not_wait():
+    with Student("circle") as student:
+        student.guide.follow("train:1000000;pin")
+        student.follow("pause")
+        assert not student.bench.experiments.pins
 
 
 def test_links_edit_select_and_step():

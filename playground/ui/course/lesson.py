@@ -101,7 +101,8 @@ class LessonPanel(Panel):
             self._show_lesson(lesson)
         place, total = self._course.place, len(self._course.progress.lessons)
         kind = "Exercise" if lesson.hand_in else "Lesson"
-        self.place.setText(kind if place is None else f"Lesson {place + 1} of {total}")
+        waiting = " · finishing the last run first" * self._course.guide.hurrying
+        self.place.setText((kind if place is None else f"Lesson {place + 1} of {total}") + waiting)
         self.title.setText(document.title)
         self.back.setVisible(bool(place))
         self.next.setVisible(place is not None and place + 1 < total)

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from playground.course.calculations import working_order
 from playground.document.document import Document
 from playground.document.edits import reset
 from playground.document.lesson import Blank
@@ -51,8 +52,8 @@ def sheet_of(document: Document, key: AnswerKey, blanks: Collection[Blank]) -> S
     kinds = {*OF_PERCEPTRON, *(() if single else ("error", "delta"))}
     shown = [
         (number, column)
-        for number, column in enumerate(key.columns)
-        if column.kind in kinds or column.name in asked
+        for number in working_order(key)
+        if (column := key.columns[number]).kind in kinds or column.name in asked
     ]
     sheet = Sheet(
         [column_heading(column, single, key.columns) for _, column in shown],

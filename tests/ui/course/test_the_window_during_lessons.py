@@ -53,3 +53,11 @@ def test_hidden_step_units_draw_no_warning_where_nothing_learns():
     lesson = open_source("lesson-hidden-xor")
     assert not problems(lesson)
     assert problems(replace(lesson, lesson=None, hand_set=False))
+
+
+def test_the_table_asks_for_no_delta_before_those_that_it_needs(open_window):
+    sheet = open_window("lesson-backprop").desk.show_view("exercise").grid.sheet
+    columns = [line[0].place.column for line in sheet.cells]
+    deltas = [name for name in columns if name.startswith("delta")]
+    assert deltas == ["delta y2", "delta y1", "delta h2", "delta h1"]
+    assert columns.index("output y2") < columns.index("delta y2") < columns.index("weight h1->y1")
