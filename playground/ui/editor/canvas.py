@@ -100,7 +100,10 @@ class Canvas(Viewport):
         found, at = problems(frame.document), self.pointer.at
         notes.paint_badges(painter, frame, self.camera, found)
         hint, at_top = self._hint(frame), at is not None and at.y() > screen.center().y()
-        if frame.scene.graph.links and (at_top or not hint):  # a hint would half cover it
+        to_do = "\n".join(each.message for each in reversed(found) if not each.node)
+        if to_do and (at_top or not hint):
+            notes.paint_note(painter, screen, to_do, theme().warning, at_top=False)
+        elif frame.scene.graph.links and (at_top or not hint):  # a note would half cover it
             corner = QRect(0, self.height() - 24, 170, 24)
             self._legend.paint(painter, corner, None, partial(notes.paint_legend, screen=screen))
         if not self.pointer.dragging and (problem := self._most_pressing(found)) and problem.node:
@@ -108,8 +111,6 @@ class Canvas(Viewport):
             if block := frame.scene.folding.hidden.get(problem.node):
                 problem = problem._replace(message=f"In {block.name}: {problem.message}")
             notes.paint_callout(painter, screen, node, problem)
-        if (to_do := [each.message for each in found if not each.node]) and not (hint and at_top):
-            notes.paint_note(painter, screen, "\n".join(reversed(to_do)), theme().warning, True)
         if hint:
             notes.paint_note(painter, screen, hint, theme().accent, at_top)
 

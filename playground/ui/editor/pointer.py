@@ -41,6 +41,7 @@ class Pointer(QObject):
         self.gesture: Gesture | None = None
         self.dragging = False
         self._button = Mouse.NoButton
+        self._pressed: Gesture | None = None  # the last click, if it resized a layer
         self._space_held = False
         self._wires: Wires | None = None  # those that the gesture began on
         self._handlers: dict[QEvent.Type, Callable[[Any], bool | None]] = {
@@ -82,7 +83,8 @@ class Pointer(QObject):
         self.gesture = kind(self._canvas, event.position(), self.hit, extending)
 
     def _double_click(self, event: QMouseEvent) -> None:
-        if event.button() != Mouse.LeftButton or self._canvas.hit_at(event.position()).button:
+        self._hover(event.position())
+        if event.button() != Mouse.LeftButton or self.hit.button or self.hit.what == "badge":
             self._press(event)
         else:
             self.double_clicked.emit(event.position())
@@ -112,6 +114,8 @@ class Pointer(QObject):
             self.badge_clicked.emit(event.position())
         else:
             gesture.click()
+            button = gesture.hit.button
+            self._pressed = gesture if button and isinstance(button.subject, str) else None
         self._hover(event.position())
 
     def _drop_stale_gesture(self) -> None:
@@ -120,7 +124,11 @@ class Pointer(QObject):
             self.gesture, self.dragging = None, False
 
     def _hover(self, point: QPointF) -> None:
-        self.at, self.hit = point, self._canvas.hit_at(point)
+        """A + or − moves as its layer grows, but answers until the pointer itself moves on."""
+        if self._pressed and (point - self._pressed.start).manhattanLength() > DRAG_THRESHOLD:
+            self._pressed = None
+        self.at = point
+        self.hit = self._pressed.hit if self._pressed else self._canvas.hit_at(point)
         self._canvas.setCursor(_CURSORS[self.hit.what])
         self._bench.selection.update(hovered=self.hit.unit_ref if self.hit.what == "node" else None)
 
@@ -138,7 +146,7 @@ class Pointer(QObject):
             value = round(now + notches * WEIGHT_PER_NOTCH, 6)
             self._canvas.commands.set_weight(weight, value, ("wheel", weight))
         elif self.gesture is None:
-            self.hit = Hit()
+            self.hit, self._pressed = Hit(), None
             self._canvas.zoom(notches * 0.6, event.position())
 
     def _key(self, event: QKeyEvent) -> bool:
