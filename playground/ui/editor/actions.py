@@ -72,11 +72,15 @@ class Actions(QObject):
             key(name, partial(self._walk, QPointF(*way), False), name)
             key(name, partial(self._walk, QPointF(*way), True), f"Shift+{name}")
             key(name, partial(self._nudge, QPointF(*way)), f"Ctrl+{name}")
+        self._handling = [self.duplicate, self.rename, self.delete]
+        self._shaping = [
+            self.fold, self.dissolve, self.repeat, self.share, self.share_beside, self.unshare,
+            None, self.link, self.grow, self.shrink, self.split, self.merge,
+            None, self.freeze, self.off,
+        ]  # fmt: skip
         canvas.pointer.double_clicked.connect(self._double_click)
         canvas.pointer.menu_wanted.connect(self._open_menu)
-        canvas.pointer.badge_clicked.connect(
-            lambda point: self._pop_up(self._activation_menu(), point)
-        )
+        canvas.pointer.badge_clicked.connect(lambda at: self._pop_up(self._activation_menu(), at))
 
     def menus(self) -> Menus:
         return {
@@ -89,41 +93,27 @@ class Actions(QObject):
         """Offer only what applies to the selection."""
         focus, document = self._commands.focus, self._canvas.bench.document
         block, around = self._commands.block, blocks_around(document, focus.nodes)
-        for each in (self.cut, self.copy, self.duplicate, self.link, self.share_beside):
-            each.setEnabled(bool(focus.nodes))
-        in_box = any(each.folded for each in around)
-        for each in (self.grow, self.shrink, self.split):
-            each.setEnabled(bool(focus.nodes) and not in_box)
-        for each in (self.delete, self.freeze):
-            each.setEnabled(bool(focus.nodes or focus.weights))
-        can_prompt = self._canvas.isVisible()  # these ask for text on the canvas
-        self.add.setEnabled(can_prompt)
-        self.rename.setEnabled(can_prompt and (len(focus.nodes) == 1 or bool(block)))
-        for each in (self.repeat, self.share):
-            each.setEnabled(can_prompt and bool(focus.nodes))
-        self.merge.setEnabled(len(focus.nodes) > 1 and not in_box)
-        self.off.setEnabled(bool(focus.nodes or focus.unit))
-        verb = (
-            "Open the" if in_box else "Fold the" if block or len(focus.nodes) < 2 else "Fold into a"
-        )
-        self.fold.setText(f"{verb} bloc&k")
-        self.fold.setEnabled(len(focus.nodes) > 1 or bool(around))
-        self.fold_all.setEnabled(bool(document.blocks))
-        self.dissolve.setEnabled(bool(block))
+        nodes, in_box = focus.nodes, any(each.folded for each in around)
+        can_prompt = self._canvas.isVisible()  # some ask for text on the canvas
         twins = set().union(*twin_groups(document.graph).values())
-        self.unshare.setEnabled(not twins.isdisjoint(focus.nodes))
-
-    @property
-    def _handling(self) -> list[QAction | None]:
-        return [self.duplicate, self.rename, self.delete]
-
-    @property
-    def _shaping(self) -> list[QAction | None]:
-        return [
-            self.fold, self.dissolve, self.repeat, self.share, self.share_beside, self.unshare,
-            None, self.link, self.grow, self.shrink, self.split, self.merge,
-            None, self.freeze, self.off,
-        ]  # fmt: skip
+        for applies, *entries in (
+            (nodes, self.cut, self.copy, self.duplicate, self.link, self.share_beside),
+            (nodes and not in_box, self.grow, self.shrink, self.split),
+            (nodes or focus.weights, self.delete, self.freeze),
+            (can_prompt, self.add),
+            (can_prompt and (len(nodes) == 1 or block), self.rename),
+            (can_prompt and nodes, self.repeat, self.share),
+            (len(nodes) > 1 and not in_box, self.merge),
+            (nodes or focus.unit, self.off),
+            (len(nodes) > 1 or around, self.fold),
+            (document.blocks, self.fold_all),
+            (block, self.dissolve),
+            (twins.intersection(nodes), self.unshare),
+        ):
+            for entry in entries:
+                entry.setEnabled(bool(applies))
+        verb = "Open the" if in_box else "Fold the" if block or len(nodes) < 2 else "Fold into a"
+        self.fold.setText(f"{verb} bloc&k")
 
     def _key(self, text: str, triggered: Callable[[], object], *shortcuts: Shortcut) -> QAction:
         made = action(self, text, triggered, *shortcuts)
@@ -269,17 +259,17 @@ class Actions(QObject):
             kept = [node for node in focus.nodes if extending and node not in nodes]
             tiled = canvas.scene.bodies[found.node].units
             self._commands.select([*kept, *nodes], found if tiled else None)
-            if not QRectF(canvas.rect()).contains(canvas.on_screen(canvas.scene.rect_of(found))):
-                centre = canvas.camera.to_screen(canvas.scene.rect_of(found).center())
-                canvas.camera.pan(QRectF(canvas.rect()).center() - centre)
+            screen, rect = QRectF(canvas.rect()), canvas.on_screen(canvas.scene.rect_of(found))
+            if not screen.contains(rect):
+                canvas.camera.pan(screen.center() - rect.center())
 
     def _next_weight(self) -> None:
         """Step through the links of the selected unit, or of the one that a link leads to."""
         focus, wires = self._commands.focus, self._canvas.scene.wires
-        ring = [*dict.fromkeys(map(wires.weight, range(len(wires))))]
+        ring = [*dict.fromkeys(wires.weights)]
         if focus.nodes:
             unit = focus.unit.number if focus.unit else None
-            ring = [wires.weight(wire) for wire in wires.touching(focus.nodes[-1], unit)]
+            ring = [wires.weights[wire] for wire in wires.touching(focus.nodes[-1], unit)]
         elif focus.weights and focus.weights[-1] in ring:
             ring = ring[ring.index(focus.weights[-1]) + 1 :] or ring
         self._commands.select(weights=wires.bundle(ring[0]) if ring else ())

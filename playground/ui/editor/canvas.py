@@ -16,12 +16,6 @@ from playground.ui.chart.strokes import Cached
 from playground.ui.editor import paint_notes as notes
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.hits import Hit
-from playground.ui.editor.paint_handles import (
-    paint_dropped,
-    paint_handles,
-    paint_marked,
-    paint_slot,
-)
 from playground.ui.editor.paint_network import NetworkPainter
 from playground.ui.editor.pointer import Pointer
 from playground.ui.editor.scene import Scene
@@ -59,8 +53,7 @@ class Canvas(Viewport):
             painter.setRenderHint(QPainter.RenderHint.SmoothPixmapTransform)
             pointed = filter(None, (self.pointer.hit.weight, self.pointer.landing.link))
             self._network.paint(painter, self.rect(), frame, pointed, self.bench.training)
-            with self.camera.looking(painter):
-                self._paint_marks(painter, frame)
+            self.camera.paint(partial(self._paint_marks, frame), painter)
             if frame.scene.bodies:
                 self._paint_notes(painter, frame, screen)
             else:
@@ -72,22 +65,22 @@ class Canvas(Viewport):
         if not self.pointer.gesture:
             super()._follow(old)
 
-    def _paint_marks(self, painter: QPainter, frame: Frame) -> None:
+    def _paint_marks(self, frame: Frame, painter: QPainter) -> None:
         pointer, landing = self.pointer, self.pointer.landing
         for node, silent in self._dropped(frame).items():
             if silent.shape == frame.scene.plan.shapes.get(node):  # it may lag an edit
-                paint_dropped(painter, frame.scene, node, silent)
+                notes.paint_dropped(painter, frame.scene, node, silent)
         for overlay in self.overlays:
             painter.save()
             overlay.paint(painter, frame.scene, frame.document)
             painter.restore()
-        paint_marked(painter, frame.scene, self.commands.link_sources)
+        notes.paint_marked(painter, frame.scene, self.commands.link_sources)
         if landing.area:
-            paint_slot(painter, landing.area)
+            notes.paint_slot(painter, landing.area)
         if pointer.gesture and pointer.dragging:
             pointer.gesture.paint(painter)
         elif pointer.at is not None:
-            paint_handles(painter, frame, pointer.hit)
+            notes.paint_handles(painter, frame, pointer.hit)
 
     def _dropped(self, frame: Frame) -> Dropped:
         """By the example being stepped or, unless an input was set by hand, by the next one."""
@@ -98,7 +91,7 @@ class Canvas(Viewport):
 
     def _paint_notes(self, painter: QPainter, frame: Frame, screen: QRectF) -> None:
         found, at = problems(frame.document), self.pointer.at
-        notes.paint_badges(painter, frame, self.camera, found)
+        notes.paint_warnings(painter, self, found)
         hint, at_top = self._hint(frame), at is not None and at.y() > screen.center().y()
         to_do = "\n".join(each.message for each in reversed(found) if not each.node)
         if to_do and (at_top or not hint):

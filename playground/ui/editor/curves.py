@@ -13,14 +13,9 @@ _BOWS = (-60, 60, -104, 104, -160, 160, -240, 240, -340, 340)
 _CLEARANCE = np.array([-2, -18, 2, 4])  # around a node, with its name
 _LANE = 28.0  # under the nodes that it passes, clear of their weight counts
 _LEAD = 13.0  # how far a returning wire runs on before it turns
-
-
-def bezier_weights(t: Array) -> Array:
-    """(len(t), 4): how much each control point of a cubic counts at each t."""
-    return np.column_stack([(1 - t) ** 3, 3 * t * (1 - t) ** 2, 3 * t**2 * (1 - t), t**3])
-
-
-_ALONG = bezier_weights(np.linspace(0, 1, SAMPLES))
+_T = np.linspace(0, 1, SAMPLES)
+# (SAMPLES, 4): how much each control point of a cubic counts along the way.
+ALONG = np.column_stack([(1 - _T) ** 3, 3 * _T * (1 - _T) ** 2, 3 * _T**2 * (1 - _T), _T**3])
 
 
 def s_curves(starts: Array, ends: Array) -> Array:
@@ -51,15 +46,9 @@ def around(controls: Array, boxes: Array) -> Array:
 def collides(controls: Array, boxes: Array) -> Array:
     between = (boxes[:, 0] > controls[:, :1, 0]) & (boxes[:, 2] < controls[:, 3:, 0])
     wires, nodes = np.nonzero(between)
-    points, box = _ALONG @ controls[wires], boxes[nodes, None]
+    points, box = ALONG @ controls[wires], boxes[nodes, None]
     inside = np.any(np.all((points > box[..., :2]) & (points < box[..., 2:]), axis=2), axis=1)
     return np.isin(np.arange(len(controls)), wires[inside])
-
-
-def sampled(controls: Array) -> Array:
-    """(wires, SAMPLES, 2) points along the curves."""
-    points: Array = _ALONG @ controls
-    return points
 
 
 def curve_path(controls: Array) -> QPainterPath:

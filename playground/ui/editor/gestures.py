@@ -157,13 +157,3 @@ class DragWeight(Gesture):
         if self._first is not None:
             value = round(self._first + (self.start.y() - point.y()) * WEIGHT_PER_PIXEL, 2)
             self.commands.set_weight(self._weight, value, self)
-
-
-GESTURES: dict[str, type[Gesture]] = {
-    "nothing": RubberBand,
-    "button": Press,
-    "badge": MoveNodes,
-    "port": DrawLink,
-    "node": MoveNodes,
-    "weight": DragWeight,
-}

@@ -1,4 +1,4 @@
-"""What lies under the pointer, and the + and − buttons that may."""
+"""What lies under the pointer, and where a part would go if it were dropped there."""
 
 from collections.abc import Iterator
 from functools import lru_cache
@@ -6,11 +6,12 @@ from typing import Literal, NamedTuple
 
 from PySide6.QtCore import QLineF, QPointF, QRectF
 
-from playground.document.adding import Site, gaps, site_of
+from playground.document.adding import PARTS, Site, accepts, gaps, loose_ends, site_of
 from playground.document.nodes import size_setting
 from playground.graph.blocks import Block
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
+from playground.nn.layers import Input
 from playground.ui.editor import ink
 from playground.ui.editor.bodies import BADGE_RADIUS
 from playground.ui.editor.frame import Frame
@@ -20,6 +21,8 @@ from playground.ui.editor.scene import Scene
 
 BUTTON_RADIUS = 8.0
 PORT_REACH, WIRE_REACH = 9.0, 5.0  # in pixels on screen
+PART_MIME = "application/x-playground-part"
+LINK_REACH = 7.0  # pixels on screen
 
 
 class Button(NamedTuple):
@@ -60,7 +63,7 @@ def hit_at(frame: Frame, point: QPointF) -> Hit:
         if title_area(frame.scene, block).contains(point):
             return Hit("node", block.box, block=block)
     wire = frame.scene.wire_near(point, WIRE_REACH / frame.zoom)
-    return Hit() if wire is None else Hit("weight", weight=frame.scene.wires.weight(wire))
+    return Hit() if wire is None else Hit("weight", weight=frame.scene.wires.weights[wire])
 
 
 def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
@@ -143,3 +146,34 @@ def _unfolded(scene: Scene, site: Site) -> Site:
     sources, targets = (scene.folding.members(side) for side in site)
     links = [k for node in sources for k in scene.graph.links_from[node] if k.target in targets]
     return site_of(links)
+
+
+class Landing(NamedTuple):
+    """An empty site leaves the part unwired, just where it was dropped."""
+
+    site: Site = Site()
+    area: QRectF | None = None  # the gap, or the end of the chain, to light up
+    link: WeightRef | None = None  # or else the link
+
+
+def landing(frame: Frame, tag: str, point: QPointF) -> Landing:
+    """A layer takes a whole gap, or else the end of an unfinished chain. A unit splits a link."""
+    scene, part = frame.scene, PARTS[tag]
+    node = part.make(frame.document)
+    if isinstance(node.kind, Input):
+        return Landing()
+    ends, otherwise = loose_ends(scene.graph), Landing()
+    if part.joins_chain and ends and accepts(node.kind, Site(ends)):
+        last = scene.box_around(ends)
+        otherwise = Landing(Site(ends), QRectF(last.right(), last.top(), 40, last.height()))
+    if node.output or (otherwise.area and point.x() > last.center().x()):
+        return otherwise
+    for site, area in gap_areas(scene) if part.joins_chain else ():
+        if accepts(node.kind, site) and area.adjusted(-24, -44, 24, 30).contains(point):
+            return Landing(site, area)
+    wire = scene.wire_near(point, LINK_REACH / frame.zoom)
+    if wire is None or "->" not in (key := scene.wires.weights[wire].key):
+        return otherwise
+    keys = {weight.key for weight in scene.wires.bundle(WeightRef(key))}
+    links = [link for link in scene.graph.links if link.key in keys]
+    return Landing(site_of(links), link=WeightRef(key))

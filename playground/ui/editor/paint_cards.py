@@ -132,6 +132,4 @@ def _paint_image(painter: QPainter, window: QRectF, image: QImage) -> None:
     painter.setRenderHint(_SMOOTH, False)
     painter.drawImage(area, image)
     painter.setRenderHint(_SMOOTH)
-    painter.setPen(ink.pen(theme().line, 0))
-    painter.setBrush(ink.NO_BRUSH)
-    painter.drawRect(area)
+    ink.box(painter, area, 0, None, ink.pen(theme().line, 0))

@@ -1,6 +1,6 @@
 """The whole network, back to front. What training leaves alone is kept as pixels."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import partial
 
 import numpy as np
@@ -10,19 +10,18 @@ from PySide6.QtGui import QColor, QPainter
 from playground.arrays import Array
 from playground.graph.model import WeightRef
 from playground.graph.sharing import twins_of
+from playground.nn.activations import ACTIVATIONS
+from playground.nn.layers import Dropout, Input
 from playground.ui.chart.strokes import Cached
 from playground.ui.editor import ink
 from playground.ui.editor import paint_blocks as blocks
 from playground.ui.editor import paint_cards as cards
 from playground.ui.editor import paint_tiles as tiles
-from playground.ui.editor.bodies import Body
-from playground.ui.editor.camera import Camera
+from playground.ui.editor.bodies import CLASS_NAME_WIDTH, INPUT_NAME_WIDTH, Body
 from playground.ui.editor.frame import Frame
-from playground.ui.editor.paint_names import paint_names
 from playground.ui.editor.paint_wires import MOST_NUMBERS, levels_of, paint_numbers, paint_wires
+from playground.ui.editor.viewport import Camera, Painting
 from playground.ui.theme import theme
-
-Painting = Callable[[QPainter], object]
 
 
 class NetworkPainter:
@@ -51,7 +50,7 @@ class NetworkPainter:
         hovered = focus.hovered if focus.hovered and focus.hovered.node in scene.bodies else None
         lit = scene.wires.touching(*hovered).tolist() if hovered else []
         chosen = {wire for weight in (*focus.weights, *pointed) for wire in scene.wires.of(weight)}
-        levels = self._levels_to_show(frame, training)
+        levels, in_scene = self._levels_to_show(frame, training), self._camera.paint
 
         def under(painter: QPainter) -> None:
             _paint_ground(painter, frame, nodes)
@@ -63,26 +62,20 @@ class NetworkPainter:
                     cards.paint_card(painter, frame, body)
 
         def keep(sheet: Cached, key: object, painting: Painting, ground: str) -> None:
-            placed = partial(self._in_scene, painting)
-            sheet.paint(painter, screen, (scene, visible, key), placed, ground)
+            sheet.paint(painter, screen, (scene, visible, key), partial(in_scene, painting), ground)
 
         keep(self._under, (levels.tobytes(), focus.nodes, lit, chosen), under, theme().card)
-        self._in_scene(partial(_paint_faces, frame, nodes), painter)
+        in_scene(partial(_paint_faces, frame, nodes), painter)
         if frame.legible:
             in_boxes = scene.folding.hidden.keys() & focus.nodes
             key = (focus.unit, hovered, frame.winner, frame.shows_example, in_boxes)
             keep(self._trim, key, partial(_paint_trim, frame, nodes), "transparent")
-            self._in_scene(partial(_paint_figures, frame, nodes, lit, chosen), painter)
-        else:
-            self._paint_selection_from_afar(painter, frame)
-
-    def _paint_selection_from_afar(self, painter: QPainter, frame: Frame) -> None:
-        """A glow under a node of a few pixels would not show, so the node itself is coloured."""
-        scene, on_screen = frame.scene, self._camera.transform.mapRect
-        rects = [on_screen(scene.outline(node)) for node in scene.folding.shown(frame.focus.nodes)]
-        painter.setPen(ink.pen(theme().accent))
-        painter.setBrush(ink.faded(theme().accent, 0.55))
-        painter.drawRects(rects)
+            in_scene(partial(_paint_figures, frame, nodes, lit, chosen), painter)
+        else:  # a glow under a node of a few pixels would not show, so the node itself is coloured
+            painter.setPen(ink.pen(theme().accent))
+            painter.setBrush(ink.faded(theme().accent, 0.55))
+            outlines = map(scene.outline, scene.folding.shown(focus.nodes))
+            painter.drawRects([*map(self._camera.transform.mapRect, outlines)])
 
     def _levels_to_show(self, frame: Frame, training: bool) -> Array:
         """Training makes weights tremble, so wires then wait until one has visibly changed."""
@@ -92,10 +85,6 @@ class NetworkPainter:
         if not comparable or (np.abs(levels - self._levels) * wires.widths >= 1).any():
             self._levels = levels
         return self._levels.round().astype(int)
-
-    def _in_scene(self, painting: Painting, painter: QPainter) -> None:
-        with self._camera.looking(painter):
-            painting(painter)
 
 
 def _at_each(painter: QPainter, frame: Frame, nodes: list[str]) -> Iterator[Body]:
@@ -137,7 +126,7 @@ def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
             cards.paint_captions(painter, frame, body, blocks.box_caption(frame, body.block))
         else:
             (tiles.paint_edges if body.units else cards.paint_captions)(painter, frame, body)
-        paint_names(painter, frame, body)
+        _paint_names(painter, frame, body)
         tiles.paint_badges(painter, body)
 
 
@@ -151,3 +140,49 @@ def _paint_figures(
     if lit or not frame.numbered:
         written = {wire for few in (lit, chosen) if len(few) <= MOST_NUMBERS for wire in few}
     paint_numbers(painter, frame.scene, frame.wire_weights, written)
+
+
+def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
+    """Over each node, and beside the tiles of the inputs and the classes."""
+    look, node, schema = theme(), body.node, frame.document.data.schema
+    scale = frame.scene.lettering
+    pixels, width = round(11 * scale), 130 * scale if body.units else 2 * body.reach + 22
+    height = max(pixels, ink.SMALLEST / frame.zoom) + 4
+    above = QRectF(-width / 2, body.rect.top() - (10 if body.block else 7) - height, width, height)
+    name = _name(frame, body)
+    full = f"{name} · {ACTIVATIONS[node.activation].label}"
+    is_layer = body.units > 1 and not isinstance(node.kind, Input)
+    if not (is_layer and ink.write(painter, above, [full], look.text, pixels, True, on_wires=True)):
+        ink.write(painter, above, name, look.text, pixels, True, on_wires=True)
+    if body.block:
+        return
+    if body.units and (original := frame.shared_from(body)):
+        above.translate(0, 2 - height)
+        ink.write(painter, above, f"shares {original}", look.good, pixels - 1)
+    if node.keep < 1 and not isinstance(node.kind, Dropout):  # whose card says so
+        above.translate(0, 2 - height)
+        ink.write(painter, above, [f"keep {node.keep:g}"], look.muted, pixels - 1)
+    if body.units < 2 or (body.pins[1] - body.pins[0]) * frame.zoom < ink.SMALLEST:
+        return
+    pixels = round(12 * scale)
+    if isinstance(node.kind, Input):
+        width = INPUT_NAME_WIDTH * scale
+        for pin, name in zip(body.pins, schema.input_names[node.kind.column - 1 :], strict=False):
+            beside = QRectF(body.rect.left() - width - 5, pin - 8, width, 16)
+            ink.write(painter, beside, name, look.muted, pixels, align=ink.RIGHT)
+    elif frame.scene.plan.outputs == [node] and body.units == len(schema.classes):
+        for unit, (pin, name) in enumerate(zip(body.pins, schema.classes, strict=True)):
+            beside = QRectF(body.rect.right() + 5, pin - 8, CLASS_NAME_WIDTH * scale, 16)
+            won = unit == frame.winner
+            ink.write(
+                painter, beside, name, look.text if won else look.muted, pixels, won, ink.LEFT
+            )
+
+
+def _name(frame: Frame, body: Body) -> str:
+    node = body.node
+    if not isinstance(node.kind, Input):
+        return node.name
+    names, column = frame.document.data.schema.input_names, node.kind.column
+    unnamed = body.units == 1 and node.name == f"x{column}"
+    return names[column - 1] if unnamed and column <= len(names) else node.name

@@ -1,34 +1,40 @@
-"""Words and marks over the network, in pixels on screen: mistakes, hints and the legend."""
+"""What lies over the network: notes, in pixels on screen, and handles and marks in the scene."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import compress
 
-from PySide6.QtCore import QPointF, QRectF, Qt
+from PySide6.QtCore import QMarginsF, QPointF, QRectF, Qt
 from PySide6.QtGui import QColor, QFontMetricsF, QPainter
 
+from playground.arrays import Array
+from playground.graph.blocks import Block
 from playground.graph.checks import Problem
+from playground.nn.layers import Dropout
 from playground.ui.editor import ink
-from playground.ui.editor.camera import Camera
 from playground.ui.editor.frame import Frame
+from playground.ui.editor.hits import BUTTON_RADIUS, Hit, buttons, ports_of
+from playground.ui.editor.paint_cards import cells
 from playground.ui.editor.paint_wires import LEGEND_WEIGHTS, levels_of, wire_pens
+from playground.ui.editor.scene import Scene
+from playground.ui.editor.viewport import Viewport
 from playground.ui.theme import theme
 
 CALLOUT_WIDTH = 250
-MOST_BADGES = 60
+MOST_WARNINGS = 60
 _WRAPPED = int(Qt.TextFlag.TextWordWrap)
 _PADDING = 7
+MOST_PORTS = 60  # a larger network shows only those of the node under the pointer
 
 
-def problem_colour(problem: Problem) -> str:
+def _colour(problem: Problem) -> str:
     return theme().danger if problem.fatal else theme().warning
 
 
-def paint_badges(painter: QPainter, frame: Frame, camera: Camera, found: Sequence[Problem]) -> None:
-    for problem in reversed(found[:MOST_BADGES]):  # the gravest of a node's problems on top
+def paint_warnings(painter: QPainter, canvas: Viewport, found: Sequence[Problem]) -> None:
+    for problem in reversed(found[:MOST_WARNINGS]):  # the gravest of a node's problems on top
         if problem.node:
-            corner = camera.to_screen(frame.scene.node_rect(problem.node).topLeft())
-            ink.disc(
-                painter, corner, 7, QColor(problem_colour(problem)), ink.pen(theme().card, 1.5)
-            )
+            corner = canvas.on_screen(canvas.scene.node_rect(problem.node)).topLeft()
+            ink.disc(painter, corner, 7, QColor(_colour(problem)), ink.pen(theme().card, 1.5))
             ink.write(painter, ink.around(corner, 14, 14), "!", theme().card, 10, bold=True)
 
 
@@ -36,7 +42,7 @@ def paint_callout(painter: QPainter, screen: QRectF, node: QRectF, problem: Prob
     """Under a node or, where there is no room, over it."""
     if not screen.intersects(node):
         return
-    card, colour = _sized(problem.message, CALLOUT_WIDTH), problem_colour(problem)
+    card, colour = _sized(problem.message, CALLOUT_WIDTH), _colour(problem)
     x = node.center().x()
     card.moveLeft(max(min(x - card.width() / 2, screen.right() - card.width() - 4), 4))
     card.moveTop(node.bottom() + 40)
@@ -87,3 +93,62 @@ def _paint_card(painter: QPainter, card: QRectF, text: str, edge: str) -> None:
     painter.setFont(ink.face(12))
     painter.setPen(ink.pen(theme().text))
     painter.drawText(card.adjusted(_PADDING, _PADDING - 1, -_PADDING, 0), _WRAPPED, text)
+
+
+def paint_handles(painter: QPainter, frame: Frame, hit: Hit) -> None:
+    look, scene = theme(), frame.scene
+    card, accent = QColor(look.card), QColor(look.accent)
+    few = frame.legible and len(scene.bodies) <= MOST_PORTS
+    enlarged = min(max(1 / frame.zoom, 1), 1.6)
+    for node in scene.bodies if few else {hit.node} & scene.bodies.keys():
+        if not scene.bodies[node].node.output:
+            for unit in ports_of(scene, node):
+                aimed = hit[:3] == ("port", node, unit)
+                radius = enlarged * (6 if aimed else 4.5 if node == hit.node else 3)
+                edge = ink.pen(look.accent if node == hit.node else look.muted, 1.3)
+                ink.disc(painter, scene.port(node, unit), radius, accent if aimed else card, edge)
+    for button in buttons(frame):
+        aimed, centre = button == hit.button, button.centre
+        fill, sign = (accent, look.on_accent) if aimed else (QColor(look.field), look.text)
+        ink.disc(painter, centre, BUTTON_RADIUS, fill, ink.pen(look.line))
+        painter.setPen(ink.pen(sign, 1.4))
+        if isinstance(button.subject, Block):  # two corners, which point apart or together
+            for way in (1, -1):
+                tip = centre + QPointF(way, -way) * (3.3 if button.step > 0 else 1)
+                arm = 3.3 * way * button.step
+                painter.drawPolyline([tip - QPointF(arm, 0), tip, tip + QPointF(0, arm)])
+        else:
+            for stroke in (QPointF(3.5, 0), QPointF(0, 3.5))[: 2 if button.step > 0 else 1]:
+                painter.drawLine(centre - stroke, centre + stroke)
+
+
+def paint_marked(painter: QPainter, scene: Scene, nodes: Iterable[str]) -> None:
+    """The nodes that wait to be linked to the next selection."""
+    for node in scene.bodies.keys() & nodes:
+        ring = scene.node_rect(node).adjusted(-5, -5, 5, 5)
+        ink.box(painter, ring, 11, None, ink.pen(theme().accent, 1.6, dashed=True))
+
+
+def paint_dropped(painter: QPainter, scene: Scene, node: str, silent: Array) -> None:
+    """Crosses on the units that dropout silences: a Dropout node's, and those that feed only it."""
+    look, graph, crossed = theme(), scene.graph, [node]
+    if isinstance(graph[node].kind, Dropout):
+        sources = (link.source for link in graph.links_into[node])
+        crossed += [source for source in sources if len(graph.links_from[source]) == 1]
+    for each in (each for each in crossed if each not in scene.folding.hidden):
+        for cell in compress(cells(scene.bodies[each]), silent.flat):
+            cell = cell.translated(*scene.places[each])
+            ink.box(painter, cell, cell.width() / 9, ink.faded(look.card, 0.75), None)
+            painter.setPen(ink.pen(look.text, min(cell.width() / 7, 2)))
+            cell -= QMarginsF() + cell.width() / 6
+            painter.drawLine(cell.topLeft(), cell.bottomRight())
+            painter.drawLine(cell.topRight(), cell.bottomLeft())
+    rect = scene.node_rect(node)
+    below = QPointF(rect.center().x(), rect.bottom() + (34 if scene.body(node).units else 13))
+    ink.pill(painter, below, f"{silent.sum():,} dropped", look.text)
+
+
+def paint_slot(painter: QPainter, area: QRectF) -> None:
+    """The place in the chain that a dragged layer would take."""
+    slot = ink.around(area.center(), min(area.width() - 6, 34), area.height() + 16)
+    ink.box(painter, slot, 8, ink.faded(theme().accent, 0.2), ink.pen(theme().accent, 1.5, True))

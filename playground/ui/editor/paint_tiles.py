@@ -2,7 +2,6 @@
 
 import math
 from functools import cache
-from itertools import repeat
 
 import numpy as np
 from PySide6.QtCore import QPointF, QRectF
@@ -11,7 +10,6 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.nn.activations import ACTIVATIONS
-from playground.nn.layers import Input
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import polygon
 from playground.ui.colours import class_colour, ramp, signed_image, signed_stops
@@ -54,10 +52,8 @@ def paint_faces(painter: QPainter, frame: Frame, body: Body) -> None:
             painter.drawImage(face, picture)
         return
     values = frame.values(body.node.id)
-    for face, value in zip(
-        body.faces, repeat(0) if values is None else values.tolist(), strict=False
-    ):
-        painter.fillRect(face, _shade(value))
+    for unit, face in enumerate(body.faces):
+        painter.fillRect(face, _shade(0 if values is None else values[unit]))
     _paint_responses(painter, frame, body)
 
 
@@ -109,17 +105,13 @@ def _pictures(frame: Frame, body: Body) -> list[QImage] | None:
     if len(maps := frame.thumbnails.of_units.get(node.id, [])) == body.units:
         return maps
     links = graph.links_into[node.id]
-    if len(links) == 1 and isinstance(graph[links[0].source].kind, Input):
-        weights = frame.parameter(links[0].key)
-        if (
-            weights is not None
-            and weights.ndim == 4
-            and weights.any()
-            and frame.focus.probe is None
-        ):
-            scale = 0.6 * float(np.abs(weights).max())
-            return [signed_image(weights[..., n].mean(axis=0), scale) for n in range(body.units)]
-    return None
+    if frame.focus.probe is not None or len(links) != 1:
+        return None
+    weights = frame.parameter(links[0].key) if graph[links[0].source] in graph.inputs else None
+    if weights is None or weights.ndim != 4 or not weights.any():
+        return None
+    scale = 0.6 * float(np.abs(weights).max())
+    return [signed_image(weights[..., n].mean(axis=0), scale) for n in range(body.units)]
 
 
 def _paint_responses(painter: QPainter, frame: Frame, body: Body) -> None:
@@ -145,9 +137,7 @@ def _paint_responses(painter: QPainter, frame: Frame, body: Body) -> None:
         colour, x = class_colour(number), left + (number + 0.1) * pitch
         for level, height in zip(body.pins, column, strict=True):
             if abs(height) > LEAST_BAR:
-                painter.fillRect(
-                    QRectF(x, level - max(height, 0), 0.8 * pitch, abs(height)), colour
-                )
+                painter.fillRect(QRectF(x, level, 0.8 * pitch, -height).normalized(), colour)
 
 
 def _paint_bias(painter: QPainter, frame: Frame, body: Body, unit: int, bias: float) -> None:

@@ -78,7 +78,7 @@ def paint_wires(
 def paint_numbers(painter: QPainter, scene: Scene, weights: Array, wires: Collection[int]) -> None:
     look = theme()
     for wire in wires:
-        if scene.wires.cells[wire]:
+        if scene.wires.weights[wire].cell:
             colour = look.negative if weights[wire] < 0 else look.positive
             ink.pill(painter, number_place(scene, wire), ink.short(weights[wire]), colour)
 
@@ -96,21 +96,14 @@ def number_place(scene: Scene, wire: int) -> QPointF:
 def _stroke(
     painter: QPainter, scene: Scene, wires: Collection[int], levels: Array, faint: bool
 ) -> None:
-    if not wires:
-        return
     pens = cache(partial(wire_pens, theme()))  # a theme is slow to hash
-    positions, frozen, each_level = (
-        scene.wires.positions.tolist(),
-        scene.graph.frozen,
-        levels.tolist(),
-    )
-    widths = scene.wires.widths.tolist()
+    positions, widths = scene.wires.positions, scene.wires.widths
     for wire in wires:
         if positions[wire] == NO_WEIGHT:
             _paint_arrow(painter, scene.path(wire))
             continue
-        dashed = bool(frozen) and not scene.plan.trainable[positions[wire]]
-        painter.strokePath(scene.path(wire), pens(widths[wire], faint, dashed)[each_level[wire]])
+        dashed = bool(scene.graph.frozen) and not scene.plan.trainable[positions[wire]]
+        painter.strokePath(scene.path(wire), pens(widths[wire], faint, dashed)[levels[wire]])
 
 
 def _paint_arrow(painter: QPainter, path: QPainterPath) -> None:

@@ -7,9 +7,9 @@ from PySide6.QtCore import QEvent, QObject, QPointF, Qt, Signal
 from PySide6.QtGui import QDragMoveEvent, QDropEvent, QKeyEvent, QMouseEvent, QWheelEvent
 
 from playground.document.adding import PARTS
-from playground.ui.editor.dropping import PART_MIME, Landing, landing
-from playground.ui.editor.gestures import GESTURES, Gesture, Pan
-from playground.ui.editor.hits import Hit
+from playground.ui.editor import gestures
+from playground.ui.editor.gestures import Gesture, Pan
+from playground.ui.editor.hits import PART_MIME, Hit, Landing, landing
 from playground.ui.editor.viewport import Viewport
 from playground.ui.editor.wires import Wires
 
@@ -18,13 +18,13 @@ Cursor, Modifier, Mouse = Qt.CursorShape, Qt.KeyboardModifier, Qt.MouseButton
 DRAG_THRESHOLD = 4  # pixels
 WEIGHT_PER_NOTCH = 0.1
 NOTCH = 120  # Qt's count for one click of a wheel
-_CURSORS = {
-    "nothing": Cursor.ArrowCursor,
-    "button": Cursor.PointingHandCursor,
-    "badge": Cursor.PointingHandCursor,
-    "port": Cursor.CrossCursor,
-    "node": Cursor.OpenHandCursor,
-    "weight": Cursor.SizeVerCursor,
+_BY_HIT: dict[str, tuple[Qt.CursorShape, type[Gesture]]] = {
+    "nothing": (Cursor.ArrowCursor, gestures.RubberBand),
+    "button": (Cursor.PointingHandCursor, gestures.Press),
+    "badge": (Cursor.PointingHandCursor, gestures.MoveNodes),
+    "port": (Cursor.CrossCursor, gestures.DrawLink),
+    "node": (Cursor.OpenHandCursor, gestures.MoveNodes),
+    "weight": (Cursor.SizeVerCursor, gestures.DragWeight),
 }
 
 
@@ -78,7 +78,7 @@ class Pointer(QObject):
         self._button = event.button()
         panning = self._button != Mouse.LeftButton or self._space_held
         extending = bool(event.modifiers() & (Modifier.ShiftModifier | Modifier.ControlModifier))
-        kind = Pan if panning else GESTURES[self.hit.what]
+        kind = Pan if panning else _BY_HIT[self.hit.what][1]
         self._wires = self._canvas.scene.wires
         self.gesture = kind(self._canvas, event.position(), self.hit, extending)
 
@@ -129,7 +129,7 @@ class Pointer(QObject):
             self._pressed = None
         self.at = point
         self.hit = self._pressed.hit if self._pressed else self._canvas.hit_at(point)
-        self._canvas.setCursor(_CURSORS[self.hit.what])
+        self._canvas.setCursor(_BY_HIT[self.hit.what][0])
         self._bench.selection.update(hovered=self.hit.unit_ref if self.hit.what == "node" else None)
 
     def _leave(self, event: QEvent) -> None:
@@ -162,8 +162,8 @@ class Pointer(QObject):
     def _drag_over(self, event: QDragMoveEvent) -> bool:
         if not (tag := _dragged_part(event)):
             return False  # the window opens files
-        frame = self._canvas.frame
-        self.landing = landing(frame, tag, self._canvas.camera.to_scene(event.position()))
+        place = self._canvas.camera.to_scene(event.position())
+        self.landing = landing(self._canvas.frame, tag, place)
         event.acceptProposedAction()
         return True
 
@@ -178,9 +178,8 @@ class Pointer(QObject):
 
     def put(self, tag: str, point: QPointF, size: int | None = None) -> None:
         """Add a part as if it had been dropped at a point on screen."""
-        frame = self._canvas.frame
         place = self._canvas.camera.to_scene(point)
-        self._canvas.commands.add(tag, landing(frame, tag, place).site, place, size)
+        self._canvas.commands.add(tag, landing(self._canvas.frame, tag, place).site, place, size)
 
 
 def _dragged_part(event: QDropEvent) -> str | None:

@@ -36,14 +36,12 @@ def _build(
     choices = [node for node in plan.outputs if node.activation == "softmax"]
     as_cards = choices if pictures and len(choices) > 1 else []
     is_long = pictures and len(plan.graph.nodes) > MOST_SPREAD_CARDS
-    bodies = {
-        node.id: Body(node, plan.shapes.get(node.id), pictures, is_long, node in as_cards)
-        for node in folding.graph.nodes
-    }
-    for box in bodies.keys() & folding.hidden:
-        block = folding.hidden[box]
-        shape = output_shape(plan.graph, block)
-        bodies[box] = Body(folding.graph[box], shape, pictures, is_long, True, block)
+    bodies = {}
+    for node in folding.graph.nodes:
+        block = folding.hidden.get(node.id)
+        shape = output_shape(plan.graph, block) if block else plan.shapes.get(node.id)
+        as_card = bool(block) or node in as_cards
+        bodies[node.id] = Body(node, shape, pictures, is_long, as_card, block)
     return folding, bodies, Wires(plan, folding, bodies, bias_links)
 
 
@@ -69,8 +67,8 @@ class Scene:
 
     def __init__(self, document: Document, bias_links: bool = False) -> None:
         self.plan, self.graph, self.bias_links = document.plan, document.graph, bias_links
-        self._given, self._schema = document.positions, document.data.schema
-        self._blocks = document.blocks
+        self._given, self._blocks = document.positions, document.blocks
+        self._schema = document.data.schema
         self.folding, self.bodies, self.wires = _build(
             self.plan, self._blocks, self._schema.pictures, bias_links
         )
@@ -173,15 +171,11 @@ class Scene:
         return np.flatnonzero(across & down)
 
     def wire_near(self, point: QPointF, reach: float) -> int | None:
-        if not len(self.wires):
-            return None
-        place = np.array([point.x(), point.y()])
-        away = curves.distances(
-            curves.sampled(self._controls) if self.curved else self.lines, place
-        )
+        place = np.array(point.toTuple())
+        away = curves.distances(curves.ALONG @ self._controls if self.curved else self.lines, place)
         for wire, corners in self._detours.items():
             away[wire] = curves.distances(corners[None], place)[0]
-        return int(away.argmin()) if away.min() <= reach else None
+        return int(away.argmin()) if away.min(initial=np.inf) <= reach else None
 
     @cached_property
     def frames(self) -> dict[Block, QRectF]:
@@ -198,7 +192,7 @@ class Scene:
         """Around all nodes and wires, with room for names and buttons."""
         if not self.bodies:
             return QRectF()
-        courses = [curves.sampled(self._controls)] if self.curved else []
+        courses = [curves.ALONG @ self._controls] if self.curved else []
         parts = [self._boxes, self.ones, *courses, *self._detours.values()]
         points = np.vstack([part.reshape(-1, 2) for part in parts])
         box = QRectF(QPointF(*points.min(axis=0)), QPointF(*points.max(axis=0)))
@@ -214,8 +208,7 @@ class Scene:
         """(columns, 2): the centres of the +1 units, each under the sources of its column."""
         centres = []
         for column in self.wires.bias_columns:
-            sources = {link.source for node in column for link in self.graph.links_into[node]}
-            sources = set(map(self.shown, sources))
+            sources = [self.shown(k.source) for node in column for k in self.graph.links_into[node]]
             nearest = max((self.places[node][0] for node in sources), default=0)
             before = self.box_around(n for n in sources if self.places[n][0] > nearest - 40)
             above = before if sources else self.box_around(column).translated(-120, 0)
@@ -263,11 +256,8 @@ class Scene:
         backward = (ends[:, 0] < starts[:, 0] - 20) & (self.wires.sources < len(self.bodies))
         firsts: dict[tuple[float, ...], Array] = {}  # by its start and its row, the leftmost detour
         for wire in sorted(np.flatnonzero(backward).tolist(), key=lambda wire: ends[wire, 0]):
-            (start, end), pair = (
-                self.lines[wire],
-                [self.wires.sources[wire], self.wires.targets[wire]],
-            )
-            source, target = self._boxes[pair]
+            start, end = self.lines[wire]
+            source, target = self._boxes[[self.wires.sources[wire], self.wires.targets[wire]]]
             lane = curves.free_lane(source, target, np.vstack([self._boxes, frames]))
             detours[wire] = curves.detour(start, end, lane)
             first = firsts.setdefault((*start, round(end[1])), detours[wire])

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import chain, product
+from itertools import compress, product
 from math import prod
 
 import numpy as np
@@ -18,8 +18,8 @@ from playground.ui.editor.bodies import CARD_HEIGHT, Body
 NO_WEIGHT = -1
 MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
 SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a card
-# Source, target, the heights of their pins, the place in the flat vector, and the gain.
-_Row = tuple[int, int, float, float, int, float]
+# Its weight, its source and target, the heights of their pins, its place in the flat vector, gain.
+_Row = tuple[WeightRef, int, int, float, float, int, float]
 
 
 class Wires:
@@ -38,31 +38,24 @@ class Wires:
         self._numbers |= {node: self._numbers[block.box] for node, block in self._hidden.items()}
         # By box and side, the hidden nodes that weights lead from (0) or to (1), numbered.
         self._at_boxes = defaultdict[tuple[str, int], dict[str, int]](dict)
-        self._keys: list[str] = []
-        self.cells: list[tuple[int, ...]] = []  # empty where a wire stands for its whole link
-        rows = self._link_rows()
         self.bias_columns = [
             biased
             for column in (columns_of(folding.graph) if bias_links else ())
             if (biased := [n for n in column if bodies[n].units and f"{n}.bias" in plan.slots])
         ]
-        rows += self._bias_rows()
-        table = np.fromiter(chain.from_iterable(rows), float, 6 * len(rows)).reshape(-1, 6)
+        rows = [*self._link_rows(), *self._bias_rows()]
+        self.weights = [row[0] for row in rows]  # with no cell, a wire stands for its whole link
+        table = np.array([*zip(*rows, strict=True)][1:], float).reshape(6, -1).T
         self.sources, self.targets, self.positions = table[:, [0, 1, 4]].astype(int).T
         self.source_pins, self.target_pins, self.gains = table[:, [2, 3, 5]].T
 
     def __len__(self) -> int:
-        return len(self._keys)
-
-    def weight(self, wire: int) -> WeightRef:
-        return WeightRef(self._keys[wire], self.cells[wire])
+        return len(self.weights)
 
     def of(self, weight: WeightRef) -> list[int]:
         """The wires of one weight or of a whole link."""
         wires = self._by_key.get(weight.key, [])
-        if not weight.cell:
-            return wires
-        return [wire for wire in wires if self.cells[wire] == weight.cell]
+        return [wire for wire in wires if not weight.cell or self.weights[wire] == weight]
 
     def touching(self, node: str, unit: int | None = None) -> Array:
         """The wires into and out of a node, or one of its tiles."""
@@ -79,38 +72,32 @@ class Wires:
         if not wires or self.positions[wire := wires[0]] != NO_WEIGHT:
             return [weight]
         alike = (self.sources == self.sources[wire]) & (self.targets == self.targets[wire])
-        return [*map(self.weight, np.flatnonzero(alike & (self.positions == NO_WEIGHT)).tolist())]
+        return [*compress(self.weights, alike & (self.positions == NO_WEIGHT))]
 
     @cached_property
     def widths(self) -> Array:
         """For each wire, a share of the usual width."""
         full = max(MOST_FULL_WIDTH / max(len(self), MOST_FULL_WIDTH), 0.5)
-        return np.array([full if cell else SAMPLE_WIDTH for cell in self.cells])
+        return np.array([full if cell else SAMPLE_WIDTH for _, cell in self.weights])
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
         wires: dict[str, list[int]] = {}
-        for wire, key in enumerate(self._keys):
+        for wire, (key, _) in enumerate(self.weights):
             wires.setdefault(key, []).append(wire)
         return wires
 
-    def _link_rows(self) -> list[_Row]:
-        rows: list[_Row] = []
+    def _link_rows(self) -> Iterator[_Row]:
         single = {node for node, body in self._bodies.items() if body.units == 1}
         numbers, slots = self._numbers, self._plan.slots
-        keys, cells = self._keys, self.cells
-        links = self._links_on_show() if self._hidden else self._plan.graph.links
-        for link in links:
+        for link in self._links_on_show() if self._hidden else self._plan.graph.links:
             key, source, target = link.key, link.source, link.target
-            slot = slots.get(key)
-            if slot is None or (source in single and target in single and slot.exists is None):
-                position = NO_WEIGHT if slot is None else slot.offset
-                rows.append((numbers[source], numbers[target], 0, 0, position, 1))
-                keys.append(key)
-                cells.append(() if slot is None else (0, 0))
+            if (slot := slots.get(key)) is None:
+                yield WeightRef(key), numbers[source], numbers[target], 0, 0, NO_WEIGHT, 1
+            elif source in single and target in single and slot.exists is None:  # the quick case
+                yield WeightRef(key, (0, 0)), numbers[source], numbers[target], 0, 0, slot.offset, 1
             else:
-                rows += self._fan(link)
-        return rows
+                yield from self._fan(link)
 
     def _links_on_show(self) -> list[Link]:
         links, numbers = self._plan.graph.links, self._numbers
@@ -133,8 +120,9 @@ class Wires:
             rows = np.unravel_index(source.unit_at(i), slot.shape[:-1])
             cell = (*map(int, rows), target.unit_at(j))
             if not complete or slot.exists is None or slot.exists[cell]:
-                self._note(link.key, cell if complete else ())
-                yield (*ends, leaves, enters, self._plan.position(WeightRef(link.key, cell)), gain)
+                shown = WeightRef(link.key, cell if complete else ())
+                position = self._plan.position(WeightRef(link.key, cell))
+                yield (shown, *ends, leaves, enters, position, gain)
 
     def _end(self, node: str, side: int) -> tuple[Body, list[float], bool]:
         """A node's body, the heights of its pins, and whether each of its units has one."""
@@ -152,9 +140,4 @@ class Wires:
             for node in column:
                 for unit, pin in enumerate(self._bodies[node].pins):
                     bias = WeightRef(f"{node}.bias", (unit,))
-                    self._note(*bias)
-                    yield one, self._numbers[node], 0, pin, self._plan.position(bias), 1
-
-    def _note(self, key: str, cell: tuple[int, ...]) -> None:
-        self._keys.append(key)
-        self.cells.append(cell)
+                    yield bias, one, self._numbers[node], 0, pin, self._plan.position(bias), 1

@@ -8,7 +8,7 @@ from playground.document.adding import PARTS
 from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.ui.editor.commands import Commands
-from playground.ui.editor.dropping import PART_MIME
+from playground.ui.editor.hits import PART_MIME
 from playground.ui.forms import Fold
 from playground.ui.panel import Panel
 from playground.ui.theme import icon, theme, zoomed

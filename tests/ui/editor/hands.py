@@ -41,6 +41,11 @@ class Hands:
         weight = WeightRef(key, cell)
         return self._on_screen(lambda scene: scene.link_paths(weight)[0].pointAtPercent(along))
 
+    def badge(self, node, number=0):
+        return self._on_screen(
+            lambda scene: scene.node_rect(node).center() + scene.bodies[node].badges[number]
+        )
+
     def button(self, subject, step):
         (found,) = (b for b in buttons(self.canvas.frame) if (b.subject, b.step) == (subject, step))
         return self.canvas.camera.to_screen(found.centre)

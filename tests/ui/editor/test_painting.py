@@ -1,8 +1,17 @@
 from functools import partial
 
+from PySide6.QtCore import QCoreApplication
+from PySide6.QtGui import QPainter
+
+from playground.document.document import Document
 from playground.document.edits import with_weights
-from playground.graph.model import WeightRef
+from playground.formats.examples import example_paths
+from playground.formats.opening import open_source
+from playground.graph.model import Graph, Link, Node, WeightRef
 from playground.live.selection import UnitRef
+from playground.nn.layers import Neurons
+from playground.ui.editor import paint_notes
+from playground.ui.editor.canvas import Canvas
 from playground.ui.editor.paint_network import NetworkPainter
 from tests.ui.driving import settle, wait_for_training
 
@@ -46,3 +55,64 @@ def test_a_skip_link_goes_round_the_layers_that_it_skips(open_window):
     points = [path.pointAtPercent(step / 100) for step in range(101)]
     for node in ("h5", "h6", "h7"):
         assert not any(map(canvas.scene.node_rect(node).contains, points))
+
+
+def test_no_lettering_is_under_ten_pixels(open_window, monkeypatch):
+    window, sizes, draw = open_window(), [], QPainter.drawText
+
+    def measured(painter, *how):
+        if how[-1]:
+            sizes.append(painter.font().pixelSize() * painter.worldTransform().m11())
+        draw(painter, *how)
+
+    window.resize(1366, 768)
+    monkeypatch.setattr(QPainter, "drawText", measured)
+    for name in example_paths():
+        window.bench.open(open_source(name))
+        canvas = window.desk.show_view("network").canvas
+        QCoreApplication.processEvents()
+        sizes.clear()
+        canvas._network = NetworkPainter(canvas.camera)
+        canvas.grab()
+        assert round(min(sizes), 6) >= 10, name
+
+
+def test_a_selection_of_500_nodes_shows(open_window):
+    units = [Node(f"h{n}", f"h{n}", Neurons()) for n in range(500)]
+    links = [Link(a.id, b.id) for a, b in zip(units, units[25:], strict=False)]
+    canvas = open_window(Document(graph=Graph(tuple(units), tuple(links)))).findChild(Canvas)
+    before = canvas.grab().toImage()
+    canvas.commands.select([unit.id for unit in units[100:]])
+    after = canvas.grab().toImage()
+    for number, unit in enumerate(units[75:], 75):
+        middle = canvas.on_screen(canvas.scene.node_rect(unit.id)).center().toPoint()
+        change = before.pixelColor(middle).red() - after.pixelColor(middle).red()
+        assert (change > 60) == (number >= 100)
+
+
+def test_dropped_units_are_crossed_out(open_window, qtbot, monkeypatch):
+    window, painted, paint = open_window("circle"), {}, paint_notes.paint_dropped
+    bench, canvas = window.bench, window.findChild(Canvas)
+
+    def noted(painter, scene, node, silent):
+        painted[node] = silent.tolist()
+        paint(painter, scene, node, silent)
+
+    def crossed():
+        settle(window)
+        painted.clear()
+        canvas.grab()
+        return painted
+
+    monkeypatch.setattr(paint_notes, "paint_dropped", noted)
+    canvas.commands.select(["h1"])
+    canvas.commands.add("dropout")
+    assert not crossed()
+    bench.step("epoch")
+    wait_for_training(qtbot, window)
+    foreseen = dict(crossed())
+    for number in range(5):
+        bench.step("example")
+        silent = crossed()["drop1"]
+        assert silent == (bench.stepper.moment.update.values("drop1")[number] == 0).tolist()
+        assert number or silent == foreseen["drop1"]

@@ -101,7 +101,7 @@ def _paint_changes(painter: QPainter, scene: Scene, moment: Moment) -> None:
     changes = moment.update.changes
     taken = [number_place(scene, wire) for wire in range(len(scene.wires))]
     for wire, own in enumerate(taken.copy()):
-        weight = scene.wires.weight(wire)
+        weight = scene.wires.weights[wire]
         if weight.cell and (change := changes[scene.plan.position(weight)]):
             text = "+" * int(change > 0) + written(change, 2)
             others = [place for place in taken if place is not own]
