@@ -206,6 +206,7 @@ SPELLINGS = [
     ("elu", lambda m, x: m.add("Elu", x)),
     ("softplus", lambda m, x: m.add("Log", m.add("Add", m.add("Exp", x), 1))),
     ("softplus", lambda m, x: m.add("Where", m.add("Greater", x, 20), x, m.add("Softplus", x))),
+    ("relu", lambda m, x: m.add("Mul", x, m.add("Cast", m.add("Greater", x, 0), to=1))),
     ("relu", lambda m, x: m.add("Max", x, 0)),
 ]
 
@@ -293,3 +294,32 @@ def test_scikit_learn_gives_its_class_names_and_both_chances(tmp_path):
     labels, outputs = playground.load(path).predict(model.inputs)
     np.testing.assert_allclose(outputs, chances, atol=1e-6)
     assert labels == [("cat", "dog")[number] for number in chances.argmax(1)]
+
+
+@pytest.mark.parametrize("name", list(ACTIVATIONS))
+def test_every_activation_is_known_by_its_exported_operators_alone(name, tmp_path):
+    playground.load("circle", hidden="3", activation=name).export(path := tmp_path / "m.onnx")
+    model = onnx.load(path)
+    model.producer_name = "another tool"
+    onnx.save(model, path)
+    assert playground.load(path).document.graph["h1"].activation == name
+
+
+@pytest.mark.parametrize("seed", range(30))
+def test_an_opened_model_trains_saves_and_exports(seed, tmp_path):
+    model = Model((6, 5, 3), seed)
+    model.then("Transpose", perm=[0, 3, 1, 2])
+    for step in model.dice.choices([window, transpose, pad, arithmetic, activation, norm], k=4):
+        step(model)
+    size = int(np.prod(model.shape))
+    model.add("MatMul", model.then("Flatten"), model.weights(size, 2))
+    network = model.check(tmp_path)
+    pictures = model.random.random((40, *network.document.data.schema.shape))
+    before = network.set_data(pictures, np.arange(40) % 2).evaluate()["train"].loss
+    network.set(learning_rate=1e-4).train(3)
+    statistics_move = any("BatchNormalization" in line for line in model.lines)
+    assert network.evaluate()["train"].loss < before or statistics_move
+    network.save(tmp_path / "saved.nnpg")
+    playground.load(tmp_path / "saved.nnpg").export(path := tmp_path / "again.onnx")
+    (outputs,) = onnxruntime.InferenceSession(path).run(None, {"input": np.float32(pictures)})
+    np.testing.assert_allclose(outputs, network.predict(pictures).outputs, 1e-3, 1e-3)

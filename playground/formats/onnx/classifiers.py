@@ -28,7 +28,7 @@ def class_names(graph: onnx.GraphProto) -> tuple[str, ...]:
     lists += [
         onnx.numpy_helper.to_array(t).tolist() for t in graph.initializer if t.name in looked_up
     ]
-    labels = next(filter(None, lists), [])
+    labels: list[object] = next(filter(None, lists), [])
     return tuple(each.decode() if isinstance(each, bytes) else str(each) for each in labels)
 
 

@@ -69,7 +69,7 @@ def _curves_after(
     starts = [start for start in first if all(start in other for other in others)][:LONGEST_CHAIN]
     if not starts:
         return {}
-    rows = {name: np.stack([each[start] for start in starts]) for name, each in inputs.items()}
+    rows = {name: np.array([each[at] for at in starts], float) for name, each in inputs.items()}
     return dict(zip(starts, constants.evaluated(node, _in_float64(fixed | rows)), strict=True))
 
 
