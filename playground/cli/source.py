@@ -14,7 +14,7 @@ from playground.data.reading.files import Hints, read_data
 from playground.data.sources import Tabular
 from playground.data.summary import ColumnSummary, column_summaries, headline, notes_of
 from playground.document.document import Document
-from playground.document.new_data import check_choices, with_test_data
+from playground.document.new_data import check_choices, with_logit_known, with_test_data
 from playground.document.options import idle_options, with_options
 from playground.errors import SettingError
 from playground.formats.hub import provide
@@ -73,7 +73,7 @@ def network_from(
         if download:
             provide(arguments.source, progress)
         opened = open_source(arguments.source, data, NO_CHOICES if as_it_is else choices, progress)
-    if as_it_is:
+    if as_it_is and not testing:
         check_choices(opened.data.schema, choices)
     network = Network(opened, sources_of(arguments))
     options = dict(arguments.set)
@@ -89,6 +89,9 @@ def network_from(
     if testing:
         with showing("reading") as progress:
             found = read_data(arguments.data, Hints(like=document.data), progress)
+            document = with_logit_known(document, found, choices)
+            if as_it_is:
+                check_choices(document.data.schema, choices)
             network.document, notes = with_test_data(document, found, arguments.target)
         print_notes(notes)
     elif new_data and not quiet:

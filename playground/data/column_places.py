@@ -88,11 +88,19 @@ def _by_position(found: FoundTable, source: Source, target: int | None) -> dict[
     known = [*source.schema.features, *schema.targets]
     known += [Feature(targets[0], categories=schema.classes)] if schema.classes else []
     sample = Sheet(sheet.columns, sheet.cells[:: len(sheet) // 200 + 1])
-    best = min(
-        options,
-        key=lambda at: sum(_is_foreign(sample, at[f.name], f) for f in known if f.name in at),
-    )
+
+    def misfits(at: dict[str, int]) -> tuple[int, int]:
+        """Even a network whose inputs were never described takes no words for them."""
+        undescribed = [] if source.schema.features else inputs
+        words = sum(_holds_words(sample, at[name]) for name in undescribed)
+        return words, sum(_is_foreign(sample, at[f.name], f) for f in known if f.name in at)
+
+    best = min(options, key=misfits)
     return {name: place for name, place in best.items() if name in used}
+
+
+def _holds_words(sheet: Sheet, place: int) -> bool:
+    return bool(len(sheet.columns[place].words) and np.isnan(sheet.numbers(place)).all())
 
 
 def _is_foreign(sheet: Sheet, place: int, feature: Feature) -> bool:

@@ -47,16 +47,23 @@ def with_found_data(document: Document, found: FoundTable | Pictures, choices: C
         if schema.pictures and not changed.data.schema.pictures and obstacle(changed):
             raise PlaygroundError("This network takes pictures, but the data is a table.")
         return changed
-    if _is_a_logit(document, found, choices):
-        schema = replace(schema, classes=("0", "1"))
-        settings = replace(document.settings, loss="logits")
-        document = replace(document, data=Rows.none(schema), settings=settings)
-    check_choices(schema, choices)
+    document = with_logit_known(document, found, choices)
+    check_choices(document.data.schema, choices)
     return with_data(document, _matched(document.data, found, choices.target))
 
 
-def _is_a_logit(document: Document, found: FoundTable | Pictures, choices: Choices) -> bool:
+def with_logit_known(
+    document: Document, found: FoundTable | Pictures, choices: Choices
+) -> Document:
     """A model from elsewhere does not say what one bare output is. Data with two classes does."""
+    if not _is_a_logit(document, found, choices):
+        return document
+    data = Rows.none(replace(document.data.schema, classes=("0", "1")))
+    loss = "logits" if document.settings.loss == "auto" else document.settings.loss
+    return replace(document, data=data, settings=replace(document.settings, loss=loss))
+
+
+def _is_a_logit(document: Document, found: FoundTable | Pictures, choices: Choices) -> bool:
     data, schema = document.data, document.data.schema
     unknown = isinstance(data, Rows) and not (len(data.inputs) or schema.classes or schema.features)
     bare = [node.activation for node in document.graph.outputs] == ["identity"]

@@ -1,9 +1,12 @@
+import json
+
 import numpy as np
 import onnx
 import pytest
 from onnx import parser
 
 from playground.api import Network
+from playground.cli import main
 from playground.data.dataset import Schema
 from playground.data.sources import Rows
 from playground.document.building import with_data
@@ -173,3 +176,9 @@ def test_one_bare_output_is_a_logit_for_data_with_two_classes(names, written):
         np.log1p(np.exp(-margins)).mean(), 1e-4
     )
     assert not Network(load(written(LINE))).set_data(inputs, logits).classes
+
+
+def test_a_logit_is_scored_as_two_classes_without_training(written, tmp_path, capsys):
+    (table := tmp_path / "new.csv").write_text("a,b,kind\n1,0,yes\n0,1,no\n2,1,yes\n-1,0,yes\n")
+    assert not main(["evaluate", str(written(LINE)), "--data", str(table), "--json"])
+    assert json.loads(capsys.readouterr().out)["test"]["accuracy"] == 0.75

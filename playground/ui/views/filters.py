@@ -18,7 +18,7 @@ from playground.ui.panel import Numbers, numbered_cells
 from playground.ui.tiling import MOST_CHANNELS
 from playground.ui.views.layer_strip import Heading, StripView
 
-HINT = "A filter has a square of weights for each channel that it reads."
+HINT = "A filter has a grid of weights for each channel that it reads."
 
 
 class Bank(NamedTuple):
