@@ -48,6 +48,8 @@ def sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
     assert y.primitive
     if y.primitive is matmul:
         return [_factor(y, side, cells, np.arange(y.operands[0].shape[-1])) for side in (0, 1)]
+    if not y.primitive.shape and all(x.shape in (y.shape, ()) for x in y.operands):
+        return [(x, cells if x.shape else 0 * cells) for x in y.operands]
     index = [each[:, None] for each in _unravelled(cells, y.shape)]
     if y.primitive is fold:
         return [_patches_over(y, *index)]
@@ -57,7 +59,7 @@ def sources(y: Tensor, cells: Array) -> list[tuple[Tensor, Array]]:
         for axis, along in zip(axes, _unravelled(np.arange(prod(sides)), sides), strict=True):
             index[axis] = along
         return [_at(x, *index)]
-    return [_at(x, *index) if index else (x, cells) for x in y.operands]
+    return [_at(x, *index) for x in y.operands]
 
 
 def reached(

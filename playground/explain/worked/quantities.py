@@ -96,6 +96,7 @@ class Signals:
         rows = [np.empty((self.reading.size, 0)), *(part.reshape(len(part), -1) for part in parts)]
         starts = np.cumsum([row.shape[1] for row in rows])
 
+        @cache
         def term(cell: int) -> Term:
             example, column = divmod(cell, int(starts[-1]))
             number = int(np.searchsorted(starts, column, "right")) - 1

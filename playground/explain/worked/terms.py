@@ -7,6 +7,7 @@ import html
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from operator import attrgetter
 from typing import NamedTuple
 
@@ -89,6 +90,8 @@ class Term:
         return constant(-1) * self
 
     def __mul__(self, other: "Term") -> "Term":
+        if self.number == 1:
+            return other
         return _times(self._factors, other._factors)
 
     def __truediv__(self, other: "Term") -> "Term":
@@ -111,6 +114,7 @@ def known(letter: str, owner: str, value: float, rank: int = SIGNAL, tiny: bool 
     return Term((name,), (float(value) if tiny else denoised(value),), rank=rank)
 
 
+@lru_cache(maxsize=256)
 def constant(value: float) -> Term:
     exact = float(f"{value:.7g}") == float(f"{value:.14g}")
     text, binding = written(value, 7 if exact else 4), ATOM if value >= 0 else SUM

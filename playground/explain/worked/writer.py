@@ -16,6 +16,7 @@ from playground.tensor import Tensor, choosing, primitives
 from playground.tensor.cells import only_moves, origins, sources
 from playground.tensor.functions import Function
 from playground.tensor.notation import notation_of
+from playground.tensor.rearranging import broadcast
 from playground.tensor.windows import fold
 
 _ARITHMETIC: dict[object, Callable[..., Term]] = {
@@ -75,6 +76,8 @@ class Writer:
     def term(self, x: Tensor, cell: int) -> Term:
         if given := self._quantity(x):
             return given.term(cell)
+        if x.primitive is broadcast and x.operands[0].shape == ():  # every gradient begins with one
+            return self.term(x.operands[0], 0)
         if (notation := notation_of(x)) and not notation.operands and self.index:
             name = self._name(x, cell, notation.pattern)
             if notation.note:

@@ -86,7 +86,7 @@ class ChainRule(View):
             self.choice.offer({})
             return
         self.drawing.chain, self._weights, heading, self.chart.caption = shown
-        self.heading.setText(heading)
+        self.heading.setText(heading.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"))
         self.choice.offer({name: name for name in self._weights})
         self.choice.setCurrentIndex([*self._weights.values()].index(shown.chain.followed))
         self.chart.update()
