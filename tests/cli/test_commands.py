@@ -63,7 +63,7 @@ def test_predict_gives_a_row_for_each_input(command, tmp_path):
 
 
 def test_divergence_is_a_failure_with_finite_scores(command):
-    linear = ["--set", "activation=identity", "--set", "learning_rate=5"]
+    linear = ["--set", "activation=identity", "--set", "optimizer=sgd", "--set", "learning_rate=5"]
     result = command("train", "sine", *linear, status=1)
     assert result["stopped"] == "diverged"
     assert np.isfinite(result["train"]["loss"])

@@ -15,7 +15,7 @@ def test_a_sweep_reports_each_value_and_the_best(command):
 
 
 def test_a_sweep_in_which_everything_diverges_fails(capsys):
-    assert main(["sweep", "sine", "--vary", "learning_rate=1000"]) == 1
+    assert main(["sweep", "sine", "--set", "optimizer=sgd", "--vary", "learning_rate=1000"]) == 1
     printed = capsys.readouterr()
     assert "1 of 1 diverged" in printed.out
     assert "lower learning rate" in printed.err

@@ -48,7 +48,10 @@ def outcome(document, epochs=12):
         (example("spiral", learning_rate=10, **SIX_SIGMOIDS), "saturated units"),
         (example("circle", learning_rate=10, **SIX_SIGMOIDS), "learning rate too high"),
         (example("circle", **SIX_SIGMOIDS), "vanishing gradients"),
-        (example("sine", activation="relu", learning_rate=30), "learning rate too high"),
+        (
+            example("sine", optimizer="sgd", activation="relu", learning_rate=30),
+            "learning rate too high",
+        ),
         (example("circle", activation="step"), "hidden step units"),
         (example("circle", initialisation="zeros"), "equal first weights"),
         (example("circle", learning_rate=0), "learning rate of 0"),
@@ -67,7 +70,9 @@ def test_a_network_that_learns_gets_no_diagnosis():
 
 
 def test_a_loss_that_explodes_on_finite_weights_is_divergence():
-    document = example("sine", hidden=0, batch_size=0, learning_rate=0.7, precision="float64")
+    document = example(
+        "sine", optimizer="sgd", hidden=0, batch_size=0, learning_rate=0.7, precision="float64"
+    )
     trainer = Trainer(document, 100)
     trained = trainer.finish()
     assert trainer.stopped == "diverged"
@@ -76,7 +81,7 @@ def test_a_loss_that_explodes_on_finite_weights_is_divergence():
 
 
 def test_a_huge_weight_set_by_hand_is_not_divergence():
-    trained = Trainer(example("sine", hidden=0, learning_rate=0.01), 3).finish()
+    trained = Trainer(example("sine", optimizer="sgd", hidden=0, learning_rate=0.01), 3).finish()
     trainer = Trainer(with_weights(trained, {WeightRef("x1->y"): 1e6}), 20)
     trainer.finish()
     assert trainer.stopped == "epochs"

@@ -175,7 +175,7 @@ def test_training_goes_on_during_a_drag(bench_on):
 
 @pytest.mark.parametrize("unit", ["batch", "epoch"])
 def test_divergence_returns_to_good_weights_however_it_is_stepped(bench_on, unit):
-    bench = bench_on("sine", hidden=0, learning_rate=0.7, batch_size=50)
+    bench = bench_on("sine", optimizer="sgd", hidden=0, learning_rate=0.7, batch_size=50)
     stops = []
     listener = type("Listener", (), {"hear": lambda _, stop: stops.append(stop)})()
     bench.stopped.connect(listener.hear)

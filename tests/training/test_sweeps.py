@@ -71,7 +71,7 @@ def test_repeats_differ_in_their_weights_alone(started):
 
 
 def test_a_run_that_diverges_is_a_result_that_cannot_win():
-    found = swept(load("sine").document, {"learning_rate": [1000, 0.01]})
+    found = swept(load("sine", optimizer="sgd").document, {"learning_rate": [1000, 0.01]})
     assert [candidate.diverged for candidate in found.candidates] == [1, 0]
     assert found.best == {"learning_rate": 0.01}
 

@@ -85,7 +85,9 @@ def test_a_trained_file_is_retrained_to_the_same_weights():
 
 
 def test_a_run_that_diverges_at_once_is_explained():
-    document = playground.load("sine", learning_rate=1e6, activation="identity").document
+    document = playground.load(
+        "sine", optimizer="sgd", learning_rate=1e6, activation="identity"
+    ).document
     with pytest.raises(PlaygroundError, match="lower the learning rate"):
         film(document, "curves", animation.retrained(document))
 
