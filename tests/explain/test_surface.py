@@ -26,7 +26,9 @@ def loss_at(document, vector, most=1_000):
 
 
 def regression(**options):
-    document = load("sine", function="line", hidden=0, precision="float64", **options).document
+    document = load(
+        "sine", optimizer="sgd", function="line", hidden=0, precision="float64", **options
+    ).document
     return document, weight_slice(document, tuple(single_weights(document.plan, 2))).projection
 
 
