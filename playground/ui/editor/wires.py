@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from functools import cached_property
-from itertools import compress, product
+from itertools import chain, compress, product
 from math import prod
 
 import numpy as np
@@ -12,14 +12,14 @@ from playground.arrays import Array
 from playground.engine.plan import Plan
 from playground.graph.blocks import Folding
 from playground.graph.layout import columns_of
-from playground.graph.model import Link, WeightRef
+from playground.graph.model import Cell, Link, WeightRef
 from playground.ui.editor.bodies import CARD_HEIGHT, Body
 
 NO_WEIGHT = -1
 MOST_FULL_WIDTH = 48  # wires; more are drawn thinner, so that they do not merge
 SAMPLE_WIDTH = 0.3  # of the few that stand for all the weights of a card
-# Its weight, its source and target, the heights of their pins, its place in the flat vector, gain.
-_Row = tuple[WeightRef, int, int, float, float, int, float]
+# A weight's key, cell, source and target, the heights of their pins, its position and its gain.
+_Row = tuple[str, Cell, int, int, float, float, int, float]
 
 
 class Wires:
@@ -43,14 +43,19 @@ class Wires:
             for column in (columns_of(folding.graph) if bias_links else ())
             if (biased := [n for n in column if bodies[n].units and f"{n}.bias" in plan.slots])
         ]
-        rows = [*self._link_rows(), *self._bias_rows()]
-        self.weights = [row[0] for row in rows]  # with no cell, a wire stands for its whole link
-        table = np.array([*zip(*rows, strict=True)][1:], float).reshape(6, -1).T
+        self._rows = [*self._link_rows(), *self._bias_rows()]
+        numbers = chain.from_iterable(row[2:] for row in self._rows)
+        table = np.fromiter(numbers, float, 6 * len(self)).reshape(-1, 6)
         self.sources, self.targets, self.positions = table[:, [0, 1, 4]].astype(int).T
         self.source_pins, self.target_pins, self.gains = table[:, [2, 3, 5]].T
 
     def __len__(self) -> int:
-        return len(self.weights)
+        return len(self._rows)
+
+    @cached_property
+    def weights(self) -> list[WeightRef]:
+        """For each wire. Without a cell, it stands for its whole link."""
+        return [WeightRef(row[0], row[1]) for row in self._rows]
 
     def of(self, weight: WeightRef) -> list[int]:
         """The wires of one weight or of a whole link."""
@@ -93,9 +98,9 @@ class Wires:
         for link in self._links_on_show() if self._hidden else self._plan.graph.links:
             key, source, target = link.key, link.source, link.target
             if (slot := slots.get(key)) is None:
-                yield WeightRef(key), numbers[source], numbers[target], 0, 0, NO_WEIGHT, 1
+                yield key, (), numbers[source], numbers[target], 0, 0, NO_WEIGHT, 1
             elif source in single and target in single and slot.exists is None:  # the quick case
-                yield WeightRef(key, (0, 0)), numbers[source], numbers[target], 0, 0, slot.offset, 1
+                yield key, (0, 0), numbers[source], numbers[target], 0, 0, slot.offset, 1
             else:
                 yield from self._fan(link)
 
@@ -120,9 +125,8 @@ class Wires:
             rows = np.unravel_index(source.unit_at(i), slot.shape[:-1])
             cell = (*map(int, rows), target.unit_at(j))
             if not complete or slot.exists is None or slot.exists[cell]:
-                shown = WeightRef(link.key, cell if complete else ())
                 position = self._plan.position(WeightRef(link.key, cell))
-                yield (shown, *ends, leaves, enters, position, gain)
+                yield link.key, cell if complete else (), *ends, leaves, enters, position, gain
 
     def _end(self, node: str, side: int) -> tuple[Body, list[float], bool]:
         """A node's body, the heights of its pins, and whether each of its units has one."""
@@ -140,4 +144,4 @@ class Wires:
             for node in column:
                 for unit, pin in enumerate(self._bodies[node].pins):
                     bias = WeightRef(f"{node}.bias", (unit,))
-                    yield bias, one, self._numbers[node], 0, pin, self._plan.position(bias), 1
+                    yield *bias, one, self._numbers[node], 0, pin, self._plan.position(bias), 1
