@@ -23,7 +23,7 @@ MOST_CURVED_WIRES = 260  # more are drawn straight, which is many times quicker
 MOST_SPREAD_CARDS = 4
 LETTER_WIDTH = 7.0  # roughly
 FITTING_HEIGHT = 340.0  # a taller column is shown reduced, in a window of the usual size
-MOST_LETTERING = 1.6
+MOST_NAME_ROOM = 1.6
 ONE_RADIUS = 12.0  # of a +1 unit
 
 
@@ -77,8 +77,8 @@ class Scene:
         self.places = placed(self.folding.graph, sizes, self._given, frames)
         self.places |= self._hidden_places()
         tallest = max((size.height for size in sizes.values()), default=0)
-        # Names are enlarged by this much, to stay legible when a tall network is fitted in view.
-        self.lettering = min(max(tallest / FITTING_HEIGHT, 1), MOST_LETTERING)
+        # Names keep their size when a tall network is reduced to fit, and so need more room.
+        self.name_room = min(max(tallest / FITTING_HEIGHT, 1), MOST_NAME_ROOM)
         self.curved = len(self.wires) <= MOST_CURVED_WIRES
         self._centres = np.array([self.places[node] for node in self.bodies]).reshape(-1, 2)
         halves = np.array([size[:2] for size in sizes.values()]).reshape(-1, 2) / 2
@@ -199,7 +199,7 @@ class Scene:
         schema, sizes = self._schema, {body.units for body in self.bodies.values()} - {0, 1}
         left = _room_for(schema.input_names, INPUT_NAME_WIDTH) * (schema.size in sizes)
         right = _room_for(schema.classes, CLASS_NAME_WIDTH) * (len(schema.classes) in sizes)
-        box.adjust(-16 - left * self.lettering, -46, 22 + right * self.lettering, 38)
+        box.adjust(-16 - left * self.name_room, -46, 22 + right * self.name_room, 38)
         frames = (area.adjusted(-6, -6, 6, 6) for area in self.frames.values())
         return united([box, *frames])
 
