@@ -22,7 +22,7 @@ from playground.ui.editor.canvas import Canvas
 from playground.ui.editor.prompts import PartPrompt, TextPrompt
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences
-from playground.ui.theme import icon, theme
+from playground.ui.theme import font, icon, theme
 from playground.ui.widgets import Shortcut, action
 
 Key = QKeySequence.StandardKey
@@ -153,15 +153,14 @@ class Actions(QObject):
         self._pop_up(menu, point)
 
     def _activation_menu(self, parent: QMenu | None = None) -> QMenu:
-        """For the selected nodes. The one in use is bold."""
+        """For the selected nodes. Those in use are bold."""
         do, menu = self._commands, QMenu("&Activation", parent or self._canvas)
         used = {self._canvas.scene.graph[node].activation for node in do.focus.nodes}
         for name, label in do.activations().items():
             entry = action(menu, label.replace("&", "&&"), partial(do.set_activation, name))
             entry.setIcon(ink.activation_icon(ACTIVATIONS[name]))
+            entry.setFont(font(13, bold=name in used))
             menu.addAction(entry)
-            if used == {name}:
-                menu.setDefaultAction(entry)
         return menu
 
     def _pop_up(self, menu: QMenu, point: QPointF) -> None:

@@ -87,6 +87,16 @@ class Body:
         """How far from its centre links end, to the left and to the right."""
         return (self.side if self.units else BOX_WIDTH if self.block else CARD_WIDTH) / 2
 
+    @property
+    def ports(self) -> list[int | None]:
+        """Where links can be drawn from: each tile, or else the whole card."""
+        return [*range(self.units)] or [None]
+
+    def bias_place(self, unit: int) -> QPointF:
+        """Under a tile, or on the corner of a small one."""
+        tile = self.tiles[unit]
+        return tile.bottomLeft() + QPointF(0, -3) if self.compact else QPointF(0, tile.bottom() + 3)
+
     def unit_at(self, pin: int) -> int:
         """The unit that a pin stands for, counted through the flattened shape."""
         return (2 * pin + 1) * prod(self.shape or (self.units,)) // (2 * len(self.pins))

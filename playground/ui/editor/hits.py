@@ -16,7 +16,6 @@ from playground.ui.editor import ink
 from playground.ui.editor.bodies import BADGE_RADIUS
 from playground.ui.editor.frame import Frame
 from playground.ui.editor.paint_blocks import title_area
-from playground.ui.editor.paint_tiles import bias_place
 from playground.ui.editor.scene import Scene
 
 BUTTON_RADIUS = 8.0
@@ -76,23 +75,18 @@ def _hit_on_node(frame: Frame, node: str, point: QPointF) -> Hit | None:
         if QLineF(badge, inside).length() <= BADGE_RADIUS + 1:
             return Hit("badge", node)
     bias = body.node.key("bias")
-    away = {unit: QLineF(scene.port(node, unit), point).length() for unit in ports_of(scene, node)}
+    away = {unit: QLineF(scene.port(node, unit), point).length() for unit in body.ports}
     if away[nearest := min(away, key=away.__getitem__)] <= reach:
         return Hit("port", node, nearest, block=body.block)
     if frame.legible and bias in scene.plan.slots and not scene.bias_links:
         width = 10 if body.compact else 40 if frame.numbered else 22
         for unit in range(body.units):
-            if ink.around(bias_place(body, unit), width, 13).contains(inside):
+            if ink.around(body.bias_place(unit), width, 13).contains(inside):
                 return Hit("weight", weight=WeightRef(bias, (unit,)))
     if not body.rect.contains(inside):
         return None
     tile = next((n for n, tile in enumerate(body.tiles) if tile.contains(inside)), None)
     return Hit("node", node, tile, block=body.block)
-
-
-def ports_of(scene: Scene, node: str) -> list[int | None]:
-    """A port for each tile, or one for a card."""
-    return [*range(scene.bodies[node].units)] or [None]
 
 
 def buttons(frame: Frame) -> Iterator[Button]:

@@ -58,13 +58,13 @@ def write(
     align: int = CENTRED,
     on_wires: bool = False,
 ) -> str:
-    """Write the first wording that fits at a legible size, and give it. If none fits, write none.
+    """Write the first wording that fits at a legible size, and give it.
 
-    A single text is shortened instead, as long as a few of its letters stay.
+    If none does, the last is shortened. What must not be, such as a number, is followed by "".
     """
-    least = SMALLEST / zoom_of(painter)
+    least = SMALLEST / painter.worldTransform().m11()
     options = (wordings,) if isinstance(wordings, str) else tuple(wordings)
-    text, size = _fitted(options, isinstance(wordings, str), pixels, least, bold, room.width())
+    text, size = _fitted(options, pixels, least, bold, room.width())
     if text and on_wires:  # fade those that would strike through it
         width = min(width_of(text, size, bold) * max(least / size, 1) + 4, room.width())
         plate = around(room.center(), width, max(size, least))
@@ -78,18 +78,14 @@ def write(
 
 @lru_cache(maxsize=4096)
 def _fitted(
-    wordings: tuple[str, ...], shorten: bool, pixels: int, least: float, bold: bool, width: float
+    wordings: tuple[str, ...], pixels: int, least: float, bold: bool, width: float
 ) -> tuple[str, int]:
     for text, size in product(wordings, range(pixels, SMALLEST - 1, -1)):
         if width_of(text, size, bold) * max(least / size, 1) <= width:
             return text, size
     metrics, room = QFontMetricsF(face(SMALLEST, bold)), width / max(least / SMALLEST, 1)
     text = metrics.elidedText(wordings[-1], Qt.TextElideMode.ElideMiddle, room)
-    return text if shorten and len(text) > 3 else "", SMALLEST
-
-
-def zoom_of(painter: QPainter) -> float:
-    return painter.worldTransform().m11()
+    return text if len(text) > 3 else "", SMALLEST
 
 
 @contextmanager
@@ -130,7 +126,7 @@ def pill_width(text: str) -> float:
 
 def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:
     """A number on a small plate, legible over whatever lies below."""
-    if (zoom := zoom_of(painter)) < LEAST_PILL_ZOOM:
+    if (zoom := painter.worldTransform().m11()) < LEAST_PILL_ZOOM:
         return
     with _enlarged(painter, around(centre, 0, 0), 1 / zoom) as point:
         plate = around(point.center(), pill_width(text), 14)

@@ -60,19 +60,20 @@ def paint_captions(painter: QPainter, frame: Frame, body: Body, caption: str = "
         shapes = [count(body.shape[0], "value"), f"{shape} out"]
     caption = caption or _caption(node)
     bold = frame.zoom >= 1  # plain letters are narrower
-    if ink.write(painter, first, shapes, look.text, 11, bold) != shape and size:
-        ink.write(painter, second, sizes, look.text, 11, bold, on_wires=distant)
+    if ink.write(painter, first, [*shapes, ""], look.text, 11, bold) != shape and size:
+        ink.write(painter, second, [*sizes, ""], look.text, 11, bold, on_wires=distant)
     else:
-        ink.write(painter, second, [caption, caption.split()[-1]], look.muted, 10, on_wires=distant)
+        captions = caption, caption.split()[-1], ""
+        ink.write(painter, second, captions, look.muted, 10, on_wires=distant)
     if distant:
         return
     if original := frame.shared_from(body):
         ink.write(painter, below, f"shares {original}", look.good, 10, on_wires=True)
     elif weights := sum(plan.parameters[each] for each in frame.scene.folding.members([node.id])):
-        wordings = count(weights, "weight"), f"{_rounded(weights)} weights"
+        wordings = count(weights, "weight"), f"{_rounded(weights)} weights" * (weights > 999), ""
         ink.write(painter, below, wordings, look.muted, 10, on_wires=True)
     elif isinstance(node.kind, Input) and frame.shows_example and not body.block:
-        ink.write(painter, below, ["an example"], look.muted, 10)
+        ink.write(painter, below, ["an example", ""], look.muted, 10)
 
 
 def cells(body: Body) -> list[QRectF]:
@@ -89,8 +90,6 @@ def cells(body: Body) -> list[QRectF]:
 
 def _rounded(number: int) -> str:
     """`2.4k`, `48k`, `885k` or `38M`."""
-    if number < 1000:
-        return str(number)
     size, suffix = (number / 1e3, "k") if number < 999_500 else (number / 1e6, "M")
     return f"{size:.{int(size < 9.95)}f}{suffix}"
 

@@ -114,10 +114,9 @@ def _paint_ground(painter: QPainter, frame: Frame, nodes: list[str]) -> None:
 
 def _paint_faces(frame: Frame, nodes: list[str], painter: QPainter) -> None:
     painter.setRenderHint(QPainter.RenderHint.Antialiasing, frame.legible or frame.scene.curved)
-    paint_tiles = tiles.paint_faces if frame.legible else tiles.paint_from_afar
     for body in _at_each(painter, frame, nodes):
         if not body.block:
-            (paint_tiles if body.units else cards.paint_face)(painter, frame, body)
+            (tiles.paint_faces if body.units else cards.paint_face)(painter, frame, body)
 
 
 def _paint_trim(frame: Frame, nodes: list[str], painter: QPainter) -> None:
@@ -150,10 +149,9 @@ def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
     height = max(11, ink.SMALLEST / frame.zoom) + 4
     above = QRectF(-width / 2, body.rect.top() - (10 if body.block else 7) - height, width, height)
     name = _name(frame, body)
-    full = f"{name} · {ACTIVATIONS[node.activation].label}"
     is_layer = body.units > 1 and not isinstance(node.kind, Input)
-    if not (is_layer and ink.write(painter, above, [full], look.text, bold=True, on_wires=True)):
-        ink.write(painter, above, name, look.text, bold=True, on_wires=True)
+    titles = [f"{name} · {ACTIVATIONS[node.activation].label}"] * is_layer + [name]
+    ink.write(painter, above, titles, look.text, bold=True, on_wires=True)
     if body.block:
         return
     if body.units and (original := frame.shared_from(body)):
@@ -161,7 +159,7 @@ def _paint_names(painter: QPainter, frame: Frame, body: Body) -> None:
         ink.write(painter, above, f"shares {original}", look.good, 10)
     if node.keep < 1 and not isinstance(node.kind, Dropout):  # whose card says so
         above.translate(0, 2 - height)
-        ink.write(painter, above, [f"keep {node.keep:g}"], look.muted, 10)
+        ink.write(painter, above, [f"keep {node.keep:g}", ""], look.muted, 10)
     if body.units < 2 or (body.pins[1] - body.pins[0]) * frame.zoom < ink.SMALLEST:
         return
     if isinstance(node.kind, Input):

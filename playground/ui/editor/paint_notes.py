@@ -12,7 +12,7 @@ from playground.graph.checks import Problem
 from playground.nn.layers import Dropout
 from playground.ui.editor import ink
 from playground.ui.editor.frame import Frame
-from playground.ui.editor.hits import BUTTON_RADIUS, Hit, buttons, ports_of
+from playground.ui.editor.hits import BUTTON_RADIUS, Hit, buttons
 from playground.ui.editor.paint_cards import cells
 from playground.ui.editor.paint_wires import LEGEND_WEIGHTS, levels_of, wire_pens
 from playground.ui.editor.scene import Scene
@@ -101,8 +101,8 @@ def paint_handles(painter: QPainter, frame: Frame, hit: Hit) -> None:
     few = frame.legible and len(scene.bodies) <= MOST_PORTS
     enlarged = min(max(1 / frame.zoom, 1), 1.6)
     for node in scene.bodies if few else {hit.node} & scene.bodies.keys():
-        if not scene.bodies[node].node.output:
-            for unit in ports_of(scene, node):
+        if not (body := scene.bodies[node]).node.output:
+            for unit in body.ports:
                 aimed = hit[:3] == ("port", node, unit)
                 radius = enlarged * (6 if aimed else 4.5 if node == hit.node else 3)
                 edge = ink.pen(look.accent if node == hit.node else look.muted, 1.3)

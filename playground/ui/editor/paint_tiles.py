@@ -4,7 +4,7 @@ import math
 from functools import cache
 
 import numpy as np
-from PySide6.QtCore import QPointF, QRectF
+from PySide6.QtCore import QRectF
 from PySide6.QtGui import QColor, QImage, QPainter
 
 from playground.graph.model import WeightRef
@@ -22,39 +22,22 @@ CORNER = 5.0
 LEAST_BAR = 0.1  # a lower one would not show
 
 
-def bias_place(body: Body, unit: int) -> QPointF:
-    """Under a tile, or on the corner of a small one; relative to the body's centre."""
-    tile = body.tiles[unit]
-    return tile.bottomLeft() + QPointF(0, -3) if body.compact else QPointF(0, tile.bottom() + 3)
-
-
-def paint_from_afar(painter: QPainter, frame: Frame, body: Body) -> None:
-    """Where hundreds are in view, a tile is only its picture or its colour."""
-    look, pictures, values = theme(), _pictures(frame, body), frame.values(body.node.id)
-    painter.setPen(ink.pen(look.muted, 0))
-    painter.setBrush(ink.NO_BRUSH)
-    for unit, tile in enumerate(body.tiles):
-        if unit in body.node.off:
-            painter.fillRect(tile, QColor(look.line))
-        elif values is not None:
-            painter.fillRect(tile, _shade(values[unit]))
-        elif pictures is not None:
-            painter.drawImage(tile, pictures[unit])
-        else:
-            painter.fillRect(tile, QColor(look.field))
-        painter.drawRect(tile)
-
-
 def paint_faces(painter: QPainter, frame: Frame, body: Body) -> None:
-    """The square corners of a face end under the tile's rounded edge."""
-    if (pictures := _pictures(frame, body)) is not None:
-        for face, picture in zip(body.faces, pictures, strict=True):
-            painter.drawImage(face, picture)
-        return
-    values = frame.values(body.node.id)
-    for unit, face in enumerate(body.faces):
-        painter.fillRect(face, _shade(0 if values is None else values[unit]))
-    _paint_responses(painter, frame, body)
+    """The square corners of a face end under the tile's rounded edge, which afar is left off."""
+    look, pictures, values = theme(), _pictures(frame, body), frame.values(body.node.id)
+    for unit, face in enumerate(body.faces if frame.legible else body.tiles):
+        if unit in body.node.off and not frame.legible:
+            painter.fillRect(face, QColor(look.line))
+        elif pictures is not None and (frame.legible or values is None):
+            painter.drawImage(face, pictures[unit])
+        else:
+            painter.fillRect(face, _shade(0 if values is None else values[unit]))
+    if not frame.legible:
+        painter.setPen(ink.pen(look.muted, 0))
+        painter.setBrush(ink.NO_BRUSH)
+        painter.drawRects(body.tiles)
+    elif pictures is None:
+        _paint_responses(painter, frame, body)
 
 
 def paint_edges(painter: QPainter, frame: Frame, body: Body) -> None:
@@ -141,7 +124,7 @@ def _paint_responses(painter: QPainter, frame: Frame, body: Body) -> None:
 
 
 def _paint_bias(painter: QPainter, frame: Frame, body: Body, unit: int, bias: float) -> None:
-    look, place = theme(), bias_place(body, unit)
+    look, place = theme(), body.bias_place(unit)
     weight = WeightRef(body.node.key("bias"), (unit,))
     chosen = weight in frame.focus.weights
     plan = frame.scene.plan

@@ -97,7 +97,8 @@ def test_a_badge_opens_the_activations(open_window, example, node):
     usable = (each for each in ACTIVATIONS.values() if example == "circle" or not each.joint)
     assert [*entries] == [each.label for each in usable]
     assert not any(entry.icon().isNull() for entry in entries.values())
-    assert menu.defaultAction().text() == ACTIVATIONS[before[node].activation].label
+    in_use = [text for text, entry in entries.items() if entry.font().bold()]
+    assert in_use == [ACTIVATIONS[before[node].activation].label]
     entries["Sigmoid"].trigger()
     menu.close()
     settle(hands.window)

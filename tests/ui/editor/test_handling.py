@@ -11,7 +11,6 @@ from playground.formats import nnpg
 from playground.formats.opening import open_source
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
-from playground.ui.editor.paint_tiles import bias_place
 from playground.ui.panels.figures import FiguresPanel
 from tests.ui.driving import click, settle
 from tests.ui.editor.hands import SHIFT, Hands
@@ -59,7 +58,7 @@ def test_weights_and_biases_follow_a_drag_and_the_wheel(xor):
     xor.scroll(xor.wire("and->y"), -3)
     assert weight(xor, "and->y") == -0.8
     scene = xor.canvas.scene
-    bias = QPointF(*scene.places["y"]) + bias_place(scene.bodies["y"], 0)
+    bias = QPointF(*scene.places["y"]) + scene.bodies["y"].bias_place(0)
     xor.scroll(xor.canvas.camera.to_screen(bias), 1)
     xor.key("B")
     xor.scroll(xor.wire("y.bias", (0,), along=0.2), 1)
