@@ -1,7 +1,6 @@
 """The pens, labels and small symbols that the canvas is drawn with."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from functools import cache, lru_cache
 from itertools import product
 
@@ -65,14 +64,16 @@ def write(
     least = SMALLEST / painter.worldTransform().m11()
     options = (wordings,) if isinstance(wordings, str) else tuple(wordings)
     text, size = _fitted(options, pixels, least, bold, room.width())
+    factor, before = max(least / size, 1), painter.worldTransform()
     if text and on_wires:  # fade those that would strike through it
-        width = min(width_of(text, size, bold) * max(least / size, 1) + 4, room.width())
-        plate = around(room.center(), width, max(size, least))
+        width = min(width_of(text, size, bold) * factor + 4, room.width())
+        plate = around(room.center(), width, size * factor)
         box(painter, plate, 3, faded(theme().card, 0.85), None)
     painter.setFont(face(size, bold))
     painter.setPen(pen(colour))
-    with _enlarged(painter, room, least / size) as smaller:
-        painter.drawText(smaller, align, text)
+    painter.scale(factor, factor)
+    painter.drawText(QRectF(room.topLeft() / factor, room.size() / factor), align, text)
+    painter.setWorldTransform(before)
     return text
 
 
@@ -86,15 +87,6 @@ def _fitted(
     metrics, room = QFontMetricsF(face(SMALLEST, bold)), width / max(least / SMALLEST, 1)
     text = metrics.elidedText(wordings[-1], Qt.TextElideMode.ElideMiddle, room)
     return text if len(text) > 3 else "", SMALLEST
-
-
-@contextmanager
-def _enlarged(painter: QPainter, room: QRectF, factor: float) -> Iterator[QRectF]:
-    """Magnify what is drawn, if the factor is above 1. Gives the room in the new coordinates."""
-    before, factor = painter.worldTransform(), max(factor, 1)
-    painter.scale(factor, factor)
-    yield QRectF(room.topLeft() / factor, room.size() / factor)
-    painter.setWorldTransform(before)
 
 
 def box(
@@ -126,14 +118,10 @@ def pill_width(text: str) -> float:
 
 def pill(painter: QPainter, centre: QPointF, text: str, edge: str, dashed: bool = False) -> None:
     """A number on a small plate, legible over whatever lies below."""
-    if (zoom := painter.worldTransform().m11()) < LEAST_PILL_ZOOM:
-        return
-    with _enlarged(painter, around(centre, 0, 0), 1 / zoom) as point:
-        plate = around(point.center(), pill_width(text), 14)
-        box(painter, plate, 7, QColor(theme().card), pen(edge, 1, dashed))
-        painter.setFont(face(SMALLEST))
-        painter.setPen(pen(theme().text))
-        painter.drawText(plate, CENTRED, text)
+    if (zoom := min(painter.worldTransform().m11(), 1)) >= LEAST_PILL_ZOOM:
+        plate = around(centre, pill_width(text) / zoom, 14 / zoom)
+        box(painter, plate, 7 / zoom, QColor(theme().card), pen(edge, 1 / zoom, dashed))
+        write(painter, plate, text, theme().text, SMALLEST)
 
 
 @cache

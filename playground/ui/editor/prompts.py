@@ -12,29 +12,28 @@ from playground.ui.pixels import ENTER
 from playground.ui.theme import icon, theme
 from playground.ui.widgets import column, describe, label
 
+Key = Qt.Key
 _TAG = Qt.ItemDataRole.UserRole
 
 
 class _Line(QLineEdit):
     """Says once how it ended: by Enter, by Esc, or because it lost the focus or was hidden."""
 
-    def __init__(
-        self, ended: Callable[[Qt.Key | None], object], list_: QWidget | None = None
-    ) -> None:
+    def __init__(self, ended: Callable[[Key | None], object], list_: QWidget | None = None) -> None:
         super().__init__()
         self._ended, self._list, self._open = ended, list_, True
 
-    def finish(self, key: Qt.Key | None) -> None:
+    def finish(self, key: Key | None) -> None:
         if self._open:
             self._open = False
             self._ended(key)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
         if event.key() in ENTER:
-            self.finish(Qt.Key.Key_Return)
-        elif event.key() == Qt.Key.Key_Escape:
-            self.finish(Qt.Key.Key_Escape)
-        elif self._list and event.key() in (Qt.Key.Key_Up, Qt.Key.Key_Down):
+            self.finish(Key.Key_Return)
+        elif event.key() == Key.Key_Escape:
+            self.finish(Key.Key_Escape)
+        elif self._list and event.key() in (Key.Key_Up, Key.Key_Down):
             self._list.event(event)
         else:
             super().keyPressEvent(event)
@@ -66,7 +65,7 @@ class _Prompt(QFrame):
         self.show()
         self.line.setFocus()
 
-    def dismiss(self, key: Qt.Key | None) -> None:
+    def dismiss(self, key: Key | None) -> None:
         if key is not None:
             self._canvas.setFocus()
         self.hide()
@@ -97,10 +96,10 @@ class TextPrompt(_Prompt):
         self.setLayout(column(*[label(name, "caption")] * asking, self.line, margin=3, spacing=2))
         self.open_at(point, QSize(130, self.sizeHint().height()))
 
-    def _end(self, key: Qt.Key | None) -> None:
+    def _end(self, key: Key | None) -> None:
         self.dismiss(key)
-        typed = key != Qt.Key.Key_Escape and self.line.isModified()
-        if key == Qt.Key.Key_Return if self._asking else typed:
+        typed = key != Key.Key_Escape and self.line.isModified()
+        if key == Key.Key_Return if self._asking else typed:
             self._entered(self.line.text())
 
 
@@ -124,7 +123,7 @@ class PartPrompt(_Prompt):
         self.setFocusProxy(self.line)
         self.setFocusPolicy(Qt.FocusPolicy.ClickFocus)
         self.line.textChanged.connect(self._filter)
-        self.matches.itemClicked.connect(lambda _: self.line.finish(Qt.Key.Key_Return))
+        self.matches.itemClicked.connect(lambda _: self.line.finish(Key.Key_Return))
         self.setLayout(column(self.line, self.matches, margin=5, spacing=4))
         self._filter("")
         self.open_at(point, QSize(190, 200))
@@ -134,14 +133,12 @@ class PartPrompt(_Prompt):
         found = [tag for tag, part in PARTS.items() if word in part.label.lower()]
         self.matches.clear()
         for tag in sorted(found, key=lambda tag: not PARTS[tag].label.lower().startswith(word)):
-            item = QListWidgetItem(
-                icon(PARTS[tag].icon, theme().accent), PARTS[tag].label, self.matches
-            )
-            item.setData(_TAG, tag)
+            picture = icon(PARTS[tag].icon, theme().accent)
+            QListWidgetItem(picture, PARTS[tag].label, self.matches).setData(_TAG, tag)
         self.matches.setCurrentRow(0)
 
-    def _end(self, key: Qt.Key | None) -> None:
+    def _end(self, key: Key | None) -> None:
         self.dismiss(key)
-        if key == Qt.Key.Key_Return and self.matches.count():
+        if key == Key.Key_Return and self.matches.count():
             size = re.search(r"\d{1,12}", self.line.text())
             self._chosen(self.matches.currentItem().data(_TAG), int(size[0]) if size else None)

@@ -92,7 +92,8 @@ def _paint_values(painter: QPainter, scene: Scene, moment: Moment, node: str) ->
         if with_delta:
             text = f"Δ {written(denoised(delta), 2)}"
             # It hangs out to the left, the way that it travels, and so clears the badge.
-            centre = tile.topRight() + QPointF(-13 - ink.pill_width(text) / 2, 6)
+            rise = max(18, 14 / painter.worldTransform().m11())  # pills do not shrink with the zoom
+            centre = tile.topRight() + QPointF(-13 - ink.pill_width(text) / 2, 24 - rise)
             ink.pill(painter, centre, text, look.danger)
 
 
