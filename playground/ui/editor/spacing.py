@@ -126,7 +126,7 @@ def _make_way(pieces: list[Piece], places: dict[str, Position]) -> list[Piece]:
             if not side.any():
                 continue
             if growth > 0:
-                moves = _overlap(rects[side], clear).any()
+                moves = _overlap(rects[side], clear)
             else:  # they close up, unless something else keeps them apart
                 moves = not _overlap(_hull(rects[side]) + growth * step, _hull(rects[~side]))
             rects[side] += moves * growth * step
@@ -136,9 +136,8 @@ def _make_way(pieces: list[Piece], places: dict[str, Position]) -> list[Piece]:
     return [p._replace(now=p.now.translated(by)) for p, by in zip(pieces, shifts, strict=True)]
 
 
-def _overlap(rects: Array, other: Array) -> Array:
-    meet: Array = ((rects[..., :2] < other[2:]) & (rects[..., 2:] > other[:2])).all(axis=-1)
-    return meet
+def _overlap(rects: Array, other: Array) -> bool:
+    return bool(((rects[..., :2] < other[2:]) & (rects[..., 2:] > other[:2])).all(axis=-1).any())
 
 
 def _hull(rects: Array) -> Array:
