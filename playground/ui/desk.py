@@ -50,7 +50,7 @@ class Desk(QWidget):
         whole.setSizes([SIDEBAR_WIDTH, 1])
         bar, strips = row(way_out, self.transport), (self.notice, self.long_step)
         layout = column(bar, self.welcome, Grow(whole), *strips, spacing=GAP)
-        layout.setContentsMargins(GAP, 2, GAP, GAP)
+        layout.setContentsMargins(GAP, 4 if presenting() else 2, GAP, GAP)
         self.setLayout(layout)
         self._left.setVisible(not presenting())
         self.follow(afresh=True)

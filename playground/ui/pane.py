@@ -123,6 +123,8 @@ class Pane(Card):
         restyle(self._tabs, "closed", strip)
         for owner, tools in self._tools.items():
             tools.setVisible(owner is view and not (reason or aside))
+        if view and view.trimmings:
+            view.trimmings.setVisible(not aside)
         self.save.setEnabled(not reason)
         self.save.setVisible(not (strip or aside))
         self._maximise.setVisible(not (strip or aside))

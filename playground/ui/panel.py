@@ -196,6 +196,7 @@ class View(Panel):
     # While a mistake keeps the network from answering, the pane shows that mistake instead.
     needs_working_network: ClassVar[bool] = True
     exhibit: QWidget | None = None  # what `figure` gives, if that is always the same part
+    trimmings: QWidget | None = None  # controls that it does without beside a presented subject
 
     @staticmethod
     def suits(document: Document) -> bool:

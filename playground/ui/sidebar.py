@@ -35,7 +35,7 @@ class Sidebar(Card):
         build, data, self._training = Palette(bench), DataPanel(bench), TrainingPanel(bench)
         self.panels: dict[str, Panel] = {"Build": build, "Data": data, "Training": self._training}
         self.essentials = Essentials(bench)
-        first = boxed(column(build, self.essentials, STRETCH, spacing=10))
+        first = boxed(column(build, self.essentials, STRETCH, spacing=14))
         pages = {title: _Scrolling(page) for title, page in {**self.panels, "Build": first}.items()}
         self.tabs, self.pages = tabbed("Controls", pages)
         self.tabs.setExpanding(True)

@@ -19,12 +19,12 @@ GAP = 8
 COLUMNS: tuple[tuple[PaneName, ...], ...] = (("network", "below"), ("main", "curves"))
 # By the subject's pane, in per cent: the first column's width, and each upper pane's height.
 SHARES: dict[PaneName, tuple[int, int, int]] = {
-    "network": (53, 68, 68),
+    "network": (53, 63, 68),
     "below": (63, 32, 68),
     "main": (47, 62, 72),
     "curves": (42, 62, 36),
 }
-WIDE_NETWORK = 61  # its column's width when it has to share the height
+WIDE_NETWORK = 63  # its column's width when it has to share the height
 PRESENTED = 78  # the subject's width on a projector
 
 

@@ -137,7 +137,7 @@ class Choice(QComboBox):
         self.initStyleOption(option)
         field = QStyle.SubControl.SC_ComboBoxEditField
         room = self.style().subControlRect(box, option, field, self).width()
-        option.currentText = elided(self, self.currentText(), room)
+        option.currentText = elided(self, self.currentText() or self.placeholderText(), room)
         with (painter := QStylePainter(self)):
             painter.drawComplexControl(box, option)
             painter.drawControl(QStyle.ControlElement.CE_ComboBoxLabel, option)

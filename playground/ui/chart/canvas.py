@@ -20,6 +20,7 @@ from playground.ui.pixels import SMOOTH
 from playground.ui.theme import font, theme, zoomed
 
 LEGEND_SHARE = 0.3  # of the width
+LEAST_WIDTH_FOR_LEGEND = 300  # of a map, which it would otherwise squeeze to a strip
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -122,6 +123,8 @@ class Chart(pg.GraphicsView):
     @property
     def _legend_room(self) -> int:
         """An enlarged legend shrinks, as far as its usual size, rather than crowd the picture."""
+        if self.movable and self.width() < LEAST_WIDTH_FOR_LEGEND:
+            return 0
         usual = self.legend_width / theme().zoom
         return round(min(max(LEGEND_SHARE * self.width(), usual), self.legend_width))
 
@@ -259,7 +262,7 @@ class Chart(pg.GraphicsView):
 
     def _paint_legend(self, painter: QPainter) -> None:
         entries = [entry for layer in self.layers for entry in layer.legend()]
-        if entries and self.legend_width:
+        if entries and self._legend_room:
             left = self.width() - self._legend_room - 2
             beside = self.rect().adjusted(left, 2, -2, -self._caption_height())
             scale = self._legend_room / self.legend_width

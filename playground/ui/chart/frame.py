@@ -12,6 +12,7 @@ from playground.ui.chart.axes import Axes
 from playground.ui.theme import font, theme, zoomed
 
 MOST_ZOOM = 1e4
+TALLEST = 1.35  # times its width, for a map
 BOTTOM_AXIS, TITLE, DIGIT, NAME = 31, 22, 7, 56  # pixels
 
 pg.setConfigOptions(mouseRateLimit=0)  # a drag ends where the mouse does
@@ -118,6 +119,8 @@ class Frame:
         if look.framed:
             digits = max(self.up.longest_label(up[0], up[1], max(area.height(), 1)), 3)
             area.adjust(zoomed(TITLE + DIGIT * digits), 6, -8, -zoomed(BOTTOM_AXIS))
+        if self._movable and (spare := (area.height() - TALLEST * area.width()) // 2) > 0:
+            area.adjust(0, spare, 0, -spare)
         area.setSize(area.size().expandedTo(QRectF(0, 0, 10, 10).size()))
         if area != self.box.geometry():
             self.box.setGeometry(area)

@@ -43,6 +43,7 @@ class Surface(View):
         self.setLayout(column(self.controls, Grow(chart), spacing=2))
         self._request: Request | None = None
         self._asked_for: object = None
+        self.trimmings = self.controls
         self.keep(*self.controls.settings)
         self.listen(bench.opened, self._start_afresh)
         self._start_afresh()
