@@ -142,9 +142,10 @@ class Pane(Card):
 
     def _fit_tabs(self) -> None:
         """Titles shrink a little rather than go out of sight."""
-        tabs = self._tabs
-        for pixels in range(13, 7 if presenting() else 9, -1):
-            tabs.setFont(font(pixels))
-            others = self.header.minimumSize().width() - tabs.minimumSizeHint().width()
-            if tabs.sizeHint().width() + others <= self.width() - 2 * MARGIN:
+        parts = (self.save, self._maximise, *self._tools.values())
+        others = sum(part.sizeHint().width() for part in parts if not part.isHidden())
+        largest = 11 if presenting() and self.save.isHidden() else 13
+        for pixels in range(largest, 7 if presenting() else 9, -1):  # never under 10 on screen
+            self._tabs.setFont(font(pixels))
+            if self._tabs.sizeHint().width() + others <= self.contentsRect().width() - 2 * MARGIN:
                 break

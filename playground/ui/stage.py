@@ -17,15 +17,16 @@ from playground.ui.theme import presenting
 
 GAP = 8
 COLUMNS: tuple[tuple[PaneName, ...], ...] = (("network", "below"), ("main", "curves"))
+WIDE = 63  # the first column's width, where its subject has to share the height
 # By the subject's pane, in per cent: the first column's width, and each upper pane's height.
 SHARES: dict[PaneName, tuple[int, int, int]] = {
-    "network": (53, 63, 68),
-    "below": (63, 32, 68),
-    "main": (47, 62, 72),
+    "network": (51, 63, 68),
+    "below": (WIDE, 32, 68),
+    "main": (48, 62, 72),
     "curves": (42, 62, 36),
 }
-WIDE_NETWORK = 63  # its column's width when it has to share the height
-PRESENTED = 78  # the subject's width on a projector
+# On a projector, the width that gives a subject over twice its usual area: if tall, and if wide.
+PRESENTED = (79, 70)
 
 
 class Stage(QSplitter):
@@ -161,10 +162,9 @@ class Stage(QSplitter):
         for splitter, panes in zip(self.columns, self._placed, strict=True):
             visible = [p for p in panes if p.offered and self.maximised in (None, p)]
             aside = presenting() and self.subject not in panes and not self.maximised
-            # A table or a row of maps cannot be read in a projector's narrow column.
-            folded = [p for p in visible if p.folded or (aside and p.name == "below")]
             above = self._above if splitter is self.columns[1] else []
             filled = aside and not all(card.isHidden() for card in above)
+            folded = [p for p in visible if p.folded or (aside and _too_small(p, filled))]
             for index, pane in enumerate(panes, len(above)):
                 if splitter.widget(index) is not pane:
                     splitter.insertWidget(index, pane)
@@ -184,10 +184,12 @@ class Stage(QSplitter):
 
     def _shares(self) -> list[int]:
         """Those that the user last dragged out for such a subject, or else the usual ones."""
-        usual = [PRESENTED, 62, 55] if presenting() else list(SHARES[self.subject.name])
-        below = self.panes["below"]
-        if self.subject.name == "network" and below.offered and not (below.folded or presenting()):
-            usual[0] = WIDE_NETWORK
+        usual, below = list(SHARES[self.subject.name]), self.panes["below"]
+        wide = self.subject.name in COLUMNS[0] and bool(below.offered) and not below.folded
+        if presenting():
+            usual = [PRESENTED[wide], 62, 55]
+        elif wide:
+            usual[0] = WIDE
         own = (str(preferences().value(f"{self._shares_key}/{index}")) for index in range(3))
         return [
             int(mine) if mine.isdecimal() else share for mine, share in zip(own, usual, strict=True)
@@ -200,6 +202,13 @@ class Stage(QSplitter):
         ):
             index, sizes = [self, *self.columns].index(dragged), dragged.sizes()
             preferences().setValue(f"{self._shares_key}/{index}", 100 * sizes[0] // sum(sizes))
+
+
+def _too_small(pane: Pane, beside_lesson: bool) -> bool:
+    """A projector's narrow column has no room for a table, nor for a lesson and a busy view."""
+    if pane.name == "main" and beside_lesson:
+        return not (pane.current and pane.current.trimmings)
+    return pane.name == "below"
 
 
 def _share(splitter: QSplitter, first: int) -> None:

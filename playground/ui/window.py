@@ -148,7 +148,9 @@ class MainWindow(QMainWindow):
             self.show_gallery,
             "view-grid-outline",
         )
-        leave = button("", "Leave presentation mode (F11)", self.switch_presenting, "close")
+        leave = button(
+            "", "Leave presentation mode (F11)", self.switch_presenting, "arrow-collapse"
+        )
         leave.setAccessibleName("Leave presentation mode")
         self.desk = Desk(self.bench, self.files, leave if presenting() else self.gallery_button)
         # Hiding the menus would also switch their shortcuts off.

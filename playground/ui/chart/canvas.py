@@ -14,13 +14,13 @@ from playground.live.workbench import Workbench
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.keys import HINT, Keys
-from playground.ui.chart.legend import Legend, draw_legend
+from playground.ui.chart.legend import ROW, Legend, draw_legend
 from playground.ui.chart.strokes import Cached, Draw
 from playground.ui.pixels import SMOOTH
 from playground.ui.theme import font, theme, zoomed
 
 LEGEND_SHARE = 0.3  # of the width
-LEAST_WIDTH_FOR_LEGEND = 300  # of a map, which it would otherwise squeeze to a strip
+NARROW = 300  # pixels; below this a map has no legend, and curves have theirs in the corner
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -110,7 +110,8 @@ class Chart(pg.GraphicsView):
     @property
     def axes(self) -> Axes:
         """Brings the frame up to date with the attributes, and says where it lies."""
-        room = self.rect().adjusted(0, 0, -self._legend_room - 6, -self._caption_height())
+        beside = self._legend_room if self.width() >= NARROW else 0
+        room = self.rect().adjusted(0, 0, -beside - 6, -self._caption_height())
         look = Look(
             room, self.framed, self.logarithmic, self.equal_scales, self.titles, self.rulers,
             self.names, self.grid,
@@ -123,8 +124,6 @@ class Chart(pg.GraphicsView):
     @property
     def _legend_room(self) -> int:
         """An enlarged legend shrinks, as far as its usual size, rather than crowd the picture."""
-        if self.movable and self.width() < LEAST_WIDTH_FOR_LEGEND:
-            return 0
         usual = self.legend_width / theme().zoom
         return round(min(max(LEGEND_SHARE * self.width(), usual), self.legend_width))
 
@@ -262,9 +261,12 @@ class Chart(pg.GraphicsView):
 
     def _paint_legend(self, painter: QPainter) -> None:
         entries = [entry for layer in self.layers for entry in layer.legend()]
-        if entries and self._legend_room:
+        narrow = self.width() < NARROW
+        if entries and self.legend_width and not (narrow and self.movable):
             left = self.width() - self._legend_room - 2
             beside = self.rect().adjusted(left, 2, -2, -self._caption_height())
+            if narrow:
+                beside.setHeight(min(ROW * len(entries), beside.height()))
             scale = self._legend_room / self.legend_width
             draw = partial(draw_legend, rect=beside, entries=entries, scale=scale)
             self._legend.paint(painter, beside, entries, draw, theme().card)

@@ -4,7 +4,7 @@ import math
 import operator
 from functools import partial
 
-from PySide6.QtCore import QTimer
+from PySide6.QtCore import QSize, QTimer
 from PySide6.QtGui import QHideEvent
 from PySide6.QtWidgets import QWidget
 
@@ -24,7 +24,7 @@ from playground.ui.widgets import STRETCH, button, column, describe, label, plai
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
 _SET_WORDS: dict[SetName, str] = {"train": "Training", "tuning": "Tuning", "test": "Test"}
-_WIDTHS = {"train": 184, "tuning": 146, "test": 146}
+_WIDTHS = {"train": 186, "tuning": 156, "test": 150}
 _TEST_TIP = (
     "Show or hide the test score, in every view. Choose by the tuning score, and look at this "
     "once, at the end."
@@ -38,10 +38,15 @@ class Figure(QWidget):
         self.caption, self.value = label(name, "caption"), label(_BLANK, "figure")
         self.remark = label(role="muted")
         describe(self, name)
-        self.setFixedWidth(zoomed(width))
+        self._width = zoomed(width)
+        self.setMinimumWidth(self._width // 2)
         self.setLayout(
             column(self.caption, row(self.value, self.remark, STRETCH, spacing=5), spacing=0)
         )
+
+    def sizeHint(self) -> QSize:
+        """The same whatever it says, so that its neighbours stand still."""
+        return QSize(self._width, super().sizeHint().height())
 
     def write(self, caption: str, value: str, tip: str, remark: str = "") -> None:
         self.remark.setText(remark)
@@ -55,7 +60,7 @@ class FiguresPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.epoch = Figure("Epoch", 124)
+        self.epoch = Figure("Epoch", 118)
         self.scores = {name: Figure(word, _WIDTHS[name]) for name, word in _SET_WORDS.items()}
         self.reveal = button("Test", _TEST_TIP, self.toggle_test, "eye-outline")
         self.reveal.setCheckable(True)
@@ -128,7 +133,7 @@ class FiguresPanel(Panel):
             if name == "train" and (baseline := headline.baseline) and judged:
                 caption, tip = f"{caption} · {baseline.text}", f"{tip}\n{baseline.explanation}"
             if judged:
-                figure.write(caption, fit, tip, f"loss {loss}")
+                figure.write(caption, fit, tip, f"loss {loss}" if figures else "")
             else:
                 figure.write(caption, loss, tip, "" if fit == _BLANK else f"R² {fit}")
         if not headline.whole:

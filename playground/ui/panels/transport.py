@@ -77,6 +77,7 @@ class Transport(Panel):
         self.controls = boxed(row(*buttons, pace, spacing=4))
         if presenting():  # the bar has no room for all of it, enlarged
             self.reset.setText("")
+            self.redraw.hide()
             pace.hide()
         self.setLayout(row(self.controls, STRETCH, self.figures, spacing=4))
         self.listen(bench.stopped, self._explain)

@@ -191,14 +191,9 @@ class Drive(View):
         grid.setColumnStretch(0, 4)
         grid.setColumnStretch(1, 1)
         self.driver.setMinimumWidth(60)  # it gives way in a narrow pane
-        bar = row(self.go, self.driver, *pushes, other, STRETCH, spacing=3)
-        layout = column(bar, figure, spacing=4)
-        if theme().zoom > 1:  # enlarged words need a second row
-            layout.insertWidget(1, self.shifted)
-        else:
-            bar.addWidget(self.shifted)
+        bar = row(self.go, self.driver, *pushes, other, STRETCH, self.shifted, spacing=3)
         self.shifted.setSizePolicy(QSizePolicy.Policy.Fixed, QSizePolicy.Policy.Fixed)
-        self.setLayout(layout)
+        self.setLayout(column(bar, figure, spacing=4))
 
     def _look(self, instruments: bool = True) -> None:
         """Show the network this frame, and take the steering from whoever drives."""
