@@ -207,7 +207,7 @@ class CellGrid(QWidget):
                 painter.drawText(before, RIGHT, elided(painter, name, before.width()))
 
     def _paint_numbers(self, painter: QPainter, cell: QRectF, exposed: QRect) -> None:
-        painter.setFont(fitted_font(max(min(cell.height() - 3, cell.width() / 3.8, 17), 9)))
+        painter.setFont(fitted_font(min(cell.height() - 3, cell.width() / 3.8, 17)))
         if cell.width() not in self._texts:
             self._texts = {cell.width(): _written(self.values, painter, cell.width())}
         texts, dark = self._texts[cell.width()], self._pixels @ (0.3, 0.6, 0.1) < 130

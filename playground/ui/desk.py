@@ -15,7 +15,7 @@ from playground.ui.panel import Panel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.panels.transport import Transport
 from playground.ui.sidebar import Sidebar
-from playground.ui.stage import COLUMNS, GAP, Stage
+from playground.ui.stage import GAP, PANE_ORDER, Stage
 from playground.ui.tab_order import tab_stops
 from playground.ui.theme import presenting
 from playground.ui.widgets import Grow, boxed, column, row
@@ -81,7 +81,7 @@ class Desk(QWidget):
         cards = [
             self._lesson_card,
             self.sidebar,
-            *(self.panes[name] for names in COLUMNS for name in names),
+            *(self.panes[name] for name in PANE_ORDER),
         ]
         stops = {card: found for card in cards if (found := list(tab_stops(card)))}
         holding = [card.isAncestorOf(self.focusWidget() or self) for card in stops]

@@ -22,7 +22,7 @@ SMOOTH = QPainter.RenderHint.Antialiasing | QPainter.RenderHint.SmoothPixmapTran
 def fitted_font(pixels: float, bold: bool = False) -> QFont:
     """For text that has to fit a picture, and so cannot grow in presentation mode."""
     face = font(bold=bold)
-    face.setPixelSize(int(pixels))
+    face.setPixelSize(max(int(pixels), 10))  # any smaller cannot be read
     return face
 
 

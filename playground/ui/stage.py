@@ -16,17 +16,17 @@ from playground.ui.preferences import preferences
 from playground.ui.theme import presenting
 
 GAP = 8
-COLUMNS: tuple[tuple[PaneName, ...], ...] = (("network", "below"), ("main", "curves"))
+PANE_ORDER: tuple[PaneName, ...] = ("network", "below", "main", "curves")  # column by column
 WIDE = 63  # the first column's width, where its subject has to share the height
 # By the subject's pane, in per cent: the first column's width, and each upper pane's height.
 SHARES: dict[PaneName, tuple[int, int, int]] = {
     "network": (51, 63, 68),
     "below": (WIDE, 32, 68),
     "main": (48, 62, 72),
-    "curves": (42, 62, 36),
+    "curves": (WIDE, 32, 62),
 }
 # On a projector, the width that gives a subject over twice its usual area: if tall, and if wide.
-PRESENTED = (79, 70)
+PRESENTED = (79, 72)
 
 
 class Stage(QSplitter):
@@ -43,7 +43,7 @@ class Stage(QSplitter):
         self.maximised: Pane | None = None
         self.columns = [
             QSplitter(Qt.Orientation.Vertical, self, childrenCollapsible=False, handleWidth=GAP)
-            for _ in COLUMNS
+            for _ in ("left", "right")
         ]
         for card in self._above:
             self.columns[1].addWidget(card)
@@ -148,10 +148,13 @@ class Stage(QSplitter):
         _share(self, self._shares()[0])
 
     def _places(self) -> list[list[Pane]]:
-        """On a projector, only the arithmetic of a step may join the subject's column."""
-        panes = [[self.panes[name] for name in names] for names in COLUMNS]
+        """Curves that are the subject take the wide place. On a projector the subject has a
+        column to itself, which only the arithmetic of a step may join."""
         if not presenting():
-            return panes
+            network, below, main, curves = (self.panes[name] for name in PANE_ORDER)
+            if self.subject is curves:
+                below, curves = curves, below
+            return [[network, below], [main, curves]]
         below = self.panes["below"]
         stepping = self._bench.stepper.moment is not None and below is not self.subject
         large = [self.subject, *[below] * stepping]
@@ -185,7 +188,8 @@ class Stage(QSplitter):
     def _shares(self) -> list[int]:
         """Those that the user last dragged out for such a subject, or else the usual ones."""
         usual, below = list(SHARES[self.subject.name]), self.panes["below"]
-        wide = self.subject.name in COLUMNS[0] and bool(below.offered) and not below.folded
+        shared = self.subject.name == "network" and bool(below.offered) and not below.folded
+        wide = shared or usual[0] == WIDE
         if presenting():
             usual = [PRESENTED[wide], 62, 55]
         elif wide:

@@ -13,6 +13,7 @@ from playground.ui.editor.commands import Commands
 from playground.ui.editor.frame import Frame, Thumbnails
 from playground.ui.editor.hits import Hit, hit_at
 from playground.ui.editor.scene import Scene
+from playground.ui.theme import theme
 
 ZOOM_STEP = 1.25
 Painting = Callable[[QPainter], object]
@@ -59,7 +60,7 @@ class Camera:
         self.zoom, self.steered = 1.0, False
         if not area.isEmpty():
             zoom = min(screen.width() / area.width(), screen.height() / area.height())
-            self.zoom = min(max(zoom, LEAST_ZOOM), MOST_FITTED_ZOOM)
+            self.zoom = min(max(zoom, LEAST_ZOOM), MOST_FITTED_ZOOM * theme().zoom ** 2)
         self.origin = screen.center() - area.center() * self.zoom
 
 

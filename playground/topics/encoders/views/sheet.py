@@ -83,7 +83,7 @@ class CodeTable(QWidget):
         height, stops = self.height() / len(rows), heat_stops()
         with QPainter(self) as painter:
             fitting = min(0.65 * height, 2 * edges[1] / (len(rows) * 2 + 1), edges[1] / 7.5)
-            painter.setFont(font(round(min(max(fitting, 8), 18) / theme().zoom)))
+            painter.setFont(font(round(min(max(fitting, 10), 18) / theme().zoom)))
             for row, place in np.ndindex(len(rows), len(widths)):
                 value = rows[row][place]
                 left, right = edges[place : place + 2]
