@@ -20,9 +20,9 @@ PANE_ORDER: tuple[PaneName, ...] = ("network", "below", "main", "curves")  # col
 WIDE = 63  # the first column's width, where its subject has to share the height
 # By the subject's pane, in per cent: the first column's width, and each upper pane's height.
 SHARES: dict[PaneName, tuple[int, int, int]] = {
-    "network": (51, 63, 68),
+    "network": (53, 63, 68),
     "below": (WIDE, 32, 68),
-    "main": (48, 62, 72),
+    "main": (48, 64, 66),
     "curves": (WIDE, 32, 62),
 }
 # On a projector, the width that gives a subject over twice its usual area: if tall, and if wide.
@@ -57,6 +57,7 @@ class Stage(QSplitter):
         self.editor = self.panes["network"].current  # its menus are needed even if it is hidden
         self._placed: list[list[Pane]] = []
         self._heights: object = None
+        self._curves_left = False
         self._later = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
         self._later.timeout.connect(self._unfold)
         for notifier in (bench.changed, bench.selection.changed):
@@ -107,7 +108,7 @@ class Stage(QSplitter):
             pane.follow()
             pane.turn_to(before.front.name if before.front else "")
         self.maximised = old.maximised and self.panes[old.maximised.name]
-        self._centre_on(self.panes[old.subject.name])
+        self._centre_on(self.panes[old.subject.name], old._curves_left)
 
     def toggle_maximised(self, pane: Pane) -> None:
         self.maximised = None if self.maximised is pane else pane
@@ -115,7 +116,7 @@ class Stage(QSplitter):
 
     def forget_shares(self) -> None:
         preferences().remove("shares")
-        self._centre_on(self.subject)
+        self._centre_on(self.subject, self._curves_left)
 
     def _note_fronts(self) -> None:
         panes = dict.fromkeys([self.subject, *self.panes.values()])
@@ -142,17 +143,20 @@ class Stage(QSplitter):
     def _misplaced(self) -> bool:
         return self._places() != self._placed
 
-    def _centre_on(self, subject: Pane) -> None:
+    def _centre_on(self, subject: Pane, curves_left: bool = False) -> None:
         self.subject, subject.folded, self._heights = subject, False, None
+        # Curves that are the subject need the wide column, and others should not shrink it.
+        below = self.panes["below"]
+        free = curves_left or below.folded or not below.offered
+        self._curves_left = subject.name == "curves" or (subject.name == "main" and free)
         self._arrange()
         _share(self, self._shares()[0])
 
     def _places(self) -> list[list[Pane]]:
-        """Curves that are the subject take the wide place. On a projector the subject has a
-        column to itself, which only the arithmetic of a step may join."""
+        """On a projector, only the arithmetic of a step may join the subject's column."""
         if not presenting():
             network, below, main, curves = (self.panes[name] for name in PANE_ORDER)
-            if self.subject is curves:
+            if self._curves_left:
                 below, curves = curves, below
             return [[network, below], [main, curves]]
         below = self.panes["below"]
@@ -191,7 +195,7 @@ class Stage(QSplitter):
         shared = self.subject.name == "network" and bool(below.offered) and not below.folded
         wide = shared or usual[0] == WIDE
         if presenting():
-            usual = [PRESENTED[wide], 62, 55]
+            usual = [PRESENTED[wide], 62, 62]
         elif wide:
             usual[0] = WIDE
         own = (str(preferences().value(f"{self._shares_key}/{index}")) for index in range(3))

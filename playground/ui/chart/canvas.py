@@ -14,13 +14,13 @@ from playground.live.workbench import Workbench
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.keys import HINT, Keys
-from playground.ui.chart.legend import ROW, Legend, draw_legend
+from playground.ui.chart.legend import ROW, Legend, draw_keys_across, draw_legend
 from playground.ui.chart.strokes import Cached, Draw
 from playground.ui.pixels import SMOOTH
 from playground.ui.theme import font, theme, zoomed
 
 LEGEND_SHARE = 0.3  # of the width
-NARROW = 300  # pixels; below this a map has no legend, and curves have theirs in the corner
+NARROW = 300  # pixels; below this a map has no legend, and curves have theirs in a row above
 _WRAPPED = Qt.AlignmentFlag.AlignLeft | Qt.TextFlag.TextWordWrap
 
 
@@ -110,8 +110,11 @@ class Chart(pg.GraphicsView):
     @property
     def axes(self) -> Axes:
         """Brings the frame up to date with the attributes, and says where it lies."""
-        beside = self._legend_room if self.width() >= NARROW else 0
-        room = self.rect().adjusted(0, 0, -beside - 6, -self._caption_height())
+        room = self.rect().adjusted(0, 0, -6, -self._caption_height())
+        if self.width() >= NARROW:
+            room.adjust(0, 0, -self._legend_room, 0)
+        elif self.legend_width and not self.movable:
+            room.setTop(ROW)
         look = Look(
             room, self.framed, self.logarithmic, self.equal_scales, self.titles, self.rulers,
             self.names, self.grid,
@@ -261,15 +264,14 @@ class Chart(pg.GraphicsView):
 
     def _paint_legend(self, painter: QPainter) -> None:
         entries = [entry for layer in self.layers for entry in layer.legend()]
-        narrow = self.width() < NARROW
-        if entries and self.legend_width and not (narrow and self.movable):
+        if entries and self.legend_width and self.width() >= NARROW:
             left = self.width() - self._legend_room - 2
             beside = self.rect().adjusted(left, 2, -2, -self._caption_height())
-            if narrow:
-                beside.setHeight(min(ROW * len(entries), beside.height()))
             scale = self._legend_room / self.legend_width
             draw = partial(draw_legend, rect=beside, entries=entries, scale=scale)
             self._legend.paint(painter, beside, entries, draw, theme().card)
+        elif self.legend_width and not self.movable:
+            draw_keys_across(painter, QRectF(0, 0, self.width(), ROW), entries)
 
     def _draw_tip(self, painter: QPainter, text: str, at: QPointF) -> None:
         box = QRectF(painter.fontMetrics().boundingRect(self.rect(), _WRAPPED, text))

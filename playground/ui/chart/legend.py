@@ -56,6 +56,16 @@ def draw_legend(painter: QPainter, rect: QRect, entries: Legend, scale: float = 
     painter.restore()
 
 
+def draw_keys_across(painter: QPainter, row: QRectF, entries: Legend) -> None:
+    """Just the marks and their names, where there is no room for a column."""
+    keys = [
+        Key(entry.text, entry.mark) for entry in entries if isinstance(entry, Key) and entry.mark
+    ]
+    row.setWidth(row.width() / max(len(keys), 3))
+    for number, key in enumerate(keys):
+        _draw_key(painter, row.translated(number * row.width(), 0), key)
+
+
 def _draw_key(painter: QPainter, row: QRectF, key: Key) -> None:
     if key.mark:
         draw_marks(painter, key.mark, np.array([[row.left() + 8, row.center().y()]]))

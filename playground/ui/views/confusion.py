@@ -59,7 +59,7 @@ class ConfusionView(View):
         self._examples.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         top, bottom = row(Grow(self.heading), self.worst), row(Grow(self.summary), self.job)
         beside = column(top, Grow(self._examples), bottom, spacing=1)
-        self.setLayout(row(Grow(self.exhibit), Grow(beside), spacing=12))
+        self.setLayout(row(Grow(self.exhibit, 3), Grow(beside, 2), spacing=12))
         self.confusion: Confusion | None = None
         self._set_name: SetName | None = None  # until the user chooses, the held-out one
         self._cell: tuple[int, int] | None = None  # a true class and an answer

@@ -51,6 +51,10 @@ class MapsView(StripView):
     def suits(document: Document) -> bool:
         return document.data.schema.pictures and bool(document.graph.inputs)
 
+    @staticmethod
+    def is_empty(bench: Workbench) -> bool:
+        return bench.selection.focus.probe is None and not has_weights_at_hand(bench.document)
+
     def tools(self) -> QWidget:
         buttons = (*shift_buttons(self.picture.shift), self.picture.next_button())
         return boxed(row(*buttons, spacing=0))
@@ -58,7 +62,7 @@ class MapsView(StripView):
     def draw(self, document: Document) -> None:
         if problem := next(input_problems(document), None):
             self._show_nothing(problem.message)
-        elif self.bench.selection.focus.probe is None and not has_weights_at_hand(document):
+        elif self.is_empty(self.bench):
             self._show_nothing("Draw or pick a picture to run this large, untrained network on it.")
         elif (picture := self.picture.of(document)) is None:
             self._show_nothing("Loading the examples…")
