@@ -1,5 +1,6 @@
 """Choosing the examples that a view shows, or tries a network on."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from math import prod
 
@@ -15,9 +16,9 @@ INSTANT_WORK = 20_000_000  # done sooner than another thread could hand back the
 FEWEST = 16
 
 
-def held_out(dataset: Dataset) -> SetName:
-    """The set to look into: the tuning set if there is one, but never the test set unasked."""
-    return "tuning" if len(dataset.rows["tuning"]) else "train"
+def held_out(dataset: Dataset, allowed: Sequence[SetName] = ("tuning",)) -> SetName:
+    """The set to look into: the tuning set if there is one, and never the test set unasked."""
+    return next((name for name in allowed if len(dataset.rows[name])), "train")
 
 
 def example(inputs: Array, row: int) -> Array:

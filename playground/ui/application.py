@@ -22,7 +22,7 @@ def show(document: Document, path: Path | None = None) -> Document:
     handler = signal.signal(signal.SIGINT, lambda *_: window.close())
     try:
         app.exec()
-        return window.bench.document
+        return window.bench.for_saving(window.bench.document)
     finally:
         sys.excepthook = hook
         signal.signal(signal.SIGINT, handler)

@@ -134,7 +134,8 @@ class Recovery(QObject):
         """If so, the next draft must wait the longer, the larger this one is."""
         if (now := time.monotonic()) < self._resting_until:
             return False
-        self._resting_until = now + sum(large_arrays([document]).values()) / MOST_BYTES_A_SECOND
+        held = large_arrays([document, *(pin.document for pin in self._bench.experiments.pins)])
+        self._resting_until = now + sum(held.values()) / MOST_BYTES_A_SECOND
         return True
 
     def _stop_resting(self) -> None:

@@ -64,7 +64,8 @@ class CourseProgress:
         """As it was left, with today's text and goals."""
         fresh = self.fresh(place)
         try:
-            return replace(nnpg.load(self._path(place)), title=fresh.title, lesson=fresh.lesson)
+            left = nnpg.load(self._path(place))
+            return replace(left, title=fresh.title, subject=fresh.subject, lesson=fresh.lesson)
         except PlaygroundError:
             return fresh
 

@@ -17,7 +17,8 @@ class NoticeBar(QFrame):
     """It has a row of its own under the views, and so never comes or goes during a drag."""
 
     def __init__(self, bench: Workbench) -> None:
-        super().__init__(maximumHeight=MOST_HEIGHT)
+        super().__init__()
+        self.setMaximumHeight(MOST_HEIGHT)
         self._bench = bench
         self.setProperty("role", "notice")
         self.message = label(wrap=True)

@@ -80,15 +80,18 @@ class ConfusionView(View):
         return self.set
 
     def draw(self, document: Document) -> None:
-        self.set.offer({name: _SETS[name] for name in self.bench.shown_sets})
-        if self._set_name not in (None, *self.bench.shown_sets):
+        sets = self.bench.shown_sets
+        self.set.offer({name: _SETS[name] for name in sets})
+        if self._set_name not in (None, *sets):
             self._start_afresh()
         name, most = self._set_name, affordable(document.plan, seconds=10)
         if self.bench.training:
             most = min(affordable(document.plan, seconds=0.2), MOST_WHILE_TRAINING)
         self.job.run(
-            (*document.substance, name, most),
-            lambda report: confusion_of(document, name or held_out(document.dataset), most, report),
+            (*document.substance, name, most, sets),
+            lambda report: confusion_of(
+                document, name or held_out(document.dataset, sets[1:]), most, report
+            ),
             self._show,
         )
 
