@@ -97,13 +97,14 @@ def _stroke(
     painter: QPainter, scene: Scene, wires: Collection[int], levels: Array, faint: bool
 ) -> None:
     pens = cache(partial(wire_pens, theme()))  # a theme is slow to hash
-    positions, widths = scene.wires.positions, scene.wires.widths
+    positions = scene.wires.positions
     for wire in wires:
         if positions[wire] == NO_WEIGHT:
             _paint_arrow(painter, scene.path(wire))
             continue
         dashed = bool(scene.graph.frozen) and not scene.plan.trainable[positions[wire]]
-        painter.strokePath(scene.path(wire), pens(widths[wire], faint, dashed)[levels[wire]])
+        by_level = pens(scene.wires.widths[wire], faint, dashed)
+        painter.strokePath(scene.path(wire), by_level[levels[wire]])
 
 
 def _paint_arrow(painter: QPainter, path: QPainterPath) -> None:

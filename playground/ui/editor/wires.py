@@ -83,7 +83,7 @@ class Wires:
     def widths(self) -> Array:
         """For each wire, a share of the usual width."""
         full = max(MOST_FULL_WIDTH / max(len(self), MOST_FULL_WIDTH), 0.5)
-        return np.array([full if cell else SAMPLE_WIDTH for _, cell in self.weights])
+        return np.array([full if row[1] else SAMPLE_WIDTH for row in self._rows])
 
     @cached_property
     def _by_key(self) -> dict[str, list[int]]:
