@@ -31,8 +31,7 @@ def origins(y: Tensor, cells: Array) -> Iterator[tuple[Tensor, Array | slice, Ar
         yield y.operands[0], slice(None), cells
     elif y.primitive in VIEWS:
         first, strides = _strides(y)
-        steps = map(np.multiply, _unravelled(cells, y.shape), strides)
-        yield y.operands[0], slice(None), sum(steps, np.full_like(cells, first))
+        yield y.operands[0], slice(None), _strided(cells, y.shape, strides) + first
     else:
         numbers = _numbered(y).flat[cells]
         for x in y.operands:
@@ -104,6 +103,17 @@ def _factor(y: Tensor, side: int, cells: Array, along: Array) -> tuple[Tensor, A
     return _at(y.operands[side], *stack, *((along, column) if side else (row, along)))
 
 
+def _strided(cells: Array, shape: Shape, strides: Shape) -> Array:
+    """Σ index × stride. NumPy divides by one number far faster than it unravels."""
+    found = 0 * cells
+    for side, stride in zip(shape[::-1], strides[::-1], strict=True):
+        if side > 1:
+            outer = cells // side
+            found += (cells - outer * side) * stride
+            cells = outer
+    return found
+
+
 def _unravelled(cells: Array, shape: Shape) -> tuple[Array, ...]:
     return np.unravel_index(cells, shape) if shape else ()
 
@@ -125,7 +135,7 @@ def _patches_over(y: Tensor, *index: Array) -> tuple[Tensor, Array]:
     return patches, _at(patches, *index[:2], *places, *taps)[1][inside.ravel()]
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=256)
 def _strides(y: Tensor) -> tuple[int, tuple[int, ...]]:
     """Of a view. In an array of bytes, addresses and strides count cells."""
     assert y.primitive

@@ -261,7 +261,7 @@ def test_a_students_own_parts_are_written_out(own_parts, batch_size):
     assert said["O_y1"] == "in_y1·tanh(ln(1 + exp(in_y1)))"
     assert said["Δ_y1"].startswith("4·(T_y1 − O_y1)^(3)·(")
     assert said["trend"] == "0.99·trend_old + 0.01·g"
-    assert said["gate_own1"].startswith("1 / (1 + exp(−(Σ_i w_i·")
+    assert said["gate_own1"].startswith("1 / (1 + exp(−(Σ_i gate_i·")
 
 
 def formulas(document, node):

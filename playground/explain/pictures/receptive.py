@@ -64,11 +64,16 @@ def _seen_by(plan: Plan, node_id: str, box: Box) -> Iterator[tuple[str, Box]]:
         yield from ((links[number].source, seen) for number, seen in boxes.items())
 
 
+@lru_cache(maxsize=128)
+def _recorded(kind: Layer, shapes: tuple[Shape, ...]) -> tuple[list[Tensor], Tensor]:
+    sources = [Tensor.made((1, *shape)) for shape in shapes]
+    return sources, kind.forward(Parameters(lambda wanted: Tensor.made(wanted.shape)), *sources)
+
+
 @lru_cache(maxsize=1024)
 def _through_formula(kind: Layer, shapes: tuple[Shape, ...], box: Box) -> dict[int, Box]:
     """By the number of each source that is seen. A window may hold nothing but padding."""
-    sources = [Tensor.made((1, *shape)) for shape in shapes]
-    result = kind.forward(Parameters(lambda wanted: Tensor.made(wanted.shape)), *sources)
+    sources, result = _recorded(kind, shapes)
     # To be quick, it follows only the cells that can widen a box: all the channels at two
     # opposite corners, and the diagonal between those.
     steps = max(len(box.rows), len(box.columns))

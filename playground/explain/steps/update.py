@@ -82,7 +82,8 @@ class Update(Reading):
 
     def _per_example(self, gradient: Array) -> Array:
         """The backward pass starts from the batch's mean loss, and Δ points downhill."""
-        downhill: Array = 0 - self.size * gradient
+        downhill: Array = -self.size * gradient
+        downhill += 0  # which turns -0 into 0
         return downhill
 
 

@@ -1,10 +1,10 @@
 """An example's loss, and the Δs that flow back from it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from math import prod
 
 import numpy as np
+from msgspec.structs import replace
 
 from playground.explain.worked.formulas import (
     ActivationFormula,

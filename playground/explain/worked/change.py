@@ -1,9 +1,10 @@
 """A weight's gradient, and what the optimiser makes of it."""
 
 from collections.abc import Iterator
-from dataclasses import replace
+from functools import lru_cache
 
 import numpy as np
+from msgspec.structs import replace
 
 from playground import tensor as T
 from playground.engine.descent import penalties
@@ -14,10 +15,23 @@ from playground.explain.worked.quantities import Line, Quantities, Unit, lines_o
 from playground.explain.worked.terms import RATE, Term, constant, known, written
 from playground.explain.worked.writer import Addends, Quantity, Writer, summed
 from playground.graph.model import WeightRef
+from playground.nn.optimisers import Optimiser
 from playground.randomness import stream
 from playground.tensor import Tensor
 
 NUDGE = 1e-5  # h, of the numerical gradient
+
+
+@lru_cache(maxsize=8)
+class _Rule:
+    """The optimiser's formula and the slopes of the penalties, recorded once for all weights."""
+
+    def __init__(self, optimiser: Optimiser, offered: tuple[str, ...]) -> None:
+        self.offered = {name: Tensor.made(()) for name in offered}
+        weight, self.gradient = self.offered["weights"], Tensor.made(())
+        self.penalties = [T.gradient(each, [weight])[0] for each in penalties(self.offered)]
+        self.old = [Tensor.made(()) for _ in optimiser.memories]
+        self.step, *self.new = optimiser(self.gradient, self.old, self.offered)
 
 
 def change_lines(q: Quantities, weight: WeightRef, check: bool = False) -> Iterator[Line]:
@@ -27,29 +41,34 @@ def change_lines(q: Quantities, weight: WeightRef, check: bool = False) -> Itera
     if not q.plan.trainable[place]:
         yield from lines_of(change, constant(0).noting("frozen"), "update", weight)
         return
-    offered = _offered(q, weight, writer)
-    slopes = [T.gradient(penalty, [offered["weights"]])[0] for penalty in penalties(offered)]
-    gradient = sum((writer.term(slope, 0) for slope in slopes), -_pull(q, weight))
+    offered = _offered(q, weight)
+    rule = _Rule(learner.optimiser, tuple(offered))
+    for name, term in offered.items():
+        _give(writer, term, rule.offered[name])
+    gradient = sum((writer.term(slope, 0) for slope in rule.penalties), -_pull(q, weight))
     g = known("g", "", learner.penalised[place], tiny=True)
     # What a layer adds to the loss is no part of E.
     check &= not recorded(q, LayerFormula, weight.node).own_losses
-    in_one_line = not (learner.optimiser.memories or slopes)
+    in_one_line = not (learner.optimiser.memories or rule.penalties or learner.optimiser.joint)
     if check or not in_one_line:
         yield from lines_of(replace(g, words=("g = ∂E/∂w",)), gradient, "update", weight)
     if check:
         yield _numerical_line(q, weight)
+    if learner.optimiser.joint:
+        step = known("step", "", learner.step[place], tiny=True)
+        step = step.noting("this optimiser finds the step from all the weights together")
+        yield from lines_of(change, -step, "update", weight)
+        return
     names = learner.optimiser.memories
-    old = [
-        _given(writer, known(name, "old", vector[place], tiny=True))
-        for name, vector in zip(names, update.old_memory, strict=True)
-    ]
-    slope = writer.give(Quantity(np.array(g.pieces[0]), lambda _: gradient if in_one_line else g))
-    step, *new = learner.optimiser(slope, old, offered)
-    for name, vector, x in zip(names, learner.memory, new, strict=True):
+    for name, vector, x in zip(names, update.old_memory, rule.old, strict=True):
+        _give(writer, known(name, "old", vector[place], tiny=True), x)
+    slope = Quantity(np.array(g.pieces[0]), lambda _: gradient if in_one_line else g)
+    writer.give(slope, rule.gradient)
+    for name, vector, x in zip(names, learner.memory, rule.new, strict=True):
         result = known(name, "", vector[place], tiny=True)
         yield from lines_of(result, writer.term(x, 0), "update", weight)
-        _given(writer, result, x)
-    yield from lines_of(change, -writer.term(step, 0), "update", weight)
+        _give(writer, result, x)
+    yield from lines_of(change, -writer.term(rule.step, 0), "update", weight)
 
 
 def result_lines(q: Quantities, weight: WeightRef) -> Iterator[Line]:
@@ -92,12 +111,10 @@ def _by_perceptron_rule(q: Quantities, weight: WeightRef) -> bool:
     return dense and q.is_output(node) and recorded(q, LossFormula, node).by_perceptron_rule
 
 
-def _offered(q: Quantities, weight: WeightRef, writer: Writer) -> dict[str, Tensor]:
+def _offered(q: Quantities, weight: WeightRef) -> dict[str, Term]:
     """All that an optimiser may ask for, and the strengths of the penalties that apply."""
-    settings, decays = (
-        q.update.before.settings,
-        q.plan.slots[weight.key].parameter.role == "weights",
-    )
+    settings = q.update.before.settings
+    decays = q.plan.slots[weight.key].parameter.role == "weights"
     terms = {
         "rate": known("α", "", q.update.rate, RATE, tiny=True),
         "t": known("t", "", q.update.learner.remembered),
@@ -108,11 +125,11 @@ def _offered(q: Quantities, weight: WeightRef, writer: Writer) -> dict[str, Tens
     for number, strength in enumerate((settings.l1, settings.l2), 1):
         if strength and decays:
             terms[f"l{number}"] = known("λ", str(number), strength, RATE)
-    return {name: _given(writer, term) for name, term in terms.items()}
+    return terms
 
 
-def _given(writer: Writer, term: Term, x: Tensor | None = None) -> Tensor:
-    return writer.give(Quantity(np.array(term.pieces[0]), lambda _: term), x)
+def _give(writer: Writer, term: Term, x: Tensor) -> None:
+    writer.give(Quantity(np.array(term.pieces[0]), lambda _: term), x)
 
 
 def _numerical_line(q: Quantities, weight: WeightRef) -> Line:

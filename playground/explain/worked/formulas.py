@@ -1,7 +1,9 @@
 """The formulas of layers, activations and losses, each recorded on the quantities of a pass."""
 
+from bisect import bisect
 from collections.abc import Callable
 from functools import cached_property
+from itertools import accumulate
 from math import prod
 from typing import TypeVar, cast
 
@@ -47,6 +49,7 @@ class LayerFormula:
         own = Parameters(self._parameter, learning)
         self.result = self.node.kind.forward(own, *self.sources)
         self.own_losses = own.losses if node_id in plan.in_use else []
+        self._steps = set(in_order([self.result]))
         # Without an activation, the sums are the outputs, and need no name of their own.
         self.gives = "sums" if self._dense or self.node.activation != "identity" else "activations"
         self.writer.give(q.quantity(self.gives, [node_id]), self.result)
@@ -57,7 +60,7 @@ class LayerFormula:
 
     def backward(self, x: Tensor, index: str) -> Tensor:
         """What the node's Δs come to at a source or a parameter."""
-        self.writer.index, self.writer.explained = index, set(in_order([self.result]))
+        self.writer.index, self.writer.explained = index, self._steps
         return self._gradients[x]
 
     def place_of(self, weight: WeightRef) -> tuple[Tensor, int]:
@@ -78,7 +81,10 @@ class LayerFormula:
         for loss in self.own_losses:
             downhill -= self.q.reading.size * loss
         leaves = [*self.sources, *self.parameters]
-        return dict(zip(leaves, T.gradient(downhill, leaves), strict=True))
+        at_result, *found = T.gradient(downhill, [self.result, *leaves])
+        if not self.own_losses:  # it is 1 × Δ, which need not be worked out for each cell
+            self.writer.give(self.q.quantity("deltas", [self.node.id]), at_result)
+        return dict(zip(leaves, found, strict=True))
 
     def _parameter(self, wanted: Parameter) -> Tensor:
         q, slots = self.q, self.q.plan.slots
@@ -88,10 +94,10 @@ class LayerFormula:
         ]
         if not keys:
             return Tensor(np.zeros(wanted.shape))
-        starts = np.cumsum([0, *(prod(slots[key].shape) for key in keys)])
+        starts = [0, *accumulate(prod(slots[key].shape) for key in keys)]
 
         def term(cell: int) -> Term:
-            number = int(np.searchsorted(starts, cell, "right")) - 1
+            number = bisect(starts, cell) - 1
             own = cell_at(cell - starts[number], slots[keys[number]].shape)
             return q.weight(WeightRef(keys[number], own))
 

@@ -1,9 +1,9 @@
 """The quantities of a pass, each as a term with its symbol and its value."""
 
-import html
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
+from bisect import bisect
+from collections.abc import Iterator, Sequence
 from functools import cache
+from itertools import accumulate
 from typing import NamedTuple
 
 import numpy as np
@@ -12,10 +12,20 @@ from playground.arrays import Array
 from playground.explain.steps.phases import PhaseKind
 from playground.explain.steps.reading import Reading
 from playground.explain.steps.update import Update
-from playground.explain.worked.terms import DELTA, SIGNAL, WEIGHT, Name, Term, known
+from playground.explain.worked.terms import (
+    DELTA,
+    SIGNAL,
+    WEIGHT,
+    Name,
+    Term,
+    denoised,
+    known,
+    name_of,
+)
 from playground.explain.worked.writer import Quantity, Writer
 from playground.graph.model import Cell, WeightRef
 from playground.graph.names import unit_name, weight_name
+from playground.nn.layers import Convolution
 from playground.tensor import Tensor
 
 
@@ -46,7 +56,7 @@ def lines_of(
 
 
 def cell_at(flat: int, shape: Sequence[int]) -> Cell:
-    return tuple(map(int, np.unravel_index(flat, shape)))
+    return (*cell_at(flat // shape[-1], shape[:-1]), int(flat % shape[-1])) if shape else ()
 
 
 class Signals:
@@ -58,22 +68,24 @@ class Signals:
         self.reading, self.example = reading, example
         self.plan, self.graph, self.weights = reading.plan, reading.plan.graph, reading.weights
         self.recorded: dict[object, object] = {}  # the formulas that have been needed so far
-        self._read: dict[str, Callable[[str], Array]] = {
-            "sums": cache(reading.sums),
-            "activations": lambda node: reading.values(node, "activations"),
-            "outputs": reading.values,
-            "gates": lambda node: np.asarray(reading.gates(node)),
-        }
+        self.values, self.letter = cache(self._values), cache(self._letter)
+        self.name = cache(lambda unit: unit_name(self.graph, *unit))
 
-    def values(self, kind: str, node_id: str) -> Array:
+    def _values(self, kind: str, node_id: str) -> Array:
         """(N, *shape)"""
-        return self._read[kind](node_id)
+        if kind == "gates":
+            return np.asarray(self.reading.gates(node_id))
+        if kind == "sums":
+            return self.reading.sums(node_id)
+        return self.reading.values(node_id, "outputs" if kind == "outputs" else "activations")
+
+    def forget(self) -> None:
+        """Its formulas refer back to it, so their large arrays would wait for the collector."""
+        self.recorded.clear()
+        self.values.cache_clear()
 
     def units(self, node_id: str) -> list[Unit]:
         return [Unit(node_id, cell) for cell in np.ndindex(self.plan.shapes[node_id])]
-
-    def name(self, unit: Unit) -> str:
-        return unit_name(self.graph, *unit)
 
     def is_output(self, node_id: str) -> bool:
         return node_id in self.plan.output_columns
@@ -84,26 +96,27 @@ class Signals:
 
     def term(self, kind: str, unit: Unit, example: int | None = None) -> Term:
         example = self.example if example is None else example
-        letter, name = self.letter(kind, unit.node), self.name(unit)
-        value = self.values(kind, unit.node)[example][unit.cell]
-        rank = DELTA if letter in ("Δ", "e") else SIGNAL
-        term = known(name, "", value) if letter == "x" else known(letter, name, value, rank)
-        return self._of_example(term, letter, example)
+        letter, own = self.letter(kind, unit.node), self.name(unit)
+        name = Name(name_of(own, "").text, "x") if letter == "x" else name_of(letter, own)
+        value = denoised(self.values(kind, unit.node).item(example, *unit.cell))
+        return self._of_example(name, value, example)
 
     def quantity(self, kind: str, nodes: Sequence[str], flat: bool = False) -> Quantity:
         """Of one node in its own shape or, if `flat`, of several side by side."""
-        parts = [self.values(kind, node) for node in nodes]
-        rows = [np.empty((self.reading.size, 0)), *(part.reshape(len(part), -1) for part in parts)]
-        starts = np.cumsum([row.shape[1] for row in rows])
+        parts, size = [self.values(kind, node) for node in nodes], self.reading.size
+        starts = [0, *accumulate(part[0].size for part in parts)]
 
         @cache
         def term(cell: int) -> Term:
-            example, column = divmod(cell, int(starts[-1]))
-            number = int(np.searchsorted(starts, column, "right")) - 1
+            example, column = divmod(cell, starts[-1])
+            number = bisect(starts, column) - 1
             own = cell_at(column - starts[number], self.plan.shapes[nodes[number]])
             return self.term(kind, Unit(nodes[number], own), example)
 
-        return Quantity(np.hstack(rows) if flat else parts[0], term)
+        if not flat:
+            return Quantity(parts[0], term)
+        rows = [part.reshape(size, -1) for part in parts] or [np.empty((size, 0))]
+        return Quantity(np.hstack(rows), term)
 
     def cell(self, unit: Unit, among: Sequence[str] = ()) -> int:
         """Where a unit lies in such a quantity, for the example in hand."""
@@ -119,9 +132,11 @@ class Signals:
         name, parameter = weight_name(self.graph, weight), self.plan.slots[weight.key].parameter
         if parameter.role == "statistic":
             return known(parameter.name, name.rpartition(parameter.name)[2], value)
-        if weight.key.endswith(".bias"):
+        if parameter.name == "bias":
             return known(f"{prefix}b", name.removeprefix("bias->"), value, WEIGHT)
-        return known(f"{prefix}w", name.replace("->", "→"), value, WEIGHT)
+        if parameter.name == "weights" or isinstance(self.graph[weight.node].kind, Convolution):
+            return known(f"{prefix}w", name.replace("->", "→"), value, WEIGHT)
+        return known(prefix + parameter.name, name.replace(f".{parameter.name}", ""), value, WEIGHT)
 
     def writer(self, nodes: Sequence[str] = (), index: str = "") -> Writer:
         """For a formula that gives these nodes' units, after which its own names are numbered."""
@@ -134,18 +149,19 @@ class Signals:
             owner = ",".join(str(at + 1) for at, side in zip(cell, sides, strict=True) if side > 1)
             if shape and owner and sides[: len(shape)] == shape:
                 owner = self.name(Unit(nodes[0], cell[: len(shape)]))
-            return self._of_example(known(symbol, owner, value, tiny=True), symbol, example)
+            return self._of_example(name_of(symbol, owner), float(value), example)
 
         writer = Writer(self.weights.vector.dtype, naming)
         writer.index = self.index and (index or self.index)
         return writer
 
-    def _of_example(self, term: Term, letter: str, example: int) -> Term:
+    def _of_example(self, name: Name, value: float, example: int) -> Term:
         """Any but the one in hand has its number in the batch raised beside it."""
         raised = f"<sup>({example + 1})</sup>" * (example != self.example)
-        return replace(term, words=(Name(term.symbols + raised, html.escape(letter)),))
+        rank = DELTA if name.letter in ("Δ", "e") else SIGNAL
+        return Term((Name(name.text + raised, name.letter),), (value,), rank=rank)
 
-    def letter(self, kind: str, node_id: str) -> str:
+    def _letter(self, kind: str, node_id: str) -> str:
         letters = {"sums": "in", "gates": "d", "deltas": "Δ", "errors": "e", "targets": "T"}
         if kind in letters or (kind == "activations" and self.is_gated(node_id)):
             return letters.get(kind, "o")
@@ -165,10 +181,10 @@ class Quantities(Signals):
     def __init__(self, update: Update, example: int) -> None:
         super().__init__(update, example)
         self.update = update
-        self._read |= {
-            "deltas": cache(update.deltas),
-            "errors": cache(update.errors),
-            "targets": lambda node: update.targets[:, self.plan.output_columns[node].rows].reshape(
-                -1, *self.plan.shapes[node]
-            ),
-        }
+
+    def _values(self, kind: str, node_id: str) -> Array:
+        if kind == "targets":
+            targets = self.update.targets[:, self.plan.output_columns[node_id].rows]
+            return targets.reshape(-1, *self.plan.shapes[node_id])
+        read = {"deltas": self.update.deltas, "errors": self.update.errors}.get(kind)
+        return read(node_id) if read else super()._values(kind, node_id)

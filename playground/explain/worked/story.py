@@ -12,7 +12,7 @@ from playground.explain.worked.change import change_lines, result_lines
 from playground.explain.worked.formulas import LayerFormula, recorded
 from playground.explain.worked.forward import forward_lines
 from playground.explain.worked.quantities import Line, Quantities, Unit, cell_at
-from playground.explain.worked.terms import denoised, written
+from playground.explain.worked.terms import denoised, largest, written
 from playground.graph.model import Cell, WeightRef
 from playground.nn.layers import Input
 from playground.numerals import count
@@ -43,6 +43,7 @@ def story_of(moment: Moment, subject: Subject, digits: int, check: bool = False)
     teller = _Teller(moment, digits, check)
     with np.errstate(all="ignore"):
         lines = list(teller.about(subject)) or list(teller.about_phase())
+    teller.q.forget()
     once: dict[object, Line] = {}  # several formulas may bring in the same name
     for line in lines:
         once.setdefault((line.name, line.subject, line.value), line)
@@ -145,7 +146,7 @@ class _Teller:
 
     def _largest_weights(self, parts: Sequence[Part]) -> list[WeightRef]:
         """The weights in some parts of blocks or, of many, those that change most."""
-        update, found, present = self.q.update, list[tuple[float, WeightRef]](), 0
+        update, found, present = self.q.update, list[tuple[float, str, int]](), 0
         for key, part in parts:
             slot = update.plan.slots[key]
             if slot.parameter.role not in _LEARNED:
@@ -155,11 +156,11 @@ class _Teller:
             flat = np.flatnonzero(chosen if slot.exists is None else chosen & slot.exists)
             sizes = np.abs(slot.view(update.learner.step)).ravel()[flat]
             present += len(flat)
-            for each in _largest(sizes, MOST_WEIGHTS):
-                found.append((sizes[each], WeightRef(key, cell_at(flat[each], slot.shape))))
+            found += [(sizes[k], key, flat[k]) for k in sorted(largest(sizes, MOST_WEIGHTS))]
         if present > MOST_WEIGHTS:
             self.omitted.append(count(present, "change"))
-        return [found[each][1] for each in _largest([size for size, _ in found], MOST_WEIGHTS)]
+        kept = (found[k] for k in sorted(largest([each[0] for each in found], MOST_WEIGHTS)))
+        return [WeightRef(key, cell_at(at, update.plan.slots[key].shape)) for _, key, at in kept]
 
     def _units(self, nodes: Sequence[str]) -> list[Unit]:
         """The units of some nodes or, of many, those with the largest outputs."""
@@ -171,7 +172,7 @@ class _Teller:
             self.omitted.append(count(len(sizes), "unit"))
         owners = [
             (each, int(np.searchsorted(ends, each, "right")))
-            for each in _largest(sizes, MOST_UNITS)
+            for each in sorted(largest(sizes, MOST_UNITS))
         ]
         return [self._unit(nodes[n], (each - int(ends[n]) + len(peaks[n]),)) for each, n in owners]
 
@@ -181,13 +182,6 @@ class _Teller:
         deltas, outputs = (q.values(kind, node)[q.example][cell] for kind in ("deltas", "outputs"))
         telling = np.abs(deltas if deltas.any() else outputs)
         return Unit(node, (*cell, *map(int, np.unravel_index(telling.argmax(), telling.shape))))
-
-
-def _largest(sizes: Sequence[float] | np.ndarray, most: int) -> list[int]:
-    """The places of the largest few, in their own order."""
-    if len(sizes) <= most:
-        return list(range(len(sizes)))
-    return sorted(np.argpartition(sizes, -most)[-most:].tolist())
 
 
 def place_of(moment: Moment) -> str:

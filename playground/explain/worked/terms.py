@@ -6,12 +6,12 @@ They tidy themselves as a hand would: no × 1, no + 0, constants first and Δs l
 import html
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from operator import attrgetter
-from typing import NamedTuple
 
 import numpy as np
+from msgspec import Struct
+from msgspec.structs import replace
 
 from playground.arrays import Array
 from playground.numerals import ROUNDING_NOISE
@@ -20,14 +20,16 @@ SUM, PRODUCT, ATOM = range(3)  # how tightly a term binds
 RATE, WEIGHT, SIGNAL, DELTA = range(4)  # the order of the factors of a product
 MOST_SPELLED, MOST_WRITTEN, LARGEST_WRITTEN = 3, 12, 4  # terms of a sum
 _OPENINGS = ("(", "[", ", ", "|", "<sup>")  # a negative number needs no brackets after these
+Text = tuple[str, ...]
+Step = tuple["Term", Callable[[], "Term"]]  # a name, and a way to write its definition
 
 
-class Name(NamedTuple):
+class Name(Struct, frozen=True):
     text: str  # with <sub> and <sup>, as in HTML
     letter: str  # what it is called under a Σ
 
 
-class Product(NamedTuple):
+class Product(Struct, frozen=True):
     """top × above / (bottom × below)"""
 
     top: float
@@ -36,15 +38,13 @@ class Product(NamedTuple):
     below: tuple["Term", ...] = ()
 
 
-@dataclass(frozen=True)
-class Term:
+class Term(Struct, frozen=True):
     words: tuple[str | Name, ...]
     pieces: tuple[str | float, ...]  # the same with numbers, whose digits are chosen later
     binding: int = ATOM
     rank: int = SIGNAL
     notes: tuple[str, ...] = ()
-    # The names in it that deserve a line of their own, each with a way to write that line.
-    steps: tuple[tuple["Term", Callable[[], "Term"]], ...] = ()
+    steps: tuple[Step, ...] = ()  # the names in it that deserve a line of their own
     product: Product | None = None  # if it is one, or a constant
     difference: tuple["Term", "Term"] | None = None  # if it is one
 
@@ -59,8 +59,8 @@ class Term:
     @property
     def number(self) -> float | None:
         """Its value, if it is a constant."""
-        top, above, _, below = self._factors
-        return None if above or below else top
+        product = self.product
+        return product.top if product and not (product.above or product.below) else None
 
     def numbers(self, digits: int) -> str:
         around = ("(", *self.pieces, "")
@@ -74,14 +74,15 @@ class Term:
         return replace(self, notes=(note,))
 
     def __add__(self, other: "Term") -> "Term":
-        if self.number is not None and other.number is not None:
-            return constant(self.number + other.number)
-        if 0 in (self.number, other.number):
-            return other if self.number == 0 else self
+        left, right = self.number, other.number
+        if left is not None and right is not None:
+            return constant(left + right)
+        if 0 in (left, right):
+            return other if left == 0 else self
         if other._factors.top > 0 or (other.rank == DELTA and other.symbols[0] != "−"):
             return filled("{} + {}", self, other, binding=SUM)
         whole = filled("{} − {}", self, (-other).bound(PRODUCT), binding=SUM)
-        return replace(whole, difference=(self, -other) if self.number is None else None)
+        return replace(whole, difference=(self, -other) if left is None else None)
 
     def __sub__(self, other: "Term") -> "Term":
         return self + -other
@@ -95,9 +96,9 @@ class Term:
         return _times(self._factors, other._factors)
 
     def __truediv__(self, other: "Term") -> "Term":
-        top, above, bottom, below = other._factors
-        sign = -1 if top < 0 else 1
-        return _times(self._factors, Product(sign * bottom, below, sign * top, above))
+        by = other._factors
+        sign = -1 if by.top < 0 else 1
+        return _times(self._factors, Product(sign * by.bottom, by.below, sign * by.top, by.above))
 
     def bound(self, binding: int) -> "Term":
         return self if self.binding >= binding else filled("({})", self)
@@ -109,9 +110,13 @@ class Term:
 
 def known(letter: str, owner: str, value: float, rank: int = SIGNAL, tiny: bool = False) -> Term:
     """A quantity that has a value. Unless it may be `tiny`, rounding noise counts as zero."""
+    return Term((name_of(letter, owner),), (float(value) if tiny else denoised(value),), rank=rank)
+
+
+@lru_cache(maxsize=1024)
+def name_of(letter: str, owner: str = "") -> Name:
     letter = html.escape(letter)
-    name = Name(letter + (f"<sub>{html.escape(owner)}</sub>" if owner else ""), letter)
-    return Term((name,), (float(value) if tiny else denoised(value),), rank=rank)
+    return Name(letter + (f"<sub>{html.escape(owner)}</sub>" if owner else ""), letter)
 
 
 @lru_cache(maxsize=256)
@@ -123,20 +128,28 @@ def constant(value: float) -> Term:
 
 def filled(pattern: str, *terms: Term, binding: int = ATOM) -> Term:
     """A pattern such as `max({}, {})`, with terms in its gaps."""
-    words: list[str | Name] = []
-    pieces: list[str | float] = []
-    for number, text in enumerate(re.split(r"\{(\d*)\}", pattern)):
-        if number % 2:
-            term = terms[int(text or number // 2)]
-            words += term.words
-            pieces += term.pieces
-        elif text:
-            words.append(text)
-            pieces.append(" × " if text == "·" else text)
-    rank = max([SIGNAL, *(term.rank for term in terms)])
-    notes = tuple(note for term in terms for note in term.notes)
-    steps = tuple(step for term in terms for step in term.steps)
-    return Term(tuple(words), tuple(pieces), binding, rank, notes, steps)
+    first, gaps = _gaps(pattern)
+    words: tuple[str | Name, ...] = first
+    pieces: tuple[str | float, ...] = first
+    notes: Text = ()
+    steps: tuple[Step, ...] = ()
+    rank = SIGNAL
+    for number, in_symbols, in_numbers in gaps:
+        term = terms[number]
+        words, pieces = words + term.words + in_symbols, pieces + term.pieces + in_numbers
+        rank, notes, steps = max(rank, term.rank), notes + term.notes, steps + term.steps
+    return Term(words, pieces, binding, rank, notes, steps)
+
+
+@lru_cache(maxsize=256)
+def _gaps(pattern: str) -> tuple[Text, list[tuple[int, Text, Text]]]:
+    """Its opening, then for each gap its term's number and what follows, in symbols and numbers."""
+    parts = re.split(r"\{(\d*)\}", pattern)
+    first, *texts = ((text,) if text else () for text in parts[::2])
+    return first, [
+        (int(gap or number), text, (" × ",) if text == ("·",) else text)
+        for number, (gap, text) in enumerate(zip(parts[1::2], texts, strict=True))
+    ]
 
 
 def total(values: Array, term: Callable[[int], Term], index: str) -> Term:
@@ -147,12 +160,12 @@ def total(values: Array, term: Callable[[int], Term], index: str) -> Term:
     if len(values) <= 1:
         return term(0) if len(values) else constant(0)
     long = len(values) > MOST_WRITTEN
-    order = np.argsort(-np.abs(values), kind="stable") if long else np.arange(len(values))
-    terms = [term(k) for k in order[: LARGEST_WRITTEN if long else None].tolist()]
+    order = largest(np.abs(values), LARGEST_WRITTEN) if long else range(len(values))
+    terms = [term(k) for k in order]
     terms = [each for each in terms if each.number != 0]
     whole = sum(terms, constant(0))
     if long:
-        others = values[order[LARGEST_WRITTEN:]]
+        others = np.delete(values, order)
         whole += known(f"{len(others):,} more", "", others.sum(dtype=float))
         note = (
             f"the {LARGEST_WRITTEN} largest of {len(values):,} terms, then all the others together"
@@ -165,15 +178,24 @@ def total(values: Array, term: Callable[[int], Term], index: str) -> Term:
     return replace(whole, steps=())
 
 
+def largest(sizes: Sequence[float] | Array, most: int) -> list[int]:
+    """The places of the largest few, the very largest first."""
+    left, places = np.array(sizes, float), []
+    for _ in range(min(most, len(left))):
+        places.append(int(left.argmax()))
+        left[places[-1]] = -1
+    return places
+
+
 def typical(terms: Sequence[Term], index: str) -> Term:
     """What some terms have in common: the names that vary among them get the index."""
     first = max(terms, key=lambda term: len(term.words))
     alike = [term.words for term in terms if len(term.words) == len(first.words)]
     words = tuple(
-        f"{word.letter}<sub>{index}</sub>"
-        if isinstance(word, Name) and len({*others}) > 1
-        else word
-        for word, *others in zip(first.words, *alike, strict=True)
+        f"{same[0].letter}<sub>{index}</sub>"
+        if isinstance(same[0], Name) and len({*same}) > 1
+        else same[0]
+        for same in zip(*alike, strict=True)
     )
     return replace(first, words=words)
 
@@ -205,11 +227,11 @@ def _times(left: Product, right: Product) -> Term:
     if not top or (bottom and not (above or below)):
         return constant(top)
     product = Product(top, tuple(above), bottom, below)
-    if product == (1, (*above[:1],), 1, ()):
+    if top == bottom == len(above) == 1 and not below:
         return above[0]
-    turned = next((k for k, each in enumerate(above) if top < 0 and each.difference), None)
-    if turned is not None and (pair := above[turned].difference):  # −(a − b) is b − a
-        above[turned], top = pair[1] - pair[0], -top
+    for k, factor in enumerate(above):
+        if top < 0 and (pair := factor.difference):  # −(a − b) is b − a
+            above[k], top = pair[1] - pair[0], -top
     whole = _chain(abs(top), above)
     if below or bottom != 1:
         divisor = _chain(bottom, below).bound(ATOM)
@@ -224,7 +246,7 @@ def _chain(number: float, factors: Sequence[Term]) -> Term:
         factors = [constant(number), *factors]
     if len(factors) == 1:
         return factors[0]
-    bound = (factor.bound(PRODUCT) for factor in factors)
+    bound = [factor.bound(PRODUCT) for factor in factors]
     return filled("·".join(["{}"] * len(factors)), *bound, binding=PRODUCT)
 
 

@@ -1,13 +1,15 @@
 """Writes out one cell of any recording, down to the tensors that have names."""
 
 import html
+from bisect import bisect
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 from functools import partial, reduce
+from itertools import accumulate
 from operator import add, mul, neg, sub, truediv
 from typing import Any, NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from playground.arrays import PAPER_ZERO, Array
 from playground.explain.worked import terms
@@ -138,13 +140,22 @@ class Writer:
                 yield from self.addends(x, at)
 
     def _products(self, factors: Sequence[tuple[Tensor, Array]]) -> Addends:
-        values = reduce(mul, (self._numbers(x, cells, 0) for x, cells in factors))
+        factors = [self._unmoved(x, cells) for x, cells in factors]
+        values = reduce(mul, [self._numbers(x, cells, 0) for x, cells in factors])
         present = np.flatnonzero(~np.isnan(values))
 
         def term(k: int) -> Term:
-            return reduce(mul, (self.term(x, int(cells[present[k]])) for x, cells in factors))
+            return reduce(mul, [self.term(x, cells.item(present[k])) for x, cells in factors])
 
         return Addends(values[present], term)
+
+    def _unmoved(self, y: Tensor, cells: Array) -> tuple[Tensor, Array]:
+        """Where cells came from, if all from one tensor. Following each alone would be slow."""
+        if only_moves(y) and not self._quantity(y) and not notation_of(y):
+            for x, at in sources(y, cells):
+                if len(at) == len(cells):
+                    return self._unmoved(x, at)
+        return y, cells
 
     def _numbers(self, y: Tensor, cells: Array, padding: float) -> Array:
         """NaN where a cell is absent. Moves are never made: their cells are looked up."""
@@ -201,7 +212,7 @@ def summed(parts: Sequence[Addends], index: str, sparse: bool = False) -> Term:
     groups: dict[tuple[str, ...], list[Addends]] = {}
     for part in parts:
         if len(part.values):
-            words = part.term(0).words
+            words = part.term(0).words if parts[1:] else ()
             look = tuple(word.letter if isinstance(word, Name) else word for word in words)
             groups.setdefault(look, []).append(part)
     return sum((_total(group, index, sparse) for group in groups.values()), constant(0))
@@ -209,11 +220,11 @@ def summed(parts: Sequence[Addends], index: str, sparse: bool = False) -> Term:
 
 def _total(parts: Sequence[Addends], index: str, sparse: bool) -> Term:
     values = np.concatenate([part.values for part in parts])
-    starts = np.cumsum([0, *(len(part.values) for part in parts)])
+    starts = [0, *accumulate(len(part.values) for part in parts)]
     shown = np.flatnonzero(values) if sparse and values.any() else np.arange(len(values))
 
     def term(k: int) -> Term:
-        number = int(np.searchsorted(starts, shown[k], "right")) - 1
-        return parts[number].term(int(shown[k] - starts[number]))
+        number = bisect(starts, at := shown.item(k)) - 1
+        return parts[number].term(at - starts[number])
 
     return terms.total(values[shown], term, index)

@@ -15,7 +15,8 @@ _PHASE_WORDS = {
     "update": "Update",
 }  # fmt: skip
 MOST_NAMED = 3
-LONGEST_UNBROKEN = 50  # characters
+LONGEST_UNBROKEN = 32  # characters
+_BREAKS = (r" (?=[+−/] )|(?<=,) ", r" (?=× )")  # the spaces between terms, then between factors
 
 
 def lines_html(lines: Sequence[Line], moment: Moment | None, digits: int, all_numbers: bool) -> str:
@@ -31,19 +32,20 @@ def lines_html(lines: Sequence[Line], moment: Moment | None, digits: int, all_nu
         name = f'<span style="color:{colour}; font-weight:600">{line.name}</span>'
         if line.subject:
             name = f'<a href="{number}" style="text-decoration:none">{name}</a>'
-        sides = [f'<span style="color:{look.muted}">{line.term.symbols}</span>']
+        symbols = line.term.symbols
+        sides = [f'<span style="color:{look.muted}">{_unbroken(symbols)}</span>']
         if done:
             value, numbers = written(line.value, digits), line.term.numbers(digits)
-            if numbers == line.term.symbols:
+            if numbers == symbols:
                 sides = []
             if numbers != value:
-                sides.append(numbers)
+                sides.append(_unbroken(numbers))
             sides.append(f'<span style="color:{colour}; font-weight:600">{value}</span>')
         note = html.escape(line.term.note) if done or "→" not in line.term.note else ""
         note = note.replace(" → ", "&nbsp;→&nbsp;")
         rows.append(
             f'<tr><td align="right" style="white-space:nowrap">{name} =&nbsp;</td>'
-            f'<td width="100%">{" =&nbsp;".join(map(_unbroken, sides))}{_small(note)}</td></tr>'
+            f'<td width="100%">{" =&nbsp;".join(sides)}{_small(note)}</td></tr>'
         )
     return f'<table cellspacing="0" cellpadding="1">{"".join(rows)}</table>'
 
@@ -71,12 +73,11 @@ def phases_html(moment: Moment | None) -> str:
     return f'<span style="color:{look.muted}">{" › ".join(parts)}</span>'
 
 
-def _unbroken(formula: str) -> str:
-    """Lines break before an equals sign or, in a long sum, between its terms."""
-    whole = re.sub(r" (?![^<]*>)", "&nbsp;", formula)  # any space outside a tag
-    if len(re.sub(r"<.*?>", "", formula)) <= LONGEST_UNBROKEN:
-        return whole
-    return re.sub(r"&nbsp;(?=[+/]&nbsp;)", " ", whole)
+def _unbroken(formula: str, breaks: Sequence[str] = _BREAKS) -> str:
+    """Lines break before an equals sign or, in a long formula, at its loosest joints."""
+    if not breaks or len(formula) <= LONGEST_UNBROKEN:
+        return formula.replace(" ", "\N{NO-BREAK SPACE}")
+    return " ".join([_unbroken(part, breaks[1:]) for part in re.split(breaks[0], formula)])
 
 
 def _small(markup: str) -> str:

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 from PySide6.QtCore import QEvent, Qt, QUrl
+from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QTextBrowser, QWidget
 
 from playground.document.classics import CLASSICS, as_classic, classic_of
@@ -60,6 +61,7 @@ class Steps(View):
         describe(self.page, "Arithmetic", "Click a name to select that unit or weight")
         self.page.anchorClicked.connect(self._select)
         self.page.document().setDocumentMargin(2)
+        self.page.setWordWrapMode(QTextOption.WrapMode.WordWrap)  # never inside a number
         # A bar that came and went would have each page laid out twice.
         self.page.setVerticalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOn)
         bar = self.page.verticalScrollBar()
@@ -155,7 +157,7 @@ class Steps(View):
             self._show_verdict(None)
 
     def resizeEvent(self, event: QEvent) -> None:
-        self.page.setFont(font(20 if self.height() >= ROOMY else 14))
+        self.page.setFont(font(20 if self.height() >= ROOMY else 15))  # subscripts are ⅔ of it
 
     def _enable_bar(self, _: int, most: int) -> None:
         self.page.verticalScrollBar().setEnabled(most > 0)
