@@ -150,7 +150,8 @@ def test_json_of_another_kind_is_not_called_a_damaged_network(refusal, tmp_path)
     ids=["filled", "broadcast"],
 )
 def test_a_small_onnx_file_cannot_ask_for_huge_constants(refusal, tmp_path, shape, operators):
-    steps = [("ConstantOfShape", "s", "a"), *operators, ("Relu", "x", "y")]
+    steps = [("ConstantOfShape", "s", "a"), *operators]
+    steps.append(("Add", "x" + steps[-1][2], "y"))  # what no output needs is never made
     nodes = [onnx.helper.make_node(name, list(inputs), [output]) for name, inputs, output in steps]
     x, y = (onnx.helper.make_tensor_value_info(n, onnx.TensorProto.FLOAT, [1, 2]) for n in "xy")
     sizes = onnx.numpy_helper.from_array(np.array(shape), "s")
