@@ -9,8 +9,8 @@ from playground.ui.widgets import restyle
 class Card(QFrame):
     """A chart cannot show that it has the focus, so for keyboard users its card is outlined."""
 
-    def __init__(self) -> None:
-        super().__init__()
+    def __init__(self, parent: QWidget | None = None) -> None:
+        super().__init__(parent)
         self.setProperty("role", "card")
         application = QApplication.instance()
         assert isinstance(application, QApplication)

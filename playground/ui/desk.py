@@ -18,34 +18,34 @@ from playground.ui.sidebar import Sidebar
 from playground.ui.stage import GAP, PANE_ORDER, Stage
 from playground.ui.tab_order import tab_stops
 from playground.ui.theme import presenting
-from playground.ui.widgets import Grow, boxed, column, row
+from playground.ui.widgets import Grow, column, row
 
 LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
 LESSON_SHARE = 0.22
 
 
 class Desk(QWidget):
-    def __init__(self, bench: Workbench, course: Course, way_out: QPushButton) -> None:
-        super().__init__()
+    def __init__(
+        self, window: QWidget, bench: Workbench, course: Course, way_out: QPushButton
+    ) -> None:
+        super().__init__(window)
         self._bench, self._guide = bench, course.guide
         self.welcome = Welcome(course)
         self.notice = NoticeBar(bench)
         self.long_step = LongStep(bench)
         self.transport = Transport(bench, self.notice)
-        self.sidebar = Sidebar(bench)
-        self.lesson = LessonPanel(bench, course)
-        self._lesson_card = Card()
-        self._lesson_card.setLayout(column(self.lesson))
-        self._left = boxed(left := column(self.sidebar, spacing=GAP))
+        # Large parts are made in their place: each move has Qt style all their widgets again.
+        self.whole = whole = QSplitter(self, childrenCollapsible=False, handleWidth=GAP)
+        self._left = QWidget(whole)
         self._left.setMinimumWidth(SIDEBAR_WIDTH)  # or the splitter reserves a lesson's
+        self.sidebar = Sidebar(bench, self._left)
+        self.lesson = LessonPanel(bench, course)
+        self._lesson_card = Card(self._left)
+        self._lesson_card.setLayout(column(self.lesson))
+        self._left.setLayout(column(Grow(self._lesson_card), self.sidebar, spacing=GAP))
         self._dressed_for: Lesson | None = None
-        self.stage = Stage(bench, self._lesson_card if presenting() else None)
-        if not presenting():
-            left.insertWidget(0, self._lesson_card, 1)
+        self.stage = Stage(bench, whole, self._lesson_card if presenting() else None)
         self.panes, self.show_view = self.stage.panes, self.stage.show_view
-        self.whole = whole = QSplitter(childrenCollapsible=False, handleWidth=GAP)
-        whole.addWidget(self._left)
-        whole.addWidget(self.stage)
         whole.setStretchFactor(1, 1)
         whole.setSizes([SIDEBAR_WIDTH, 1])
         bar, strips = row(way_out, self.transport), (self.notice, self.long_step)

@@ -26,8 +26,8 @@ MOST_INSPECTOR_HEIGHT = 190
 class Sidebar(Card):
     """Under a lesson it shows one thing at a time: a tab that was clicked, or the selection."""
 
-    def __init__(self, bench: Workbench) -> None:
-        super().__init__()
+    def __init__(self, bench: Workbench, parent: QWidget) -> None:
+        super().__init__(parent)
         self.setMinimumWidth(252)
         self._bench = bench
         self._lesson: Lesson | None = None

@@ -32,9 +32,9 @@ PRESENTED = (79, 72)
 class Stage(QSplitter):
     arranged = Signal()
 
-    def __init__(self, bench: Workbench, lesson_card: QWidget | None) -> None:
+    def __init__(self, bench: Workbench, parent: QWidget, lesson_card: QWidget | None) -> None:
         """On a projector it also holds the lesson, above the small panes."""
-        super().__init__(childrenCollapsible=False, handleWidth=GAP)
+        super().__init__(parent, childrenCollapsible=False, handleWidth=GAP)
         self._bench, self._above = bench, [lesson_card] if lesson_card else []
         self.panes: dict[PaneName, Pane] = {
             name: Pane(bench, name, self.toggle_maximised) for name in get_args(PaneName)

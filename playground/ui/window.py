@@ -152,7 +152,9 @@ class MainWindow(QMainWindow):
             "", "Leave presentation mode (F11)", self.switch_presenting, "arrow-collapse"
         )
         leave.setAccessibleName("Leave presentation mode")
-        self.desk = Desk(self.bench, self.files, leave if presenting() else self.gallery_button)
+        self.desk = Desk(
+            self, self.bench, self.files, leave if presenting() else self.gallery_button
+        )
         # Hiding the menus would also switch their shortcuts off.
         self.menuBar().setMaximumHeight(0 if presenting() else UNLIMITED)
         self.setCentralWidget(self.desk)
