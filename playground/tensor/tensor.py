@@ -87,15 +87,14 @@ class Tensor:
         squared = isinstance(exponent, int | float) and exponent == 2
         return PRIMITIVES["square"](self) if squared else PRIMITIVES["power"](self, exponent)
 
-    __hash__ = object.__hash__  # between tensors, == stays identity: they are keys and operands
+    __and__, __or__ = _operator("multiply"), _operator("maximum")  # of 0s and 1s
+    __hash__ = object.__hash__  # as a key it is only itself; elsewhere, ask with `is`
 
     def __eq__(self, other: Any) -> Any:
-        return (
-            (self >= other) * (self <= other) if isinstance(other, int | float) else self is other
-        )
+        return (self >= other) & (self <= other)
 
     def __ne__(self, other: Any) -> Any:
-        return 1 - (self == other) if isinstance(other, int | float) else self is not other
+        return 1 - (self == other)
 
     def __neg__(self) -> "Tensor":
         return PRIMITIVES["negative"](self)

@@ -82,3 +82,12 @@ def test_a_long_recording_needs_no_recursion():
 def test_mistakes_are_named(mistake, words):
     with pytest.raises((TypeError, ValueError), match=words):
         mistake(Tensor.made((2, 3)))
+
+
+def test_tensors_compare_cell_by_cell():
+    a, b = T.Tensor([1, 2, 3]), T.Tensor([1, 5, 3])
+    assert (a == b).value.tolist() == (b.value == a).value.tolist() == [1, 0, 1]
+    assert (a != b).value.tolist() == ((a > 1) & (a < 3)).value.tolist() == [0, 1, 0]
+    assert ((a < 3) | (b > 4)).value.tolist() == [1, 1, 0]
+    with pytest.raises(TypeError, match="use where"):
+        bool(a == b)

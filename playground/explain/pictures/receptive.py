@@ -81,7 +81,9 @@ def _through_formula(kind: Layer, shapes: tuple[Shape, ...], box: Box) -> dict[i
     sides, channels = (*result.shape[1:], 1, 1)[:3], np.array(box.channels)[:, None]
     corners = np.ravel_multi_index((channels, rows[[0, -1]], columns[[0, -1]]), sides)
     diagonal = np.ravel_multi_index((channels[0], rows, columns), sides)
+    cells = reached(result, np.append(corners, diagonal), sources, True)
     return {
-        sources.index(x): Box.around(np.unravel_index(cells, x.shape[1:]))
-        for x, cells in reached(result, np.append(corners, diagonal), sources, True).items()
+        number: Box.around(np.unravel_index(cells[x], x.shape[1:]))
+        for number, x in enumerate(sources)
+        if x in cells
     }

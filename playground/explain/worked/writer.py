@@ -199,12 +199,11 @@ class Writer:
         """A function that is applied to the same arguments again gives the same quantity."""
         if x in self._given or not isinstance(x.primitive, Function):
             return self._given.get(x)
-        call = x.primitive, x.operands[1:], x.options
-        again = (y for y in self._given if y.primitive)
-        return next(
-            (self._given[y] for y in again if (y.primitive, y.operands[1:], y.options) == call),
-            None,
-        )
+        for y, quantity in self._given.items():
+            same_function = y.primitive is x.primitive and y.options == x.options
+            if same_function and [*map(id, y.operands[1:])] == [*map(id, x.operands[1:])]:
+                return quantity
+        return None
 
 
 def summed(parts: Sequence[Addends], index: str, sparse: bool = False) -> Term:

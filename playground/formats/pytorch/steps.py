@@ -86,7 +86,7 @@ def lines_of(
             texts[step] = constant(step.value) if step.shape else _number(step.value.item())
         else:
             text = tidy(_expression(step, [f"({texts[x]})" for x in step.operands], names[0]))
-            if uses[step] > 1 or (len(text) > LONGEST and step not in results):
+            if uses[step] > 1 or (len(text) > LONGEST and step not in set(results)):
                 variable = unused(ascii_lowercase[len(lines) % 23], taken)
                 lines.append(f"{variable} = {text}")
                 text = variable

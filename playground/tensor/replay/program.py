@@ -126,7 +126,7 @@ class Program:
                     if self.inside.setdefault(new, (unknown, (...,)))[0] is not unknown:
                         break
                     first = new.operands[0]
-                    needed = self.users[first] != [new] or first in self._kept
+                    needed = len(self.users[first]) > 1 or first in self._kept
                     if needed or first.shape != new.shape:
                         break
                     new = first
@@ -153,7 +153,7 @@ class Program:
                 in_place = [x for x in spent if self._may_overwrite(step, x)]
                 if in_place:
                     self.buffer_of[step] = self.buffer_of[in_place[0]]
-                    spent.remove(in_place[0])
+                    spent = [x for x in spent if x is not in_place[0]]
                 elif free[layout] and not lasting:
                     self.buffer_of[step] = free[layout].pop()
                 else:

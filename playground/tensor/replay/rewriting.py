@@ -1,6 +1,7 @@
 """Replaces parts of a recording, by rules that each know a quicker way to the same numbers."""
 
 from collections.abc import Callable, Hashable, Iterable
+from operator import is_not
 
 from playground.tensor.tensor import Primitive, Tensor, in_order
 
@@ -17,7 +18,7 @@ def rewritten(results: Iterable[Tensor], rule: Rule, merge: bool = False) -> dic
             if old in done:
                 continue
             new, operands = old, tuple(done[operand] for operand in old.operands)
-            if operands != old.operands:
+            if any(map(is_not, operands, old.operands)):
                 new = Tensor.made(old.shape, old.primitive, operands, old.options)
             if new.primitive and (better := rule(new)) is not None:
                 visit([better])

@@ -67,8 +67,8 @@ def _bias_in_product(product: Tensor, bias: Tensor) -> Tensor | None:
     if not operands_of(product, matmul):
         return None
     x, weights = product.operands
-    matrix = operands_of(weights, index)
-    if not matrix or operands_of(bias, index) != matrix:
+    matrix, of_bias = operands_of(weights, index), operands_of(bias, index)
+    if not (matrix and of_bias and matrix[0] is of_bias[0]):
         return None
     if (weights.options["at"], bias.options["at"]) != (ALL_BUT_LAST_ROW, LAST_ROW):
         return None

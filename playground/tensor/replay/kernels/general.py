@@ -86,9 +86,10 @@ def _winner(job: Job, x: Array, axis: int) -> Iterator[Call]:
 def _concatenate(job: Job, *parts: Array, axis: int) -> Iterator[Call]:
     tensors = job.step.operands
     for tensor, part, at in zip(tensors, parts, parts_along(axis, tensors), strict=True):
+        whole, place_in_it = job.inside.get(tensor, (None, None))
         if job.is_constant(tensor):
             job.out[at] = part
-        elif job.inside.get(tensor) != (job.step, at):  # or else it was computed in its place
+        elif whole is not job.step or place_in_it != at:  # or else it was computed in its place
             yield copying(part, job.out[at])
 
 
