@@ -27,7 +27,7 @@ from playground.document.settings import Settings
 from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError
 from playground.explain.steps.truth import truth_table, truth_values
-from playground.fields import fields_of
+from playground.fields import changed, fields_of
 from playground.nn.layers import BatchNorm
 from playground.numerals import count, format_number
 from playground.training.scores import score_rows
@@ -115,6 +115,8 @@ def hidden_units(document: Document) -> int:
 def is_in_force(document: Document, option: str, value: str) -> bool:
     """Whether setting it would change nothing."""
     try:
+        if option in fields_of(type(data := document.data)):  # without dealing out new sets
+            return bool(getattr(changed(data, **{option: value}), option) == getattr(data, option))
         wanted = with_options(document, {option: value})
     except PlaygroundError:
         return False

@@ -111,3 +111,10 @@ def test_links_still_work_after_judging_has_failed(monkeypatch):
             student.follow("weight:x1->y=5")
         student.follow("view:truth;view:matrix")
         assert student.asked == [("view", "truth"), ("view", "matrix")]
+
+
+def test_judging_a_goal_that_names_a_share_does_not_speak_of_starting_afresh(caplog):
+    goal = Tried(option="test_share", values=("0.2", "0.5"))
+    document = Trainer(exercise("iris", goal), 1).finish()
+    assert verdicts(document)[0].score == 0.5
+    assert not caplog.text
