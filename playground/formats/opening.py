@@ -1,6 +1,7 @@
 """From a SOURCE, as commands and the window are given one, to a document."""
 
 import difflib
+from codecs import BOM_UTF8
 from pathlib import Path
 
 from playground.data.importing import NO_CHOICES, Choices, imported, with_choices
@@ -14,7 +15,7 @@ from playground.document.document import Document
 from playground.document.new_data import hints_for, with_found_data
 from playground.errors import PlaygroundError, SettingError
 from playground.formats import nnpg
-from playground.formats.container import FORMAT, TEXT_ENTRY
+from playground.formats.container import FORMAT, MOST_TEXT_BYTES, TEXT_ENTRY
 from playground.formats.examples import example_paths
 
 ONNX_SUFFIX = ".onnx"
@@ -78,6 +79,8 @@ def holds_data(path: Path) -> bool:
     try:
         with path.open("rb") as file:
             start = file.read(64)
+            if start.removeprefix(BOM_UTF8).lstrip().startswith(b"{"):  # keys come in any order
+                start += file.read(MOST_TEXT_BYTES)
     except OSError:  # a folder, or something that the reader will explain
         return True
     zipped = start.startswith(b"PK") and TEXT_ENTRY.encode() in start

@@ -197,3 +197,13 @@ def test_a_failed_save_leaves_the_old_file_whole(small, tmp_path, monkeypatch, f
         playground.load("xor").save(path)
     assert path.read_bytes() == small
     assert list(tmp_path.iterdir()) == [path]
+
+
+def test_a_network_is_known_under_any_name_with_its_keys_in_any_order(tmp_path):
+    (network := playground.load("xor-by-hand")).save(path := tmp_path / "mailed.json")
+    record = json.loads(path.read_bytes())
+    path.write_text(json.dumps(dict(reversed(record.items())), indent=4), "utf-8-sig")
+    assert playground.load(path).document.graph == network.document.graph
+    path.write_text('{"format": "my settings"}')
+    with pytest.raises(PlaygroundError, match="not a network file"):
+        network.save(path)
