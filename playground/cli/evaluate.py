@@ -6,7 +6,7 @@ from typing import Any
 from playground.cli.output import add_json, print_json, print_table
 from playground.cli.progress import showing
 from playground.cli.source import add_source, network_from, print_notes
-from playground.document.checks import empty_task, score_caveats
+from playground.document.checks import score_caveats
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.explain.scores.yardsticks import baseline, r_squared
@@ -30,7 +30,7 @@ def run(arguments: Namespace) -> None:
     if not examples:
         raise PlaygroundError("There are no examples to score. Give some with --data.")
     if arguments.data is None:
-        print_notes([reason] if (reason := empty_task(document)) else score_caveats(document))
+        print_notes(score_caveats(document))
     if arguments.json:
         print_json(evaluation(document))
     else:

@@ -48,13 +48,16 @@ def require_working(document: Document) -> None:
 
 
 def empty_task(document: Document) -> str | None:
-    """Why any network would get full marks on the examples that are held back, if it would."""
-    own = isinstance(document.data, Tabular | Rows | Pictures)
-    return _empty_task(document.data, document.seed) if own else None
+    """Why the network has nothing to learn from its data, if it has not."""
+    supervised = all(node.kind.supervised for node in document.graph.nodes)
+    return _empty_task(document.data, document.seed) if supervised else None
 
 
 @lru_cache(maxsize=2)
 def _empty_task(data: Source, seed: int) -> str | None:
+    """Why any network would get full marks on the examples that are held back, if it would."""
+    if not isinstance(data, Tabular | Rows | Pictures):
+        return None
     dataset = dataset_of(data, seed)
     if not len(dataset.rows["tuning"]) + len(dataset.rows["test"]):
         return None
@@ -62,7 +65,7 @@ def _empty_task(data: Source, seed: int) -> str | None:
     if classes and not np.ptp(answers):
         return (
             f"Every example has the class “{classes[answers[0]]}”, so there is nothing to learn "
-            "and a score means nothing. Add examples of another class."
+            "from it and a score means nothing. Add examples of another class."
         )
     if isinstance(data, Tabular) and (copies := target_copies(data.sheet)):
         return (
@@ -81,6 +84,8 @@ def require_task(document: Document) -> None:
 
 def score_caveats(document: Document) -> list[str]:
     """What to know before believing a score."""
+    if reason := _empty_task(document.data, document.seed):
+        return [reason]
     if isinstance(data := document.data, Tabular) and len(document.dataset.rows["test"]):
         return leakage_notes(data.sheet)
     return []

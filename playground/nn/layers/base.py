@@ -48,6 +48,7 @@ class Layer(Struct, frozen=True, tag_field="kind", forbid_unknown_fields=True):
     pytorch: ClassVar[str]  # its module, with gaps for its settings; see formats/pytorch/parts.py
     forward: ClassVar[Callable[..., Tensor]]
     clocks: ClassVar[tuple[str, ...]] = ()  # statistics that an edit of the node sets back to 0
+    supervised: ClassVar[bool] = True  # it has nothing to learn without targets
     heat_maps: ClassVar[bool] = True  # a unit's outputs over the input plane are worth a picture
 
     @classmethod

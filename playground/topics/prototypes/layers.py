@@ -50,6 +50,7 @@ class KohonenMap(Layer, frozen=True):
     """A grid of units that compete for each input, and learn without targets to map the data."""
 
     clocks = ("progress",)
+    supervised = False
     heat_maps = False  # each unit wins a mere speck of the plane, which would look like dirt
 
     rows: Annotated[int, setting("Rows", "The height of the grid; 1 makes a chain.", 1, 50)] = 10

@@ -93,3 +93,12 @@ def test_the_matrix_of_a_kohonen_map_has_a_row_for_each_prototype():
 @pytest.mark.parametrize("training", [False, True])
 def test_the_gradient_through_radial_basis_units(training):
     test_layers.test_gradient(RadialBasis(3, spread=8), [(4,), (2, 6, 5)], training)
+
+
+def test_a_map_learns_from_examples_of_one_class(caplog):
+    points = np.random.default_rng(0).normal(size=(100, 2))
+    network = playground.load("kohonen").set_data(points, ["all"] * 100)
+    before = network.document.weights.vector.copy()
+    assert network.train(2).epochs == 2
+    assert not np.array_equal(network.document.weights.vector, before)
+    assert "a score means nothing" in caplog.text
