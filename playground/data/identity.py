@@ -123,11 +123,11 @@ def _word_bits(words: Array, cells: Array) -> Array:
 
 
 def _bits(numbers: Array) -> Array:
-    """Of each number's first 9 digits or so, which neither an export nor scaling disturbs."""
+    """Of the 7 digits or so that float32 keeps, which neither an export nor scaling disturbs."""
     values = numbers.astype(float) + 0.0  # −0 becomes 0
     values[np.isnan(values)] = np.nan  # a blank has many bit patterns
     bits: Array = values.view(np.uint64)
-    return (bits + np.uint64(2**19)) >> np.uint64(20)
+    return (bits + np.uint64(2**28)) >> np.uint64(29)
 
 
 def _repeats_are_natural(sheet: Sheet, places: list[int], groups: Array) -> bool:

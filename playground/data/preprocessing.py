@@ -151,6 +151,18 @@ def input_columns(features: Sequence[Feature], raw: Array) -> Iterator[tuple[Col
         yield column, inputs
 
 
+def without_rare_categories(sheet: Sheet, schema: Schema) -> Sheet:
+    """With a blank for each value that has no input of its own, as the network takes it."""
+    cells = sheet.cells
+    for feature in (each for each in schema.features if each.categories):
+        place = sheet.names.index(feature.name)
+        unknown = codes_among(feature.categories, sheet.categories(place)) < 0
+        if (rare := unknown & ~np.isnan(cells[:, place])).any():
+            cells = cells.copy() if cells is sheet.cells else cells
+            cells[rare, place] = np.nan
+    return sheet if cells is sheet.cells else Sheet(sheet.columns, cells)
+
+
 def codes_among(known: Sequence[str], categories: tuple[Sequence[str], Array]) -> Array:
     """Each row's place among known categories, from that among its own; -1 if blank or new."""
     names, codes = categories

@@ -13,6 +13,7 @@ from msgspec.structs import replace
 from playground.arrays import Array
 from playground.data.dataset import TEST
 from playground.data.identity import combined, fingerprints_by, occurrences
+from playground.data.preprocessing import without_rare_categories
 from playground.data.sources import Curve, Points, Rows, Source, Tabular, dataset_of, identities_of
 from playground.data.splits import leaks
 from playground.document.document import Document
@@ -105,8 +106,13 @@ def _seen_by(document: Document) -> Seen:
     if run and run.updates != seen.updates:
         rows = np.minimum(rows, document.dataset.membership)
     noted = identities.recognisable & (rows < TEST)
-    today = Seen(identities.fingerprints[noted], rows[noted], rows, 0, (_inputs(document.data),))
-    return _joined(seen, today)
+    readings, data = [identities.fingerprints], document.data
+    if isinstance(data, Tabular):  # an exported array has lost the rare categories
+        sheet = without_rare_categories(data.sheet, data.schema)
+        readings += [] if sheet is data.sheet else [fingerprints_by(sheet, _inputs(data))]
+    for fingerprints in readings:
+        seen = _joined(seen, Seen(fingerprints[noted], rows[noted], rows, 0, (_inputs(data),)))
+    return seen
 
 
 def _joined(old: Seen, new: Seen) -> Seen:

@@ -285,3 +285,10 @@ def test_one_class_is_named_instead_of_scored(table, refusal):
 
 def test_an_exercise_with_one_class_and_no_test_set_is_trained(table):
     assert playground.load(table(a=[0, 1], b=[1, 0], y=[1, 1])).train(1).epochs == 1
+
+
+def test_a_test_array_in_float32_loses_its_copies_of_training_rows(tmp_path):
+    x, y = RANDOM(0).normal(size=(130, 5)), np.arange(130) % 2
+    arrays = {"x_train": x[:100], "y_train": y[:100], "x_test": x[60:].astype(np.float32)}
+    np.savez(tmp_path / "own.npz", **arrays, y_test=y[60:])
+    assert np.flatnonzero(sets_of(tmp_path / "own.npz") == TEST).tolist() == list(range(140, 170))

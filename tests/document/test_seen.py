@@ -1,6 +1,7 @@
 """A test score means “never learned from”."""
 
 import csv
+import io
 from datetime import date, timedelta
 
 import numpy as np
@@ -10,18 +11,19 @@ from PIL import Image
 
 import playground
 from playground.data import editing
-from playground.data.dataset import TEST, TRAIN, TUNING
+from playground.data.dataset import SET_NAMES, TEST, TRAIN, TUNING
 from playground.data.importing import NO_CHOICES
-from playground.data.reading.files import read_text
+from playground.data.reading.files import read_data, read_text
 from playground.document import painting
 from playground.document.building import with_data
 from playground.document.clippings import Clipping, pasted
 from playground.document.edits import redrawn, reset, with_graph
-from playground.document.new_data import refitted_data, with_found_data
+from playground.document.new_data import refitted_data, with_found_data, with_test_data
 from playground.document.options import with_options
 from playground.document.teaching import with_drawing
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
+from playground.formats.data_export import as_npz
 from playground.graph.model import WeightRef
 from playground.live.workbench import Workbench
 from playground.training.trainer import Trainer
@@ -442,3 +444,16 @@ def test_no_test_row_has_ever_changed_a_weight(seed, kind, tmp_path, request):
         assert not world.examples(after, TUNING) & world.examples(after, TRAIN)
         tested += bool(changed_by)
     assert tested
+
+
+@pytest.mark.parametrize("precision", [np.float64, np.float32])
+def test_rows_are_known_again_in_arrays_though_their_category_had_no_input(tmp_path, precision):
+    rows = [[f"town {n if n % 9 == 0 else n % 2}", *row[1:]] for n, row in enumerate(noise(400))]
+    network = playground.load(written(tmp_path / "towns.csv", rows, ["town", *HEADER[1:]]))
+    network.train(1)
+    arrays = np.load(io.BytesIO(as_npz(network.document)))
+    x, y = (np.concatenate([arrays[f"{each}_{name}"] for name in SET_NAMES[:3]]) for each in "xy")
+    assert x.shape == (400, 5)
+    np.savez(tmp_path / "towns.npz", x=x.astype(precision), y=y)
+    scored, _ = with_test_data(network.document, read_data(tmp_path / "towns.npz"), None)
+    assert np.bincount(scored.dataset.membership).tolist() == [260, 60, 80]
