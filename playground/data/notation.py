@@ -8,7 +8,7 @@ from playground.arrays import Array
 from playground.data.dataset import Feature
 from playground.data.preprocessing import codes_among
 from playground.data.reading.found import ColumnText, FoundTable, quoted
-from playground.data.sheet import FRACTION, Column, Sheet
+from playground.data.sheet import FRACTION, TRUTH_VALUES, Column, Sheet
 from playground.errors import PlaygroundError
 
 PERCENTAGES = {"%", FRACTION}
@@ -28,6 +28,8 @@ def read_like(found: FoundTable, place: int, feature: Feature) -> Reading:
             written, column.name, written.decimal, found.row_numbers, not column.has_words
         )
         return max(first, other, key=lambda reading: _known_rows(reading, feature))
+    if column.has_words and all(word.casefold() in TRUTH_VALUES for word in column.words):
+        return first
     if column.has_words or (not written.decimal and _log_posterior(first, feature) < PRIOR / 2):
         return _numbers(written, column.name, found.row_numbers, feature)
     return _in_unit(first, feature)

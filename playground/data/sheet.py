@@ -20,6 +20,9 @@ TEXT = np.dtypes.StringDType()
 NO_WORDS = np.empty(0, TEXT)
 LARGEST = 1e100  # the square of a larger number could overflow
 BLANKS = ("", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?")
+# A spreadsheet writes them to a CSV in its own language, and other programs as 1 and 0.
+TRUTH_VALUES = dict.fromkeys(("true", "wahr", "vrai", "verdadero", "verdadeiro", "vero"), 1.0)
+TRUTH_VALUES |= dict.fromkeys(("false", "falsch", "faux", "falso"), 0.0)
 Use = Literal["input", "target", "unused"]
 
 
@@ -127,6 +130,8 @@ def label_of(number: float) -> str:
 
 
 def number_in(word: str) -> float:
+    if (truth := TRUTH_VALUES.get(word.casefold())) is not None:
+        return truth
     with suppress(SettingError):
         return parse_number(word)
     return np.nan

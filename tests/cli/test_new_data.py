@@ -359,3 +359,18 @@ def test_a_tables_numbered_classes_stand_for_no_others(refusal):
     trained(table("old.csv", "rate,label", [(r, int(r > 50)) for r in RATES]))
     new = table("new.csv", "rate,label", [(r, "high" if r > 50 else "low") for r in RATES])
     assert "None of the table's answers" in refusal("evaluate", "trained.nnpg", "--data", new)
+
+
+@pytest.mark.parametrize("learned", [("FALSE", "TRUE"), ("FALSCH", "WAHR"), (0, 1)])
+def test_truth_values_are_the_same_in_any_language(tmp_path, learned):
+    def table(words):
+        rows = (f"{words[n % 3 > 0]};{n * 37 % 61};{'ab'[n % 2]}" for n in range(60))
+        (path := tmp_path / "table.csv").write_text("\n".join(["new;size;class", *rows]))
+        return path
+
+    (network := playground.load(table(learned))).train(1)
+    network.save(tmp_path / "m.nnpg")
+    for words in ("False", "True"), ("FAUX", "VRAI"), (0, 1):
+        again = playground.load(tmp_path / "m.nnpg", data=table(words)).document.dataset
+        assert np.array_equal(again.inputs, network.document.dataset.inputs)
+        assert np.array_equal(again.membership, network.document.dataset.membership)
