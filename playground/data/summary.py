@@ -41,7 +41,7 @@ def headline(dataset: Dataset) -> str:
 def notes_of(source: Source) -> tuple[str, ...]:
     notes = source.notes if isinstance(source, Tabular | Pictures) else ()
     if isinstance(source, Tabular) and source.dated_by and source.test_share:
-        order = f"The rows are in the order of “{source.dated_by}”"
+        order = f"The rows are a series in the order of “{source.dated_by}”"
         return (*notes, f"{order}, so the earliest train and the latest test.")
     return notes
 

@@ -148,21 +148,25 @@ def days(form, step=timedelta(1), rows=200):
 
 IN_ORDER = [TRAIN] * 130 + [TUNING] * 30 + [TEST] * 40
 MONTHS = [datetime(2001 + n // 12, n % 12 + 1, 1) for n in range(200)]
+GERMAN = "März", "Mai", "Dezember"
 DATED = {
     form: {"when": days(form)}
     for form in (
         "%Y-%m-%d", "%d.%m.%Y", "%m/%d/%Y", "%d/%m/%y", "%d-%b-%y", "%B %d, %Y", "%a, %d %b %Y",
+        "%d%b%Y", "%Y年%m月%d日",
     )
 } | {
     form: {"when": days(form, timedelta(minutes=7))}
     for form in ("%Y-%m-%dT%H:%M:%SZ", "%m/%d/%Y %I:%M %p", "%H:%M")
 } | {
-    form: {"when": [each.strftime(form) for each in MONTHS]} for form in ("%Y-%m", "%b %Y")
+    form: {"when": [each.strftime(form) for each in MONTHS]} for form in ("%Y-%m", "%b %Y", "%YM%m")
 } | {
     "quarters": {"when": [f"{1970 + n // 4}-Q{n % 4 + 1}" for n in range(200)]},
     "weeks": {"when": [f"{2001 + n // 50}-W{n % 50 + 1:02}" for n in range(200)]},
     "seconds": {"created_at": range(1_700_000_000, 1_700_012_000, 60)},
     "in words": {"when": [f"{4 + n % 10}th Sept {2001 + n // 10}" for n in range(200)]},
+    "German": {"Tag": [f"{n // 3 % 9 + 1}. {GERMAN[n % 3]} {1900 + n // 3}" for n in range(200)]},
+    "no year": {"when": [f"{datetime(2001, 1, 1) + timedelta(n):%d-%b}" for n in range(200)]},
     "serial": {"OrderDate": range(45_000, 45_200)},
     "digits": {"date": days("%Y%m%d")},
     "years": {"year": range(1800, 2000)},
@@ -178,6 +182,13 @@ def test_rows_in_date_order_are_split_in_that_order(table, form):
     assert sets_of(table(**columns), seed=3).tolist() == IN_ORDER
     backwards = {name: list(cells)[::-1] for name, cells in columns.items()}
     assert sets_of(table(**backwards)).tolist() == IN_ORDER[::-1]
+
+
+@pytest.mark.parametrize("order", [RANDOM(1).permutation(200), np.argsort(walk()["price"])])
+def test_a_series_that_was_shuffled_or_sorted_is_split_by_date_too(table, order):
+    columns = {"date": days("%d/%m/%Y")} | walk()
+    sets = sets_of(table(**{name: np.array(cells)[order] for name, cells in columns.items()}))
+    assert sets.tolist() == np.array(IN_ORDER)[order].tolist()
 
 
 def test_one_series_after_another_is_cut_at_the_same_dates(table):
