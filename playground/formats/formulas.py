@@ -10,7 +10,7 @@ from playground import tensor as T
 from playground.arrays import Shape
 from playground.errors import PlaygroundError
 from playground.tensor import Tensor
-from playground.tensor.functions import Function
+from playground.tensor.functions import Function, mixes_cells
 from playground.tensor.primitives import add, exp, log
 from playground.tensor.rearranging import broadcast, index, place, reshape
 from playground.tensor.replay.rewriting import is_number, operands_of
@@ -74,6 +74,30 @@ def for_any_batch(formula: Formula, shapes: Sequence[Shape], knows: Knows) -> li
         else:
             done[step] = step
     return [done[result] for result in first]
+
+
+def with_stated_slopes(results: Sequence[Tensor], knows: Knows) -> list[Tensor]:
+    """For a tool that would differentiate a function's formula, whatever derivative it states."""
+    done: dict[Tensor, Tensor] = {}
+    for step in in_order(results):
+        operands = tuple(done[x] for x in step.operands)
+        made = Tensor.made(step.shape, step.primitive, operands, step.options) if operands else step
+        if isinstance(step.primitive, Function) and step.primitive.stated and not knows(step):
+            blanks = [Tensor.made(x.shape) for x in (step, step, *operands)]
+            if not mixes_cells([slope for slope, _ in _slopes(step, *blanks)]):
+                slopes = _slopes(step, Tensor(1), operands[0], *operands)
+                line = sum((T.stop_gradient(slope) * x for slope, x in slopes), Tensor(0))
+                made = T.straight_through(operands[0], line)
+        done[step] = made
+    return [done[result] for result in results]
+
+
+def _slopes(step: Tensor, g: Tensor, y: Tensor, *xs: Tensor) -> list[tuple[Tensor, Tensor]]:
+    """Each share of the gradient, with the operand that gets it."""
+    assert step.primitive
+    assert step.primitive.derivative
+    shares = step.primitive.derivative(g, y, *xs, **step.options)
+    return [(share, x) for share, x in zip(shares, xs, strict=True) if share is not None]
 
 
 def _unmarked(results: Sequence[Tensor], knows: Knows) -> list[Tensor]:

@@ -29,7 +29,16 @@ pytestmark = pytest.mark.usefixtures("homework")
 
 MAPS = (2, 6, 5)
 WINDOWS = Window(2, 1, 1, -1, 2), Window(3, 2, 0, 1)
+
+
+@T.function(lambda g, y, x: (g * (1 + spike(x)) / (1 + x**2),))
+def spike(x):
+    return x > 0
+
+
 FORMULAS = {
+    "a surrogate derivative": spike,
+    "equality": lambda x: T.where(x == T.max(x, keepdims=True), x, 0),
     "indexing": lambda x: x[:, 1, None, ::-2, 3:0:-1] + x[..., -1, None, 1:4][:, :1],
     "choosing": lambda x: T.where(x > 0.3, T.clip(x, 0, 0.5), -abs(x)) * T.where(x <= 0, 1, 2),
     "reducing": lambda x: T.max(x * T.winner(x, axis=3), 2)[:, 0] / (1 + T.variance(x, (1, 2))),

@@ -11,7 +11,13 @@ from textwrap import indent
 import msgspec
 
 from playground.arrays import Array, Shape
-from playground.formats.formulas import Formula, Unknown, Unwritable, for_any_batch
+from playground.formats.formulas import (
+    Formula,
+    Unknown,
+    Unwritable,
+    for_any_batch,
+    with_stated_slopes,
+)
 from playground.formats.layers import RESERVED, Layer, identifier, naming, unused
 from playground.formats.pytorch.steps import has_form, lines_of, tidy, window_options
 from playground.nn.activations import ACTIVATIONS
@@ -146,7 +152,9 @@ class Parts:
     def _lines(
         self, formula: Formula, shapes: Sequence[Shape], names: Names
     ) -> tuple[list[str], list[str]]:
-        results = for_any_batch(formula, shapes, has_form)
+        results = for_any_batch(
+            lambda *xs: with_stated_slopes(formula(*xs), has_form), shapes, has_form
+        )
         made_by = [step.primitive for step in in_order(results) if step.primitive]
         self.flat |= any(not each.derivative or each.name == "stop_gradient" for each in made_by)
         return lines_of(results, names, self._constant)
