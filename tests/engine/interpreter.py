@@ -17,6 +17,7 @@ FUNCTIONS = {
     "leaky_relu": lambda s: s if s > 0 else 0.01 * s,
     "elu": lambda s: s if s > 0 else math.expm1(s),
     "gelu": lambda s: s * NormalDist().cdf(s),
+    "gelu_tanh": lambda s: s * (1 + math.tanh((2 / math.pi) ** 0.5 * (s + 0.044715 * s**3))) / 2,
     "silu": lambda s: s / (1 + math.exp(-s)),
     "softplus": lambda s: math.log1p(math.exp(s)),
 }
