@@ -28,6 +28,7 @@ from playground.engine.threads import one_blas_thread
 from playground.errors import PlaygroundError
 from playground.explain.steps.truth import truth_table, truth_values
 from playground.fields import changed, fields_of
+from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import BatchNorm
 from playground.numerals import count, format_number
 from playground.training.scores import score_rows
@@ -224,7 +225,8 @@ def _still_to_do(document: Document, goal: Tried, left: list[str]) -> str:
         return f"Still to do: {verb} {', then '.join(left).replace('->', '→')}."
     field = (fields_of(Settings) | fields_of(type(document.data))).get(goal.option)
     name = field.label.lower() if field else _spoken(goal.option)
-    values = ", then ".join(field.choices.get(value, value) if field else value for value in left)
+    labels = field.choices if field else {key: each.label for key, each in ACTIVATIONS.items()}
+    values = ", then ".join(labels.get(value, value) for value in left)
     run = f"train for {count(goal.epochs, 'epoch')} with" if goal.epochs > 1 else "train with"
     return f"Still to do: {run if goal.epochs else 'try'} {name} set to {values}."
 

@@ -13,7 +13,7 @@ OR_BLANKS = (Blank(2, "sum y"), Blank(2, "output y"), Blank(2, "change x2->y"))
 
 def exercise(source, *goals, text="", **parts):
     lesson = Lesson(text=tuple(text.splitlines()), goals=goals, **parts)
-    return replace(open_source(source), lesson=lesson)
+    return replace(open_source(source), lesson=lesson, subject="")
 
 
 def circle_within(epochs, **parts):

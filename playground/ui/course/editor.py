@@ -44,6 +44,7 @@ from playground.ui.views.catalogue import all_views
 from playground.ui.waiting import waited_for
 from playground.ui.widgets import (
     STRETCH,
+    Choice,
     action,
     boxed,
     button,
@@ -167,13 +168,13 @@ class LessonEditor(QDialog):
         return {name: each for name, each in self._pictures.items() if name in named}
 
     @property
-    def _entries(self) -> tuple[str, str, dict[str, object]]:
+    def _entries(self) -> tuple[str, str, str, dict[str, object]]:
         parts = {
             "goals": list(self.goals), "views": self.views.ticked, "hide": self.hidden.ticked,
             "lock": self.locked.ticked, "hand_in": self.hand_in.isChecked(),
             "formulas": self.formulas.isChecked(), "pictures": self._pictures_in_use,
         }  # fmt: skip
-        return self.title.text().strip(), self.markdown.toPlainText(), parts
+        return self.title.text().strip(), self.subject.key, self.markdown.toPlainText(), parts
 
     def _draft(self) -> None:
         if (entries := self._entries) != self._as_drafted:
@@ -182,9 +183,11 @@ class LessonEditor(QDialog):
                 self.drafted.emit(self._document())
 
     def _document(self) -> Document:
-        title, markdown, parts = self._entries
+        title, subject, markdown, parts = self._entries
         lesson = lesson_from(markdown, **parts)
-        return replace(self._bench.document, title=title or "Untitled", lesson=lesson)
+        return replace(
+            self._bench.document, title=title or "Untitled", subject=subject, lesson=lesson
+        )
 
     def _text_page(self, lesson: Lesson) -> QWidget:
         self.title = QLineEdit(self._bench.document.title, maxLength=200)
@@ -240,7 +243,12 @@ class LessonEditor(QDialog):
             ("Lock", "Nothing changes these, and marking checks.", self.locked),
         )
         columns = (column(label(a, "heading"), label(b, "caption"), ticks) for a, b, ticks in lists)
-        return boxed(row(*columns, spacing=16))
+        tip = "The view that the window is laid out around"
+        self.subject = Choice("Subject", tip, {"": "Automatic"} | views, lambda _: None).fitted()
+        # A new lesson is seldom about the picture of the example that it starts from.
+        self.subject.select(document.subject if document.lesson else "")
+        subject = row(label("Subject", "heading"), self.subject, STRETCH)
+        return boxed(column(subject, row(*columns, spacing=16), spacing=8))
 
     def _insert(self, link: str) -> None:
         words = self.markdown.textCursor().selectedText() or link.partition(":")[0]

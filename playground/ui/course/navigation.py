@@ -61,8 +61,10 @@ class Course(Files):
         if work.answers and not ask(self._window, *question, "&Restart", risky=True):
             return
         start = self._as_opened if (place := self.place) is None else self.progress.fresh(place)
+        rewritten = bench.document.lesson != self._as_opened.lesson
+        lesson = bench.document.lesson if rewritten else start.lesson
         # Locks hold between documents that share a lesson, and the way back is never locked.
-        start = replace(start, title=bench.document.title, lesson=copy.copy(bench.document.lesson))
+        start = replace(start, title=bench.document.title, lesson=copy.copy(lesson))
         limited = start.lesson is not None and start.lesson.limits_epochs
         self.guide.stop()
         bench.start_again("Restart", lambda _: reset(start) if limited else start)

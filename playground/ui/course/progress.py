@@ -54,18 +54,18 @@ class CourseProgress:
     def keep(self, place: int, document: Document) -> bool:
         """Whether it could be kept. One whose lesson was rewritten belongs in a file of its own."""
         with suppress(PlaygroundError, OSError):
-            if document.lesson == self.fresh(place).lesson:
+            if document.lesson in (self.fresh(place).lesson, self.resumed(place).lesson):
                 self._path(place).parent.mkdir(parents=True, exist_ok=True)
                 nnpg.save(document, self._path(place))
                 return True
         return False
 
     def resumed(self, place: int) -> Document:
-        """As it was left, with today's text and goals."""
+        """As it was left. The text stays too: a newer one may speak of another network."""
         fresh = self.fresh(place)
         try:
             left = nnpg.load(self._path(place))
-            return replace(left, title=fresh.title, subject=fresh.subject, lesson=fresh.lesson)
+            return replace(left, title=fresh.title, subject=fresh.subject)
         except PlaygroundError:
             return fresh
 

@@ -5,7 +5,14 @@ import re
 from typing import TYPE_CHECKING
 
 from PySide6.QtCore import QEvent, QRectF, QSize, Qt, QUrl
-from PySide6.QtGui import QFontMetricsF, QImage, QPainter, QTextDocument
+from PySide6.QtGui import (
+    QFontMetricsF,
+    QImage,
+    QPainter,
+    QTextBlockFormat,
+    QTextCursor,
+    QTextDocument,
+)
 from PySide6.QtSvg import QSvgRenderer
 from PySide6.QtWidgets import QTextBrowser
 
@@ -15,6 +22,7 @@ if TYPE_CHECKING:
     from playground.course.formulas import Formula
     from playground.course.text import Page
 
+SMALL_FORMULA = 20  # pixels high
 _INSEPARABLE = re.compile(r"\([^()<>]{1,10}\)|(?<=\d) × (?=\d)")
 
 
@@ -53,12 +61,25 @@ class Reader(QTextBrowser):
         self._figures = [pictures[f] if isinstance(f, bytes) else f for f in page.figures]
         self._drawn_for = (0, 0.0)
         self.setHtml(unbroken(page.html))
+        self._even_out_lines()
         self._draw_figures()
 
     def event(self, event: QEvent) -> bool:
         if event.type() in (QEvent.Type.Resize, QEvent.Type.DevicePixelRatioChange):
             self._draw_figures()
         return super().event(event)
+
+    def _even_out_lines(self) -> None:
+        """The padding of a small formula must not push the lines of its paragraph apart."""
+        spacing, block = 1.12 * QFontMetricsF(self.font()).height(), self.document().begin()
+        fixed = QTextBlockFormat()
+        fixed.setLineHeight(spacing + 1, QTextBlockFormat.LineHeightTypes.FixedHeight.value)
+        while block.isValid():
+            names = [each.format.toImageFormat().name() for each in block.textFormats()]
+            held = [self._figures[int(name)] for name in names if name]
+            if held and all(not isinstance(f, QImage) and f.height < SMALL_FORMULA for f in held):
+                QTextCursor(block).mergeBlockFormat(fixed)
+            block = block.next()
 
     def _draw_figures(self) -> None:
         """In the screen's own pixels, and no wider than the text of a list."""

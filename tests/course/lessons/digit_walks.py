@@ -27,7 +27,7 @@ def damage(student):
     def accuracy():
         return student.score("tuning").accuracy
 
-    student.click("Train")
+    student.click("Train", "Damage")
     whole = accuracy()
     curve = degradation(student.document, HARMS["units"], lambda _: None).accuracies.mean(axis=0)
     assert curve[0] - curve[5] < (curve[5] - curve[10]) / 2
@@ -48,7 +48,7 @@ def lenet(student):
     for node, side in (("conv1", 5), ("conv2", 14)):
         seen = receptive_fields(plan, node, Box(range(1), range(4, 5), range(4, 5)))["picture"]
         assert len(seen.rows) == len(seen.columns) == side
-    student.click("Train", "See what it still gets wrong", "AlexNet")
+    student.click("Train", "See what it still gets wrong", "Draw your own", "AlexNet")
     return student.score("tuning").accuracy
 
 

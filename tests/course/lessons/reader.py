@@ -15,8 +15,7 @@ from tests.course.following import Student
 class Reader(Student):
     def __init__(self, name, seed=None):
         document = open_source(f"lesson-{name}")
-        self.has_own_seed = seed in (None, document.seed)
-        super().__init__(document if self.has_own_seed else replace(document, seed=seed))
+        super().__init__(document if seed is None else replace(document, seed=seed))
         words = re.findall(r"\[([^\[\]]+)\]\(", document.lesson.markdown)
         self.unread = list(zip(words, self.links, strict=True))
 
@@ -50,12 +49,9 @@ class Reader(Student):
 
 @contextmanager
 def reading(name, seed=None):
-    """No goal is met at the start. By the end every link was followed, and every goal is met.
-
-    A goal's threshold suits the lesson's own seed, so with another only the claims are checked.
-    """
+    """No goal is met at the start. By the end every link was followed, and every goal is met."""
     with Reader(name, seed) as reader:
         assert reader.met and not any(reader.met)
         yield reader
         assert not reader.unread
-        assert all(reader.met) or not reader.has_own_seed, reader.guide.verdicts
+        assert all(reader.met), reader.guide.verdicts

@@ -6,9 +6,11 @@ import numpy as np
 from pytest import approx
 
 from playground.document.features import Extra, with_extra_toggled
-from playground.explain.scores.health import health_of
 from playground.explain.steps.convergence import verdict_on
-from tests.course.lessons.reader import reading
+from playground.explain.surface.relief import Heights, value_at
+from playground.explain.surface.survey import Request, survey
+from playground.graph.model import WeightRef
+from tests.course.lessons.reader import Reader, reading
 
 CORNERS = [(0, 0), (0, 1), (1, 0), (1, 1)]
 UNIT = ("x1->y", "x2->y", "y.bias")
@@ -75,7 +77,7 @@ def test_xor_fails():
 
 def test_hidden_xor():
     with reading("hidden-xor") as student:
-        student.click("h1", "h2", "See what it sees")
+        student.click("h1", "h2", "See what y sees")
         assert list(student.read("h1", CORNERS)) == [0, 1, 1, 1]
         assert list(student.read("h2", CORNERS)) == [0, 0, 0, 1]
         student.type_weights("h2->y=-0.5")
@@ -108,25 +110,41 @@ def test_two_relus():
 def test_error_surface():
     with reading("error-surface") as student:
 
-        def last_step():
-            before = student.bench.timeline.replay(epoch=99).weights["x1->y"].item()
-            return abs(student.weights("x1->y").item() - before)
+        def place():
+            return student.weights("tall.bias", "short.bias")
 
-        student.click("rate of 0.02")
+        def last_step():
+            before = student.bench.timeline.replay(epoch=99).weights
+            return np.abs(place() - [before["tall.bias"][0], before["short.bias"][0]]).max()
+
+        student.click("two bumps", "Surface", "rate of 0.02")
         assert student.document.epoch == 100
-        assert student.score().loss > 0.75
-        student.click("rate of 1")
+        assert student.score().loss > 0.1
+        student.click("rate of 6")
         assert last_step() > 0.1
         student.click("rate of 0.3")
         assert last_step() < 0.001
-        assert student.score().loss == approx(0.5, abs=0.01)
+        settled = place()
         student.click("Take 1,000 more steps", "Boundary", "Back on Surface")
-        assert student.score().loss == approx(0.5, abs=0.01)
-        assert health_of(student.document).layers[0].gradient < 0.001
-        assert student.read("y", [[-6], [0], [6]]) == approx([-0.83, 0.98, 1], abs=0.05)
+        assert place() == approx(settled, abs=0.001)
+        assert settled == approx([1.2, -1.2], abs=0.1)  # the tall hill is the left one
         assert student.met == [True, False]
-        student.type_weights("x1->y=-0.3&bias->y=2")
+        student.type_weights("bias->tall=-0.8&bias->short=1.7")
         student.click("train")
+        assert place() == approx([-1.2, 1.2], abs=0.1)
+
+
+def test_both_minima_are_ringed_by_contours_in_the_picture():
+    with Reader("error-surface") as student:
+        pair = (WeightRef("tall.bias", (0,)), WeightRef("short.bias", (0,)))
+        found = survey(student.document, student.bench.timeline, Request("weights", pair))
+    bounds, losses = found.ground
+    shares = Heights.of(losses, logarithmic=True).shares(losses)
+    around = 0.7 * np.array([(np.cos(turn), np.sin(turn)) for turn in np.linspace(0, 6, 24)])
+    for bottom in np.array([(1.2, -1.2), (-1.2, 1.2)]):
+        assert bounds.holds(bottom + around)
+        rim = min(value_at(shares, bounds, point) for point in bottom + around)
+        assert rim - value_at(shares, bounds, bottom) > 3 / 14  # there are 14 bands
 
 
 def test_backprop():
@@ -144,7 +162,7 @@ def test_backprop():
         }
         student.type({f"1: {cell}": f"{value:.4f}" for cell, value in answers.items()})
         assert student.score().loss == approx(0.298, abs=0.0005)
-        student.click("Step one phase", "the whole update")
+        student.click("Step one phase", "see both paths", "the whole update")
         assert student.score().loss == approx(0.291, abs=0.0005)
 
 
@@ -162,7 +180,7 @@ def test_backprop_with_relu():
             "weight x2->h1": 0.25 + 0.1 * 2 * delta_h1,
         }
         student.type({f"1: {cell}": f"{value:.3f}" for cell, value in answers.items()})
-        student.click("make the update")
+        student.click("Follow a weight of h2", "make the update")
         assert student.document.epoch == 1
         assert list(student.weights("x1->h2", "x2->h2", "h2.bias", "h2->y")) == [
             -0.5, 0.1, 0.1, 0.3, 0.2,

@@ -1,6 +1,6 @@
-"""The lessons that train on points. What these assert must hold for any of several seeds.
+"""The lessons that train on points. What these assert must hold on nine seeds of ten.
 
-The tests take each with the lesson's own seed, and the benchmark with others as well.
+The tests take each with the lesson's own seed, 0, and the benchmark with ten others.
 """
 
 import numpy as np
@@ -22,7 +22,7 @@ def four_models(student):
     assert student.score().accuracy == 1
     shave = margin()
     student.click("support vector machine")
-    assert margin() > max(shave, 0.25)
+    assert margin() > 2 * shave
     student.click("Widrow-Hoff")
     assert student.score().accuracy < 0.9
     student.click("Logistic regression")
@@ -33,7 +33,7 @@ def four_models(student):
 def non_linear(student):
     for link in ("Train", "three layers of eight"):
         student.click(link)
-        assert student.score().accuracy < 0.75
+        assert student.score().accuracy < 0.65
     document = student.document
     (run,) = linear_runs(layers_of(document.plan))
     ((*slopes, bias),) = product(run, document.weights)
@@ -95,13 +95,13 @@ def encoder(student):
         return codes_of(student.document, ("h",))
 
     assert codes().hidden == approx(0.5, abs=0.06)
-    student.click("Train for 500 epochs")
+    student.click("Train for 50 epochs")
     assert np.ptp(codes().hidden) > 0.3
-    assert student.score().accuracy < 1 or not student.has_own_seed
-    student.click("Go on to 5,000")
+    assert student.score().accuracy < 1
+    student.click("Go on to 2,000")
     first = codes().bits
     assert student.score().accuracy == 1
-    assert len(set(first)) == 8 or not student.has_own_seed
+    assert len(set(first)) == 8
     student.click("Start from other random weights")
     assert student.score().accuracy == 1
     assert codes().bits != first
@@ -111,7 +111,7 @@ def overfitting(student):
     student.click("one hidden unit")
     few, few_tuning = student.score(), student.score("tuning")
     assert max(few.accuracy, few_tuning.accuracy) < 0.75
-    student.click("forty")
+    student.click("eighty")
     many_tuning = student.score("tuning")
     assert student.score().accuracy == 1
     assert many_tuning.loss > 1.5 * _tuning_loss_at(student, 100)
@@ -140,11 +140,11 @@ def dropout(student):
     student.click("train without it")
     without, without_tuning = student.score(), student.score("tuning")
     assert without.loss < 0.06
-    assert without_tuning.loss > 1.5 * _tuning_loss_at(student, 50)
+    assert without_tuning.loss > 2 * _tuning_loss_at(student, 50)
     student.click("Train with dropout", "Compare the two")
     assert student.score().loss > without.loss
     assert student.score("tuning").loss < 0.6 * without_tuning.loss
-    assert 0 < student.score("tuning").accuracy - without_tuning.accuracy < 0.06
+    assert student.score("tuning").accuracy == approx(without_tuning.accuracy, abs=0.04)
 
 
 def deep(student):
@@ -158,9 +158,9 @@ def deep(student):
     student.click("Train")
     assert student.score().loss == approx(0.69, abs=0.01)
     faint = first_to_last()
-    assert faint < 0.01
+    assert faint < 0.001
     student.click("Switch to ReLU")
-    assert first_to_last() > 10 * faint
+    assert first_to_last() > 100 * faint
     student.click("train")
     assert student.score().accuracy > 0.95
     before = dead()

@@ -77,6 +77,18 @@ def test_a_newcomer_starts_finishes_moves_on_and_comes_back(small_course, open_w
     assert later.files.guide.finished
 
 
+def test_a_lesson_begun_in_another_release_stays_whole_until_restart(small_course, open_window):
+    course = (window := open_window()).files
+    older = replace(exercise("circle", text="Older words"), title=course.progress.fresh(0).title)
+    (path := course.progress._path(0)).parent.mkdir(parents=True, exist_ok=True)
+    nnpg.save(older, path)
+    course.open_lesson(0)
+    assert (window.bench.document.lesson, window.bench.document.data) == (older.lesson, older.data)
+    assert course.progress.keep(0, window.bench.document)
+    course.restart()
+    assert window.bench.document.lesson == course.progress.fresh(0).lesson
+
+
 def test_the_gallery_serves_the_keyboard(small_course, open_window):
     window = open_window()
     window.show_gallery()

@@ -48,6 +48,15 @@ def test_the_editor_keeps_the_pictures_that_the_text_names(open_window, tmp_path
     editor.apply()
 
 
+def test_a_new_lesson_does_not_inherit_the_subject_of_its_example(open_window):
+    window = open_window("circle")
+    editor = LessonEditor(window.bench, window)
+    assert (window.bench.document.subject, editor.edited().subject) == ("boundary", "")
+    editor.subject.select("hidden")
+    editor.apply()
+    assert window.bench.document.subject == "hidden"
+
+
 def test_search_reads_the_lessons_but_not_their_links(open_window):
     gallery = Gallery(CourseProgress(), print, open_window())
     gallery.search.setText("local minimum")

@@ -53,7 +53,7 @@ class SurfaceControls(QWidget):
         return cast(Contest, self.contest.key) or None
 
     def start_afresh(self, document: Document) -> None:
-        few = sum(document.plan.parameters.values()) <= FEW_WEIGHTS
+        few = document.plan.trainable.sum() <= FEW_WEIGHTS
         self.mode.select("weights" if few else "path")
         self.contest.select("")
         self._pair = []
@@ -78,7 +78,8 @@ class SurfaceControls(QWidget):
         plan = document.plan
         surviving = [weight for weight in self._pair if exists(plan, weight)]
         self._listed = list(dict.fromkeys([*single_weights(plan, MOST_LISTED), *surviving]))
-        self._pair = list(dict.fromkeys([*surviving, *self._listed]))[:2]
+        learning = [weight for weight in self._listed if plan.trainable[plan.position(weight)]]
+        self._pair = list(dict.fromkeys([*surviving, *learning, *self._listed]))[:2]
         self._shown = (plan, self._pair)
         names = (weight_name(plan.graph, weight).replace("->", "→") for weight in self._listed)
         choices = {str(number): name for number, name in enumerate(names)}
