@@ -29,16 +29,32 @@ def leaking_inputs(sheet: Sheet) -> dict[int, bool]:
     rows = np.flatnonzero(~np.isnan(answers))
     sample = rows[:: len(rows) // SAMPLE_ROWS + 1]
     for place in sheet.places("input"):
-        column, cells = sheet.columns[place], sheet.cells[:, place]
+        cells = sheet.cells[:, place]
         some = sample[~np.isnan(cells[sample])]  # a quick look clears nearly every column
         if len(some) < max(len(sample) / 2, FEWEST_ROWS) or not agree(cells[some], answers[some]):
             continue
         filled = rows[~np.isnan(cells[rows])]
         if np.ptp(answers[filled]) and agree(cells[filled], answers[filled]):
-            named = set(plain_name(target.name).split()) <= set(plain_name(column.name).split())
-            equal = all(sheet.value(row, place) == sheet.value(row, targets[0]) for row in some)
-            found[place] = named or equal
-    return found
+            found[place] = all(sheet.value(n, place) == sheet.value(n, targets[0]) for n in some)
+    if target.categorical and len(rows) >= FEWEST_ROWS:
+        found = dict.fromkeys(_one_hot_copy(sheet, rows, answers[rows]), False) | found
+    name = set(plain_name(target.name).split())
+    return {
+        place: equal or name <= set(plain_name(sheet.columns[place].name).split())
+        for place, equal in found.items()
+    }
+
+
+def _one_hot_copy(sheet: Sheet, rows: Array, answers: Array) -> list[int]:
+    """The inputs that are each 1 for one class and 0 for the rest, if they name every class."""
+    _, first, classes = np.unique(answers, return_index=True, return_inverse=True)
+    marked = {}
+    for place in sheet.places("input"):
+        by_class = sheet.cells[rows[first], place]
+        one_hot = by_class.sum() == by_class.max() == 1 and by_class.min() == 0
+        if one_hot and np.array_equal(by_class[classes], sheet.cells[rows, place]):
+            marked[place] = by_class.argmax()
+    return list(marked) if len(set(marked.values())) >= len(first) - 1 else []
 
 
 def target_copies(sheet: Sheet) -> list[int]:
@@ -54,7 +70,7 @@ def without_target_copies(sheet: Sheet) -> Sheet:
 
 def leakage_notes(sheet: Sheet) -> list[str]:
     return [
-        f"The input “{sheet.names[place]}” alone gives the target away, so a perfect score means "
+        f"The input “{sheet.names[place]}” gives the target away, so a perfect score means "
         "little. If it is the target over again, leave it out."
         for place in list(leaking_inputs(sheet))[:3]
     ]

@@ -275,7 +275,7 @@ def test_a_possible_cause_stays_and_is_named_if_it_is_perfect(
 ):
     network = playground.load(table(cause=column, **NOISE, target=target))
     assert (network.document.data.schema.size, network.train(1).epochs) == (3, 1)
-    assert ("“cause” alone gives the target away" in caplog.text) == doubtful
+    assert ("“cause” gives the target away" in caplog.text) == doubtful
 
 
 def test_arrays_that_hold_their_answers_are_not_trained_on():
@@ -303,3 +303,9 @@ def test_a_test_array_in_float32_loses_its_copies_of_training_rows(tmp_path):
     arrays = {"x_train": x[:100], "y_train": y[:100], "x_test": x[60:].astype(np.float32)}
     np.savez(tmp_path / "own.npz", **arrays, y_test=y[60:])
     assert np.flatnonzero(sets_of(tmp_path / "own.npz") == TEST).tolist() == list(range(140, 170))
+
+
+def test_the_target_as_a_column_for_each_class_is_left_out(table):
+    dummies = {f"target_{word}": (word == WORDS).astype(int) for word in set(WORDS)}
+    data = playground.load(table(**NOISE, **dummies, target=WORDS)).document.data
+    assert data.sheet.names_of("input") == tuple(NOISE)
