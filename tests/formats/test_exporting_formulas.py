@@ -228,3 +228,21 @@ def test_a_formula_that_fits_one_batch_only_is_refused_by_name(suffix, tmp_path)
     with pytest.raises(PlaygroundError, match=r"a \(own\) has a formula that changes with"):
         network.export(tmp_path / f"model{suffix}")
     assert not list(tmp_path.glob("model*"))
+
+
+@pytest.mark.parametrize(
+    ("operator", "formula"),
+    [
+        ("HardSwish", lambda x: x * T.clip(x + 3, 0, 6) / 6),
+        ("HardSigmoid", lambda x: T.clip(0.2 * x + 0.5, 0, 1)),
+        ("Mish", lambda x: x * T.tanh(T.softplus(x))),
+    ],
+)
+def test_an_operator_opens_as_the_plugin_that_computes_it(operator, formula, tmp_path):
+    text = '<ir_version: 9, opset_import: ["": 18]> g (float[N, 3] x) => (float[N, 3] y) '
+    text += f"{{y = {operator}(x)}}"
+    onnx.save(onnx.parser.parse_model(text), path := tmp_path / "m.onnx")
+    playground.activation("mine")(formula)
+    x = np.array([[-4, -1, 2.0]])
+    outputs = playground.load(path).predict(x).outputs
+    np.testing.assert_allclose(outputs, formula(T.Tensor(x)).value, atol=1e-6)
