@@ -1,5 +1,7 @@
 """The arrangement inside the window: a bar of controls, lesson, sidebar and the stage."""
 
+from itertools import chain
+
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
@@ -15,7 +17,7 @@ from playground.ui.panel import Panel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.panels.transport import Transport
 from playground.ui.sidebar import Sidebar
-from playground.ui.stage import GAP, PANE_ORDER, Stage
+from playground.ui.stage import GAP, Stage
 from playground.ui.tab_order import tab_stops
 from playground.ui.theme import presenting
 from playground.ui.widgets import Grow, column, row
@@ -81,7 +83,7 @@ class Desk(QWidget):
         cards = [
             self._lesson_card,
             self.sidebar,
-            *(self.panes[name] for name in PANE_ORDER),
+            *chain(*self.stage.placed),
         ]
         stops = {card: found for card in cards if (found := list(tab_stops(card)))}
         holding = [card.isAncestorOf(self.focusWidget() or self) for card in stops]

@@ -40,7 +40,9 @@ class Pane(Card):
         self.views: dict[str, View] = {}
         self._tabs = tab_bar("Views")
         self._tabs.setElideMode(Qt.TextElideMode.ElideNone)
-        self._tabs.setStyleSheet("::tab { padding-left: 6px; padding-right: 6px; }")
+        padding = "{{ padding-left: {0}px; padding-right: {0}px; }}".format
+        folded = f'QTabBar[closed="true"]::tab {padding(3)}' * presenting()
+        self._tabs.setStyleSheet(f"::tab {padding(6)} {folded}")
         self._tabs.currentChanged.connect(self._choose)
         self._tabs.tabBarClicked.connect(self._choose)
         self._tabs.tabBarDoubleClicked.connect(lambda: self.promoted.emit(self))
@@ -49,7 +51,7 @@ class Pane(Card):
         self._stack = stacked(self._excuse)
         # A hidden view's controls must not keep the pane from shrinking.
         self._stack.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
-        self._stack.setMinimumSize(260, 110)
+        self._stack.setMinimumSize(250, 110)
         self._maximise = tool_button(
             "arrow-expand", "Fill the window with this view, or go back", lambda: maximise(self)
         )

@@ -16,7 +16,6 @@ from playground.ui.preferences import preferences
 from playground.ui.theme import presenting
 
 GAP = 8
-PANE_ORDER: tuple[PaneName, ...] = ("network", "below", "main", "curves")  # column by column
 WIDE = 63  # the first column's width, where its subject has to share the height
 # By the subject's pane, in per cent: the first column's width, and each upper pane's height.
 SHARES: dict[PaneName, tuple[int, int, int]] = {
@@ -26,7 +25,7 @@ SHARES: dict[PaneName, tuple[int, int, int]] = {
     "curves": (WIDE, 32, 62),
 }
 # On a projector, the width that gives a subject over twice its usual area: if tall, and if wide.
-PRESENTED = (79, 72)
+PRESENTED = (80, 72)
 
 
 class Stage(QSplitter):
@@ -55,7 +54,7 @@ class Stage(QSplitter):
             pane.promoted.connect(self._centre_on)
         self.panes["network"].follow()
         self.editor = self.panes["network"].current  # its menus are needed even if it is hidden
-        self._placed: list[list[Pane]] = []
+        self.placed: list[list[Pane]] = []
         self._heights: object = None
         self._curves_left = False
         self._later = QTimer(self, singleShot=True, interval=QApplication.doubleClickInterval())
@@ -68,15 +67,16 @@ class Stage(QSplitter):
         """Offer the views that a lesson asks for, or all, and start from the document's subject."""
         document, wanted = self._bench.document, lesson.views if lesson else ()
         own = self._bench.fronts if afresh else ()
-        fronts = [*own, document.subject, ExerciseView.name, *wanted]
+        # A lesson that was written on top of an example may leave that example's subject out.
+        subject = document.subject if document.subject in wanted or not wanted else ""
+        fronts = [*own, ExerciseView.name, subject, *wanted]
         for pane in self.panes.values():
             pane.wanted = {*fronts} if wanted else set()
             pane.follow(afresh=True)
             any(map(pane.turn_to, fronts))
             pane.folded = pane.is_empty
-        usual: list[PaneName] = ["main", "network", "below", "curves"]
-        offering = [self.panes[name] for name in usual if self.panes[name].offered]
-        subject = fronts[0] or ("network" if obstacle(document) else "")
+        offering = [pane for pane in (self.panes["main"], *self.panes.values()) if pane.offered]
+        subject = [*own, subject][0] or ("network" if obstacle(document) else "")
         named = [pane for pane in offering if pane.front and pane.front.name == subject]
         self.maximised = None
         self._centre_on([*named, *offering, self.subject][0])
@@ -134,14 +134,12 @@ class Stage(QSplitter):
         waking = [pane for pane in self.panes.values() if pane.folded and not pane.is_empty]
         if waking and QApplication.mouseButtons() != Qt.MouseButton.NoButton:
             self._later.start()
-        elif (waking and not self._later.isActive()) or (presenting() and self._misplaced):
+        elif (waking and not self._later.isActive()) or (
+            presenting() and self._places() != self.placed
+        ):
             for pane in waking:
                 pane.folded = False
             self._arrange()
-
-    @property
-    def _misplaced(self) -> bool:
-        return self._places() != self._placed
 
     def _centre_on(self, subject: Pane, curves_left: bool = False) -> None:
         self.subject, subject.folded, self._heights = subject, False, None
@@ -155,7 +153,7 @@ class Stage(QSplitter):
     def _places(self) -> list[list[Pane]]:
         """On a projector, only the arithmetic of a step may join the subject's column."""
         if not presenting():
-            network, below, main, curves = (self.panes[name] for name in PANE_ORDER)
+            network, main, below, curves = self.panes.values()
             if self._curves_left:
                 below, curves = curves, below
             return [[network, below], [main, curves]]
@@ -165,8 +163,8 @@ class Stage(QSplitter):
         return [large, [pane for pane in self.panes.values() if pane not in large]]
 
     def _arrange(self) -> None:
-        self._placed, shown = self._places(), []
-        for splitter, panes in zip(self.columns, self._placed, strict=True):
+        self.placed, shown = self._places(), []
+        for splitter, panes in zip(self.columns, self.placed, strict=True):
             visible = [p for p in panes if p.offered and self.maximised in (None, p)]
             aside = presenting() and self.subject not in panes and not self.maximised
             above = self._above if splitter is self.columns[1] else []

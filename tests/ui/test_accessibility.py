@@ -138,7 +138,7 @@ def test_tab_goes_through_one_pane_after_another(open_window):
     panes = window.desk.panes
     stops = tab_stops(window, window.gallery_button)
     visited = (name for stop in stops for name in panes if panes[name].isAncestorOf(stop))
-    assert [name for name, _ in groupby(visited)] == ["network", "below", "main", "curves"]
+    assert [name for name, _ in groupby(visited)] == ["network", "curves", "main", "below"]
 
 
 def test_one_key_goes_from_pane_to_pane(open_window):

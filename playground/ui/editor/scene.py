@@ -199,7 +199,7 @@ class Scene:
         schema, sizes = self._schema, {body.units for body in self.bodies.values()} - {0, 1}
         left = _room_for(schema.input_names, INPUT_NAME_WIDTH)
         if schema.size not in sizes:  # the names then stand centred above single tiles
-            left = max(left / 2 - 16, 0)
+            left = max(left / 2 - 16, 0) * (len(self.plan.graph.inputs) > 1)
         right = _room_for(schema.classes, CLASS_NAME_WIDTH) * (len(schema.classes) in sizes)
         box.adjust(-16 - left * self.name_room, -46, 22 + right * self.name_room, 38)
         frames = (area.adjusted(-6, -6, 6, 6) for area in self.frames.values())

@@ -24,7 +24,7 @@ from playground.ui.widgets import STRETCH, button, column, describe, label, plai
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more
 _SET_WORDS: dict[SetName, str] = {"train": "Training", "tuning": "Tuning", "test": "Test"}
-_WIDTHS = {"train": 186, "tuning": 156, "test": 150}
+_WIDTHS = {"train": 186, "tuning": 160, "test": 156}
 _TEST_TIP = (
     "Show or hide the test score, in every view. Choose by the tuning score, and look at this "
     "once, at the end."
@@ -40,6 +40,7 @@ class Figure(QWidget):
         describe(self, name)
         self._width = zoomed(width)
         self.setMinimumWidth(self._width // 2)
+        self.setMaximumWidth(self._width)
         self.setLayout(
             column(self.caption, row(self.value, self.remark, STRETCH, spacing=5), spacing=0)
         )
@@ -60,7 +61,7 @@ class FiguresPanel(Panel):
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
-        self.epoch = Figure("Epoch", 118)
+        self.epoch = Figure("Epoch", 120)
         self.scores = {name: Figure(word, _WIDTHS[name]) for name, word in _SET_WORDS.items()}
         self.reveal = button("Test", _TEST_TIP, self.toggle_test, "eye-outline")
         self.reveal.setCheckable(True)
@@ -133,7 +134,7 @@ class FiguresPanel(Panel):
             if name == "train" and (baseline := headline.baseline) and judged:
                 caption, tip = f"{caption} · {baseline.text}", f"{tip}\n{baseline.explanation}"
             if judged:
-                figure.write(caption, fit, tip, f"loss {loss}" if figures else "")
+                figure.write(caption, fit, tip, f"loss {loss.lstrip('≈')}" if figures else "")
             else:
                 figure.write(caption, loss, tip, "" if fit == _BLANK else f"R² {fit}")
         if not headline.whole:

@@ -106,7 +106,7 @@ def test_the_gallery_serves_the_keyboard(small_course, open_window):
 def test_a_lesson_offers_what_it_needs_until_it_is_left(open_window):
     looked = Tried(option="view", values=("hidden", "surface"))
     parts = {"views": ("hidden", "boundary"), "hide": ("build", "l1", "transport"), "lock": ("l2",)}
-    window = open_window(exercise("circle", looked, **parts))
+    window = open_window(replace(exercise("circle", looked, **parts), subject=""))
     desk, controls = window.desk, window.desk.sidebar.panels["Training"].form.controls
     assert offered(window) == ["boundary", "hidden"]
     assert desk.panes["main"].current.name == "hidden"
