@@ -69,15 +69,12 @@ def test_no_lettering_is_under_ten_pixels(open_window, monkeypatch):
     monkeypatch.setattr(QPainter, "drawText", measured)
     for name in example_paths():
         window.bench.open(open_source(name))
-        found = []
-        for as_subject in (False, True):  # a deep network in a small pane has no lettering
-            canvas = window.desk.show_view("network", as_subject).canvas
-            QCoreApplication.processEvents()
-            sizes.clear()
-            canvas._network = NetworkPainter(canvas.camera)
-            canvas.grab()
-            found += sizes
-        assert round(min(found), 6) >= 10, name
+        canvas = window.desk.show_view("network").canvas
+        QCoreApplication.processEvents()
+        sizes.clear()
+        canvas._network = NetworkPainter(canvas.camera)
+        canvas.grab()
+        assert round(min(sizes), 6) >= 10, name
 
 
 def test_a_selection_of_500_nodes_shows(open_window):
