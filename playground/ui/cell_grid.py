@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSizePolicy, QToolTip, QWidget
 from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import draw_outlines
-from playground.ui.colours import largest_size, pixels_of, rgb, rgb_image
+from playground.ui.colours import GLOW_OUTLINE, largest_size, pixels_of, rgb, rgb_image
 from playground.ui.forms import NumberField
 from playground.ui.pixels import ARROWS, CENTRED, RIGHT, elided, fitted_font, has_shift, text_width
 from playground.ui.theme import theme
@@ -42,6 +42,7 @@ class CellGrid(QWidget):
         self.setSizePolicy(QSizePolicy.Policy.Expanding, QSizePolicy.Policy.Expanding)
         self._tip, self._widest = tip, widest
         self.editable = False
+        self.glowing = False  # in the colours of feature maps
         self.border = (0, 0), (0, 0)  # the first and last rows, and columns, that take no typing
         # From the number where a stroke begins, and whether it is the right button or has Shift,
         # to the number that the stroke paints.
@@ -65,7 +66,7 @@ class CellGrid(QWidget):
     def show_numbers(self, values: Array, scale: float = 0, shades: Array | None = None) -> None:
         """(H, W) signed numbers, coloured by themselves or by `shades`. NaN is blank, or grey."""
         shades = values if shades is None else shades
-        pixels = pixels_of(shades[None], scale or largest_size(shades))
+        pixels = pixels_of(shades[None], scale or largest_size(shades), self.glowing)
         pixels[np.isnan(shades)] = rgb(theme().line)
         self._show(values, pixels)
 
@@ -129,7 +130,8 @@ class CellGrid(QWidget):
             if rows.step > 1 or columns.step > 1:  # a window with gaps
                 parts = [self.rectangle(row, column) for row in rows for column in columns]
             grow = max(5 - parts[0].width(), 0) / 2  # still visible on a photo
-            draw_outlines(painter, [p.adjusted(-grow, -grow, grow, grow) for p in parts], look.good)
+            parts = [part.adjusted(-grow, -grow, grow, grow) for part in parts]
+            draw_outlines(painter, parts, GLOW_OUTLINE if self.glowing else look.good)
         if self.hasFocus():
             painter.setPen(QPen(QColor(look.accent), 1, Qt.PenStyle.DashLine))
             painter.drawRect(self.rectangle(*self.cursor_at) if self.cursor_at else whole)

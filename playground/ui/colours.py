@@ -13,6 +13,9 @@ from playground.ui.theme import Theme, theme
 SHADES = 64  # of confidence, in each class's colour
 TINTS = (0.06, 0.42)  # how much of the colour shows at no confidence, and at full
 LOSS_STOPS = ("#fffbe3", "#c4e5bd", "#7cc1bf", "#6a8fc3", "#6a5aa3")  # from valley to summit
+# Feature maps are pictures: in either look they glow on a dark zero, as a digit does on black.
+GLOW_STOPS = ("#ffe2a8", "#ffa030", "#b8500f", "#0b1226", "#1565d8", "#35b6ff", "#dcfaff")
+GLOW_OUTLINE = "#2fe08f"
 MOST_LOOKED_AT = 200_000
 MANY_WEIGHTS = 1_000
 
@@ -66,7 +69,7 @@ def picture_image(picture: Array) -> QImage:
     return rgb_image(pixels_of(picture, None))
 
 
-def pixels_of(values: Array, scale: float | None) -> Array:
+def pixels_of(values: Array, scale: float | None, glowing: bool = False) -> Array:
     """(..., C, H, W) as (..., H, W, 3) bytes.
 
     With a scale, the one channel is signed numbers. Without, it is a picture in grey or colour.
@@ -74,7 +77,7 @@ def pixels_of(values: Array, scale: float | None) -> Array:
     if scale is not None:
         levels = values[..., 0, :, :] / scale * 127.5 + 128
         levels[np.isnan(levels)] = 128
-        return _in_colours(levels, signed_stops())
+        return _in_colours(levels, GLOW_STOPS if glowing else signed_stops())
     if values.dtype != np.uint8:
         values = (np.fmin(np.fmax(values, 0), 1) * 255).astype(np.uint8)
     return np.moveaxis(values, -3, -1)[..., [0, 1, 2] if values.shape[-3] == 3 else [0, 0, 0]]
@@ -119,6 +122,13 @@ def weight_scale(weights: Array) -> float:
     sizes = _sizes(weights)
     usual = float(np.quantile(sizes, 0.995)) if len(sizes) > MANY_WEIGHTS else 0
     return usual or largest_size(weights)
+
+
+def map_scale(maps: Array) -> float:
+    """The brightest 1% of the cells that are not 0 lie beyond it, or the rest would be dim."""
+    sizes = _sizes(maps)
+    lit = np.sort(sizes[sizes > 0])
+    return float(lit[len(lit) * 99 // 100]) if len(lit) else 1.0
 
 
 def _sizes(values: Array) -> Array:

@@ -12,7 +12,14 @@ from PySide6.QtWidgets import QScrollBar, QSizePolicy, QWidget
 from playground.arrays import Array
 from playground.explain.pictures.receptive import Box
 from playground.ui.chart.strokes import draw_outlines
-from playground.ui.colours import largest_size, pixels_of, rgb, rgb_image, weight_scale
+from playground.ui.colours import (
+    GLOW_OUTLINE,
+    largest_size,
+    pixels_of,
+    rgb,
+    rgb_image,
+    weight_scale,
+)
 from playground.ui.pixels import ARROWS, CENTRED, ENTER, elided, fitted_font, has_shift, text_width
 from playground.ui.theme import theme, zoomed
 from playground.ui.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
@@ -37,6 +44,7 @@ class Mosaic(QWidget):
     """
 
     chosen = Signal(int)
+    opened = Signal(int)  # by a click or Enter, and not by an arrow key
     pointed = Signal(object)  # a Spot, or None
 
     def __init__(self, name: str, tip: str, smallest: int = 16, largest: int = 400) -> None:
@@ -54,6 +62,7 @@ class Mosaic(QWidget):
         self.spot: Spot | None = None
         self.key_step = (1, 1)  # the rows and columns of cells that an arrow key passes
         self.centred = False  # from top to bottom, too
+        self.glowing = False  # in the colours of feature maps
         self._boxes: Callable[[int], Box | None] = lambda _: None
         self._bar = QScrollBar(self)
         self._bar.hide()
@@ -95,7 +104,7 @@ class Mosaic(QWidget):
         self._boxes = boxes
         self.update()
 
-    def visible_tiles(self) -> range:
+    def visible_tiles(self) -> Sequence[int]:
         columns, rows, above = self._tiling.columns, self._tiling.rows, self._bar.value()
         return range(above * columns, min((above + rows) * columns, len(self.tiles)))
 
@@ -125,7 +134,7 @@ class Mosaic(QWidget):
             place = QRectF(place.left() - 2, place.bottom() + 1, place.width() + 4, zoomed(CAPTION))
             painter.drawText(place, CENTRED, elided(painter, self.captions[tile], place.width()))
         boxes = [self.rectangle(tile, box) for tile in tiles if (box := self._boxes(tile))]
-        draw_outlines(painter, boxes, look.good)
+        draw_outlines(painter, boxes, GLOW_OUTLINE if self.glowing else look.good)
         ringed = self.selected if self.selected is not None else 0 if self.hasFocus() else -1
         if ringed in tiles:
             draw_outlines(painter, [self.rectangle(ringed).adjusted(-1, -1, 1, 1)], look.text)
@@ -145,14 +154,14 @@ class Mosaic(QWidget):
     def mousePressEvent(self, event: QMouseEvent) -> None:
         self._point_at(self._spot_at(event.position()))
         if self.spot:
-            self.chosen.emit(self.spot.tile)
+            self._open(self.spot.tile)
 
     def leaveEvent(self, event: QEvent) -> None:
         self._point_at(None)
 
     def keyPressEvent(self, event: QKeyEvent) -> None:
-        if self.spot and event.key() in ENTER:
-            self.chosen.emit(self.spot.tile)
+        if event.key() in ENTER and (self.spot or self.selected is not None):
+            self._open(self.spot.tile if self.spot else self.selected or 0)
             return
         if event.key() not in ARROWS or not len(self.tiles):
             super().keyPressEvent(event)
@@ -176,6 +185,10 @@ class Mosaic(QWidget):
     def _cells(self) -> Array:
         _, channels, height, width = self.tiles.shape
         return side_by_side((1 if self.scale is None else channels, height, width))
+
+    def _open(self, tile: int) -> None:
+        self.chosen.emit(tile)
+        self.opened.emit(tile)
 
     def _show(self, tiles: Array, captions: Sequence[str], scale: float | None) -> None:
         before = (self.tiles.shape, bool(self.captions), self.scale is None)
@@ -207,16 +220,16 @@ class Mosaic(QWidget):
         self._image = None
         self.update()
 
-    def _rendered(self, tiles: range) -> QImage:
+    def _rendered(self, tiles: Sequence[int]) -> QImage:
         """The visible tiles, each in a frame, enlarged to the screen's own pixels."""
         tiling, look, sharpness = self._tiling, theme(), ceil(self.devicePixelRatioF())
         width, height = tiling.width * sharpness, tiling.height * sharpness
         cells = self._cells
         cells = cells[:, spread(cells.shape[1], min(cells.shape[1], height))]
         channel, row, column = cells[:, :, spread(cells.shape[2], min(cells.shape[2], width))]
-        shown = self.tiles[tiles.start : tiles.stop]
+        shown = self.tiles[tiles[0] : tiles[-1] + 1]
         channels = slice(None) if self.scale is None else channel[None]
-        pixels = pixels_of(shown[:, channels, row, column], self.scale)
+        pixels = pixels_of(shown[:, channels, row, column], self.scale, self.glowing)
         pixels[:, channel < 0] = rgb(look.line)
         _, high, wide, _ = pixels.shape
         pixels = pixels.take(spread(wide, width), 2).take(spread(high, height), 1)

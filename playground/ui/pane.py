@@ -26,6 +26,7 @@ class Pane(Card):
 
     chosen = Signal(object)  # the user turned to one of its tabs
     promoted = Signal(object)  # and wants that view as the subject
+    referred = Signal(str, object)  # by one of its views
 
     def __init__(
         self, bench: Workbench, name: PaneName, maximise: Callable[["Pane"], object]
@@ -77,6 +78,7 @@ class Pane(Card):
         if kind.name not in self.views:
             view = self.views[kind.name] = kind(self._bench)
             self._stack.addWidget(view)
+            view.referred.connect(self.referred)
             if tools := view.tools():
                 self._tools[view] = tools
                 self.header.insertWidget(2, tools)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import ClassVar, Literal, ParamSpec, TypeVar
 
 import numpy as np
-from PySide6.QtCore import QCoreApplication, QEvent
+from PySide6.QtCore import QCoreApplication, QEvent, Signal
 from PySide6.QtGui import QAction, QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
@@ -190,6 +190,8 @@ class Panel(QWidget):
 class View(Panel):
     """A tab in one of the panes, offered for the documents that it suits."""
 
+    referred = Signal(str, object)  # to another view, by name, with what that is to `take_up`
+
     name: ClassVar[str]  # in commands and lessons
     title: ClassVar[str]
     pane: ClassVar[PaneName] = "main"
@@ -216,6 +218,10 @@ class View(Panel):
     def tools(self) -> QWidget | None:
         """A few small controls for the pane's header, where they take no room from the view."""
         return None
+
+    def take_up(self, cell: tuple[int, int] | None) -> None:
+        """Another view has sent the user here, perhaps to look at a cell of the selected map."""
+        self.setFocus()
 
     def figure(self) -> QWidget:
         """The part that is saved as a picture: the view without its controls."""

@@ -5,7 +5,7 @@ from PySide6.QtGui import QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.numerals import format_number
-from playground.ui.colours import gradient_across, signed_stops
+from playground.ui.colours import GLOW_STOPS, gradient_across, signed_stops
 from playground.ui.pixels import LEFT, RIGHT, elided
 from playground.ui.theme import font, theme
 from playground.ui.widgets import plain
@@ -29,10 +29,11 @@ class Readout(QWidget):
             self.setAccessibleName(text)
             self.update()
 
-    def show_scale(self, scale: float | None) -> None:
+    def show_scale(self, scale: float | None, glowing: bool = False) -> None:
         """The number that has full colour. With 0, each picture has a scale of its own."""
         size = format_number(scale, 2) if scale else ""
-        self.show_colours(None if scale is None else (f"−{size}", f"+{size}"), signed_stops())
+        stops = GLOW_STOPS if glowing else signed_stops()
+        self.show_colours(None if scale is None else (f"−{size}", f"+{size}"), stops)
 
     def show_colours(self, ends: tuple[str, str] | None, stops: tuple[str, ...]) -> None:
         if (ends, stops) != (self._ends, self._stops):

@@ -52,6 +52,7 @@ class Stage(QSplitter):
             pane.setParent(self.columns[0])
             pane.chosen.connect(self._open)
             pane.promoted.connect(self._centre_on)
+            pane.referred.connect(self._refer)
         self.panes["network"].follow()
         self.editor = self.panes["network"].current  # its menus are needed even if it is hidden
         self.placed: list[list[Pane]] = []
@@ -117,6 +118,9 @@ class Stage(QSplitter):
     def forget_shares(self) -> None:
         preferences().remove("shares")
         self._centre_on(self.subject, self._curves_left)
+
+    def _refer(self, name: str, cell: tuple[int, int] | None) -> None:
+        self.show_view(name, as_subject=True).take_up(cell)
 
     def _note_fronts(self) -> None:
         panes = dict.fromkeys([self.subject, *self.panes.values()])

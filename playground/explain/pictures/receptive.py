@@ -1,6 +1,6 @@
 """Receptive fields: which cells of the earlier layers can affect a given cell."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -40,11 +40,16 @@ class Box(NamedTuple):
         return Box(*(range(min(a.start, b.start), max(a.stop, b.stop)) for a, b in pairs))
 
 
-def receptive_fields(plan: Plan, node_id: str, box: Box) -> dict[str, Box]:
-    """For a node and each one before it, the box around all the cells that `box` depends on."""
+def receptive_fields(
+    plan: Plan, node_id: str, box: Box, until: Collection[str] = ()
+) -> dict[str, Box]:
+    """For a node and each one before it, the box around all the cells that `box` depends on.
+
+    It looks no further back than the nodes `until`.
+    """
     fields = {node_id: box}
     for later in reversed(plan.shapes):
-        if later in fields:
+        if later == node_id or (later in fields and later not in until):
             for source, seen in _seen_by(plan, later, fields[later]):
                 fields[source] = fields.get(source, seen).joined(seen)
     return fields
