@@ -193,7 +193,7 @@ def _likely_target(sheet: Sheet, reasons: list[str], named: bool) -> int:
             if re.fullmatch(pattern, name) and not coordinate:
                 return place
     for place, name in enumerate(plain):  # rows of one class are no reason to predict an input
-        if reasons[place] == CONSTANT and re.fullmatch("|".join(TARGET_NAMES[:2]), name):
+        if reasons[place] == CONSTANT and re.fullmatch("|".join(TARGET_NAMES), name):
             return place
     return first if _labelled_first(sheet, usable, named) else last
 

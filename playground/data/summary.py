@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from playground.data.dataset import Dataset, Schema
+from playground.data.guessing import CONSTANT
 from playground.data.reading.found import listed
 from playground.data.sheet import Sheet
 from playground.data.sources import Pictures, Source, Tabular
@@ -40,6 +41,8 @@ def headline(dataset: Dataset) -> str:
 
 def notes_of(source: Source) -> tuple[str, ...]:
     notes = source.notes if isinstance(source, Tabular | Pictures) else ()
+    if isinstance(source, Tabular) and (last := source.sheet.columns[-1]).reason == CONSTANT:
+        notes += (f"The last column, “{last.name}”, has one value only, so it cannot be learned.",)
     if isinstance(source, Tabular) and source.dated_by and source.test_share:
         order = f"The rows are a series in the order of “{source.dated_by}”"
         return (*notes, f"{order}, so the earliest train and the latest test.")

@@ -294,6 +294,13 @@ def test_one_class_is_named_instead_of_scored(table, refusal):
         playground.build(RANDOM(0).random((30, 8, 8)), [7] * 30).train()
 
 
+def test_a_last_column_of_one_value_is_not_passed_over_in_silence(table):
+    data = playground.load(table(**NOISE, sick=["yes"] * 90)).document.data
+    assert "“sick”, has one value only" in notes_of(data)[-1]
+    priced = playground.load(table(**NOISE, price=[2.5] * 90)).document.data
+    assert priced.schema.target_names == ("price",)
+
+
 def test_an_exercise_with_one_class_and_no_test_set_is_trained(table):
     assert playground.load(table(a=[0, 1], b=[1, 0], y=[1, 1])).train(1).epochs == 1
 
