@@ -35,7 +35,8 @@ from playground.training.scores import score_rows
 
 SET_WORDS = {"train": "training", "tuning": "tuning", "test": "test"}
 OPTION_WORDS = {"hidden": "hidden units", "keep": "the keep probability"}
-LOOKS = ("view", "select")  # what a `Tried` goal can ask for besides options
+# What a `Tried` goal can ask for besides options, and what the student must then do.
+LOOKS = {"view": "open the view", "select": "select", "see": "see"}
 
 
 class Verdict(NamedTuple):
@@ -221,8 +222,7 @@ def _tried(document: Document, goal: Tried) -> Verdict:
 def _still_to_do(document: Document, goal: Tried, left: list[str]) -> str:
     """As in: train for 50 epochs with learning rate set to 1, then 0.3."""
     if goal.option in LOOKS:
-        verb = "select" if goal.option == "select" else "open the view"
-        return f"Still to do: {verb} {', then '.join(left).replace('->', '→')}."
+        return f"Still to do: {LOOKS[goal.option]} {', then '.join(left).replace('->', '→')}."
     field = (fields_of(Settings) | fields_of(type(document.data))).get(goal.option)
     name = field.label.lower() if field else _spoken(goal.option)
     labels = field.choices if field else {key: each.label for key, each in ACTIVATIONS.items()}

@@ -90,7 +90,7 @@ class Calculation(BaseGoal, frozen=True, kw_only=True):
 class Tried(BaseGoal, frozen=True, kw_only=True):
     """Each value of an option was in force at some time, or each view or unit was looked at."""
 
-    option: Words  # or "view", or "select"
+    option: Words  # or "view", "select", or "see" for what a view has noticed
     values: Annotated[tuple[Words, ...], Meta(min_length=1, max_length=20)]
     epochs: Index = 0  # a value counts once the run is this long
 

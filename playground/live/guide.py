@@ -51,6 +51,7 @@ class Guide:
         bench.opened.connect(self._start_afresh)
         bench.failed.connect(self._give_up)
         bench.selection.changed.connect(self._note_selection)
+        bench.noticed.connect(self._note_sight)
         self._carry_on()
 
     @property
@@ -222,6 +223,9 @@ class Guide:
         work = self._bench.document.work
         if new := [each for each in dict.fromkeys(noted) if each not in work.noted]:
             self._bench.set_work(replace(work, noted=(*work.noted, *new)))
+
+    def _note_sight(self, sight: str) -> None:
+        self.saw("see", sight)
 
     def _note_selection(self) -> None:
         graph, focus = self._bench.document.graph, self._bench.selection.focus

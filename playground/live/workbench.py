@@ -55,6 +55,7 @@ class Workbench:
         self.failed: Notifier[[Exception]] = Notifier()
         self.warned: Notifier[[str]] = Notifier()  # of something that went ahead all the same
         self.experiments = Experiments(self.changed, self.failed)
+        self.noticed: Notifier[[str]] = Notifier()  # a view shows something that a goal may ask for
         self.saving: Notifier[[]] = Notifier()  # for the views to bring their settings up to date
         self._take_out(document)
         self._gesture: object = None  # what the newest undo entry stands for, while it lasts

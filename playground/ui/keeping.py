@@ -4,11 +4,11 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, NamedTuple
 
-from PySide6.QtWidgets import QAbstractButton, QLineEdit, QTabBar
+from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider, QTabBar
 
 from playground.ui.widgets import Choice
 
-Control = Choice | QAbstractButton | QLineEdit | QTabBar
+Control = Choice | QAbstractButton | QLineEdit | QSlider | QTabBar
 
 
 class Kept(NamedTuple):
@@ -29,6 +29,8 @@ def kept(control: Control | Kept) -> Kept:
             return Kept(control.isChecked, partial(_tick, control))
         case QLineEdit():
             return Kept(control.text, control.setText)
+        case QSlider():
+            return Kept(control.value, partial(_slide, control))
         case QTabBar():
             return Kept(control.currentIndex, partial(_turn_to, control))
     return control
@@ -43,6 +45,11 @@ def _choose(choice: Choice, key: str) -> None:
 def _tick(button: QAbstractButton, checked: bool) -> None:
     if checked != button.isChecked():
         button.click()
+
+
+def _slide(slider: QSlider, value: int) -> None:
+    if slider.minimum() <= value <= slider.maximum():
+        slider.setValue(value)
 
 
 def _turn_to(tabs: QTabBar, index: int) -> None:

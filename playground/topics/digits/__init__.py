@@ -11,7 +11,7 @@ TOPIC = Topic(
     preparations={"handwriting": "handwriting:HANDWRITING"},
     recognisers={"handwriting": "handwriting:looks_handwritten"},
     generators={"digits": "strokes:generator_for"},
-    views={"pad": "views.view:Pad"},
+    views={"pad": "views.view:Pad", "nudge": "views.nudge:Nudge"},
     concerns=lambda document: document.data.schema.pictures,
     rank=1,
 )  # fmt: skip
