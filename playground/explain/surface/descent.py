@@ -16,6 +16,8 @@ from playground.training.trainer import Trainer
 # A file keeps no checkpoints. A run this small is repeated to find them, in a second or two.
 MOST_REPLAYED_UPDATES, MOST_REPLAYED_PRODUCTS = 60_000, 500_000_000
 REPLAY_STOPS = 200
+# Checkpoints skip steps, which hides a zigzag. A run within these is repeated to show them all.
+FEW_UPDATES, FEW_WEIGHTS = 100, 10
 
 
 class Descent(NamedTuple):
@@ -30,7 +32,12 @@ def descent_of(
     """At most so many states, from as far back as they are known."""
     path = timeline.path(document)
     states = [(each.epoch, each.document.weights.vector, each.edited) for each in path]
-    if path[0].updates == timeline.first.updates and timeline.first.document.plan is document.plan:
+    brief = updates_of(document) <= FEW_UPDATES and document.plan.size <= FEW_WEIGHTS
+    if brief and (steps := _replayed(document, watch)):
+        states = [*steps, states[-1]]
+    elif (
+        path[0].updates == timeline.first.updates and timeline.first.document.plan is document.plan
+    ):
         states = [*_replayed(timeline.first.document, watch), *states]
     epochs, vectors, edited = zip(*states, strict=True)
     kept = np.unique(np.linspace(0, len(states) - 1, most).round().astype(int))
