@@ -5,6 +5,7 @@ They are made ahead, by the views themselves, so that the gallery opens without 
 
 import sys
 import time
+from io import BytesIO
 
 from PIL import Image, ImageOps, ImageQt
 from PySide6.QtCore import QRectF
@@ -38,6 +39,8 @@ def draw_thumbnails(name: str) -> None:
     for look in THEMES.values():
         use_theme(application(offscreen=True), look)
         halves = [_drawn(document, view) for view in ("network", *_telling_views(document)[:1])]
+        if document.lesson and document.lesson.pictures:  # its own says more than the network
+            halves[0] = _squared(Image.open(BytesIO(next(iter(document.lesson.pictures.values())))))
         whole = Image.new("RGB", (2 * STORED, STORED), look.card)
         for number, half in enumerate(halves):
             whole.paste(half, (number * STORED + (2 - len(halves)) * STORED // 2, 0))
@@ -71,7 +74,13 @@ def _drawn(document: Document, name: str) -> Image.Image:
         if isinstance(figure, Chart):  # its axes and legend would be too small to read
             area = figure.axes.area
             image = image.copy(QRectF(area.topLeft() * SHARPNESS, area.size() * SHARPNESS).toRect())
-    drawn = ImageQt.fromqimage(image)
+    return _squared(ImageQt.fromqimage(image))
+
+
+def _squared(image: Image.Image) -> Image.Image:
+    drawn = Image.alpha_composite(
+        Image.new("RGBA", image.size, theme().card), image.convert("RGBA")
+    )
     return ImageOps.pad(drawn, (STORED, STORED), Image.Resampling.LANCZOS, theme().card)
 
 

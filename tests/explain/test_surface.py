@@ -83,6 +83,14 @@ def test_a_run_that_cannot_be_repeated_gets_no_made_up_path():
     assert len(descent_of(document, Timeline.starting_at(document), 50).epochs) == 1
 
 
+def test_a_brief_run_shows_every_step_of_its_zigzag():
+    start = load("lesson-momentum").document
+    document = trained("lesson-momentum", 60)
+    found = descent_of(document, Timeline.starting_at(start), 100)
+    assert list(found.epochs) == list(range(61))
+    assert found.vectors[:, 1] == pytest.approx((1 - 0.019 * 100) ** np.arange(61))
+
+
 def test_each_racer_follows_what_the_trainer_would_do():
     document, projection = regression(batch_size=0)
     racers = race(document, projection, "optimisers")

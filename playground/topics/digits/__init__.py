@@ -6,7 +6,7 @@ TOPIC = Topic(
     __name__,
     examples=(
         "digit-reader", "paint-a-detector", "lesson-digit-templates", "lesson-digit-detectors",
-        "lesson-lenet",
+        "lesson-lenet", "lesson-adversarial",
     ),
     preparations={"handwriting": "handwriting:HANDWRITING"},
     recognisers={"handwriting": "handwriting:looks_handwritten"},

@@ -1,7 +1,9 @@
 """The lessons that train on digits, which run with the benchmark. Each gives its accuracy."""
 
+import numpy as np
 from pytest import approx
 
+from playground.explain.examples import example
 from playground.explain.pictures.damage import HARMS, degradation
 from playground.explain.pictures.receptive import Box, receptive_fields
 
@@ -52,7 +54,42 @@ def lenet(student):
     return student.score("tuning").accuracy
 
 
+def adversarial(student):
+    """The shipped network is tried first, and then the one that this seed trains."""
+    from playground.topics.digits.adversarial import trial  # the other walks need no topic
+
+    def changed_answers(epsilon):
+        dataset = student.document.dataset
+        pictures = (example(dataset.inputs, row) for row in dataset.rows["tuning"][:100])
+        trials = [trial(student.document, picture, epsilon) for picture in pictures]
+        winners = np.array([[reading.winner for reading in each.readings] for each in trials])
+        return (winners[:, 1:] != winners[:, :1]).mean(axis=0)
+
+    def nudge_until_misread(aim=None):
+        """As the Nudge view does while its slider is dragged."""
+        for epsilon in np.linspace(0, 0.3, 31):
+            picture = student.bench.selection.focus.probe
+            found = trial(student.document, picture, epsilon, aim)
+            for sight in found.sights:
+                student.bench.noticed.emit(sight)
+            if len(found.sights) == (1 if aim is None else 2):
+                return found.readings[0]
+        raise AssertionError("the digit was never misread")
+
+    student.click("a digit")
+    original = nudge_until_misread()
+    nudge_until_misread(aim=original.values.argsort()[-2])
+    student.settle()
+    student.click("the pad", "nudge that", "Train another")
+    nudged, noisy = changed_answers(0.1)
+    assert nudged > 0.6
+    assert noisy < 0.15
+    accuracy = student.score("tuning").accuracy
+    assert accuracy > 0.92
+    return accuracy
+
+
 DIGIT_WALKS = {
     walk.__name__.replace("_", "-"): walk
-    for walk in (digit_templates, digit_detectors, damage, lenet)
+    for walk in (digit_templates, digit_detectors, damage, lenet, adversarial)
 }

@@ -16,7 +16,7 @@ class Reader(Student):
     def __init__(self, name, seed=None):
         document = open_source(f"lesson-{name}")
         super().__init__(document if seed is None else replace(document, seed=seed))
-        words = re.findall(r"\[([^\[\]]+)\]\(", document.lesson.markdown)
+        words = re.findall(r"(?<!!)\[([^\[\]]+)\]\(", document.lesson.markdown)
         self.unread = list(zip(words, self.links, strict=True))
 
     def click(self, *labels):

@@ -7,8 +7,11 @@ from pytest import approx
 
 from playground.document.features import Extra, with_extra_toggled
 from playground.explain.steps.convergence import verdict_on
+from playground.explain.steps.update import next_update
 from playground.explain.surface.relief import Heights, value_at
 from playground.explain.surface.survey import Request, survey
+from playground.explain.worked.chain import Chain
+from playground.explain.worked.quantities import Quantities
 from playground.graph.model import WeightRef
 from tests.course.lessons.reader import Reader, reading
 
@@ -204,3 +207,62 @@ def test_filters():
         assert widths()[0] == 14
         student.click("stride 1, without padding", "Make its windows 2 × 2")
         assert widths() == [26, 13]
+
+
+def test_neuron():
+    with reading("neuron") as student:
+        student.click("show it a fly")
+        assert (student.read("snap", quantity="sums"), student.read("snap")) == (0.8, 1)
+        student.click("a leaf stirs")
+        assert student.read("snap") == 1
+        student.click("Raise the threshold")
+        assert student.read("snap") == 0
+        student.click("a heron's shadow falls")
+        assert student.read("snap") == 1
+        assert student.met == [True, False]
+        student.type_weights("shadow->snap=-1")
+
+
+def test_chain_rule():
+    def products():
+        followed = student.bench.selection.focus.weights[-1]._replace(cell=(0, 0))
+        chain = Chain(Quantities(next_update(student.document), 0), followed)
+        return [path.product for path in chain.paths]
+
+    with reading("chain-rule") as student:
+        student.click("h→y1")
+        assert products() == [2]
+        student.click("x1→h")
+        assert (products(), student.score().loss) == ([6, 4], 1)
+        student.click("Try it")
+        assert student.score().loss == approx(1 + 10 * 0.001, abs=0.0001)
+        student.click("Make h's sum negative")
+        assert products() == [0, 0]
+        student.click("Put it back", "step against the gradient")
+        assert products() == approx([0, 0], abs=0.01)
+
+
+def test_momentum():
+    def path(steps):
+        states = (student.bench.timeline.replay(epoch=n) for n in range(steps + 1))
+        return np.array([state.weights.vector[:2] for state in states]).T
+
+    with reading("momentum") as student:
+        start = student.score().loss
+        student.click("Plain descent")
+        along, across = path(10)
+        assert (across[1:] * across[:-1] < 0).all()
+        assert 0 < np.diff(along).min() <= np.diff(along).max() < 0.06
+        plain = student.score().loss
+        student.click("A slightly higher rate")
+        assert student.score().loss > start
+        assert student.met == [False, False]
+        student.click("Momentum")
+        assert student.score().loss < plain / 1000
+        student.click("Adam")
+        along, across = path(40)
+        assert (along[1] - along[0], across[1] - across[0]) == approx((0.2, -0.2))
+        assert along.max() > 1.2
+        assert student.weights("x1->y", "x2->y") == approx([1, 0], abs=0.1)
+        student.click("Go back to the start")
+        assert student.score().loss == start

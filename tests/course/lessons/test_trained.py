@@ -3,7 +3,8 @@ import pytest
 from tests.course.lessons.reader import reading
 from tests.course.lessons.walks import WALKS
 
-QUICK = [name for name in WALKS if name != "encoder"]  # its 10,000 epochs run with the benchmark
+SLOW = ("encoder", "weight-decay")  # their 10,000 epochs or more run with the benchmark
+QUICK = [name for name in WALKS if name not in SLOW]
 
 
 @pytest.mark.parametrize("name", QUICK)

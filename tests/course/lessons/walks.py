@@ -189,6 +189,48 @@ def residual(student):
     assert student.score().accuracy > 0.95
 
 
+def weight_decay(student):
+    def size():
+        return np.square(student.weights("x1->h1", "h1->h2", "h2->y")).sum()
+
+    student.click("Train with λ = 0")
+    free, free_tuning, free_size = student.score().loss, student.score("tuning").loss, size()
+    assert free_tuning > 4 * free
+    student.click("with λ = 0.5")
+    some, some_tuning, some_size = student.score().loss, student.score("tuning").loss, size()
+    assert some > free
+    assert some_tuning < 0.75 * free_tuning
+    assert some_size < free_size / 3
+    student.click("With λ = 20", "Compare the three")
+    assert size() < some_size / 100
+    assert student.score().loss > 2 * some
+    assert student.score("tuning").loss > 2 * some_tuning
+    assert len(student.bench.experiments.pins) == 3
+
+
+def batch_norm(student):
+    points = student.document.dataset.inputs
+
+    def contrast(node):
+        return student.read(node, points, "sums").std(axis=0).mean()
+
+    def first_gradient():
+        return health_of(student.document).layers[0].gradient
+
+    assert contrast("h4") < contrast("h1") / 30
+    assert student.read("norm4", points, "sums") == approx(student.read("h4", points), abs=1e-4)
+    start = student.weights("norm3->h4")
+    student.click("Train as it is")
+    assert student.score().loss == approx(0.69, abs=0.01)
+    flat, faint = contrast("h4"), first_gradient()
+    assert faint < 0.001
+    student.click("Normalise, and train again", "Compare the curves")
+    assert (student.bench.timeline.replay(epoch=0).weights["norm3->h4"].ravel() == start).all()
+    assert contrast("h4") > 10 * flat
+    assert first_gradient() > 30 * faint
+    assert student.score("tuning").accuracy > 0.9
+
+
 def _tuning_loss_at(student, epoch):
     return student.score("tuning", student.bench.timeline.replay(epoch=epoch)).loss
 
@@ -197,6 +239,6 @@ WALKS = {
     walk.__name__.replace("_", "-"): walk
     for walk in (
         four_models, non_linear, batches, softmax, any_curve, encoder, overfitting,
-        early_stopping, dropout, deep, residual,
+        early_stopping, weight_decay, dropout, deep, batch_norm, residual,
     )
 }  # fmt: skip
