@@ -197,7 +197,10 @@ class Stage(QSplitter):
         shared = self.subject.name == "network" and bool(below.offered) and not below.folded
         wide = shared or usual[0] == WIDE
         if presenting():
-            usual = [PRESENTED[wide], 62, 62]
+            network_first = (
+                self.subject.name in ("below", "curves") and not self._bench.document.lesson
+            )
+            usual = [PRESENTED[wide], 62, 28 if network_first else 62]
         elif wide:
             usual[0] = WIDE
         own = (str(preferences().value(f"{self._shares_key}/{index}")) for index in range(3))
