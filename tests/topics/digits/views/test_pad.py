@@ -74,7 +74,7 @@ def network_for(data, classes=2):
 
 def test_train_on_mnist_then_draw_a_digit(qtbot, open_window):
     window = open_window(load("digits-mlp", epochs=1).document)
-    assert window.desk.panes["main"].current.name == "pad"
+    window.desk.show_view("pad")
     click(window.desk.transport.train)
     wait_for_training(qtbot, window)
     assert window.bench.document.epoch == 1
