@@ -227,8 +227,10 @@ def _still_to_do(document: Document, goal: Tried, left: list[str]) -> str:
     name = field.label.lower() if field else _spoken(goal.option)
     labels = field.choices if field else {key: each.label for key, each in ACTIVATIONS.items()}
     values = ", then ".join(labels.get(value, value) for value in left)
+    if not goal.epochs:
+        return f"Still to do: set {name} to {values}."
     run = f"train for {count(goal.epochs, 'epoch')} with" if goal.epochs > 1 else "train with"
-    return f"Still to do: {run if goal.epochs else 'try'} {name} set to {values}."
+    return f"Still to do: {run} {name} set to {values}."
 
 
 def _being_tried(document: Document, goal: Tried) -> list[str]:

@@ -86,4 +86,5 @@ def _figure(token: Token, lesson: Lesson, page: Page) -> str:
     except PlaygroundError as error:
         page.mistakes.append(str(error))
         return escape(token.markup + token.content + token.markup)
-    return f'<img src="{len(page.figures) - 1}" alt="{escape(token.content)}" align="middle">'
+    image = f'<img src="{len(page.figures) - 1}" alt="{escape(token.content)}" align="middle">'
+    return image + "\N{WORD JOINER}" * (not token.block)  # no line begins with its full stop

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from playground.course.formulas import Formula
     from playground.course.text import Page
 
-SMALL_FORMULA = 20  # pixels high
+SMALL_FORMULA = 22  # pixels high
 _INSEPARABLE = re.compile(r"\([^()<>]{1,10}\)|(?<=\d) × (?=\d)")
 
 
@@ -45,6 +45,7 @@ class Reader(QTextBrowser):
         page.setDefaultStyleSheet(
             f"a {{ color: {look.accent}; font-weight: 600; text-decoration: none; }}"
             "p, li { line-height: 112%; margin-top: 0; margin-bottom: 7px; }"
+            'p[align="center"] { line-height: 100%; }'
             "ol, ul { margin-top: 0; margin-bottom: 2px; }"
             "h1, h2, h3 { font-size: large; font-weight: 600; margin: 8px 0 4px 0; }"
             f"code {{ background: {look.field}; }} pre {{ white-space: pre-wrap; }}"
@@ -77,7 +78,8 @@ class Reader(QTextBrowser):
         while block.isValid():
             names = [each.format.toImageFormat().name() for each in block.textFormats()]
             held = [self._figures[int(name)] for name in names if name]
-            if held and all(not isinstance(f, QImage) and f.height < SMALL_FORMULA for f in held):
+            small = all(not isinstance(f, QImage) and f.height < SMALL_FORMULA for f in held)
+            if held and small and len(block.text()) > 1:
                 QTextCursor(block).mergeBlockFormat(fixed)
             block = block.next()
 
@@ -101,10 +103,11 @@ class Reader(QTextBrowser):
         page.markContentsDirty(0, page.characterCount())
 
     def _formula(self, formula: "Formula", scale: float, ratio: float) -> QImage:
-        """Qt sets an image's middle a quarter of an x above the baseline, so pad it to suit."""
+        """Qt sets the middle of a line's tallest image x/4 above the baseline, so pad to suit."""
         width, height = formula.width * scale, formula.height * scale
-        above = formula.ascent * scale - QFontMetricsF(self.font()).xHeight() / 4
-        half = math.ceil(max(above, height - above))
+        letters = QFontMetricsF(self.font())
+        above = formula.ascent * scale - letters.xHeight() / 4
+        half = math.ceil(max(above, height - above, letters.ascent() - letters.xHeight() / 4))
         size = QSize(math.ceil(width), 2 * half) * ratio
         image = QImage(size, QImage.Format.Format_ARGB32_Premultiplied)
         image.fill(0)

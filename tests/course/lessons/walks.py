@@ -164,7 +164,7 @@ def deep(student):
     student.click("train")
     assert student.score().accuracy > 0.95
     before = dead()
-    student.click("a learning rate of 3")
+    student.click("a learning rate of 1.5")
     killed = dead()
     assert killed > before + 10
     student.click("a gentle rate")
