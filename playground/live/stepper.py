@@ -7,8 +7,9 @@ from collections.abc import Callable
 from functools import partial
 from typing import Protocol
 
-from playground.data.dataset import as_numbers
+from playground.arrays import Array
 from playground.document.document import Document
+from playground.explain.examples import example
 from playground.explain.steps.phases import Moment, StepUnit, following, preceding
 from playground.explain.steps.update import next_update
 from playground.live.evaluations import Evaluations, checkpoint
@@ -44,6 +45,13 @@ class Stepper:
         self._waiting: deque[Callable[[], None]] = deque()
         self.moving = False
         self.began = 0.0  # when the newest move did
+        self._picture: Array | None = None  # the moment's example, where that is a picture
+
+    @property
+    def in_hand(self) -> Moment | None:
+        """The moment, unless another input has been picked since. All views speak of that one."""
+        probe = self._bench.selection.focus.probe
+        return self.moment if probe is None or probe is self._picture else None
 
     def step(self, unit: StepUnit) -> None:
         self._queue(partial(self._step, unit))
@@ -135,16 +143,18 @@ class Stepper:
             self._bench.take(Report((snapshot,), stop, update.restored))
         else:
             self._arrive(result)
-        self._show_picture()
+        self._take_example()
         if self._waiting:
             self._waiting.popleft()()
 
-    def _show_picture(self) -> None:
-        """The views of pictures work on the probe, so it becomes the example in hand."""
+    def _take_example(self) -> None:
+        """The probe gives way to it. Views of pictures work on the probe, so a picture is one."""
         moment, data = self.moment, self._bench.document.data
-        if moment and data.schema.pictures and moment.update.before.data is data:
-            picture = moment.update.before.dataset.inputs[[moment.row]]
-            self._bench.selection.update(probe=as_numbers(picture, float)[0])
+        if moment and moment.update.before.data is data:
+            inputs = moment.update.before.dataset.inputs
+            self._picture = example(inputs, moment.row) if data.schema.pictures else None
+            if self._picture is not self._bench.selection.focus.probe:
+                self._bench.selection.update(probe=self._picture)
 
     def _arrive(self, arrival: Arrival) -> None:
         document, self.moment = arrival

@@ -262,6 +262,15 @@ def test_a_students_own_parts_are_written_out(own_parts, batch_size):
     assert said["Δ_y1"].startswith("4·(T_y1 − O_y1)^(3)·(")
     assert said["trend"] == "0.99·trend_old + 0.01·g"
     assert said["gate_own1"].startswith("1 / (1 + exp(−(Σ_i gate_i·")
+    assert "Σ_i mix_i·" in said["a_own1"]
+
+
+def test_an_optimiser_that_weighs_all_gradients_together_is_written_truly(own_parts):
+    @playground.optimiser("normalised")
+    def normalised(g, *, rate):
+        return rate * g / T.sqrt(T.sum(g**2))
+
+    check_all(with_options(open_source("backprop-by-hand"), {"optimizer": "normalised"}))
 
 
 def formulas(document, node):

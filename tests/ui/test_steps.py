@@ -196,3 +196,62 @@ def test_a_long_step_back_shows_itself_and_can_be_given_up(qtbot, open_window, m
     click(window.desk.long_step.remedy)
     qtbot.waitUntil(lambda: not window.bench.busy)
     assert (window.bench.document.epoch, window.desk.long_step.isVisible()) == (3, False)
+
+
+def hover(window, unit):
+    window.bench.selection.update(hovered=unit)
+    settle(window)
+    return window.desk.show_view("network").canvas.formula
+
+
+def test_the_tooltip_and_steps_speak_of_the_same_example(open_window):
+    window = open_window("circle")
+    bench, steps, unit = window.bench, window.desk.show_view("steps"), UnitRef("h1", 2)
+    bench.selection.select_unit(*unit)
+    steps.digits = 3
+    for act, whose in (
+        (lambda: None, "example 1 of 250"),
+        (lambda: bench.step("batch"), "example 10 of 250"),
+        (lambda: bench.selection.update(probe=np.array([1.0, 2.0])), "x1 = 1, x2 = 2"),
+        (lambda: bench.step("example"), "example 11 of 250"),
+    ):
+        act()
+        tip = hover(window, unit)
+        total, output = (line.term for line in steps.shown.story.lines[:2])
+        assert whose in steps.heading.text().replace("\N{NO-BREAK SPACE}", " ")
+        assert total.numbers(3).replace(" × ", "×").split(" + ")[0] in tip
+        assert f"= {output.numbers(3)} =" in tip
+    assert bench.selection.focus.probe is None
+
+
+def test_a_target_comes_with_its_class(open_window):
+    window = open_window(example("circle", shuffle=False))
+    steps, table = (window.desk.show_view(name) for name in ("steps", "table"))
+    seen = set()
+    for _ in range(8):
+        window.bench.step("example")
+        settle(window)
+        seen.add(" ".join(steps.heading.text().rpartition(", ")[2].split()))
+    assert seen <= {"T = −1 for class 0", "T = 1 for class 1"}
+    window.bench.step("batch")
+    settle(window)
+    column = table.grid.cells.columns.index("T\ny")
+    for name, entries in zip(table.grid.cells.row_names, table.grid.cells.rows, strict=True):
+        assert name.endswith({-1: "class 0", 1: "class 1"}[entries[column]])
+
+
+@pytest.mark.parametrize("name", ["backprop-by-hand", "circle", "lenet5"])
+def test_lines_of_arithmetic_break_only_at_spaces(open_window, name):
+    window = open_window(name)
+    window.bench.step("batch")
+    page(window)
+    text, breaks = window.desk.show_view("steps").page.document().clone(), []
+    for width in (120, 260, 400):
+        text.setTextWidth(width)
+        text.size()
+        for block in map(text.findBlockByNumber, range(text.blockCount())):
+            starts = [
+                block.layout().lineAt(n).textStart() for n in range(1, block.layout().lineCount())
+            ]
+            breaks += [block.text()[start - 1] for start in starts]
+    assert set(breaks) == {" "}

@@ -1,18 +1,25 @@
 """A unit's forward arithmetic in three short lines, for the hover."""
 
+from contextlib import suppress
 from typing import NamedTuple
 
 import numpy as np
 
 from playground.arrays import Array
+from playground.document.checks import input_problems
 from playground.document.document import Document
+from playground.errors import PlaygroundError
+from playground.explain.examples import nth_example
 from playground.explain.spaces.plane import Ruler
+from playground.explain.spaces.responses import has_weights_at_hand
+from playground.explain.steps.phases import Moment
 from playground.explain.steps.reading import Reading
 from playground.explain.wording import output_rulers
 from playground.explain.worked.forward import forward_lines
 from playground.explain.worked.quantities import Line, Signals, Unit
 from playground.explain.worked.terms import WEIGHT, Term, as_plain_text, known, written
 from playground.graph.model import WeightRef
+from playground.nn.layers import Neurons
 
 DIGITS = 3
 
@@ -53,13 +60,36 @@ class _Brief(Signals):
         return Term((text,), (text,), rank=WEIGHT)
 
     def term(self, kind: str, unit: Unit, example: int | None = None) -> Term:
-        return known(self.name(unit), "", self.values(kind, unit.node)[0][unit.cell])
+        return known(self.name(unit), "", self.values(kind, unit.node)[self.example][unit.cell])
 
 
-def formula_of(document: Document, node_id: str, number: int, example: Array) -> Formula:
+def hover_text(
+    document: Document, unit: tuple[str, int], moment: Moment | None, probe: Array | None
+) -> str:
+    """A unit's formula for the example in hand, which is the one that the Steps view has."""
+    computes = unit[0] in document.plan.shapes and not any(input_problems(document))
+    if not (computes and isinstance(document.graph[unit[0]].kind, Neurons)):
+        return ""
+    if moment is None and probe is not None:
+        return "\n".join(formula_of(document, *unit, probe).lines())
+    if moment is None and not has_weights_at_hand(document):
+        return ""
+    if moment is None and not document.data.schema.pictures:
+        with suppress(PlaygroundError):  # a half-built network has no next update
+            moment = Moment.ahead_of(document)
+    example = moment or nth_example(document.dataset, 0)
+    whose = f"example {moment.number:,} of the epoch" if moment else "the first example"
+    when = ", before the update" if moment and moment.made else ""
+    return "\n".join([*formula_of(document, *unit, example).lines(), f"for {whose}{when}"])
+
+
+def formula_of(document: Document, node_id: str, number: int, example: Array | Moment) -> Formula:
     """For one unit of a `Neurons` node that can compute, and one input."""
-    _, forward = next(document.model().passes(example[None]))
-    q, unit = _Brief(Reading(forward, document.answering_weights), 0), Unit(node_id, (number,))
+    unit = Unit(node_id, (number,))
+    if isinstance(example, Moment):
+        q = _Brief(example.update, example.example)
+    else:
+        q = _Brief(Reading.of_input(document, example), 0)
     with np.errstate(all="ignore"):
         steps = list(forward_lines(q, unit))
     activation = document.graph[node_id].activation.replace("_", " ")

@@ -53,6 +53,11 @@ class Moment(NamedTuple):
     phase_number: int
 
     @classmethod
+    def ahead_of(cls, document: Document) -> "Moment":
+        """Where the next step will begin."""
+        return cls(next_update(document), 0, 0)
+
+    @classmethod
     def end_of(cls, update: Update) -> "Moment":
         return cls(update, update.size - 1, len(phases_of(update.plan)) - 1)
 
@@ -68,6 +73,11 @@ class Moment(NamedTuple):
     def made(self) -> bool:
         """Whether the weights have changed yet."""
         return self.phase.kind == "update"
+
+    @property
+    def number(self) -> int:
+        """The example's place in its epoch, from 1."""
+        return self.update.position + self.example + 1
 
     @property
     def row(self) -> int:

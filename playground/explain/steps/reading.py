@@ -3,6 +3,7 @@
 import numpy as np
 
 from playground.arrays import PAPER_ZERO, Array
+from playground.document.document import Document
 from playground.engine.passes import Pass
 from playground.engine.recording import Quantity
 from playground.engine.weights import Weights
@@ -16,6 +17,11 @@ class Reading:
     def __init__(self, forward: Pass, weights: Weights) -> None:
         self.forward, self.plan, self.size = forward, forward.plan, forward.batch
         self.weights = weights  # those that the pass was made with
+
+    @staticmethod
+    def of_input(document: Document, example: Array) -> "Reading":
+        _, forward = next(document.model().passes(example[None]))
+        return Reading(forward, document.answering_weights)
 
     def values(self, node_id: str, quantity: Quantity = "outputs") -> Array:
         return self.forward.read(node_id, quantity)

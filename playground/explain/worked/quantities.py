@@ -79,11 +79,6 @@ class Signals:
             return self.reading.sums(node_id)
         return self.reading.values(node_id, "outputs" if kind == "outputs" else "activations")
 
-    def forget(self) -> None:
-        """Its formulas refer back to it, so their large arrays would wait for the collector."""
-        self.recorded.clear()
-        self.values.cache_clear()
-
     def units(self, node_id: str) -> list[Unit]:
         return [Unit(node_id, cell) for cell in np.ndindex(self.plan.shapes[node_id])]
 

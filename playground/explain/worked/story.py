@@ -7,14 +7,14 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.explain.steps.phases import Moment
+from playground.explain.steps.reading import Reading
 from playground.explain.worked.backward import delta_lines, loss_lines
 from playground.explain.worked.change import change_lines, result_lines
 from playground.explain.worked.formulas import LayerFormula, recorded
 from playground.explain.worked.forward import forward_lines
-from playground.explain.worked.quantities import Line, Quantities, Unit, cell_at
+from playground.explain.worked.quantities import Line, Quantities, Signals, Unit, cell_at
 from playground.explain.worked.terms import denoised, largest, written
 from playground.graph.model import Cell, WeightRef
-from playground.nn.layers import Input
 from playground.numerals import count
 from playground.tensor.cells import reached
 
@@ -33,8 +33,7 @@ class Subject(NamedTuple):
 
 
 class Story(NamedTuple):
-    place: str  # which example this is
-    given: str  # its inputs and targets
+    heading: str  # which example this is, with its inputs and targets
     lines: list[Line]
     omitted: str  # what there was no room for
 
@@ -43,14 +42,29 @@ def story_of(moment: Moment, subject: Subject, digits: int, check: bool = False)
     teller = _Teller(moment, digits, check)
     with np.errstate(all="ignore"):
         lines = list(teller.about(subject)) or list(teller.about_phase())
-    teller.q.forget()
+    return _story(heading_of(moment, digits), lines, teller.omitted)
+
+
+def story_of_input(reading: Reading, subject: Subject, digits: int) -> Story:
+    """An input that is no part of an update goes forward only."""
+    q, omitted, plan = Signals(reading, 0), list[str](), reading.plan
+    computed = [node for node, place in plan.places.items() if place.stage]
+    few = sum(plan.places[node].size for node in computed) <= MOST_UNITS
+    units = _selected(q, subject, omitted) or _units(
+        q, computed if few else [node.id for node in plan.outputs], omitted
+    )
+    with np.errstate(all="ignore"):
+        lines = [line for unit in units for line in forward_lines(q, unit)]
+    heading = f"The input in hand, going forward:  {_inputs(q, digits)}".removesuffix(":  ")
+    return _story(heading, lines, omitted)
+
+
+def _story(heading: str, lines: Sequence[Line], omitted: Sequence[str]) -> Story:
     once: dict[object, Line] = {}  # several formulas may bring in the same name
     for line in lines:
         once.setdefault((line.name, line.subject, line.value), line)
-    omitted = f"Only the largest of {' and '.join(teller.omitted)} are shown." * bool(
-        teller.omitted
-    )
-    return Story(place_of(moment), given_in(teller.q, digits), [*once.values()], omitted)
+    remark = f"Only the largest of {' and '.join(omitted)} are shown." if omitted else ""
+    return Story(heading, [*once.values()], remark)
 
 
 def has_happened(line: Line, moment: Moment) -> bool:
@@ -74,13 +88,7 @@ class _Teller:
                 yield from change_lines(q, weight, self._check)
                 yield from result_lines(q, weight)
             return
-        nodes = [subject.unit[0]] if subject.unit else subject.nodes
-        nodes = [n for n in nodes if n in q.plan.places and not isinstance(q.graph[n].kind, Input)]
-        units = (
-            [self._unit(nodes[0], subject.unit[1:])]
-            if subject.unit and nodes
-            else self._units(nodes)
-        )
+        units = _selected(q, subject, self.omitted)
         if len(units) == 1:
             yield from self._whole(units[0], with_loss=True)
         else:
@@ -92,15 +100,19 @@ class _Teller:
         single_unit = sum(map(bool, q.plan.parameters.values())) == 1 == q.plan.output_size
         if single_unit or kind == "example":
             with_loss = any(phase.kind == "backward" for phase in self._moment.phases)
-            yield from self._whole(self._unit(q.plan.outputs[0].id, (0,)), with_loss)
+            yield from self._whole(_unit(q, q.plan.outputs[0].id, (0,)), with_loss)
         elif kind == "forward":
-            yield from (line for unit in self._units(nodes) for line in forward_lines(q, unit))
+            yield from (
+                line for unit in _units(q, nodes, self.omitted) for line in forward_lines(q, unit)
+            )
         elif kind == "update":
             blocks = [(key, ()) for key, slot in q.plan.slots.items() if slot.node in nodes]
             yield from self._changes(blocks)
         else:
             yield from loss_lines(q) if kind == "loss" else ()
-            deltas = (line for unit in self._units(nodes) for line in delta_lines(q, unit))
+            deltas = (
+                line for unit in _units(q, nodes, self.omitted) for line in delta_lines(q, unit)
+            )
             yield from (line for line in deltas if kind in (line.phase, "backward"))
 
     def _whole(self, unit: Unit, with_loss: bool) -> Iterator[Line]:
@@ -162,46 +174,61 @@ class _Teller:
         kept = (found[k] for k in sorted(largest([each[0] for each in found], MOST_WEIGHTS)))
         return [WeightRef(key, cell_at(at, update.plan.slots[key].shape)) for _, key, at in kept]
 
-    def _units(self, nodes: Sequence[str]) -> list[Unit]:
-        """The units of some nodes or, of many, those with the largest outputs."""
-        q = self.q
-        outputs = (q.values("outputs", node)[q.example] for node in nodes)
-        peaks = [np.abs(each).reshape(len(each), -1).max(1) for each in outputs]
-        ends = np.cumsum([len(each) for each in peaks], dtype=int)
-        if len(sizes := np.concatenate([np.empty(0), *peaks])) > MOST_UNITS:
-            self.omitted.append(count(len(sizes), "unit"))
-        owners = [
-            (each, int(np.searchsorted(ends, each, "right")))
-            for each in sorted(largest(sizes, MOST_UNITS))
-        ]
-        return [self._unit(nodes[n], (each - int(ends[n]) + len(peaks[n]),)) for each, n in owners]
 
-    def _unit(self, node: str, cell: Cell) -> Unit:
-        """Of a map, the cell that matters most to this example's loss."""
-        q = self.q
-        deltas, outputs = (q.values(kind, node)[q.example][cell] for kind in ("deltas", "outputs"))
-        telling = np.abs(deltas if deltas.any() else outputs)
-        return Unit(node, (*cell, *map(int, np.unravel_index(telling.argmax(), telling.shape))))
+def _selected(q: Signals, subject: Subject, omitted: list[str]) -> list[Unit]:
+    nodes = [subject.unit[0]] if subject.unit else subject.nodes
+    nodes = [node for node in nodes if node in q.plan.places and q.plan.places[node].stage]
+    if subject.unit and nodes:
+        return [_unit(q, nodes[0], subject.unit[1:])]
+    return _units(q, nodes, omitted)
 
 
-def place_of(moment: Moment) -> str:
-    update = moment.update
-    number = update.position + moment.example + 1
-    place = f"Epoch {update.epoch:,}, example {number:,} of {update.examples_in_epoch:,}"
-    return place + f" (batch of {update.size:,})" * (update.size > 1)
+def _units(q: Signals, nodes: Sequence[str], omitted: list[str]) -> list[Unit]:
+    """The units of some nodes or, of many, those with the largest outputs."""
+    outputs = (q.values("outputs", node)[q.example] for node in nodes)
+    peaks = [peak for each in outputs for peak in np.abs(each).reshape(len(each), -1).max(1)]
+    units = [(node, (n,)) for node in nodes for n in range(q.plan.shapes[node][0])]
+    if len(units) > MOST_UNITS:
+        omitted.append(count(len(units), "unit"))
+    return [_unit(q, *units[each]) for each in sorted(largest(peaks, MOST_UNITS))]
 
 
-def given_in(q: Quantities, digits: int) -> str:
-    update, schema = q.update, q.update.before.data.schema
-    parts = []
-    if update.inputs.shape[1] <= MOST_INPUTS:
-        inputs = [unit for node in q.plan.stages[0].nodes for unit in q.units(node.id)]
-        parts = [f"{q.name(unit)} = {q.term('outputs', unit).numbers(digits)}" for unit in inputs]
-    targets = [written(target, digits) for target in update.targets[q.example]]
-    if len(targets) == 1:
-        parts.append(f"T = {targets[0]}")
-    elif len(targets) <= MOST_INPUTS:
-        parts.append(f"T = ({', '.join(targets)})")
-    elif schema.classes:
-        parts.append(f"class {schema.classes[int(update.targets[q.example].argmax())]}")
-    return ", ".join(parts)
+def _unit(q: Signals, node: str, cell: Cell) -> Unit:
+    """Of a map, the cell that matters most to this example's loss, or else the largest."""
+    telling = q.values("outputs", node)[q.example][cell]
+    if isinstance(q, Quantities) and (deltas := q.values("deltas", node)[q.example][cell]).any():
+        telling = deltas
+    return Unit(node, (*cell, *cell_at(int(np.abs(telling).argmax()), telling.shape)))
+
+
+def opening(moment: Moment | None, probe: Array | None) -> str:
+    """What goes before the heading of an update that has not begun."""
+    if moment or probe is None:
+        return "" if moment else "Next · "
+    return "The input in hand is in no update. Next · "
+
+
+def heading_of(moment: Moment, digits: int) -> str:
+    """`Epoch 1, example 3 of 4:  x1 = 1, x2 = 0, T = −1 for class 0`"""
+    update, dataset = moment.update, moment.update.before.dataset
+    place = f"Epoch {update.epoch:,}, example {moment.number:,} of {update.examples_in_epoch:,}"
+    place += f" (batch of {update.size:,})" * (update.size > 1)
+    targets = [written(target, digits) for target in update.targets[moment.example]]
+    listed = targets[0] if len(targets) == 1 else f"({', '.join(targets)})"
+    wanted = [f"T = {listed}"] * (len(targets) <= MOST_INPUTS)
+    if classes := dataset.schema.classes:
+        wanted.append(f"class {classes[dataset.answers[moment.row]]}")
+    given = _inputs(Signals(update, moment.example), digits), _joined(" for ".join(wanted))
+    return f"{place}:  {', '.join(filter(None, given))}"
+
+
+def _inputs(q: Signals, digits: int) -> str:
+    nodes = [node.id for node in q.plan.stages[0].nodes]
+    if sum(q.plan.places[node].size for node in nodes) > MOST_INPUTS:
+        return ""
+    terms = {q.name(unit): q.term("outputs", unit) for node in nodes for unit in q.units(node)}
+    return ", ".join(_joined(f"{name} = {term.numbers(digits)}") for name, term in terms.items())
+
+
+def _joined(words: str) -> str:
+    return words.replace(" ", "\N{NO-BREAK SPACE}")

@@ -84,7 +84,7 @@ class Canvas(Viewport):
 
     def _dropped(self, frame: Frame) -> Dropped:
         """By the example being stepped or, unless an input was set by hand, by the next one."""
-        if (moment := self.bench.stepper.moment) is None:
+        if (moment := self.bench.stepper.in_hand) is None:
             return self.dropped if frame.focus.probe is None else {}
         dropped = dropped_in(moment.update, moment.example)
         return {node: dropped[node] for node in dropped if moment.has_passed("forward", node)}

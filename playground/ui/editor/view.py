@@ -7,11 +7,10 @@ from functools import partial
 from PySide6.QtGui import QHideEvent, QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from playground.arrays import Array
-from playground.document.checks import input_problems, obstacle
+from playground.document.checks import obstacle
 from playground.document.document import Document
 from playground.engine.plan import Plan
-from playground.explain.examples import is_instant, nth_example
+from playground.explain.examples import is_instant
 from playground.explain.spaces.responses import (
     NO_RESPONSES,
     has_weights_at_hand,
@@ -19,11 +18,10 @@ from playground.explain.spaces.responses import (
     responses,
 )
 from playground.explain.steps.dropped import dropped_next
-from playground.explain.steps.formula import formula_of
+from playground.explain.steps.formula import hover_text
 from playground.graph.layout import columns_of
-from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
-from playground.nn.layers import Neurons, shape_text
+from playground.nn.layers import shape_text
 from playground.numerals import count
 from playground.training.timeline import updates_of
 from playground.ui.editor.actions import Actions
@@ -89,10 +87,9 @@ class NetworkView(View):
             self.cancel()
             self.canvas.show_responses(compute())
         if focus.hovered:
-            explain = partial(_explanation, document, focus.hovered, focus.probe)
-            self.evaluate_if_new(
-                (*inputs, focus.hovered), explain, self.canvas.show_formula, "formula"
-            )
+            about = (focus.hovered, self.bench.stepper.in_hand, focus.probe)
+            explain = partial(hover_text, document, *about)
+            self.evaluate_if_new((*inputs, *about), explain, self.canvas.show_formula, "formula")
         else:
             self.cancel("formula")
             self.canvas.show_formula("")
@@ -142,15 +139,3 @@ def _census(plan: Plan) -> str:
         f"All the weights and biases of {count(sum(map(bool, weighted)), 'layer')} with "
         f"{count(units, 'unit')}. Inputs do not count."
     )
-
-
-def _explanation(document: Document, unit: UnitRef, probe: Array | None) -> str:
-    """A unit's formula, for the input that was set by hand or else for the first example."""
-    computes = unit.node in document.plan.shapes and not any(input_problems(document))
-    if not (computes and isinstance(document.graph[unit.node].kind, Neurons)):
-        return ""
-    if probe is None and not has_weights_at_hand(document):
-        return ""
-    example = nth_example(document.dataset, 0) if probe is None else probe
-    general, filled, result = formula_of(document, *unit, example).lines()
-    return f"{general}\n{filled}\n{result}{'    for the first example' * (probe is None)}"

@@ -42,7 +42,7 @@ def test_the_keys_choose_a_weight_and_stepping_changes_the_example(open_window):
     assert view.choice.currentText() == "x2 → or"
     assert "example 2 of 4" in view.heading.text()
     assert view.drawing.chain.paths[0].edges[0].slope == 1
-    assert "A step is flat" in view.chart.caption
+    assert "A step is flat" in view.caption.text()
 
 
 def test_a_large_network_is_told_so(open_window):

@@ -1,5 +1,7 @@
 """The graph above, and under each of its edges the factor that the edge gives to a path."""
 
+import re
+from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
 
@@ -21,8 +23,8 @@ from playground.ui.theme import theme
 DIGITS = 3
 MOST_ROWS, MOST_LABELLED = 4, 14  # paths that are listed, and edges that bear their slopes
 # In the drawing's own units, which grow with the pane.
-USUAL_WIDTH, USUAL_HEIGHT, COLUMN = 490, 310, 78
-BOX_WIDTH, BOX_HEIGHT, ROW, HEAD, PRODUCT_WIDTH = 44, 22, 18, 58, 76
+USUAL_WIDTH, USUAL_HEIGHT, COLUMN, NARROWEST = 490, 310, 78, 61
+BOX_WIDTH, BOX_HEIGHT, ROW, HEAD, PRODUCT_WIDTH = 44, 22, 18, 58, 68
 
 
 class Drawing(Layer):
@@ -85,7 +87,8 @@ class Drawing(Layer):
         area, vertices = self.chart.axes.area, chain.vertices
         columns = sorted({vertex.column for vertex in (*vertices, chain.weight)})
         wanted = max(USUAL_WIDTH, COLUMN * (len(columns) - 1))
-        self._scale = max(min(area.width() / wanted, area.height() / USUAL_HEIGHT), 0.1)
+        high = max(USUAL_HEIGHT, least_size(chain)[1])
+        self._scale = max(min(area.width() / wanted, area.height() / high), 1)
         width, height = area.right() / self._scale, area.bottom() / self._scale
         across = np.linspace(BOX_WIDTH / 2 + 8, width - BOX_WIDTH / 2 - 6, len(columns))
         self._across = dict(zip(columns, across.tolist(), strict=True))
@@ -126,17 +129,10 @@ class Drawing(Layer):
         edge = look.accent if end else look.text if lit else tinted(look.muted, 0.45)
         ink.box(painter, box, 6, QColor(fill if lit or end else look.card), ink.pen(edge, 1.2))
         colour, text = look.text if lit else look.muted, written(vertex.value, DIGITS)
-        size = 12 if ink.width_of(text, 12) < BOX_WIDTH - 3 else 10
-        _write(
-            painter,
-            box.center().x(),
-            box.center().y(),
-            text,
-            look.on_accent if end else colour,
-            size,
-        )
+        x, y = box.center().x(), box.center().y()
+        _write(painter, x, y, text, look.on_accent if end else colour, room=BOX_WIDTH - 3)
         if end or self._pitch >= BOX_HEIGHT + 15:
-            _write(painter, box.center().x(), box.top() - 9, vertex.name, colour, 13)
+            _write(painter, x, box.top() - 9, vertex.name, colour, 13)
 
     def _paint_slope(self, painter: QPainter, edge: Edge, labelled: Sequence[Edge]) -> None:
         (start, end), text = self._ends(edge), written(edge.slope, DIGITS)
@@ -166,7 +162,7 @@ class Drawing(Layer):
                 ink.box(painter, band, 4, ink.faded(look.accent, 0.12), None)
             for edge in path.edges:
                 x = across[edge.end.column]
-                _write(painter, x, y, written(edge.slope, DIGITS), look.text)
+                _write(painter, x, y, written(edge.slope, DIGITS), look.text, room=pitch - 14)
                 _write(
                     painter, x + pitch / 2, y, "=" if edge.end is chain.loss else "×", look.muted
                 )
@@ -201,6 +197,13 @@ def _paint_heading(
         _write(painter, x, bottom - 9, formula, theme().accent, 11)
 
 
+def least_size(chain: Chain) -> tuple[int, int]:
+    """In pixels. The drawing scrolls rather than shrink its type."""
+    abreast = Counter(vertex.column for vertex in chain.vertices)
+    columns, rows = len({*abreast, chain.weight.column}), min(len(chain.paths), MOST_ROWS) + 1
+    return NARROWEST * max(columns - 1, 5) + 58, ROW * (rows + max(abreast.values())) + HEAD + 62
+
+
 def route_of(path: Path) -> str:
     return " › ".join([path.edges[0].start.name, *(edge.end.name for edge in path.edges)])
 
@@ -218,9 +221,10 @@ def _colour(slope: float) -> str:
 
 def _write(
     painter: QPainter, x: float, y: float, markup: str, colour: str, pixels: int = 12,
-    align: float = 0.5,
+    align: float = 0.5, room: float = np.inf,
 ) -> None:  # fmt: skip
     """`align` is the share of the text that lies left of the point."""
+    pixels = pixels if _typeset(markup, pixels).size().width() < room else ink.SMALLEST
     size = (text := _typeset(markup, pixels)).size()
     painter.setFont(ink.face(pixels))
     painter.setPen(ink.pen(colour))
@@ -229,6 +233,8 @@ def _write(
 
 @lru_cache(maxsize=512)
 def _typeset(markup: str, pixels: int) -> QStaticText:
+    # Qt sets subscripts at two thirds of their font's size.
+    markup = re.sub("<(su[bp])>", rf'<\1 style="font-size:{ink.SMALLEST * 3 // 2}px">', markup)
     text = QStaticText(f"<nobr>{markup}</nobr>")
     text.setTextFormat(Qt.TextFormat.RichText)
     text.prepare(QTransform(), ink.face(pixels))

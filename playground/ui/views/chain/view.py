@@ -4,16 +4,15 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from PySide6.QtWidgets import QWidget
+from PySide6.QtWidgets import QScrollArea, QWidget
 
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.explain.steps.answer_key import weights_in
 from playground.explain.steps.phases import Moment
-from playground.explain.steps.update import next_update
 from playground.explain.worked.chain import Chain, require_small
 from playground.explain.worked.quantities import Quantities
-from playground.explain.worked.story import given_in, place_of
+from playground.explain.worked.story import heading_of, opening
 from playground.explain.worked.terms import as_plain_text, written
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
@@ -21,7 +20,7 @@ from playground.live.selection import Focus
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart
 from playground.ui.panel import View
-from playground.ui.views.chain.drawing import DIGITS, Drawing, route_of
+from playground.ui.views.chain.drawing import DIGITS, Drawing, least_size, route_of
 from playground.ui.widgets import Choice, column, label
 
 
@@ -44,6 +43,9 @@ class ChainRule(View):
         self.drawing = Drawing(chart, bench)
         chart.layers, chart.framed, chart.grid = [self.drawing], False, False
         self.heading = label(role="muted", wrap=True)
+        self.caption = label(role="caption", wrap=True)
+        self.sheet = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        self.sheet.setWidget(chart)
         self.excuse = label(role="muted", wrap=True, centred=True)
         self.excuse.setMargin(24)
         self.excuse.hide()
@@ -51,8 +53,9 @@ class ChainRule(View):
             "Weight", "The weight whose gradient is worked out", {}, self._choose
         ).fitted()
         self._weights: dict[str, WeightRef] = {}
-        self.setLayout(layout := column(self.heading, chart, self.excuse, spacing=0))
+        layout = column(self.heading, self.sheet, self.caption, self.excuse, spacing=0)
         layout.setStretch(1, 1)
+        self.setLayout(layout)
 
     @staticmethod
     def suits(document: Document) -> bool:
@@ -72,12 +75,12 @@ class ChainRule(View):
             yield "all", "", gradient, "the sum of the products", chain.total, chain.total
 
     def draw(self, document: Document) -> None:
-        moment, focus = self.bench.stepper.moment, self.bench.selection.focus
-        inputs = (moment, focus.weights, focus.nodes, focus.unit, *document.substance)
+        moment, focus = self.bench.stepper.in_hand, self.bench.selection.focus
+        inputs = (moment, focus.probe, focus.weights, focus.nodes, focus.unit, *document.substance)
         self.evaluate_if_new(inputs, partial(_work_out, document, moment, focus), self._show)
 
     def _show(self, shown: Shown | str) -> None:
-        for part in (self.heading, self.chart, self.excuse):
+        for part in (self.heading, self.sheet, self.caption, self.excuse):
             part.setVisible((part is self.excuse) == isinstance(shown, str))
         self.choice.setEnabled(not isinstance(shown, str))
         if isinstance(shown, str):
@@ -85,8 +88,10 @@ class ChainRule(View):
             self.excuse.setText(shown)
             self.choice.offer({})
             return
-        self.drawing.chain, self._weights, heading, self.chart.caption = shown
-        self.heading.setText(heading.replace(" = ", "\N{NO-BREAK SPACE}=\N{NO-BREAK SPACE}"))
+        self.drawing.chain, self._weights, heading, caption = shown
+        self.caption.setText(caption)
+        self.chart.setMinimumSize(*least_size(shown.chain))
+        self.heading.setText(heading)
         self.choice.offer({name: name for name in self._weights})
         self.choice.setCurrentIndex([*self._weights.values()].index(shown.chain.followed))
         self.chart.update()
@@ -99,7 +104,7 @@ def _work_out(document: Document, moment: Moment | None, focus: Focus) -> Shown 
     """Or else the reason why there is nothing to show."""
     try:
         require_small(document.plan)
-        told = moment or Moment(next_update(document), 0, 0)
+        told = moment or Moment.ahead_of(document)
         q = Quantities(told.update, told.example)
         weights = [weight for weight in weights_in(q.plan) if weight.node in q.plan.in_use]
         if not weights or not told.update.finite:
@@ -108,7 +113,7 @@ def _work_out(document: Document, moment: Moment | None, focus: Focus) -> Shown 
     except PlaygroundError as error:
         return str(error)
     names = {weight_name(q.graph, each).replace("->", " → "): each for each in weights}
-    heading = f"{'' if moment else 'Next · '}{place_of(told)}:  {given_in(q, DIGITS)}"
+    heading = opening(moment, focus.probe) + heading_of(told, DIGITS)
     return Shown(chain, names, heading, _caption(chain, q))
 
 

@@ -29,7 +29,8 @@ MOST_RINGED = 100  # of a batch
 
 class ExampleRing(PlaneLayer):
     def legend(self) -> Sequence[Entry]:
-        return [Key("in hand", Mark(theme().text, "ring", radius=5))] * bool(self.rows())
+        rings = [("in hand", 6.5), ("its batch", 4)][: len(self.rows())]
+        return [Key(name, Mark(theme().text, "ring", radius=radius)) for name, radius in rings]
 
     def paint(self, painter: QPainter) -> None:
         if rows := self.rows():
@@ -41,7 +42,7 @@ class ExampleRing(PlaneLayer):
 
     def rows(self) -> list[int]:
         """The example on show, and then the rest of its batch."""
-        moment, document = self.bench.stepper.moment, self.bench.document
+        moment, document = self.bench.stepper.in_hand, self.bench.document
         if moment is None or moment.update.before.data is not document.data:
             return []
         batch = moment.update.rows[:MOST_RINGED].tolist()

@@ -36,7 +36,7 @@ class PhaseOverlay:
         self.motion = Motion(canvas)
 
     def paint(self, painter: QPainter, scene: Scene, document: Document) -> None:
-        moment = self._bench.stepper.moment
+        moment = self._bench.stepper.in_hand
         self.motion.follow(moment)
         if moment is None or moment.update.plan.graph != scene.graph:
             return

@@ -126,7 +126,7 @@ class TableView(View):
         across, headings = grid.horizontalScrollBar().value(), _headings(columns, brief, single)
         settled = headings is grid.cells.columns and self.bench.runner.order and grid.cells.rows
         cells = [*map(itemgetter(*shown), rows)] if rows else []
-        grid.show_rows(headings, cells, [f"{entries[0]} · {entries[1]}" for entries in rows])
+        grid.show_rows(headings, cells, _row_names(grid.key, document.data.schema.classes))
         if not settled:
             self._fit_columns()
         grid.scrollToBottom()
@@ -149,6 +149,17 @@ class TableView(View):
         colour = sign_colour(value)
         colour.setAlpha(46)
         return colour
+
+
+def _row_names(key: AnswerKey, classes: Sequence[str]) -> list[str]:
+    """Epoch · example and, unless the targets are the classes' very names, the class."""
+    places = [n for n, each in enumerate(key.columns) if each.kind == "target"]
+    names = [f"{entries[0]} · {entries[1]}" for entries in key.rows]
+    targets = [[entries[place] for place in places] for entries in key.rows]
+    if not classes or (classes == ("0", "1") and all(each in ([0], [1]) for each in targets)):
+        return names
+    numbers = (each.index(1) if each[1:] else int(each == [1]) for each in targets)
+    return [f"{name} · class {classes[n]}" for name, n in zip(names, numbers, strict=True)]
 
 
 def _shown(columns: Sequence[Column], brief: bool) -> list[int]:

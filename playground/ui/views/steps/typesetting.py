@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from playground.explain.steps.phases import Moment
 from playground.explain.worked.quantities import Line
 from playground.explain.worked.story import has_happened
-from playground.explain.worked.terms import written
+from playground.explain.worked.terms import Term, written
 from playground.ui.theme import theme
 
 _PHASE_WORDS = {
@@ -17,6 +17,7 @@ _PHASE_WORDS = {
 MOST_NAMED = 3
 LONGEST_UNBROKEN = 32  # characters
 _BREAKS = (r" (?=[+−/] )|(?<=,) ", r" (?=× )")  # the spaces between terms, then between factors
+_JOINERS = str.maketrans({" ": "\N{NO-BREAK SPACE}"} | {c: c + "\N{WORD JOINER}" for c in "-–?!|"})
 
 
 def lines_html(lines: Sequence[Line], moment: Moment | None, digits: int, all_numbers: bool) -> str:
@@ -33,7 +34,7 @@ def lines_html(lines: Sequence[Line], moment: Moment | None, digits: int, all_nu
         if line.subject:
             name = f'<a href="{number}" style="text-decoration:none">{name}</a>'
         symbols = line.term.symbols
-        sides = [f'<span style="color:{look.muted}">{_unbroken(symbols)}</span>']
+        sides = [f'<span style="color:{look.muted}">{_unbroken(_whole_names(line.term))}</span>']
         if done:
             value, numbers = written(line.value, digits), line.term.numbers(digits)
             if numbers == symbols:
@@ -71,6 +72,13 @@ def phases_html(moment: Moment | None) -> str:
             f'<span style="color:{look.accent}; font-weight:600">{html.escape(word)}</span>'
         )
     return f'<span style="color:{look.muted}">{" › ".join(parts)}</span>'
+
+
+def _whole_names(term: Term) -> str:
+    """A user's name may hold spaces and dashes, where a line could otherwise end."""
+    return "".join(
+        word if isinstance(word, str) else word.text.translate(_JOINERS) for word in term.words
+    )
 
 
 def _unbroken(formula: str, breaks: Sequence[str] = _BREAKS) -> str:

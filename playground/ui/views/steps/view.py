@@ -9,17 +9,19 @@ from PySide6.QtCore import QEvent, Qt, QUrl
 from PySide6.QtGui import QTextOption
 from PySide6.QtWidgets import QLabel, QMenu, QSizePolicy, QTextBrowser, QWidget
 
+from playground.arrays import Array
 from playground.document.classics import CLASSICS, as_classic, classic_of
 from playground.document.document import Document
 from playground.document.locks import locks_of
 from playground.errors import PlaygroundError
+from playground.explain.examples import nth_example
 from playground.explain.steps.answer_key import CLEAN_DIGITS, recent_key, upcoming_key
 from playground.explain.steps.convergence import Verdict, verdict_on
 from playground.explain.steps.phases import Moment
+from playground.explain.steps.reading import Reading
 from playground.explain.steps.single_unit import is_single_unit
-from playground.explain.steps.update import next_update
 from playground.explain.worked.quantities import Unit
-from playground.explain.worked.story import Story, Subject, story_of
+from playground.explain.worked.story import Story, Subject, opening, story_of, story_of_input
 from playground.explain.worked.terms import as_plain_text
 from playground.live.evaluations import checkpoint
 from playground.live.pace import is_by_hand, is_exercise
@@ -38,6 +40,7 @@ DIGITS = (3, 4, 6, 9, 12)
 MOST_PREVIEWED = 2_000_000  # weights; a larger network works nothing out until it is stepped
 ROOMY = 420  # pixels of height, from which the type is larger, as for a projector
 _HINT = "Step by phase to work through it, or select a unit or a link to see its numbers."
+_FORWARD = "Step to take up the next training example, with its loss and its Δs."
 
 
 class Shown(NamedTuple):
@@ -137,16 +140,17 @@ class Steps(View):
         single = bool(document.data.schema.classes) and is_single_unit(document.plan)
         self.classic.setVisible(single and not locks_of(document) & {"network", "loss"})
         self.classic.select(classic_of(document) if single else None)
-        focus, moment = self.bench.selection.focus, self.bench.stepper.moment
+        focus, moment = self.bench.selection.focus, self.bench.stepper.in_hand
         subject = Subject(focus.nodes, focus.unit, focus.weights)
         exported = self.window().testAttribute(Qt.WidgetAttribute.WA_DontShowOnScreen)
-        self._invite(not (moment or subject != Subject() or is_by_hand(document) or exported))
+        self._invite(self.is_empty(self.bench) and subject == Subject() and not exported)
         options = (subject, self.digits, self.check.isChecked())
         # With nothing selected, a running network has only its symbols to show.
         running = self.bench.runner.order is not None and subject == Subject()
-        ahead = (moment, document.augmentation, *document.substance)
+        probe = None if running or moment else focus.probe
+        ahead = (moment, probe, document.augmentation, *document.substance)
         state = (document.plan, document.settings) if running else ahead
-        work = partial(_work_out, document, moment, *options)
+        work = partial(_work_out, document, moment, probe, *options)
         self.evaluate_if_new((*state, *options), work, self._show)
         if is_perceptron(document) and document.run and not document.data.schema.pictures:
             judge = partial(verdict_on, document, self.bench.timeline, checkpoint)
@@ -174,10 +178,8 @@ class Steps(View):
             self._write("", "", footnote_html(shown))
             return
         self.shown = moment, story, selected, page = shown
-        heading = f"{story.place}:  {story.given}"
-        if not moment:
-            running = self.bench.runner.order is not None and not selected
-            heading = "Each update follows these rules." if running else f"Next · {heading}"
+        running = self.bench.runner.order is not None and not (moment or selected)
+        heading = "Each update follows these rules." if running else story.heading
         self._write(heading, phases_html(moment), page)
 
     def _write(self, heading: str, phases: str, body: str) -> None:
@@ -223,20 +225,29 @@ class Steps(View):
 
 
 def _work_out(
-    document: Document, moment: Moment | None, subject: Subject, digits: int, check: bool
-) -> Shown | str:
+    document: Document, moment: Moment | None, probe: Array | None, subject: Subject, digits: int,
+    check: bool,
+) -> Shown | str:  # fmt: skip
     """Or else the reason why there is nothing to show."""
     if moment is None and document.plan.size > MOST_PREVIEWED:
         return "Step by phase, example or batch to see the arithmetic of an update."
+    selected = subject != Subject()
     try:
-        told = moment or Moment(next_update(document), 0, 0)
+        if selected and probe is None and document.data.schema.pictures:
+            probe = nth_example(document.dataset, 0)  # as in the views of pictures
+        if not (moment or probe is None or subject.weights):
+            story = story_of_input(Reading.of_input(document, probe), subject, digits)
+            page = lines_html(story.lines, None, digits, all_numbers=True)
+            return Shown(None, story, selected, page + footnote_html(story.omitted or _FORWARD))
+        told = moment or Moment.ahead_of(document)
     except PlaygroundError as error:
         return str(error)
     if not told.update.finite:
         return "The next update overflows, so it has no numbers to show. Step to hear why."
-    story, selected = story_of(told, subject, digits, check), subject != Subject()
+    story = story_of(told, subject, digits, check)
     page = lines_html(story.lines, moment, digits, all_numbers=selected)
     page = (
         page + footnote_html(story.omitted) if moment or selected else footnote_html(_HINT) + page
     )
+    story = story._replace(heading=opening(moment, probe) + story.heading)
     return Shown(moment, story, selected, page)
