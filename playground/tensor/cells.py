@@ -75,7 +75,7 @@ def reached(
     found = {y: cells}
     for step in reversed(order):
         if step in found and step.operands:
-            at = found[step] if only_moves(step) else np.unique(found[step])
+            at = found[step] if only_moves(step) else _distinct(found[step])
             used = _lines(step, at, outline) if step.primitive is matmul else sources(step, at)
             for x, at in used:
                 if x in leading and len(at):
@@ -88,14 +88,20 @@ def _lines(y: Tensor, cells: Array, outline: bool) -> Iterator[tuple[Tensor, Arr
     rows, columns = y.shape[-2:]
     along = np.arange(y.operands[0].shape[-1])
     for side, starts in enumerate((cells % columns, cells // columns % rows * columns)):
-        lines = np.unique(cells - starts)
+        lines = _distinct(cells - starts)
         if outline:
             lines, along = _ends(lines, OUTER_LINES), _ends(along, OUTER_TERMS)
         yield _factor(y, side, lines, along)
 
 
+def _distinct(cells: Array) -> Array:
+    """Several times quicker than `np.unique`, which hashes."""
+    cells = np.sort(cells)
+    return cells[np.append(True, cells[1:] != cells[:-1])[: len(cells)]]
+
+
 def _ends(numbers: Array, each: int) -> Array:
-    return np.delete(numbers, slice(each, -each))
+    return np.append(numbers[:each], numbers[each:][-each:])
 
 
 def _factor(y: Tensor, side: int, cells: Array, along: Array) -> tuple[Tensor, Array]:

@@ -81,9 +81,10 @@ def _through_formula(kind: Layer, shapes: tuple[Shape, ...], box: Box) -> dict[i
     sources, result = _recorded(kind, shapes)
     # To be quick, it follows only the cells that can widen a box: all the channels at two
     # opposite corners, and the diagonal between those.
-    steps = max(len(box.rows), len(box.columns))
-    rows, columns = (np.linspace(side[0], side[-1], steps).round().astype(int) for side in box[1:])
-    sides, channels = (*result.shape[1:], 1, 1)[:3], np.array(box.channels)[:, None]
+    along = np.arange(max(len(box.rows), len(box.columns)))
+    rows, columns = (side[0] + along * (len(side) - 1) // max(along[-1], 1) for side in box[1:])
+    sides = (*result.shape[1:], 1, 1)[:3]
+    channels = np.arange(box.channels.start, box.channels.stop)[:, None]
     corners = np.ravel_multi_index((channels, rows[[0, -1]], columns[[0, -1]]), sides)
     diagonal = np.ravel_multi_index((channels[0], rows, columns), sides)
     cells = reached(result, np.append(corners, diagonal), sources, True)

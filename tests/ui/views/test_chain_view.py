@@ -47,4 +47,4 @@ def test_the_keys_choose_a_weight_and_stepping_changes_the_example(open_window):
 
 def test_a_large_network_is_told_so(open_window):
     view = chain_view(open_window(with_options(open_source("circle"), {"hidden": 20})))
-    assert view.chart.isHidden() and "too large" in view.excuse.text()
+    assert not view.chart.isVisible() and "too large" in view.excuse.text()

@@ -51,7 +51,8 @@ class Drawing(Layer):
         for vertex in self._places:
             self._paint_vertex(painter, vertex, vertex in on_path)
         labelled = [*lit.values()] if len(lit) <= MOST_LABELLED else paths[0].edges
-        for edge in labelled:
+        roomy = np.diff([*self._across.values()]).min() >= COLUMN - BOX_WIDTH / 4
+        for edge in labelled if roomy else ():  # or they would cover the boxes
             self._paint_slope(painter, edge, labelled)
         self._paint_table(painter, chain, pointed)
 
@@ -131,8 +132,8 @@ class Drawing(Layer):
         colour, text = look.text if lit else look.muted, written(vertex.value, DIGITS)
         x, y = box.center().x(), box.center().y()
         _write(painter, x, y, text, look.on_accent if end else colour, room=BOX_WIDTH - 3)
-        if end or self._pitch >= BOX_HEIGHT + 15:
-            _write(painter, x, box.top() - 9, vertex.name, colour, 13)
+        if end or self._pitch >= BOX_HEIGHT + 18:
+            _write(painter, x, box.top() - 11, vertex.name, colour, 13)
 
     def _paint_slope(self, painter: QPainter, edge: Edge, labelled: Sequence[Edge]) -> None:
         (start, end), text = self._ends(edge), written(edge.slope, DIGITS)

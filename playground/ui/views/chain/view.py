@@ -139,5 +139,5 @@ def _caption(chain: Chain, q: Quantities) -> str:
         said += " too"
     notes = (edge.formula.note for path in chain.paths for edge in path.edges)
     remarks = dict.fromkeys(note for note in notes if note.endswith("."))
-    usual = "Boxes hold values, arrows local derivatives. Click a link for its weight."
+    usual = "Boxes hold values; each arrow is a factor. Click a link for its weight."
     return " ".join([f"{said}.", *remarks, *[usual] * (len(remarks) < 2)])
