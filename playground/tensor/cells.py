@@ -33,7 +33,8 @@ def origins(y: Tensor, cells: Array) -> Iterator[tuple[Tensor, Array | slice, Ar
         first, strides = _strides(y)
         yield y.operands[0], slice(None), _strided(cells, y.shape, strides) + first
     else:
-        numbers = _numbered(y).flat[cells]
+        pads = y.primitive is place and [*map(type, y.options["at"])] == [slice] * len(y.shape)
+        numbers = _unpadded(y, cells) if pads else _numbered(y).flat[cells]
         for x in y.operands:
             if (inside := (numbers >= 0) & (numbers < prod(x.shape))).any():
                 yield x, inside, numbers[inside]
@@ -139,6 +140,16 @@ def _patches_over(y: Tensor, *index: Array) -> tuple[Tensor, Array]:
         inside = inside & (between == 0) & (at >= 0) & (at < patches.shape[2 + axis])
         places.append(at)
     return patches, _at(patches, *index[:2], *places, *taps)[1][inside.ravel()]
+
+
+def _unpadded(y: Tensor, cells: Array) -> Array:
+    """As `_numbered` would give them, without numbering all of a large picture."""
+    found, inside = 0 * cells, np.True_
+    for at, side, part in zip(_unravelled(cells, y.shape), y.shape, y.options["at"], strict=True):
+        numbers, count = np.full(side, -1), len(range(side)[part])
+        numbers[part] = np.arange(count)
+        found, inside = found * count + numbers[at], inside & (numbers[at] >= 0)
+    return np.where(inside, found, -1)
 
 
 @lru_cache(maxsize=256)
