@@ -196,10 +196,10 @@ def weight_decay(student):
     student.click("Train with λ = 0")
     free, free_tuning, free_size = student.score().loss, student.score("tuning").loss, size()
     assert free_tuning > 4 * free
-    student.click("with λ = 0.5")
+    student.click("with λ = 1")
     some, some_tuning, some_size = student.score().loss, student.score("tuning").loss, size()
     assert some > free
-    assert some_tuning < 0.75 * free_tuning
+    assert some_tuning < min(0.75 * free_tuning, 0.14)  # the goal, at the end of the run
     assert some_size < free_size / 3
     student.click("With λ = 20", "Compare the three")
     assert size() < some_size / 100

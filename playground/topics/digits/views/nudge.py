@@ -57,7 +57,7 @@ class Nudge(View):
             grid.setColumnStretch(place, 1)
         for place, part in enumerate((label(HOW, "muted", wrap=True), *self.signs)):
             grid.addWidget(part, 0, place)
-        for line, share in enumerate((3, 4, 5)):
+        for line, share in enumerate((3, 4, 6)):
             grid.setRowStretch(line, share)
         controls = row(self._size, Grow(self.slider), self.shown.next_button(), spacing=10)
         self.setLayout(column(controls, Grow(self.exhibit), margin=4))
