@@ -23,11 +23,19 @@ class Formula(NamedTuple):
     ascent: float  # how much of the height is above the baseline
 
 
-@lru_cache(maxsize=512)
-def typeset(latex: str, inline: bool) -> Formula:
-    refusal = f"The formula “{latex[:40]}” cannot be typeset"
+def pieces_of(latex: str, inline: bool) -> list[Formula]:
+    """Formulas that a comma and a \\quad set side by side can go on separate lines if need be."""
     if len(latex) > LONGEST_FORMULA:
-        raise PlaygroundError(f"{refusal}: it has more than {LONGEST_FORMULA} characters.")
+        raise PlaygroundError(f"A formula of over {LONGEST_FORMULA} characters cannot be typeset.")
+    pieces = re.split(r"(?<=,)\s*\\q?quad\b", latex)
+    if re.search(r"\\(begin|left)\b", latex) or any(p.count("{") != p.count("}") for p in pieces):
+        pieces = [latex]
+    return [_typeset(piece.strip(), inline) for piece in pieces]
+
+
+@lru_cache(maxsize=512)
+def _typeset(latex: str, inline: bool) -> Formula:
+    refusal = f"The formula “{latex[:40]}” cannot be typeset"
     if re.search(r"\\(def|(re)?new(command|environment)|Declare)", latex):
         raise PlaygroundError(f"{refusal}: it defines commands of its own.")
     try:

@@ -43,9 +43,13 @@ def page_of(lesson: Lesson) -> Page:
     page, blocks = Page(), parser.parse(lesson.markdown)
     for tokens in (block.children or [block] for block in blocks):
         _number_links(tokens, page)
-        for token in tokens:
+        for token, following in zip(tokens, [*tokens[1:], None], strict=True):
+            stop = ""  # it joins the formula, or a line could begin with it
+            if token.type == "math_inline" and following and following.type == "text":
+                rest = following.content.lstrip(".,;:?")
+                stop, following.content = following.content.removesuffix(rest), rest
             if token.type == "image" or token.type.startswith("math_"):
-                html = _figure(token, lesson, page)
+                html = _figure(token, stop, lesson, page)
                 token.content = f'<p align="center">{html}</p>' if token.block else html
                 token.type = "html_inline"
     page.html = parser.renderer.render(blocks, parser.options, {})
@@ -69,22 +73,24 @@ def _number_links(tokens: Sequence[Token], page: Page) -> None:
             token.hidden = inert
 
 
-def _figure(token: Token, lesson: Lesson, page: Page) -> str:
+def _figure(token: Token, stop: str, lesson: Lesson, page: Page) -> str:
     """The HTML for a formula or a picture, or for its text if it cannot be shown."""
-    name = str(token.attrs.get("src"))
+    name, first = str(token.attrs.get("src")), len(page.figures)
     try:
-        if len(page.figures) == MOST_FIGURES:
+        if first >= MOST_FIGURES:
             raise PlaygroundError(f"A lesson shows at most {MOST_FIGURES} formulas and pictures.")
         if token.type != "image":
-            from playground.course.formulas import typeset
+            from playground.course.formulas import pieces_of
 
-            page.figures.append(typeset(token.content.strip(), token.type == "math_inline"))
+            latex = token.content + (rf"\text{{{stop}}}" if stop else "")
+            page.figures += pieces_of(latex, token.type == "math_inline")
         elif name in lesson.pictures:
             page.figures.append(checked(name, lesson.pictures[name]))
         else:
             raise PlaygroundError(f"The lesson holds no picture called “{name}”.")
     except PlaygroundError as error:
         page.mistakes.append(str(error))
-        return escape(token.markup + token.content + token.markup)
-    image = f'<img src="{len(page.figures) - 1}" alt="{escape(token.content)}" align="middle">'
-    return image + "\N{WORD JOINER}" * (not token.block)  # no line begins with its full stop
+        return escape(token.markup + token.content + token.markup + stop)
+    places, words = range(first, len(page.figures)), escape(token.content)
+    images = (f'<img src="{place}" alt="{words}" align="middle">' for place in places)
+    return "&nbsp;&nbsp;&nbsp; ".join(images)

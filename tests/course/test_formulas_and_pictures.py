@@ -31,6 +31,17 @@ def test_formulas_stand_in_a_line_or_on_their_own():
     assert not shown.mistakes
 
 
+def test_a_full_stop_stays_with_its_formula():
+    assert page("$x$. So").html.endswith("> So</p>\n")
+    assert page("$x$. So").figures[0].width > page("$x$").figures[0].width
+    assert page("$x^$. So").html == "<p>$x^$. So</p>\n"
+
+
+def test_a_line_may_break_between_formulas_but_not_inside_one():
+    assert len(page(r"$$a = 1, \quad b = 2, \qquad c = 3$$").figures) == 3
+    assert len(page(r"$$\frac{a, \quad b}{2}$$").figures) == 1
+
+
 @pytest.mark.parametrize(
     "latex",
     [r"\frac{a", "x^", r"\alhpa", r"\hspace{9999em}x", r"\def\a{\a\a}\a", "x+" * 300 + "x",

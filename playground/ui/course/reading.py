@@ -79,7 +79,7 @@ class Reader(QTextBrowser):
             names = [each.format.toImageFormat().name() for each in block.textFormats()]
             held = [self._figures[int(name)] for name in names if name]
             small = all(not isinstance(f, QImage) and f.height < SMALL_FORMULA for f in held)
-            if held and small and len(block.text()) > 1:
+            if held and small and block.blockFormat().alignment() != Qt.AlignmentFlag.AlignHCenter:
                 QTextCursor(block).mergeBlockFormat(fixed)
             block = block.next()
 

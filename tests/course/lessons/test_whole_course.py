@@ -10,7 +10,8 @@ def test_a_lesson_has_a_formula_a_subject_and_no_picked_seed(name):
     document = open_source(name)
     page = page_of(document.lesson)
     assert not page.mistakes
-    assert any(not isinstance(figure, bytes) for figure in page.figures)
+    widths = [figure.width for figure in page.figures if not isinstance(figure, bytes)]
+    assert 0 < max(widths) < 210  # or a projector's column shrinks its indices under 10 pixels
     assert document.subject in document.lesson.views
     assert document.seed == 0
 
