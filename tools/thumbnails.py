@@ -60,11 +60,11 @@ def _worth_seeing(document: Document) -> Document:
 
 
 def _telling_views(document: Document) -> list[str]:
-    """Those of its lesson first, then those that the window would put in front."""
+    """Its subject and those of its lesson first, then those that the window would put in front."""
     kinds = [kind for name, kind in views_for(document).items() if name not in DULL]
     kinds.sort(key=lambda kind: (kind.pane != "main", not kind.leads(document)))
     names = [kind.name for kind in kinds]
-    chosen = document.lesson.views if document.lesson else ()
+    chosen = [document.subject, *(document.lesson.views if document.lesson else ())]
     return [name for name in chosen if name in names] + names
 
 

@@ -8,12 +8,13 @@ from typing import NamedTuple
 from playground.errors import PlaygroundError
 
 with warnings.catch_warnings(action="ignore", category=DeprecationWarning):
-    import ziamath
+    from ziamath.config import config
+    from ziamath.zmath import Latex
 
 LONGEST_FORMULA = 500  # characters
 SIZE = 15  # pixels: its small letters are as tall as the text's, and an index is above 10
-ziamath.config.svg2 = False  # Qt reads the older SVG only
-ziamath.config.minsizefraction = 0.7 * SIZE / ziamath.config.math.fontsize
+config.svg2 = False  # Qt reads the older SVG only
+config.minsizefraction = 0.7 * SIZE / config.math.fontsize
 
 
 class Formula(NamedTuple):
@@ -40,7 +41,7 @@ def _typeset(latex: str, inline: bool) -> Formula:
         raise PlaygroundError(f"{refusal}: it defines commands of its own.")
     try:
         # As a letter, ∂ stands close to its variable.
-        formula = ziamath.Latex(latex.replace(r"\partial", "{𝜕}"), size=SIZE, inline=inline)
+        formula = Latex(latex.replace(r"\partial", "{𝜕}"), size=SIZE, inline=inline)
         _, top, width, height = map(float, formula.svgxml().attrib["viewBox"].split())
     except Exception as error:  # its parser has no one class of error
         raise PlaygroundError(f"{refusal}: a brace or an argument is wrong.") from error

@@ -34,7 +34,11 @@ from playground.numerals import count, format_number
 from playground.training.scores import score_rows
 
 SET_WORDS = {"train": "training", "tuning": "tuning", "test": "test"}
-OPTION_WORDS = {"hidden": "hidden units", "keep": "the keep probability"}
+OPTION_WORDS = {
+    "hidden": "hidden units",
+    "keep": "the keep probability",
+    "train_size": "the number of examples",
+}
 # What a `Tried` goal can ask for besides options, and what the student must then do.
 LOOKS = {"view": "open the view", "select": "select", "see": "see"}
 
@@ -224,7 +228,7 @@ def _still_to_do(document: Document, goal: Tried, left: list[str]) -> str:
     if goal.option in LOOKS:
         return f"Still to do: {LOOKS[goal.option]} {', then '.join(left).replace('->', '→')}."
     field = (fields_of(Settings) | fields_of(type(document.data))).get(goal.option)
-    name = field.label.lower() if field else _spoken(goal.option)
+    name = OPTION_WORDS.get(goal.option) or (field.label.lower() if field else _spoken(goal.option))
     labels = field.choices if field else {key: each.label for key, each in ACTIVATIONS.items()}
     values = ", then ".join(labels.get(value, value) for value in left)
     if not goal.epochs:

@@ -82,8 +82,9 @@ def _figure(token: Token, stop: str, lesson: Lesson, page: Page) -> str:
         if token.type != "image":
             from playground.course.formulas import pieces_of
 
-            latex = token.content + (rf"\text{{{stop}}}" if stop else "")
-            page.figures += pieces_of(latex, token.type == "math_inline")
+            inline = token.type == "math_inline"
+            pieces = pieces_of(token.content, inline)  # first alone: a stop would complete x^
+            page.figures += pieces_of(rf"{token.content}\text{{{stop}}}", True) if stop else pieces
         elif name in lesson.pictures:
             page.figures.append(checked(name, lesson.pictures[name]))
         else:
