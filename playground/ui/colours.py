@@ -15,7 +15,7 @@ TINTS = (0.06, 0.42)  # how much of the colour shows at no confidence, and at fu
 LOSS_STOPS = ("#fffbe3", "#c4e5bd", "#7cc1bf", "#6a8fc3", "#6a5aa3")  # from valley to summit
 # Feature maps are pictures: in either look they glow on a dark zero, as a digit does on black.
 GLOW_STOPS = ("#ffe2a8", "#ffa030", "#b8500f", "#0b1226", "#1565d8", "#35b6ff", "#dcfaff")
-GLOW_OUTLINE = "#2fe08f"
+GLOW_OUTLINE = "#ff3d9a"  # stands out from all of those
 MOST_LOOKED_AT = 200_000
 MANY_WEIGHTS = 1_000
 
@@ -125,10 +125,10 @@ def weight_scale(weights: Array) -> float:
 
 
 def map_scale(maps: Array) -> float:
-    """The brightest 1% of the cells that are not 0 lie beyond it, or the rest would be dim."""
+    """The brightest 3% of the cells that are not 0 lie beyond it, or the rest would be dim."""
     sizes = _sizes(maps)
     lit = np.sort(sizes[sizes > 0])
-    return float(lit[len(lit) * 99 // 100]) if len(lit) else 1.0
+    return float(lit[len(lit) * 97 // 100]) if len(lit) else 1.0
 
 
 def _sizes(values: Array) -> Array:

@@ -53,7 +53,9 @@ class Bars(QWidget):
                 painter.drawText(self.rect(), LEFT | Qt.TextFlag.TextWordWrap, self.excuse)
                 return
             self._paint_header(painter)
-            painter.setFont(fitted_font(np.clip(self.row(0).height() * 0.6, zoomed(9), zoomed(16))))
+            painter.setFont(
+                fitted_font(np.clip(self.row(0).height() * 0.6, zoomed(10), zoomed(16)))
+            )
             listed, metrics = self.listed, painter.fontMetrics()
             widest = max((metrics.horizontalAdvance(self.names[n]) for n in listed), default=0)
             for place, number in enumerate(listed):

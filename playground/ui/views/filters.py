@@ -90,4 +90,5 @@ def _heading(name: str, bank: Bank) -> Heading:
     if channels > MOST_CHANNELS:
         detail += f"; first {MOST_CHANNELS} channels"
     several = channels > 1 and not bank.on_picture
-    return Heading(name, detail, 280 if several else 150, 40 if several else 20)
+    width, tile = (280, 40) if several else (150, 20)
+    return Heading(name, (detail,), width, 3 * width, tile)

@@ -5,24 +5,27 @@ from functools import partial
 from typing import NamedTuple
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QScrollArea, QWidget
+from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from playground.live.workbench import Workbench
 from playground.ui.line import Line
 from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
 from playground.ui.readout import Readout
-from playground.ui.widgets import boxed, column, hold, label, plain, row
+from playground.ui.widgets import boxed, column, hold, label
 
 MOST_LAYERS = 200
+GAP, GAP_SHARE = 10, 30  # between two layers
 
 
 class Heading(NamedTuple):
     name: str
-    detail: str
-    width: int  # the least pixels; spare room is shared out in proportion
+    details: tuple[str, ...]
+    width: int  # the least pixels
+    share: int  # of the spare room
     smallest_tile: int = 16
     largest_tile: int = 400
+    kind: type[Mosaic] = Mosaic
 
 
 class StripView(View):
@@ -44,28 +47,33 @@ class StripView(View):
     def read_out(self, node_id: str, spot: Spot | None) -> None:
         raise NotImplementedError
 
-    def offer(self, headings: Mapping[str, Heading]) -> None:
-        """Have a mosaic for each of these nodes."""
+    def offer(self, headings: Mapping[str, Heading]) -> QGridLayout | None:
+        """Have a mosaic for each of these nodes. If they are new, this gives their layout."""
         wanted = list(headings.items())[:MOST_LAYERS]
         if wanted == self._headings:
-            return
+            return None
         self._headings, self.mosaics, self.names = wanted, {}, {}
-        layout = row(spacing=10)
-        for node_id, heading in wanted:
-            mosaic = self.mosaics[node_id] = Mosaic(
+        grid = QGridLayout()
+        grid.setContentsMargins(0, 0, 0, 0)
+        grid.setSpacing(0)
+        for number, (node_id, heading) in enumerate(wanted):
+            mosaic = self.mosaics[node_id] = heading.kind(
                 heading.name, self._tip, heading.smallest_tile, heading.largest_tile
             )
-            mosaic.setToolTip("")  # it would cover what pointing shows, so the title has it
             mosaic.chosen.connect(partial(self.bench.selection.select_unit, node_id))
             mosaic.pointed.connect(partial(self._point, node_id))
-            name = self.names[node_id] = Line(centred=True)
-            detail = Line(centred=True)
-            for line, text in ((name, heading.name), (detail, heading.detail)):
+            mosaic.setMinimumWidth(heading.width)
+            lines = [Line("heading", centred=True), *(Line(centred=True) for _ in heading.details)]
+            for line, text in zip(lines, (heading.name, *heading.details), strict=True):
                 line.setText(text)
-                line.setToolTip(plain(self._tip))
-            mosaic.setMinimumWidth(max(heading.width, detail.sizeHint().width() + 2))
-            layout.addLayout(column(name, detail, mosaic, spacing=0), heading.width)
-        self._hold(boxed(layout))
+            self.names[node_id] = lines[0]
+            grid.addLayout(column(*lines, mosaic, spacing=0), 0, 2 * number)
+            grid.setColumnStretch(2 * number, heading.share)
+            if number:
+                grid.setColumnMinimumWidth(2 * number - 1, GAP)
+                grid.setColumnStretch(2 * number - 1, GAP_SHARE)
+        self._hold(boxed(grid))
+        return grid
 
     def explain(self, reason: str) -> None:
         """Say why there are no layers to show."""

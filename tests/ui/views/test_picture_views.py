@@ -11,6 +11,7 @@ from playground.data.sources import Rows
 from playground.document.edits import with_vector, with_weights
 from playground.document.options import with_options
 from playground.explain.pictures import damage
+from playground.explain.pictures.receptive import Box
 from playground.formats.opening import open_source
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
@@ -91,11 +92,30 @@ def test_maps_follow_the_probe_and_outline_receptive_fields(open_window):
     mosaic = view.mosaics["conv2"]
     expected = window.bench.document.model().read(picture[None], ["conv2"])["conv2"][0]
     assert (mosaic.tiles[:, 0] == expected).all()
-    press(window, mosaic, 2)
-    assert window.bench.selection.focus.unit == UnitRef("conv2", 2)
+    QTest.mouseMove(mosaic, mosaic.rectangle(2).center().toPoint())
+    assert [feed[:2] for feed in view.wires.feeds] == [("pool1", n) for n in range(3)]
     assert view.readout.text.startswith("conv2[3,") and "8×8 pixels" in view.readout.text
     view.picture.shift(1, 0)
     assert (window.bench.selection.focus.probe[:, 1:] == picture[:, :-1]).all()
+
+
+def test_a_map_opens_in_sliding_by_mouse_or_keys_and_escape_leads_back(open_window):
+    window = open_window(bands())
+    maps = shown(window, "maps")
+    press(window, maps.mosaics["conv2"], 2, Box.at(2, 1, 3))
+    sliding = window.desk.panes["below"].current
+    assert sliding.stage.channels.isVisible() and sliding.stage.place >= (1, 3)
+    assert (sliding.stage.result.values == maps.mosaics["conv2"].tiles[2, 0]).all()
+    QTest.keyClick(sliding.stage.channels, Qt.Key.Key_Right)
+    type_in_cell(window, sliding.stage.filter, 0, 2, "5")
+    assert window.bench.document.weights["conv2.filters"][2, 1, 0, 2] == 5
+    for _ in range(2):  # the first only stops the typing
+        QTest.keyClick(window.focusWidget(), Qt.Key.Key_Escape)
+    assert window.focusWidget() is maps.mosaics["conv2"]
+    for key in (Qt.Key.Key_Right, Qt.Key.Key_Return):
+        QTest.keyClick(maps.mosaics["pool1"], key)
+        settle(window)
+    assert sliding.isVisible() and "Largest" in sliding.stage.working.text()
 
 
 @pytest.mark.topic("digits")
@@ -177,7 +197,6 @@ def test_the_window_slides_in_reading_order(open_window, qtbot):
 def test_a_sliding_window_leaves_no_trace_on_the_screen(open_window):
     window = open_window(bands())
     view = shown(window, "sliding")
-    view.stage.playing = True
     for place in ((3, 11), (4, 0), (9, 5), (0, 0)):
         view.stage.go_to(*place)
         settle(window)
@@ -328,7 +347,7 @@ def test_odd_documents_break_no_view(open_window, oddity):
 
 def test_the_sliding_controls_work_before_the_first_drawing(open_window):
     window = open_window(bands())
-    node = shown(window, "sliding").sweep.node
+    node = shown(window, "sliding").step.key
     window.switch_theme()
     view = window.desk.show_view("sliding")
     view.map.activated.emit(0)

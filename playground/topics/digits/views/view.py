@@ -37,6 +37,7 @@ from playground.ui.widgets import (
 )
 
 GAP = 8
+BESIDE, BENEATH = 132, 104  # the least room that the paper leaves for the rest
 
 
 class Pad(View):
@@ -137,7 +138,7 @@ class Pad(View):
     def resizeEvent(self, event: QResizeEvent) -> None:
         """The paper is as large a square as fits, and the pictures beneath are as wide."""
         height = self.height() - self.toolbar.sizeHint().height()
-        side = max(round(min(0.68 * height, 0.6 * self.width())), 170)
+        side = max(min(height - BENEATH, self.width() - BESIDE, round(0.72 * height)), 170)
         self.paper.setFixedWidth(side)
         self.paper.setMaximumHeight(side)
         self.received.setFixedWidth((side - self.evidence.legend_width - GAP) // 2)
@@ -156,7 +157,7 @@ class Pad(View):
         grid.addLayout(row(self.received, self.evidence, spacing=GAP), 1, 0)
         grid.setColumnStretch(1, 1)
         grid.addLayout(column(self.normalise, self._teaching, STRETCH), 1, 1)
-        grid.setRowStretch(0, 7)
+        grid.setRowStretch(0, 8)
         grid.setRowStretch(1, 3)
         self.setLayout(column(self.toolbar, Grow(row(figure)), STRETCH, margin=2))
 

@@ -1,95 +1,114 @@
 """The picture of a sliding window: input, output, and the arithmetic at one place."""
 
+from html import escape
+
 import numpy as np
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
-from PySide6.QtWidgets import QGridLayout, QSizePolicy, QWidget
+from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 
 from playground.arrays import Array
-from playground.explain.pictures.sliding import FEW_TERMS, Slide, size_formula
+from playground.explain.pictures.sliding import Slide, size_formula
 from playground.nn.layers import shape_text
 from playground.ui.cell_grid import CellGrid
-from playground.ui.colours import largest_size
+from playground.ui.colours import largest_size, map_scale
 from playground.ui.line import Line
 from playground.ui.pixels import fitted_font
 from playground.ui.readout import Readout
-from playground.ui.theme import zoomed
-from playground.ui.widgets import Grow, column, label
+from playground.ui.theme import theme
+from playground.ui.views.sliding.channels import Channels
+from playground.ui.widgets import Grow, boxed, column, row
 
 COLOURS = ("red", "green", "blue")
 
 
 class Stage(QWidget):
-    """`part` is the channel whose numbers are shown or, of a colour photo, the colour."""
+    """Above: the input or its channels, the map, and what becomes of it. Below: their numbers."""
 
     steered = Signal()  # the user has put the window somewhere
 
     def __init__(self) -> None:
         super().__init__()
-        self.input = CellGrid("Input", "Click or use the arrow keys to move the window.", 1)
-        self.output = CellGrid("Output", "Click or use the arrow keys to see how a cell is made.")
+        tip = "Click or use the arrow keys to move the window."
+        self.input, self.output, self.result = maps = [
+            CellGrid(name, tip) for name in ("Input", "Output", "Result")
+        ]
         self.patch = CellGrid("Under the window", "The numbers under the window.", 2.2)
         self.filter = CellGrid(
-            "Filter", "Click a weight and type a number, such as -1 or 1/9.", 2.2
+            "Kernel", "Click a weight and type a number, such as -1 or 1/9.", 2.2
         )
-        self.filter.editable = True
+        self.channels = Channels()
+        self.channels.chosen.connect(self._choose_channel)
         self.input.moved.connect(self._steer_by_input)
-        self.output.moved.connect(self._steer)
-        self._titles = [Line(centred=True) for _ in range(4)]
-        self.working = label(role="muted", wrap=True, centred=True)
-        self.working.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
-        self.result, self.formula = Line("heading", centred=True), Readout()
-        grid = QGridLayout()
-        grid.setVerticalSpacing(0)
-        grid.setHorizontalSpacing(16)
-        parts = (self.input, self.output, self.patch, self.filter)
-        for number, (title, part) in enumerate(zip(self._titles, parts, strict=True)):
-            down, across = divmod(number, 2)
-            grid.addWidget(title, 2 * down, across)
-            grid.addWidget(part, 2 * down + 1, across)
-            grid.setColumnStretch(across, 1)
-        grid.setRowStretch(1, 8)
-        grid.setRowStretch(3, 5)
-        self.setLayout(column(Grow(grid), self.working, self.result, self.formula, spacing=2))
+        for signal in (self.output.moved, self.result.moved, self.channels.steered):
+            signal.connect(self._steer)
+        for grid in (*maps, self.patch):
+            grid.glowing = True
+        self._titles = {grid: Line(centred=True) for grid in (*maps, self.patch, self.filter)}
+        self._boxes = {
+            grid: boxed(column(title, grid, spacing=0)) for grid, title in self._titles.items()
+        }
+        self.working = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
+        self.working.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
+        self.formula = Readout()
+        source, output, result, patch, kernel = self._boxes.values()
+        above = row(Grow(source, 3), Grow(self.channels, 11), Grow(output, 3), Grow(result, 3))
+        below = row(Grow(patch, 6), Grow(kernel, 7), Grow(self.working, 12))
+        self.setLayout(column(Grow(above, 8), Grow(below, 5), self.formula, spacing=4))
         self.slide: Slide | None = None
         self.place = (0, 0)  # of the window: the output's row and column
-        self.playing = False
-        self._colour = self._channel = 0
+        self.wanted_place: tuple[int, int] | None = None  # in the next slide
+        self.channel = 0  # whose numbers are written out
+        self._colour, self._on_picture, self._absolute = 0, False, False
         self._input_scale = 1.0
 
-    def show_slide(self, slide: Slide, part: int, on_picture: bool, absolute: bool) -> None:
+    def show_slide(self, slide: Slide, colour: int, on_picture: bool, absolute: bool) -> None:
         """`on_picture` says that the input runs from 0 for black to 1 for white."""
         before, self.slide = self.slide, slide
-        (colours, channels), shape = slide.inputs.shape[:2], slide.output.shape
-        self._colour, self._channel = (part, 0) if colours > 1 else (0, min(part, channels - 1))
-        padded = slide.padded(slide.border)
+        channels, shape = len(slide.channels), slide.output.shape
+        self._colour, self._on_picture, self._absolute = colour, on_picture, absolute
+        self.channel = min(self.channel, channels - 1)
+        padded = slide.padded[:, self.channel]
         self.input.border = slide.windows[0].border, slide.windows[1].border
-        self._input_scale = largest_size(slide.inputs[:, self._channel])
+        self._input_scale, scale = map_scale(slide.inputs), map_scale(slide.output[colour])
         if on_picture:
-            self.input.show_picture(padded[:, 0] if colours > 1 else padded[0], part)
+            self.input.show_picture(padded, colour)
         else:
-            shades = slide.padded(np.nan)[self._colour, self._channel]
-            self.input.show_numbers(padded[self._colour, self._channel], shades=shades)
+            self.input.show_numbers(padded[colour], self._input_scale)
+        if slide.weights is None:
+            scale = self._input_scale
+        else:
+            self.filter.show_numbers(slide.weights[self.channel], 1.3 * largest_size(slide.weights))
         if absolute:
-            self.output.show_picture(np.abs(slide.output), self._colour)
+            self.output.show_picture(np.abs(slide.output), colour)
         else:
-            self.output.show_numbers(slide.output[self._colour])
-        self.formula.show_scale(None if absolute else largest_size(slide.output[self._colour]))
-        self.filter.editable = (weights := slide.weights) is not None
-        if weights is not None:
-            self.filter.show_numbers(weights[self._channel], 1.3 * largest_size(weights))
-        self._name_parts(slide, absolute)
-        self._fit_working()
+            self.output.show_numbers(slide.output[colour], scale)
+        if slide.steps:
+            result = slide.steps[-1].result[colour]
+            self.result.show_numbers(result, map_scale(result) if slide.steps[1:] else scale)
+        if channels > 1:
+            self.channels.show_slide(slide, colour, self.channel)
+        self.channels.setVisible(channels > 1)
+        self._boxes[self.input].setVisible(channels == 1 or self.input.editable)
+        self._boxes[self.result].setVisible(bool(slide.steps))
+        self.filter.editable = slide.weights is not None
+        self.filter.glowing = slide.weights is None
+        self.formula.show_scale(None if absolute else scale, glowing=True)
+        self._name_parts(slide)
         if not (before and before.node.id == slide.node.id and before.output.shape == shape):
-            self.place = _liveliest(slide.output[self._colour])
+            self.place = _liveliest(slide.output[colour])
+        if self.wanted_place and np.less(self.wanted_place, shape[1:]).all():
+            self.place = self.wanted_place
+        self.wanted_place = None
         self.go_to(*self.place)
 
     def show_failure(self, reason: str) -> None:
         self.slide = None
-        for grid in (self.output, self.patch, self.filter):
+        for grid in (self.output, self.result, self.patch, self.filter):
             grid.show_numbers(np.full((1, 1), np.nan))
             grid.outline()
-        self._write(reason, "")
+        self.channels.hide()
+        self.working.setText(escape(reason))
         self.formula.say("")
 
     def advance(self) -> None:
@@ -102,48 +121,44 @@ class Stage(QWidget):
     def go_to(self, row: int, column: int) -> None:
         if (slide := self.slide) is None:
             return
-        self.place = self.output.cursor_at = (row, column)
-        colour, scale = self._colour, 1.6 * self._input_scale
+        self.place, colour = (row, column), self._colour
         self.input.outline(*slide.under(row, column))
-        self.output.outline(range(row, row + 1), range(column, column + 1), hide_rest=self.playing)
-        self.patch.show_numbers(slide.patch(colour, row, column)[self._channel], scale)
-        self._write(*slide.working(colour, self._channel, row, column))
+        self.channels.go_to(self.place)
+        for grid in (self.output, self.result):
+            grid.cursor_at = self.place
+            grid.outline(range(row, row + 1), range(column, column + 1))
+        self.patch.show_numbers(slide.patch(colour, row, column)[self.channel], self._input_scale)
         if slide.weights is None:
-            self.filter.show_numbers(slide.output[colour, row, column].reshape(1, 1), scale)
+            self.filter.show_numbers(slide.kept(colour, row, column), self._input_scale)
+        lines = slide.working(colour, self.channel, row, column)
+        self.working.setText(f"<table cellspacing=2>{''.join(map(_table_row, lines))}</table>")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        self._fit_working()
+        self.working.setFont(fitted_font(max(min(self.width() / 60, self.height() / 26), 10)))
 
-    def _write(self, working: str, result: str) -> None:
-        self.working.setText(working)
-        self.result.setText(result)
+    def _choose_channel(self, channel: int) -> None:
+        if self.slide and channel != self.channel:
+            self.channel = channel
+            self.show_slide(self.slide, self._colour, self._on_picture, self._absolute)
 
-    def _fit_working(self) -> None:
-        """Keep room for the longest sum, so that nothing jumps as the window slides."""
-        long = self.slide is not None and self.slide.patch(0, 0, 0)[0].size > FEW_TERMS
-        size = min(max(self.width() // 64, 10 if long else 12), zoomed(18))
-        self.working.setFont(fitted_font(size))
-        self.result.setFont(fitted_font(max(size, 13), bold=True))
-        lines = 4 if long else 2
-        self.working.setFixedHeight(self.working.fontMetrics().lineSpacing() * lines + 2)
-
-    def _name_parts(self, slide: Slide, absolute: bool) -> None:
+    def _name_parts(self, slide: Slide) -> None:
         colours, channels, height, width = slide.inputs.shape
-        channel = f", channel {self._channel + 1}" * (channels > 1)
-        part = f", {COLOURS[self._colour]}" if colours > 1 else channel
+        channel = f", channel {slide.channels[self.channel] + 1}" * (channels > 1)
         borders = {cells for window in slide.windows for cells in window.border}
         padding = ", padded unevenly" if len(borders) > 1 else f", padded by {max(borders)}"
+        made = "Pooled" if slide.method else "Sum" if slide.bias is None else "Sum + bias"
+        kept = "Only the largest is kept" if slide.method == "max" else "Each gives its share"
         titles = (
-            f"Input, {height}×{width}{padding * any(borders)}",
-            f"Output, {shape_text(slide.output.shape[1:])}{', as absolute values' * absolute}",
-            f"Under the window{part}",
-            "→ result" if slide.weights is None else "× filter (click a cell and type)",
+            f"{slide.source.name}, {height}×{width}{padding * any(borders)}",
+            f"{made}, {shape_text(slide.output.shape[1:])}{', absolute' * self._absolute}",
+            "After " + ", ".join(step.title for step in slide.steps),
+            f"Window{f', {COLOURS[self._colour]}' * (colours > 1)}{channel}",
+            kept if slide.method else "× kernel (click and type)",
         )
-        for title, text in zip(self._titles, titles, strict=True):
+        for title, text in zip(self._titles.values(), titles, strict=True):
             title.setText(text)
         formulas = dict.fromkeys(map(size_formula, slide.windows, (height, width)))
-        sides = f"Side: {'  by  '.join(formulas)}"
-        self.formula.say("Each cell by itself, so the size stays." if slide.activation else sides)
+        self.formula.say(f"Side: {'  by  '.join(formulas)}")
 
     def _steer_by_input(self, row: int, column: int) -> None:
         """Put the window's middle as near to a cell of the padded input as it can go."""
@@ -155,6 +170,15 @@ class Stage(QWidget):
     def _steer(self, row: int, column: int) -> None:
         self.steered.emit()
         self.go_to(row, column)
+
+
+def _table_row(line: tuple[str, str]) -> str:
+    title, (working, _, result) = line[0], escape(line[1]).rpartition("\xa0")
+    # A word joiner after each minus sign keeps a number on one line.
+    text = f"{working}&nbsp;<b>{result}</b>".replace("−", "−&#8288;")
+    return (
+        f"<tr><td><nobr><font color={theme().muted}>{escape(title)}&nbsp;</font></nobr><td>{text}"
+    )
 
 
 def _liveliest(output: Array) -> tuple[int, int]:

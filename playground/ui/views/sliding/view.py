@@ -3,8 +3,8 @@
 from functools import partial
 
 import numpy as np
-from PySide6.QtCore import QTimer
-from PySide6.QtGui import QHideEvent
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QSizePolicy
 
 from playground.document.document import Document
@@ -12,7 +12,7 @@ from playground.document.edits import with_weights
 from playground.document.options import with_options
 from playground.errors import PlaygroundError
 from playground.explain.pictures.filters import FILTERS, filter_name, with_filter
-from playground.explain.pictures.sliding import Slide, Sweep, slide_of, sweeps_of
+from playground.explain.pictures.sliding import Slide, maker_of, slide_of, sliding_nodes
 from playground.fields import fields_of
 from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
@@ -25,9 +25,9 @@ from playground.ui.theme import icon, theme, zoomed
 from playground.ui.views.shown_picture import shift_buttons
 from playground.ui.views.sliding.pictures import PictureChoice
 from playground.ui.views.sliding.stage import COLOURS, Stage
-from playground.ui.widgets import STRETCH, Choice, Grow, check_box, column, label, row, tool_button
+from playground.ui.widgets import Choice, Grow, check_box, column, label, row, tool_button
 
-SLOWEST, FASTEST = 900, 30  # milliseconds at each place
+SLOWEST, FASTEST = 900, 50  # milliseconds at each place
 WHOLE_MAP = 30_000  # milliseconds, where those limits allow
 
 
@@ -35,7 +35,7 @@ class SlidingView(View):
     """Convolution, ReLU and pooling one place at a time, with filters to choose or type."""
 
     name, title = "sliding", "Sliding"
-    needs_working_network = False
+    pane, needs_working_network = "below", False
     training_interval = 200
 
     def __init__(self, bench: Workbench) -> None:
@@ -47,12 +47,12 @@ class SlidingView(View):
         self._timer = QTimer(self)
         self._timer.timeout.connect(self.stage.advance)
         self.pictures = PictureChoice(self, self._picture_chosen)
-        self.step = Choice("Step", "The layer, and the part of its work", {}, self._select)
+        self.step = Choice("Step", "The layer whose window slides", {}, self._select)
         self.map = Choice("Map", "The map that is being made", {}, self._select)
-        tip = "The channel whose numbers are written out"
-        self.part = Choice("Channel", tip, {}, lambda _: self._restage())
+        tip = "The colour whose numbers are written out"
+        self.part = Choice("Colour shown", tip, {}, lambda _: self._restage())
         self.play = tool_button(
-            "play", "Slide the window, or stop it", lambda: self._play(not self.stage.playing)
+            "play", "Slide the window, or stop it", lambda: self._play(not self._timer.isActive())
         )
         forward = tool_button(
             "step-forward", "Move the window to its next place", self.stage.advance
@@ -81,44 +81,59 @@ class SlidingView(View):
         for choice in (self.step, self.map, self.part, self.classic):
             choice.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
             choice.setMinimumWidth(60)
-        choices = (Grow(self.step, 9), Grow(self.map, 4), Grow(self.part, 5))
-        what = row(*choices, self.play, forward, spacing=4)
-        picture = (self.pictures.choice, *self.pictures.extras, *shift_buttons(self.pictures.shift))
-        over = row(*picture, STRETCH, self.absolute, spacing=2)
-        self.setLayout(column(what, settings, over, Grow(self.stage), spacing=3))
-        self._sweeps: list[Sweep] = []
+        self.back = tool_button(
+            "arrow-left", "Back to all the maps (Esc)", lambda: self.referred.emit("maps", None)
+        )
+        what = (self.back, Grow(self.step), Grow(self.map), self.play, forward)
+        picture = (self.pictures.choice, *self.pictures.extras, Grow(self.part), self.absolute)
+        settings.addLayout(row(*shift_buttons(self.pictures.shift), spacing=0))
+        self.setLayout(
+            column(row(*what, *picture, spacing=4), settings, Grow(self.stage), spacing=3)
+        )
         self._followed: UnitRef | None = None
         self.keep(self.step, self.absolute)
+        self.listen(bench.selection.changed, self.hurry)  # it keeps up with the pen
         self.listen(bench.opened, self._start_afresh)
 
     @staticmethod
     def suits(document: Document) -> bool:
-        sliding = (isinstance(node.kind, Convolution | Pooling) for node in document.graph.nodes)
-        return document.data.schema.pictures and any(sliding)
+        return document.data.schema.pictures and bool(sliding_nodes(document))
 
-    @property
-    def sweep(self) -> Sweep:
-        return self._sweeps[self.step.currentIndex()]
+    def take_up(self, cell: tuple[int, int] | None) -> None:
+        """Slide over the picture that the maps showed, from the cell that was clicked."""
+        self.stage.wanted_place, self._followed = cell, None
+        self.pictures.choose("example")
+        self.cancel()
+        self.draw_now()
+        self.stage.output.setFocus()
+        self._play(True)
 
     def draw(self, document: Document) -> None:
         self._follow_selection(document)
-        sweep, number = self.sweep, self.map.currentIndex()
-        kind = document.graph[sweep.node].kind
+        node_id, number = self.step.key, self.map.currentIndex()
+        kind = document.graph[node_id].kind
         for name, field in self.fields.items():
-            field.setEnabled(not sweep.activation)
-            field.show_value(None if sweep.activation else getattr(kind, name))
+            field.show_value(getattr(kind, name))
         pooling = isinstance(kind, Pooling)
         self.method.setVisible(pooling)
         self.method.select(getattr(kind, "method", None))
         self.classic.setVisible(not pooling)
         if (picture := self.pictures.of(document)) is not None:
-            compute = partial(attempt, slide_of, document, sweep, number, picture)
-            self.evaluate_if_new((*document.substance, sweep, number, picture), compute, self._show)
+            compute = partial(attempt, slide_of, document, node_id, number, picture)
+            self.evaluate_if_new(
+                (*document.substance, node_id, number, picture), compute, self._show
+            )
 
     def table(self) -> Numbers:
         yield ("colour", "row", "column", "output")
         if self.stage.slide:
             yield from numbered_cells(self.stage.slide.output)
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.key() == Qt.Key.Key_Escape:
+            self.back.click()
+        else:
+            super().keyPressEvent(event)
 
     def hideEvent(self, event: QHideEvent) -> None:
         super().hideEvent(event)
@@ -132,23 +147,21 @@ class SlidingView(View):
         self.pictures.choose("example")
 
     def _follow_selection(self, document: Document) -> None:
-        sweeps = sweeps_of(document.graph)
-        self._sweeps = list(sweeps)
-        self.step.offer({str(sweep): title for sweep, title in sweeps.items()})
+        self.step.offer({node.id: node.name for node in sliding_nodes(document)})
         unit = self.bench.selection.focus.unit
-        follow = unit if unit != self._followed and unit and Sweep(unit.node) in sweeps else None
-        if follow and follow.node != self.sweep.node:
-            self.step.select(str(Sweep(follow.node)))
-        node = document.graph[self.sweep.node]
+        maker = maker_of(document, unit.node) if unit and unit != self._followed else None
+        if maker:
+            self.step.select(maker)
+        node = document.graph[self.step.key]
         maps = document.plan.shapes.get(node.id, (getattr(node.kind, "filters", 1),))[0]
         self.map.offer({str(number): f"Map {number + 1}" for number in range(maps)})
-        if follow:
-            self.map.select(str(follow.number))
+        if unit and maker:
+            self.map.select(str(unit.number))
         self._followed = unit
 
     def _select(self, _: str) -> None:
         """Going on to another step keeps the map, so that one can follow it through."""
-        node_id, number = self.sweep.node, self.map.currentIndex()
+        node_id, number = self.step.key, self.map.currentIndex()
         maps = self.bench.document.plan.shapes.get(node_id, (1,))[0]
         self.bench.selection.select_unit(node_id, min(number, maps - 1))
         self.invalidate()
@@ -158,8 +171,7 @@ class SlidingView(View):
             self.classic.setEnabled(False)
             self.stage.show_failure(str(result))
             return
-        colours, channels = result.inputs.shape[:2]
-        parts = COLOURS if colours > 1 else [f"channel {number + 1}" for number in range(channels)]
+        parts = COLOURS[: len(result.inputs)]
         self.part.offer({part: part.capitalize() for part in parts})
         self.part.setVisible(len(parts) > 1)
         self.classic.setEnabled(result.weights is not None)
@@ -179,36 +191,33 @@ class SlidingView(View):
         self.invalidate()
 
     def _play(self, playing: bool) -> None:
-        self.stage.playing = playing
         self.play.setIcon(icon("pause" if playing else "play", theme().muted))
         if playing:
             self._timer.start()
         else:
             self._timer.stop()
-        self.stage.go_to(*self.stage.place)
 
     def _set(self, name: str, value: object) -> None:
-        option = {f"{self.bench.document.graph[self.sweep.node].name}.{name}": value}
+        option = {f"{self.bench.document.graph[self.step.key].name}.{name}": value}
         self.bench.apply(f"Change the {name}", lambda document: with_options(document, option))
 
     def _set_filter(self, name: str) -> None:
         if name and self._has_filters():
             edit = partial(
-                with_filter, node_id=self.sweep.node, number=self.map.currentIndex(), name=name
+                with_filter, node_id=self.step.key, number=self.map.currentIndex(), name=name
             )
             if self.bench.apply("Choose a filter", edit) and name.startswith("sobel"):
                 self.absolute.setChecked(not self.pictures.is_typed)
 
     def _set_weight(self, row: int, column: int, value: float) -> None:
         if self._has_filters() and (slide := self.stage.slide):
-            channel = self.part.currentIndex() if len(slide.inputs) == 1 else 0
-            cell = (self.map.currentIndex(), channel, row, column)
+            cell = (self.map.currentIndex(), self.stage.channel, row, column)
             typed = {WeightRef(slide.node.key("filters"), cell): value}
             self.bench.apply("Type a weight", lambda document: with_weights(document, typed))
 
     def _has_filters(self) -> bool:
         """A layer that is too large for the network's own pictures has no weights to set."""
-        node = self.bench.document.graph[self.sweep.node]
+        node = self.bench.document.graph[self.step.key]
         if not (fits := node.id in self.bench.document.plan.shapes):
             reason = f"{node.name} does not fit the network's pictures."
             self.bench.failed.emit(PlaygroundError(reason))
