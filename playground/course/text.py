@@ -17,7 +17,7 @@ from playground.errors import PlaygroundError
 if TYPE_CHECKING:
     from playground.course.formulas import Formula
 
-MOST_FIGURES = 200
+MOST_FIGURES, MOST_LATEX = 200, 6_000  # characters of LaTeX: about a second's work
 
 
 @dataclass
@@ -26,6 +26,7 @@ class Page:
     links: list[str] = field(default_factory=list)
     figures: list["Formula | bytes"] = field(default_factory=list)  # bytes are a picture
     mistakes: list[str] = field(default_factory=list)  # about what is shown as plain words
+    latex_read: int = 0  # characters
 
 
 class _Markdown(MarkdownIt):
@@ -80,6 +81,9 @@ def _figure(token: Token, stop: str, lesson: Lesson, page: Page) -> str:
         if first >= MOST_FIGURES:
             raise PlaygroundError(f"A lesson shows at most {MOST_FIGURES} formulas and pictures.")
         if token.type != "image":
+            page.latex_read += len(token.content)
+            if page.latex_read > MOST_LATEX:
+                raise PlaygroundError(f"A lesson typesets at most {MOST_LATEX:,} characters.")
             from playground.course.formulas import pieces_of
 
             inline = token.type == "math_inline"

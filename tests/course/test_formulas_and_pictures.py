@@ -7,7 +7,7 @@ from PIL import Image
 
 from playground.course.authoring import lesson_from
 from playground.course.pictures import packed
-from playground.course.text import MOST_FIGURES, page_of
+from playground.course.text import MOST_FIGURES, MOST_LATEX, page_of
 from playground.document.lesson import LONGEST_SIDE, MOST_PICTURE_BYTES, Lesson
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
@@ -90,3 +90,4 @@ def test_the_limits_hold():
     with pytest.raises(PlaygroundError, match="pictures"):
         lesson_from("", pictures={"a": bytes(MOST_PICTURE_BYTES + 1)})
     assert len(page("$x$ " * (MOST_FIGURES + 5)).figures) == MOST_FIGURES
+    assert len(page(f"${'x' * 100}$ " * 100).figures) == MOST_LATEX // 100
