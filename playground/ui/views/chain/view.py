@@ -44,7 +44,8 @@ class ChainRule(View):
         chart.layers, chart.framed, chart.grid = [self.drawing], False, False
         self.heading = label(role="muted", wrap=True)
         self.caption = label(role="caption", wrap=True)
-        self.sheet = QScrollArea(widgetResizable=True, frameShape=QScrollArea.Shape.NoFrame)
+        self.sheet = QScrollArea(widgetResizable=True)
+        self.sheet.setFrameShape(QScrollArea.Shape.NoFrame)
         self.sheet.setWidget(chart)
         self.excuse = label(role="muted", wrap=True, centred=True)
         self.excuse.setMargin(24)
