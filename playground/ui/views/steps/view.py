@@ -38,6 +38,7 @@ from playground.ui.widgets import Choice, action, column, describe, label, row, 
 
 DIGITS = (3, 4, 6, 9, 12)
 MOST_PREVIEWED = 2_000_000  # weights; a larger network works nothing out until it is stepped
+MOST_AT_ONCE = 5_000  # weights × examples; so few are written in the frame that shows their step
 ROOMY = 420  # pixels of height, from which the type is larger, as for a projector
 _HINT = "Step by phase to work through it, or select a unit or a link to see its numbers."
 _FORWARD = "Step to take up the next training example, with its loss and its Δs."
@@ -151,7 +152,15 @@ class Steps(View):
         ahead = (moment, probe, document.augmentation, *document.substance)
         state = (document.plan, document.settings) if running else ahead
         work = partial(_work_out, document, moment, probe, *options)
-        self.evaluate_if_new((*state, *options), work, self._show)
+        if (
+            not (moment and moment.update.size * document.plan.size <= MOST_AT_ONCE)
+            or self.check.isChecked()
+        ):
+            self.cancel("at once")
+            self.evaluate_if_new((*state, *options), work, self._show)
+        elif self.is_new((*state, *options), "at once"):
+            self.cancel()
+            self._show(work())
         if is_perceptron(document) and document.run and not document.data.schema.pictures:
             judge = partial(verdict_on, document, self.bench.timeline, checkpoint)
             inputs = (document.epoch, self.bench.timeline.last_edit(document).document)
