@@ -55,7 +55,6 @@ class CellGrid(QWidget):
         )
         self.cursor_at: tuple[int, int] | None = None
         self._window: tuple[range, range] | None = None
-        self._veiled = False
         self._editor = NumberField(name, "Type a number, such as -1, 0.5 or 1/9", self._entered)
         self._editor.setParent(self)
         self._editor.editingFinished.connect(self._close_editor)
@@ -79,13 +78,10 @@ class CellGrid(QWidget):
         widths = (text_width(name, 11) for name in names)
         self.names, self._names_width = names, min(max(widths, default=-8) + 8, 90)
 
-    def outline(
-        self, rows: range = range(0), columns: range = range(0), *, hide_rest: bool = False
-    ) -> None:
-        """Draw a window, or none. `hide_rest` veils all that follows it in reading order."""
-        before, veiled = self._window, self._veiled
-        self._window, self._veiled = (rows, columns) if rows else None, hide_rest
-        if before and rows and veiled == hide_rest:  # a sliding window changes only a few rows
+    def outline(self, rows: range = range(0), columns: range = range(0)) -> None:
+        """Draw a window, or none."""
+        before, self._window = self._window, (rows, columns) if rows else None
+        if before and rows:  # a sliding window changes only a few rows
             top, bottom = min(before[0].start, rows.start), max(before[0].stop, rows.stop)
             band = self.rectangle(top, 0, bottom - top, self.values.shape[1])
             self.update(band.toAlignedRect().adjusted(-RIM, -RIM, RIM, RIM))
@@ -119,11 +115,6 @@ class CellGrid(QWidget):
             if self.values.size <= MOST_NUMBERS:
                 self._paint_numbers(painter, cell, event.rect())
         self._paint_names(painter, cell)
-        if self._window and self._veiled:
-            (row, column), veil = (side.start for side in self._window), QColor(look.card)
-            veil.setAlpha(215)
-            painter.fillRect(self.rectangle(row, column + 1, 1, wide - column - 1), veil)
-            painter.fillRect(self.rectangle(row + 1, 0, high - row - 1, wide), veil)
         if self._window:
             rows, columns = self._window
             parts = [self.rectangle(rows.start, columns.start, len(rows), len(columns))]

@@ -102,13 +102,13 @@ class Slide:
     def patch(self, colour: int, row: int, column: int) -> Array:
         """What lies under the window, (channels, k, k)."""
         rows, columns = self.under(row, column)
-        return self.padded[colour][:, np.array(rows)[:, None], np.array(columns)]
+        return self.padded[colour].take(rows, 1).take(columns, 2)
 
     def kept(self, colour: int, row: int, column: int) -> Array:
         """What pooling takes of each cell under the window, (k, k). It adds up to the result."""
         patch = self.patch(colour, row, column)[0]
         if self.method != "max":
-            return patch / max(np.count_nonzero(~np.isnan(patch)), 1)
+            return np.asarray(patch / max(np.count_nonzero(~np.isnan(patch)), 1))
         largest = np.nan_to_num(patch, nan=-np.inf).argmax()
         return np.where(np.arange(patch.size).reshape(patch.shape) == largest, patch, np.nan)
 

@@ -106,7 +106,10 @@ def test_a_map_opens_in_sliding_by_mouse_or_keys_and_escape_leads_back(open_wind
     sliding = window.desk.panes["below"].current
     assert sliding.stage.channels.isVisible() and sliding.stage.place >= (1, 3)
     assert (sliding.stage.result.values == maps.mosaics["conv2"].tiles[2, 0]).all()
-    QTest.keyClick(sliding.stage.channels, Qt.Key.Key_Right)
+    channels = sliding.stage.channels
+    QTest.mouseClick(channels.viewport(), LEFT, pos=channels.boxes(2)[2].topLeft().toPoint())
+    assert (sliding.stage.channel, sliding.stage.place) == (2, (0, 0))
+    QTest.keyClick(channels, Qt.Key.Key_Left)
     type_in_cell(window, sliding.stage.filter, 0, 2, "5")
     assert window.bench.document.weights["conv2.filters"][2, 1, 0, 2] == 5
     for _ in range(2):  # the first only stops the typing

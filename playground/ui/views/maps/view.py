@@ -214,6 +214,7 @@ def _heading(document: Document, node_id: str, column: Column) -> Heading:
     details = shape_text(plan.shapes[node_id]), ", ".join(work) or method
     heading = partial(Heading, column.name, details)
     width = max(zoomed(52), *(text_width(each, zoomed(11)) + 2 for each in details))
+    width = max(width, min(text_width(column.name, zoomed(14)), zoomed(80)))
     if not sides and [each.id for each in plan.outputs] == [node_id] and count == len(classes):
         width = zoomed(66 if max(map(len, classes)) < 3 else 120)
         return heading(width, width + 20, kind=Scores)
@@ -221,7 +222,7 @@ def _heading(document: Document, node_id: str, column: Column) -> Heading:
         return heading(zoomed(32), 38, 4, 24)
     if _is_picture(plan, node_id):
         return heading(width, 90)
-    if count > 128 or (count > 16 and max(sides) > 32):  # these scroll
+    if count > 96 or count * max(sides) > 1000:  # these scroll
         return heading(width, 80, zoomed(40))
     across = ceil(sqrt(count / 6))  # so that a column is about six times as high as wide
     return heading(width, 460 * across // max(ceil(count / across), 5), 8)

@@ -1,11 +1,20 @@
 """Every input channel under its own kernel, side by side."""
 
-from PySide6.QtCore import QPointF, QRectF, Signal
-from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QResizeEvent
-from PySide6.QtWidgets import QAbstractScrollArea, QFrame
+from PySide6.QtCore import QEvent, QPointF, QRectF, Signal
+from PySide6.QtGui import (
+    QColor,
+    QHelpEvent,
+    QKeyEvent,
+    QMouseEvent,
+    QPainter,
+    QPaintEvent,
+    QResizeEvent,
+)
+from PySide6.QtWidgets import QAbstractScrollArea, QFrame, QToolTip
 
 from playground.arrays import Array
 from playground.explain.pictures.sliding import Slide, rounded
+from playground.numerals import on_screen
 from playground.ui.chart.strokes import draw_outlines
 from playground.ui.colours import (
     GLOW_OUTLINE,
@@ -28,6 +37,7 @@ class Channels(QAbstractScrollArea):
     """A column for each: the channel × its kernel = its share of the map. Many of them scroll."""
 
     chosen = Signal(int)
+    moved = Signal(int, int)  # to a row and column of the padded input
     steered = Signal(int, int)  # to a row and column of the output
 
     def __init__(self) -> None:
@@ -57,7 +67,7 @@ class Channels(QAbstractScrollArea):
         middle = spare + (channel + 0.5) * self._pitch
         top, boxes = (room.height() - (2 + KERNEL) * side) / 2 - text, []
         for size in (side, KERNEL * side, side):
-            boxes.append(QRectF(QRectF(middle - size / 2, top, size, size).toRect()))
+            boxes.append(QRectF(round(middle - size / 2), round(top), int(size), int(size)))
             top += size + text
         return boxes
 
@@ -71,15 +81,21 @@ class Channels(QAbstractScrollArea):
     def resizeEvent(self, event: QResizeEvent) -> None:
         self._fit()
 
+    def viewportEvent(self, event: QEvent) -> bool:
+        if isinstance(event, QHelpEvent) and (found := self._cell_at(QPointF(event.pos()))):
+            _, values, (row, column) = found
+            text = f"Row {row + 1}, column {column + 1}: {on_screen(values[row, column], 4)}"
+            QToolTip.showText(event.globalPos(), text, self)
+            return True
+        return super().viewportEvent(event)
+
     def mousePressEvent(self, event: QMouseEvent) -> None:
-        across = event.position().x() - self.boxes(0)[0].center().x()
-        if self.slide and 0 <= (channel := round(across / self._pitch)) < self._count:
+        if (channel := self._channel_at(event.position())) in range(self._count):
             self.chosen.emit(channel)
-            for box in self.boxes(channel)[::2]:
-                if box.contains(event.position()):
-                    at, (_, high, wide) = event.position() - box.topLeft(), self.slide.output.shape
-                    row, column = at.y() / box.height() * high, at.x() / box.width() * wide
-                    self.steered.emit(min(int(row), high - 1), min(int(column), wide - 1))
+        if found := self._cell_at(event.position()):
+            part, _, cell = found
+            if part != "kernel":
+                (self.moved if part == "input" else self.steered).emit(*cell)
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         self.mousePressEvent(event)
@@ -100,6 +116,28 @@ class Channels(QAbstractScrollArea):
         share = self.viewport().width() / max(self._count, 1)
         return min(max(share, zoomed(NARROWEST)), max(self.height() / 2, 1))
 
+    def _channel_at(self, point: QPointF) -> int:
+        return round((point.x() - self.boxes(0)[0].center().x()) / self._pitch)
+
+    def _cell_at(self, point: QPointF) -> tuple[str, Array, tuple[int, int]] | None:
+        """Which of a column's pictures is there, its numbers, and the row and column."""
+        if (channel := self._channel_at(point)) in range(self._count):
+            for (part, values), box in zip(
+                self._parts(channel).items(), self.boxes(channel), strict=True
+            ):
+                down, across = point.y() - box.top(), point.x() - box.left()
+                if min(down, across) >= 0 and max(down, across) < box.width():
+                    high, wide = values.shape
+                    cell = int(down / box.height() * high), int(across / box.width() * wide)
+                    return part, values, cell
+        return None
+
+    def _parts(self, channel: int) -> dict[str, Array]:
+        slide = self.slide
+        assert slide and slide.weights is not None
+        seen, share = slide.padded[self._colour, channel], slide.shares[self._colour, channel]
+        return {"input": seen, "kernel": slide.weights[channel], "share": share}
+
     def _fit(self) -> None:
         bar, width = self.horizontalScrollBar(), self.viewport().width()
         bar.setRange(0, int(self._count * self._pitch - width))
@@ -109,16 +147,15 @@ class Channels(QAbstractScrollArea):
 
     def _paint_column(self, painter: QPainter, channel: int) -> None:
         slide, look, text, (row, column) = self.slide, theme(), zoomed(TEXT), self._place
-        assert slide and slide.weights is not None
+        assert slide
         above, kernel, below = self.boxes(channel)
         whole = QRectF(0, above.top() - text, self._pitch, below.bottom() - above.top() + 2 * text)
         whole.moveLeft(above.center().x() - self._pitch / 2)
         if channel == self._channel:
             painter.fillRect(whole, QColor(tinted(look.accent, 0.25 if self.hasFocus() else 0.12)))
-        share = slide.shares[self._colour, channel]
-        seen = slide.padded[self._colour, channel]
+        seen, weights, share = self._parts(channel).values()
         _paint_map(painter, above, seen, self._scales[0], *slide.under(row, column))
-        painter.drawImage(kernel, signed_image(slide.weights[channel], self._scales[1]))
+        painter.drawImage(kernel, signed_image(weights, self._scales[1]))
         cell = range(row, row + 1), range(column, column + 1)
         _paint_map(painter, below, share, self._scales[2], *cell)
         painter.setPen(look.line)
@@ -126,7 +163,7 @@ class Channels(QAbstractScrollArea):
         painter.setPen(look.muted)
         painter.setFont(font(11))
         name = f"{slide.source.name}[{slide.channels[channel] + 1}]"
-        name = name if elided(painter, name, self._pitch) == name else name[name.rindex("[") :]
+        name = name if elided(painter, name, self._pitch - 4) == name else name[name.rindex("[") :]
         for box, words in ((above, name), (kernel, "×"), (below, "=")):
             painter.drawText(QRectF(whole.x(), box.y() - text, self._pitch, text), CENTRED, words)
         if channel:

@@ -39,7 +39,8 @@ class Stage(QWidget):
         )
         self.channels = Channels()
         self.channels.chosen.connect(self._choose_channel)
-        self.input.moved.connect(self._steer_by_input)
+        for signal in (self.input.moved, self.channels.moved):
+            signal.connect(self._steer_by_input)
         for signal in (self.output.moved, self.result.moved, self.channels.steered):
             signal.connect(self._steer)
         for grid in (*maps, self.patch):

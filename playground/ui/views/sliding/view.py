@@ -84,12 +84,11 @@ class SlidingView(View):
         self.back = tool_button(
             "arrow-left", "Back to all the maps (Esc)", lambda: self.referred.emit("maps", None)
         )
-        what = (self.back, Grow(self.step), Grow(self.map), self.play, forward)
-        picture = (self.pictures.choice, *self.pictures.extras, Grow(self.part), self.absolute)
+        pictures = row(self.pictures.choice, *self.pictures.extras, self.absolute, spacing=4)
+        what = row(self.back, Grow(self.step), Grow(self.map), self.play, forward, pictures)
+        settings.addWidget(self.part, 1)
         settings.addLayout(row(*shift_buttons(self.pictures.shift), spacing=0))
-        self.setLayout(
-            column(row(*what, *picture, spacing=4), settings, Grow(self.stage), spacing=3)
-        )
+        self.setLayout(column(what, settings, Grow(self.stage), spacing=3))
         self._followed: UnitRef | None = None
         self.keep(self.step, self.absolute)
         self.listen(bench.selection.changed, self.hurry)  # it keeps up with the pen
