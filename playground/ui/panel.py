@@ -197,6 +197,7 @@ class View(Panel):
     pane: ClassVar[PaneName] = "main"
     # While a mistake keeps the network from answering, the pane shows that mistake instead.
     needs_working_network: ClassVar[bool] = True
+    shows_layers: ClassVar[bool] = False  # so a projector can do without the network beside it
     exhibit: QWidget | None = None  # what `figure` gives, if that is always the same part
     trimmings: QWidget | None = None  # controls that it does without beside a presented subject
 

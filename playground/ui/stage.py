@@ -174,6 +174,9 @@ class Stage(QSplitter):
             above = self._above if splitter is self.columns[1] else []
             filled = aside and not all(card.isHidden() for card in above)
             folded = [p for p in visible if p.folded or (aside and _too_small(p, filled))]
+            layered = aside and self.subject.front and self.subject.front.shows_layers
+            if layered and self.panes["main"] in visible:  # its pad needs the room
+                folded = [p for p in visible if p in folded or p.name == "network"]
             for index, pane in enumerate(panes, len(above)):
                 if splitter.widget(index) is not pane:
                     splitter.insertWidget(index, pane)

@@ -58,7 +58,7 @@ class Bars(QWidget):
             )
             listed, metrics = self.listed, painter.fontMetrics()
             widest = max((metrics.horizontalAdvance(self.names[n]) for n in listed), default=0)
-            for place, number in enumerate(listed):
+            for place, number in enumerate(listed if self.row(0).height() >= 10 else ()):
                 self._paint_row(painter, self.row(place), number, min(widest, self.width() * 0.45))
 
     def mousePressEvent(self, event: QMouseEvent) -> None:
@@ -88,7 +88,7 @@ class Bars(QWidget):
         painter.setFont(font(11))
         painter.setPen(look.muted)
         painter.drawText(line, LEFT, "Answer")
-        if reading:
+        if reading and line.width() > zoomed(105):
             painter.drawText(line, RIGHT, "Probability" if reading.probabilities else "Output")
         name = reading.text or self.names[reading.winner] if reading else "–"
         painter.setFont(fitted_font(30 if len(name) < 4 else zoomed(17), bold=True))

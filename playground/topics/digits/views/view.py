@@ -22,6 +22,7 @@ from playground.ui.line import Line
 from playground.ui.panel import Numbers, View
 from playground.ui.picture_files import picture_file_in
 from playground.ui.prints import Print
+from playground.ui.theme import zoomed
 from playground.ui.views.bars import Bars
 from playground.ui.widgets import (
     STRETCH,
@@ -37,7 +38,8 @@ from playground.ui.widgets import (
 )
 
 GAP = 8
-BESIDE, BENEATH = 132, 104  # the least room that the paper leaves for the rest
+BESIDE, BENEATH = 132, 100  # the least room that the paper leaves for the rest
+SMALLEST = 190  # paper that leaves room beneath it
 
 
 class Pad(View):
@@ -136,12 +138,17 @@ class Pad(View):
         self.toolbar.receive(event.mimeData())
 
     def resizeEvent(self, event: QResizeEvent) -> None:
-        """The paper is as large a square as fits, and the pictures beneath are as wide."""
-        height = self.height() - self.toolbar.sizeHint().height()
-        side = max(min(height - BENEATH, self.width() - BESIDE, round(0.72 * height)), 170)
+        """The paper is as large a square as fits. In a low pane, what lies beneath it gives way."""
+        height = self.height() - self.toolbar.sizeHint().height() - GAP
+        low = height < zoomed(BENEATH + SMALLEST)
+        for part in (self.received, self.evidence, self._settings):
+            part.setHidden(low)
+        beneath = 0 if low else max(zoomed(BENEATH), round(0.28 * height))
+        side = max(min(height - beneath, self.width() - BESIDE), 100)
+        self._grid.setRowStretch(1, 0 if low else 3)
         self.paper.setFixedWidth(side)
         self.paper.setMaximumHeight(side)
-        self.received.setFixedWidth((side - self.evidence.legend_width - GAP) // 2)
+        self.received.setFixedWidth(max(side - self.evidence.legend_width - GAP, 0) // 2)
         self.evidence.setFixedWidth(self.received.width() + self.evidence.legend_width)
         self.figure().setMaximumSize(2 * side, max(round(side / 0.68), 320))
 
@@ -156,9 +163,9 @@ class Pad(View):
         grid.addWidget(self.bars, 0, 1)
         grid.addLayout(row(self.received, self.evidence, spacing=GAP), 1, 0)
         grid.setColumnStretch(1, 1)
-        grid.addLayout(column(self.normalise, self._teaching, STRETCH), 1, 1)
+        self._grid, self._settings = grid, boxed(column(self.normalise, self._teaching, STRETCH))
+        grid.addWidget(self._settings, 1, 1)
         grid.setRowStretch(0, 8)
-        grid.setRowStretch(1, 3)
         self.setLayout(column(self.toolbar, Grow(row(figure)), STRETCH, margin=2))
 
     def _forget_reading(self) -> None:

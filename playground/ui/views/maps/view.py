@@ -47,7 +47,7 @@ class MapsView(StripView):
     """What each layer makes of the picture. Point at a map to see what feeds it."""
 
     name, title = "maps", "Maps"
-    training_interval = 200
+    training_interval, shows_layers = 200, True
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench, TIP)

@@ -17,9 +17,10 @@ from playground.ui.pixels import fitted_font
 from playground.ui.readout import Readout
 from playground.ui.theme import theme
 from playground.ui.views.sliding.channels import Channels
-from playground.ui.widgets import Grow, boxed, column, row
+from playground.ui.widgets import STRETCH, Grow, boxed, column, row
 
 COLOURS = ("red", "green", "blue")
+MAP_SHARE, CHANNELS_SHARE = 3, 11  # of the width
 
 
 class Stage(QWidget):
@@ -47,13 +48,15 @@ class Stage(QWidget):
             grid.glowing = True
         self._titles = {grid: Line(centred=True) for grid in (*maps, self.patch, self.filter)}
         self._boxes = {
-            grid: boxed(column(title, grid, spacing=0)) for grid, title in self._titles.items()
+            grid: boxed(column(STRETCH, title, Grow(grid, 1000), STRETCH, spacing=0))
+            for grid, title in self._titles.items()
         }
         self.working = QLabel(wordWrap=True, textFormat=Qt.TextFormat.RichText)
         self.working.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Ignored)
         self.formula = Readout()
         source, output, result, patch, kernel = self._boxes.values()
-        above = row(Grow(source, 3), Grow(self.channels, 11), Grow(output, 3), Grow(result, 3))
+        first, *later = (Grow(box, MAP_SHARE) for box in (source, output, result))
+        above = row(first, Grow(self.channels, CHANNELS_SHARE), *later)
         below = row(Grow(patch, 6), Grow(kernel, 7), Grow(self.working, 12))
         self.setLayout(column(Grow(above, 8), Grow(below, 5), self.formula, spacing=4))
         self.slide: Slide | None = None
@@ -96,6 +99,7 @@ class Stage(QWidget):
         self.filter.glowing = slide.weights is None
         self.formula.show_scale(None if absolute else scale, glowing=True)
         self._name_parts(slide)
+        self._fit_maps()
         if not (before and before.node.id == slide.node.id and before.output.shape == shape):
             self.place = _liveliest(slide.output[colour])
         if self.wanted_place and np.less(self.wanted_place, shape[1:]).all():
@@ -135,7 +139,16 @@ class Stage(QWidget):
         self.working.setText(f"<table cellspacing=2>{''.join(map(_table_row, lines))}</table>")
 
     def resizeEvent(self, event: QResizeEvent) -> None:
+        self._fit_maps()
         self.working.setFont(fitted_font(max(min(self.width() / 60, self.height() / 26), 10)))
+
+    def _fit_maps(self) -> None:
+        """A map is no higher than its shape needs, so that its title stays close to it."""
+        maps = [grid for grid in (self.input, self.output, self.result) if grid.isVisibleTo(self)]
+        shares = MAP_SHARE * len(maps) + CHANNELS_SHARE * self.channels.isVisibleTo(self)
+        for grid in maps:
+            high, wide = grid.values.shape
+            grid.setMaximumHeight(max(self.width() * MAP_SHARE * high // (shares * wide), 30))
 
     def _choose_channel(self, channel: int) -> None:
         if self.slide and channel != self.channel:

@@ -36,7 +36,7 @@ class SlidingView(View):
 
     name, title = "sliding", "Sliding"
     pane, needs_working_network = "below", False
-    training_interval = 200
+    training_interval, shows_layers = 200, True
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
