@@ -102,7 +102,7 @@ class Slide:
     def patch(self, colour: int, row: int, column: int) -> Array:
         """What lies under the window, (channels, k, k)."""
         rows, columns = self.under(row, column)
-        return self.padded[colour].take(rows, 1).take(columns, 2)
+        return self.padded.take(rows, 2).take(columns, 3)[colour, ...]
 
     def kept(self, colour: int, row: int, column: int) -> Array:
         """What pooling takes of each cell under the window, (k, k). It adds up to the result."""
