@@ -39,7 +39,7 @@ from playground.ui.widgets import (
 
 GAP = 8
 BESIDE, BENEATH = 132, 100  # the least room that the paper leaves for the rest
-SMALLEST = 190  # paper that leaves room beneath it
+SMALLEST, AMPLE = 190, 280  # the paper that leaves room beneath it, and that leaves more beside it
 
 
 class Pad(View):
@@ -144,7 +144,8 @@ class Pad(View):
         for part in (self.received, self.evidence, self._settings):
             part.setHidden(low)
         beneath = 0 if low else max(zoomed(BENEATH), round(0.28 * height))
-        side = max(min(height - beneath, self.width() - BESIDE), 100)
+        beside = max(BESIDE, min(self.width() - AMPLE, round(0.4 * self.width())))
+        side = max(min(height - beneath, self.width() - beside), 100)
         self._grid.setRowStretch(1, 0 if low else 3)
         self.paper.setFixedWidth(side)
         self.paper.setMaximumHeight(side)
