@@ -31,6 +31,11 @@ def on_screen(value: float, digits: int = 6) -> str:
     return format_number(value, digits).replace("-", "−")
 
 
+def fixed(value: float, places: int, *, sign: str = "", minus: str = "−") -> str:
+    """Always so many decimal places. What rounds to zero has no minus sign."""
+    return f"{value:{sign}z.{places}f}".replace("-", minus)
+
+
 def count(number: int, noun: str, plural: str = "") -> str:
     """`1 unit`, `23,860 weights`, `3 classes`."""
     return f"{number:,} {noun if number == 1 else plural or noun + 's'}"

@@ -3,7 +3,7 @@ import pytest
 from playground.document.settings import Settings
 from playground.errors import SettingError
 from playground.fields import changed
-from playground.numerals import format_number, parse_number
+from playground.numerals import fixed, format_number, parse_number
 
 
 @pytest.mark.parametrize(
@@ -30,3 +30,8 @@ def test_rounding_noise_is_never_shown():
 def test_settings_are_read_from_typed_text():
     settings = changed(Settings(), epochs="1,000", loss="Cross entropy", shuffle="no", l2="0,001")
     assert settings == Settings(epochs=1000, loss="cross_entropy", shuffle=False, l2=0.001)
+
+
+def test_what_rounds_to_zero_has_no_minus_sign():
+    assert fixed(-0.0004, 3) == fixed(-0.0004, 3, minus="-") == "0.000"
+    assert [fixed(value, 2, sign="+") for value in (-0.001, -0.5)] == ["+0.00", "−0.50"]

@@ -15,7 +15,7 @@ from playground.training.scores import scores
 
 # By heading, the key and the format of a figure.
 _CLASS_COLUMNS = {"accuracy": ("accuracy", ".2%"), "baseline": ("baseline", ".2%")}
-_REGRESSION_COLUMNS = {"R²": ("r2", ".4f")}
+_REGRESSION_COLUMNS = {"R²": ("r2", "z.4f")}
 
 
 def add_arguments(parser: ArgumentParser) -> None:

@@ -12,7 +12,7 @@ from playground.document.document import Document
 from playground.explain.scores.yardsticks import r_squared
 from playground.fields import fields_of, idle_settings
 from playground.nn.layers import Input, Neurons, shape_text
-from playground.numerals import format_number
+from playground.numerals import fixed, format_number
 from playground.training.curves import last_scores
 from playground.training.scores import scores
 from playground.training.sweeps import Measure, Spread, Sweep
@@ -64,7 +64,7 @@ def results(
         if score.accuracy is not None:
             found[f"{name.capitalize()} accuracy"] = figure_text(score.accuracy, "accuracy")
         elif (explained := r_squared(document, name, most)) is not None:
-            found[f"{name.capitalize()} R²"] = f"{explained:.3f}"
+            found[f"{name.capitalize()} R²"] = fixed(explained, 3, minus="-")
     for name, score in scored.items():
         found[f"{name.capitalize()} loss"] = figure_text(score.loss, "loss")
     return found

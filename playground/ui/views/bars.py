@@ -8,7 +8,7 @@ from PySide6.QtGui import QColor, QKeyEvent, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QToolTip, QWidget
 
 from playground.explain.pictures.evidence import Reading
-from playground.numerals import on_screen
+from playground.numerals import fixed, on_screen
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.pixels import ARROWS, LEFT, RIGHT, elided, fitted_font
 from playground.ui.theme import font, theme, zoomed
@@ -127,4 +127,4 @@ def _worded(reading: Reading, number: int) -> str:
     value = reading.values[number]
     if reading.probabilities:
         return f"{value:.1%}" if value < 0.9995 else "100%"
-    return f"{value:.2f}".replace("-", "−") if abs(value) < 100 else on_screen(value, 3)
+    return fixed(value, 2) if abs(value) < 100 else on_screen(value, 3)

@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QMouseEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
+from playground.numerals import fixed
 from playground.topics.driving.roads import DIRECTIONS, HARDEST_TURN
 from playground.ui.chart.strokes import stroke
 from playground.ui.theme import font, theme, zoomed
@@ -26,7 +27,8 @@ class Bump(QWidget):
 
     def mouseMoveEvent(self, event: QMouseEvent) -> None:
         unit = min(max(int(event.position().x() / self.width() * DIRECTIONS), 0), DIRECTIONS - 1)
-        numbers = f"Output {unit + 1} is {self.outputs[unit]:.2f}, target {self.wanted[unit]:.2f}."
+        output, target = fixed(self.outputs[unit], 2), fixed(self.wanted[unit], 2)
+        numbers = f"Output {unit + 1} is {output}, target {target}."
         describe(self, "Steering outputs", f"{numbers}\n{TIP}")
 
     def paintEvent(self, event: QPaintEvent) -> None:

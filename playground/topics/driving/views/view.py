@@ -16,7 +16,7 @@ from playground.explain.pictures.detectors import unit_weights
 from playground.fields import fields_of
 from playground.live.frames import FRAME_MILLISECONDS
 from playground.live.workbench import Workbench
-from playground.numerals import count, on_screen
+from playground.numerals import count, fixed, on_screen
 from playground.topics.driving.car import LANE, PUSH, Car, turned_wheel, watchers, with_frames
 from playground.topics.driving.roads import FIRST_UNSEEN_ROAD, Roads, bumps
 from playground.topics.driving.views.bump import Bump
@@ -211,7 +211,7 @@ class Drive(View):
         self.retina.show_pictures(glance.retina[None], ["Retina"])
         if node := self._watchers:
             outputs = enumerate(self._model.read(glance.retina[None], [node])[node][0], 1)
-            self.units.captions = [f"Unit {n}: {a:+.2f}".replace("-", "−") for n, a in outputs]
+            self.units.captions = [f"Unit {n}: {fixed(a, 2, sign='+')}" for n, a in outputs]
         if self.units.spot is None:
             self._point(None)
         self.figure().update()

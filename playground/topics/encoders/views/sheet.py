@@ -15,7 +15,7 @@ from playground.explain.surface.descent import descent_of
 from playground.explain.wording import output_names
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
-from playground.numerals import on_screen
+from playground.numerals import fixed, on_screen
 from playground.topics.encoders.codes import Codes, as_bits, codes_of, output_errors
 from playground.training.timeline import Timeline
 from playground.ui.chart.axes import epoch_range, rounded_up
@@ -91,7 +91,7 @@ class CodeTable(QWidget):
                 if not isinstance(value, str):
                     painter.fillRect(cell, ramp_colour(min(max(value, -1), 1) / 2 + 0.5, stops))
                 painter.setPen(theme().text if row else theme().muted)
-                text = value if isinstance(value, str) else f"{value:.2f}".replace("-", "−")
+                text = value if isinstance(value, str) else fixed(value, 2)
                 painter.drawText(cell, CENTRED, text)
 
 

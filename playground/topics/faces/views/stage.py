@@ -6,6 +6,7 @@ from PySide6.QtGui import QColor, QImage, QKeyEvent, QMouseEvent, QPainter, QPai
 from PySide6.QtWidgets import QWidget
 
 from playground.arrays import Array
+from playground.numerals import fixed
 from playground.topics.faces.replay import Sight
 from playground.topics.faces.scan import Box
 from playground.ui.colours import picture_image
@@ -117,7 +118,7 @@ class Stage(QWidget):
             tile.translate(0, side + CAPTION)
         painter.setFont(fitted_font(min(max(side / 10, 11), 12), bold=True))
         painter.setPen(look.positive if sight.output > 0 else look.negative)
-        output = f"Output {sight.output:+.2f}".replace("-", "−")
+        output = f"Output {fixed(sight.output, 2, sign='+')}"
         painter.drawText(QPointF(left, tile.top() + 12), output)
 
     def _paint_pyramid(self, painter: QPainter, tile: QRectF, sight: Sight) -> None:

@@ -16,7 +16,7 @@ from playground.document.document import Document
 from playground.document.options import with_options
 from playground.fields import fields_of
 from playground.live.workbench import Workbench
-from playground.numerals import count
+from playground.numerals import count, fixed
 from playground.topics.faces.bootstrap import false_alarms, with_false_alarms
 from playground.topics.faces.examples import Faces, faces_of
 from playground.topics.faces.replay import hit_under, replayed, sight_at, sight_of_hit
@@ -92,7 +92,7 @@ class Scan(View):
         data, photo = faces_of(document), self._photo
         with QSignalBlocker(self.threshold):
             self.threshold.setValue(round(100 * data.threshold))
-        self._value.setText(f"{data.threshold:.2f}".replace("-", "−"))
+        self._value.setText(fixed(data.threshold, 2))
         if photo is None:
             self.evaluate_if_new((), partial(_read, SAMPLE), self._show_photo, "sample")
             return
