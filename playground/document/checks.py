@@ -42,6 +42,12 @@ def obstacle(document: Document) -> str | None:
     return next((problem.message for problem in problems(document) if problem.fatal), None)
 
 
+def output_ids(document: Document) -> set[str]:
+    """The end of a chain does not count while it is still waiting for its output."""
+    unfinished = Problem(None, UNFINISHED) in problems(document)
+    return set() if unfinished else {node.id for node in document.graph.outputs}
+
+
 def require_working(document: Document) -> None:
     if reason := obstacle(document):
         raise PlaygroundError(reason)

@@ -8,6 +8,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from playground.arrays import Array
+from playground.document.checks import output_ids
 from playground.document.document import Document, Position
 from playground.document.edits import reset, with_graph
 from playground.engine.plan import Plan
@@ -64,7 +65,7 @@ def renamed(document: Document, node_id: str, name: str) -> Document:
 
 def with_outputs(document: Document, ids: Collection[str], output: bool) -> Document:
     """Ends that were outputs only for want of marked ones are marked, so that they stay so."""
-    outputs = {node.id for node in document.graph.outputs}
+    outputs = output_ids(document)
     outputs = outputs.union(ids) if output else outputs.difference(ids)
     return with_nodes(
         document, document.graph.by_id, lambda node: replace(node, output=node.id in outputs)

@@ -104,3 +104,14 @@ def test_a_badge_opens_the_activations(open_window, example, node):
     settle(hands.window)
     changed = set(hands.bench.document.graph.nodes) - set(before.nodes)
     assert [(each.id, each.activation) for each in changed] == [(node, "sigmoid")]
+
+
+def test_the_end_of_an_unfinished_chain_is_not_ticked_as_an_output(hands, note):
+    click(panel(hands, "Data").tiles[Points, "spiral"])
+    for tag, x, y in (("input", 90, 170), ("input", 90, 290), ("neurons", 250, 170)):
+        hands.drop(tag, QPointF(x, y))
+    box = hands.window.desk.sidebar.inspector.output
+    assert note() == [UNFINISHED] and box.isVisible() and not box.isChecked()
+    box.click()
+    settle(hands.window)
+    assert box.isChecked() and hands.bench.document.graph["h1"].output

@@ -6,7 +6,7 @@ from functools import partial
 from PySide6.QtWidgets import QWidget
 
 from playground.document.blocks import block_of, blocks_among, blocks_around
-from playground.document.checks import obstacle
+from playground.document.checks import obstacle, output_ids
 from playground.document.document import Document
 from playground.document.nodes import are_frozen, are_off, with_outputs
 from playground.explain.wording import answers_text
@@ -92,7 +92,7 @@ class Inspector(Panel):
         self._summary.setVisible(bool(summary))
         weights, units = do.chosen_weights(), do.chosen_units() if focus.nodes else {}
         computing = [node for node in focus.nodes if not isinstance(graph[node].kind, Input)]
-        outputs = {node.id for node in graph.outputs}
+        outputs = output_ids(document)
         for box, offered, ticked in (
             (self.frozen, weights, are_frozen(document, weights)),
             (self.off, units, are_off(document, units)),
