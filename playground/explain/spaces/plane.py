@@ -15,6 +15,7 @@ from playground.document.document import Document
 
 THUMBNAIL_SIDE = 24
 MOST_THUMBNAIL_UNITS = 400
+FEW_POINTS = 16
 _NO_MASK: Any = np.ma.nomask
 
 
@@ -86,7 +87,7 @@ def bounds_around(points: Array, square: bool = True) -> Bounds:
         return Bounds(-1, 1, -1, 1)
     low, high = points.min(axis=0), points.max(axis=0)
     # A few points, such as a gate's, need room around them for the lines that part them.
-    middle, halves = (low + high) / 2, (0.57 if len(points) > 16 else 0.8) * (high - low)
+    middle, halves = (low + high) / 2, (0.57 if len(points) > FEW_POINTS else 0.8) * (high - low)
     if (square and halves.max() < 4 * halves.min()) or not halves.min():
         halves[:] = halves.max() or 1
     halves = np.maximum(halves, 1e-6 * np.abs(middle))  # axes need ends that can be told apart

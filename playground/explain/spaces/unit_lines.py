@@ -39,6 +39,11 @@ class Equation(NamedTuple):
     bias: WeightRef | None
     held: float  # what the other inputs add
 
+    def nearest_to(self, point: Array) -> Array:
+        """The point of its line that is closest. The slopes must not all be zero."""
+        away = (self.slopes @ point + self.constant) / (self.slopes @ self.slopes)
+        return np.asarray(point - away * self.slopes)
+
     def written(self, names: list[str]) -> str:
         """`0.5·x1 + 0.5·x2 − 0.75`"""
         terms = [f"{on_screen(w, 3)}·{name}" for w, name in zip(self.slopes, names, strict=True)]

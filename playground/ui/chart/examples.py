@@ -1,7 +1,10 @@
 """Examples as points: the class gives shape and colour, and the set gives the style."""
 
+from collections.abc import Callable
+
 import numpy as np
 from PySide6.QtGui import QColor, QPainter
+from PySide6.QtWidgets import QToolButton
 
 from playground.arrays import Array
 from playground.data.dataset import SETS, Dataset
@@ -10,6 +13,7 @@ from playground.ui.chart.legend import Key
 from playground.ui.chart.marks import SET_STYLES, Mark, draw_marks
 from playground.ui.colours import class_colour, ramp_colour, signed_stops, tinted
 from playground.ui.theme import theme
+from playground.ui.widgets import tool_button
 
 MOST_CLASS_KEYS = 10
 VALUE_STEPS = 16
@@ -54,6 +58,15 @@ def draw_mistakes(painter: QPainter, pixels: Array, among: int) -> None:
     draw_marks(painter, Mark(colour.name(QColor.NameFormat.HexArgb), "ring", radius=radius), pixels)
 
 
+def example_toggles(changed: Callable[[], object]) -> tuple[QToolButton, QToolButton]:
+    return (
+        tool_button("set-all", "Also show the tuning and test examples", changed, True),
+        tool_button(
+            "circle-double", "Ring the examples that the network gets wrong", changed, True
+        ),
+    )
+
+
 def value_stops() -> tuple[str, ...]:
     """As the signed colours, but a point whose value is zero must not vanish."""
     negative, _, positive = signed_stops()
@@ -65,7 +78,7 @@ def point_radius(points: int) -> float:
     return radius * theme().zoom
 
 
-def example_keys(dataset: Dataset, all_sets: bool = True, rings: bool = True) -> list[Key]:
+def example_keys(dataset: Dataset, all_sets: bool, rings: bool) -> list[Key]:
     classes = dataset.schema.classes
     keys = [Key("Class")] if classes else []
     for number, name in enumerate(classes[:MOST_CLASS_KEYS]):

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from PySide6.QtCore import QPointF
 
-from tests.ui.driving import settle
+from tests.ui.driving import click, settle
 from tests.ui.views.pointing import drag, pixel, shown, trained
 
 
@@ -21,6 +21,8 @@ def test_points_lie_at_the_outputs_of_the_chosen_layer(open_window):
 def test_a_point_stands_for_its_picture(open_window):
     window = open_window("digits-mlp")
     view = shown(window, "hidden")
+    click(view.show_sets)
+    settle(window)
     space = view.picture.space
     outermost = space.points[:, 0].argmax()
     row, point = space.rows[outermost], space.points[outermost]
@@ -30,3 +32,15 @@ def test_a_point_stands_for_its_picture(open_window):
     assert window.bench.selection.focus.probe * 255 == pytest.approx(
         space.document.dataset.inputs[row]
     )
+
+
+def test_other_sets_and_rings_come_on_request(open_window):
+    window = open_window("circle")
+    view, dataset = shown(window, "hidden"), window.bench.document.dataset
+    assert set(view.picture.space.rows[view.picture.drawn]) == set(dataset.rows["train"])
+    for toggle in (view.show_rings, view.show_sets):
+        before = view.chart.grab(view.chart.axes.area.toRect()).toImage()
+        click(toggle)
+        settle(window)
+        assert view.chart.grab(view.chart.axes.area.toRect()).toImage() != before
+    assert len(view.picture.drawn) == len(dataset.answers)

@@ -16,11 +16,13 @@ from playground.document.document import Document
 from playground.document.locks import locks_of
 from playground.explain.spaces import boundary
 from playground.explain.spaces.boundary import Decisions
-from playground.explain.spaces.plane import Bounds, Plane, Ruler, bounds_around
+from playground.explain.spaces.plane import FEW_POINTS, Bounds, Plane, Ruler, bounds_around
+from playground.explain.spaces.unit_lines import equation_of, first_units
 from playground.explain.surface.landscape import cost_of
 from playground.explain.wording import held_text, input_names, output_names, output_rulers
 from playground.graph.names import unit_name
 from playground.live.workbench import Workbench
+from playground.ui.chart.examples import example_toggles
 from playground.ui.chart.strokes import nearest
 from playground.ui.keeping import Kept, attribute
 from playground.ui.panel import Numbers, View
@@ -63,12 +65,7 @@ class Boundary(View):
         self.show_lines = tool_button(
             "vector-line", "Show each first-layer unit's line and half-plane", self.invalidate, True
         )
-        self.show_sets = tool_button(
-            "set-all", "Also show the tuning and test examples", self.invalidate, True
-        )
-        self.show_rings = tool_button(
-            "circle-double", "Ring the examples that the network gets wrong", self.invalidate, True
-        )
+        self.show_sets, self.show_rings = example_toggles(self.invalidate)
         self.fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
         self._tools = boxed(
             row(self.show_sets, self.show_rings, self.show_lines, self.fit, spacing=0)
@@ -135,7 +132,7 @@ class Boundary(View):
         same_plane = self._framed and self._framed[1] == shown
         painted = isinstance(document.data, Rows) and (chart.dragging or chart.home.holds(points))
         if not (same_plane and painted):
-            chart.home = bounds_around(points, square=chart.is_map)
+            chart.home = bounds_around(self._with_line(document, points), square=chart.is_map)
             chart.equal_scales = chart.is_map and chart.home.is_square
         if not same_plane:
             chart.look_at(None)
@@ -145,6 +142,17 @@ class Boundary(View):
         rulers = [Ruler.at(schema.input_scaling, axis) for axis in chart.plane.axes]
         rulers.append(Ruler.at(schema.target_scaling, chart.output))
         chart.titles, chart.rulers = (titles[0], titles[1]), (rulers[0], rulers[1])
+
+    def _with_line(self, document: Document, points: Array) -> Array:
+        """A lone unit's line is framed too if it just misses a few points, such as a gate's."""
+        units, chart = first_units(document.graph), self.chart
+        if chart.is_map and len(units) == 1 and 0 < len(points) < FEW_POINTS:
+            equation = equation_of(document, chart.plane, *units[0])
+            if equation and equation.slopes.any():
+                foot = equation.nearest_to(middle := points.mean(axis=0))
+                if np.hypot(*(foot - middle)) < 1.5 * np.ptp(points, axis=0).max():
+                    return np.vstack([points, foot])
+        return points
 
     def _write_caption(self, document: Document) -> None:
         plane, dataset = self.chart.plane, document.dataset

@@ -1,9 +1,10 @@
 """The picture of a hidden space: examples, the bent grid, and what the next layer makes of it."""
 
+import numpy as np
 from PySide6.QtCore import QPointF, QRectF, Qt
 from PySide6.QtGui import QPainter
 
-from playground.data.dataset import as_numbers
+from playground.data.dataset import TRAIN, as_numbers
 from playground.explain.spaces.boundary import Decisions
 from playground.explain.spaces.hidden import HiddenSpace
 from playground.explain.spaces.plane import Bounds
@@ -26,14 +27,19 @@ Found = tuple[HiddenSpace, Bounds, Decisions | None, list[UnitLine]]
 
 
 class SpacePicture(Layer):
-    def __init__(self, chart: Chart, bench: Workbench, found: Found) -> None:
+    def __init__(
+        self, chart: Chart, bench: Workbench, found: Found, all_sets: bool, rings: bool
+    ) -> None:
         super().__init__(chart, bench)
         self.space, _, decided, self.lines = found
         self.decisions = shades_of(self.space.document, decided) if decided else None
+        self._all_sets, self._rings = all_sets, rings
+        sets = self.space.document.dataset.membership[self.space.rows]
+        self.drawn = np.flatnonzero((sets == TRAIN) | all_sets)  # places among the space's rows
 
     def legend(self) -> Legend:
         keys: list[Entry] = [self.decisions.scale] if self.decisions else []
-        keys += example_keys(self.space.document.dataset)
+        keys += example_keys(self.space.document.dataset, self._all_sets, self._rings)
         if len(self.space.grid):
             keys.append(Key("input grid", Mark(_grid_colour(), "line")))
         return keys + unit_line_keys() if self.lines else keys
@@ -66,7 +72,8 @@ class SpacePicture(Layer):
         return f"{example_text(document.dataset, row)}\nSeen at ({place})\n{answer}"
 
     def _index_at(self, at: QPointF) -> int | None:
-        return nearest(self.chart.axes.to_pixels(self.space.points), at)
+        found = nearest(self.chart.axes.to_pixels(self.space.points[self.drawn]), at)
+        return None if found is None else int(self.drawn[found])
 
     def probe(self, at: QPointF) -> None:
         if (index := self._index_at(at)) is not None:
@@ -79,9 +86,10 @@ class SpacePicture(Layer):
             self.decisions.draw(painter, axes)
         stroke(painter, axes.to_pixels(space.grid), _grid_colour(), 0.8)
         draw_unit_lines(painter, axes, self.lines)
-        pixels = axes.to_pixels(space.points)
-        draw_mistakes(painter, pixels[space.wrong], len(pixels))
-        draw_examples(painter, space.document.dataset, space.rows, pixels)
+        pixels = axes.to_pixels(space.points[self.drawn])
+        if self._rings:
+            draw_mistakes(painter, pixels[space.wrong[self.drawn]], len(pixels))
+        draw_examples(painter, space.document.dataset, space.rows[self.drawn], pixels)
 
 
 def _grid_colour() -> str:

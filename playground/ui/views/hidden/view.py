@@ -15,10 +15,11 @@ from playground.explain.spaces.plane import Bounds, steadied
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart
+from playground.ui.chart.examples import example_toggles
 from playground.ui.pages import stacked
 from playground.ui.panel import Numbers, View
 from playground.ui.views.hidden.space import Found, SpacePicture
-from playground.ui.widgets import STRETCH, Choice, check_box, column, label, row, tool_button
+from playground.ui.widgets import STRETCH, Choice, boxed, check_box, column, label, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 48, 200
 MOST_ACTIVATIONS = 1_000_000
@@ -42,12 +43,14 @@ class Hidden(View):
         self.as_codes = check_box(
             "As codes", "Show a table of codes rather than points", self.invalidate, checked=True
         )
-        self._fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
-        bar = row(label("Layer", "muted"), self.layer, self.as_codes, STRETCH, self._fit)
+        fit = tool_button("fit-to-screen-outline", "Show all the points (Home)", self._refit)
+        self.show_sets, self.show_rings = example_toggles(self.invalidate)
+        self._tools = boxed(row(self.show_sets, self.show_rings, fit, spacing=0))
+        bar = row(label("Layer", "muted"), self.layer, self.as_codes, STRETCH, self._tools)
         self.setLayout(column(bar, self._pages, spacing=2))
         self._chosen = ""  # a node of the layer; the last layer is shown until one is chosen
         self._selected: tuple[str, ...] = ()
-        self.keep(self.layer, self.as_codes)
+        self.keep(self.layer, self.as_codes, self.show_sets, self.show_rings)
         self.listen(bench.opened, self._start_afresh)
 
     @staticmethod
@@ -76,7 +79,8 @@ class Hidden(View):
             self._pages.addWidget(self.sheet)
         sheet = self.sheet if sheets and self.as_codes.isChecked() else None
         self.as_codes.setVisible(bool(sheets))
-        self._fit.setVisible(not sheet)
+        self._tools.setVisible(not sheet)
+        self.show_rings.setEnabled(bool(document.data.schema.classes))
         self._pages.setCurrentWidget(sheet or self.chart)
         asked = (document, layer, sheet, self.chart.chosen, self.bench.training)
         if sheet:
@@ -86,7 +90,8 @@ class Hidden(View):
             side = LIVE_SIDE if self.bench.training else FINE_SIDE
             before = (self._space, self.chart.home, self.chart.chosen)
             look = partial(_look_inside, document, layer, *before, side)
-            self.evaluate_if_new(asked, look, self._show)
+            marks = self.show_sets.isChecked(), self.show_rings.isChecked()
+            self.evaluate_if_new((*asked, marks), look, partial(self._show, *marks))
 
     @property
     def _space(self) -> HiddenSpace | None:
@@ -115,17 +120,17 @@ class Hidden(View):
         self.picture, self.chart.layers, self.chart.caption = None, [], ""
         self._choose("")
 
-    def _show(self, found: Found) -> None:
+    def _show(self, all_sets: bool, rings: bool, found: Found) -> None:
         space, self.chart.home, decided, lines = found
         self.chart.titles = space.titles
-        notes = [sample_note(space.document.dataset, space.rows)]
+        self.picture = SpacePicture(self.chart, self.bench, found, all_sets, rings)
+        notes = [sample_note(space.document.dataset, space.rows[self.picture.drawn], all_sets)]
         if space.width > 2:
             kept = f"{space.share_kept:.0%} of their variance"
             notes.append(f"{space.width:,} dimensions, flattened: {kept} shows.")
         if (decided or lines) and not space.exact:
             notes.append("Points lie off the plane that the lines are drawn for.")
         self.chart.caption = " ".join(filter(None, notes))
-        self.picture = SpacePicture(self.chart, self.bench, found)
         self.chart.layers = [self.picture]
         self.chart.update()
 
