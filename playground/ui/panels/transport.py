@@ -5,7 +5,7 @@ from functools import partial
 from typing import cast, get_args
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QSlider
+from PySide6.QtWidgets import QSlider, QWidget
 
 from playground.document.document import Document
 from playground.document.edits import redrawn, reset
@@ -21,8 +21,8 @@ from playground.ui.panels.figures import FiguresPanel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.theme import icon, presenting, theme, zoomed
 from playground.ui.widgets import (
-    STRETCH,
     Choice,
+    Grow,
     action,
     boxed,
     button,
@@ -79,7 +79,7 @@ class Transport(Panel):
             self.reset.setText("")
             self.redraw.hide()
             pace.hide()
-        self.setLayout(row(self.controls, STRETCH, self.figures, spacing=4))
+        self.setLayout(row(self.controls, Grow(QWidget()), self.figures, spacing=4))
         self.listen(bench.stopped, self._explain)
 
     def menus(self) -> Menus:
