@@ -1,4 +1,4 @@
-"""Film the real window as it learns `circle`, for the README: `python -m tools.readme_animation`."""
+"""Films the window as it learns, for the README: `python -m tools.readme_animation`."""
 
 from pathlib import Path
 
