@@ -18,8 +18,8 @@ from playground.formats.examples import example_paths, thumbnail_path
 from playground.training.trainer import Trainer
 from playground.ui.chart.canvas import Chart
 from playground.ui.course.gallery import PICTURE_HEIGHT
-from playground.ui.offscreen import offscreen_view
-from playground.ui.saving import SHARPNESS, picture
+from playground.ui.files.offscreen import offscreen_view
+from playground.ui.files.saving import SHARPNESS, picture
 from playground.ui.startup import application
 from playground.ui.theme import THEMES, theme, use_theme
 from playground.ui.views.catalogue import views_for

@@ -69,8 +69,8 @@ def _examples(network: Network, arguments: Namespace, progress: Progress) -> Non
 def _view(network: Network, arguments: Namespace, progress: Progress) -> None:
     with on_interrupt(_end_at_once):
         # Qt is loaded only for the formats that need it.
-        from playground.ui.offscreen import offscreen_view
-        from playground.ui.saving import save_view
+        from playground.ui.files.offscreen import offscreen_view
+        from playground.ui.files.saving import save_view
 
         with offscreen_view(network.document, arguments.view or "network") as view:
             save_view(view, arguments.out)
@@ -79,7 +79,7 @@ def _view(network: Network, arguments: Namespace, progress: Progress) -> None:
 def _animation(network: Network, arguments: Namespace, progress: Progress) -> None:
     with on_interrupt(_end_at_once):
         from playground.formats.animation import as_gif, retrained
-        from playground.ui.filming import film, liveliest_view
+        from playground.ui.files.filming import film, liveliest_view
 
         document = network.document
         view = arguments.view or liveliest_view(document)

@@ -11,8 +11,8 @@ from playground.formats.examples import DEFAULT_EXAMPLE
 from playground.formats.hub import missing_from
 from playground.formats.nnpg import SUFFIX
 from playground.ui.application import show
-from playground.ui.downloading import has_weights_for
-from playground.ui.plugins import with_plugins
+from playground.ui.files.downloading import has_weights_for
+from playground.ui.shell.plugins import with_plugins
 from playground.ui.startup import application
 
 

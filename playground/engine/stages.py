@@ -99,18 +99,18 @@ def _without_waste(graph: Graph, nodes: list[Node]) -> Iterator[list[Node]]:
     """Start a new group rather than pad a large matrix that would be mostly empty."""
     shapes = flow_of(graph).shapes
     group: list[Node] = []
-    heard: dict[str, int] = {}
+    inputs: dict[str, int] = {}
     units = cells = 0
     for node in nodes:
         width = shapes[node.id][0]
         own = {source: prod(shapes[source]) for source in _sources(graph, node)}
         own_cells = width * sum(own.values())
-        padded = (units + width) * sum((heard | own).values())
+        padded = (units + width) * sum((inputs | own).values())
         if group and padded > max(SMALL_MATRIX, 2 * (cells + own_cells)):
             yield group
-            group, heard, units, cells = [], {}, 0, 0
+            group, inputs, units, cells = [], {}, 0, 0
         group.append(node)
-        heard |= own
+        inputs |= own
         units += width
         cells += own_cells
     yield group

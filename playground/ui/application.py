@@ -6,7 +6,7 @@ import sys
 from pathlib import Path
 
 from playground.document.document import Document
-from playground.ui.clock import collect_garbage_on_this_thread
+from playground.ui.shell.clock import collect_garbage_on_this_thread
 from playground.ui.startup import application
 from playground.ui.window import MainWindow
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from PySide6.QtWidgets import QAbstractButton, QLineEdit, QSlider, QTabBar
 
-from playground.ui.widgets import Choice
+from playground.ui.widgets.controls import Choice
 
 Control = Choice | QAbstractButton | QLineEdit | QSlider | QTabBar
 

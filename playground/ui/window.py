@@ -16,21 +16,19 @@ from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.atomic import fingerprint
 from playground.live.workbench import Workbench
-from playground.ui.clicker import Clicker
-from playground.ui.clock import FrameClock
 from playground.ui.course.navigation import Course
-from playground.ui.desk import Desk
-from playground.ui.dialogs import reporting, run_dialog
-from playground.ui.dropping import accept_as_copy
-from playground.ui.export_menu import ExportMenu
-from playground.ui.forms import Refusal
-from playground.ui.pane import UNLIMITED
+from playground.ui.files.dropping import accept_as_copy
+from playground.ui.files.export_menu import ExportMenu
+from playground.ui.files.recent import RecentFiles
+from playground.ui.files.recovery import Recovery
 from playground.ui.panel import Menus, listen
-from playground.ui.plugins import Plugins, loaded
 from playground.ui.preferences import preferences, saved_state
-from playground.ui.recent import RecentFiles
-from playground.ui.recovery import Recovery
-from playground.ui.tab_order import tab_on
+from playground.ui.shell.clicker import Clicker
+from playground.ui.shell.clock import FrameClock
+from playground.ui.shell.desk import Desk
+from playground.ui.shell.pane import UNLIMITED
+from playground.ui.shell.plugins import Plugins, loaded
+from playground.ui.shell.tab_order import tab_on
 from playground.ui.theme import (
     DARK,
     LIGHT,
@@ -41,9 +39,11 @@ from playground.ui.theme import (
     theme,
     use_theme,
 )
-from playground.ui.unfinished import drop_typing, enter_typing
-from playground.ui.waiting import Progress
-from playground.ui.widgets import action, button
+from playground.ui.widgets.controls import action, button
+from playground.ui.widgets.dialogs import reporting, run_dialog
+from playground.ui.widgets.forms import Refusal
+from playground.ui.widgets.unfinished import drop_typing, enter_typing
+from playground.ui.widgets.waiting import Progress
 
 Key = QKeySequence.StandardKey
 MENUS = ("File", "Edit", "Network", "Train", "View", "Lesson", "Help")

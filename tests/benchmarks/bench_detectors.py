@@ -43,7 +43,7 @@ def redrawing():
 
 def oversized():
     """The time until each view is complete."""
-    from playground.ui.offscreen import offscreen_view
+    from playground.ui.files.offscreen import offscreen_view
 
     pictures = np.random.default_rng(0).random((5_000, 1, 28, 28), np.float32)
     networks = {

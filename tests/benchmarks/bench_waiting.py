@@ -11,7 +11,7 @@ from PIL import Image
 from PySide6.QtCore import QEventLoop, QSettings, QTimer
 
 import playground
-from playground.ui import export_menu
+from playground.ui.files import export_menu
 from playground.ui.importing import flows
 from playground.ui.importing.preview import Preview
 from playground.ui.preferences import own_folder

@@ -45,7 +45,7 @@ def window_on(source):
     import os
 
     from playground.formats.opening import open_source
-    from playground.ui.clock import collect_garbage_on_this_thread
+    from playground.ui.shell.clock import collect_garbage_on_this_thread
     from playground.ui.startup import application
     from playground.ui.window import MainWindow
     from tests.ui.driving import settle

@@ -8,7 +8,9 @@ from playground.engine.threads import one_blas_thread
 
 
 def blas_threads():
-    return {each["num_threads"] for each in threadpool_info() if each["user_api"] == "blas"}
+    """NumPy's. SciPy brings a BLAS of its own, which no network uses."""
+    found = (each for each in threadpool_info() if each["user_api"] == "blas")
+    return {each["num_threads"] for each in found if "scipy.libs" not in each["filepath"]}
 
 
 def limited():

@@ -23,7 +23,7 @@ from playground.ui.course.goal_form import KINDS
 from playground.ui.course.help import Help
 from playground.ui.course.worksheet import Worksheet
 from playground.ui.importing.preview import Preview
-from playground.ui.waiting import Progress
+from playground.ui.widgets.waiting import Progress
 
 MOST_LINKS = 100
 CONTROLS = (

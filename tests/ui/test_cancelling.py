@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QDialog
 
 from playground.formats.exporting import write_together
 from playground.live.evaluations import Abandoned
-from playground.ui import export_menu
+from playground.ui.files import export_menu
 from playground.ui.importing import flows
-from playground.ui.waiting import Progress, waited_for
+from playground.ui.widgets.waiting import Progress, waited_for
 
 
 @pytest.fixture

@@ -13,7 +13,7 @@ from playground.ui.importing import flows
 from playground.ui.importing.columns import USE
 from playground.ui.importing.preview import Preview
 from playground.ui.views.data import DataView
-from playground.ui.waiting import Progress, change_data
+from playground.ui.widgets.waiting import Progress, change_data
 from tests.handwriting import BARRED_SEVEN, ZERO, written
 from tests.ui.driving import click, settle, type_into
 

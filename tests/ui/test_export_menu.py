@@ -9,10 +9,11 @@ import playground
 from playground.document.edits import with_settings
 from playground.errors import PlaygroundError
 from playground.formats import animation
-from playground.ui import application, export_menu
-from playground.ui.export_menu import ExportMenu
-from playground.ui.filming import film
-from playground.ui.waiting import Progress
+from playground.ui import application
+from playground.ui.files import export_menu
+from playground.ui.files.export_menu import ExportMenu
+from playground.ui.files.filming import film
+from playground.ui.widgets.waiting import Progress
 from playground.ui.window import MainWindow
 from tests.ui.driving import wait_for_training
 

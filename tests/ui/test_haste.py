@@ -11,8 +11,8 @@ import playground
 from playground.document.options import with_options
 from playground.formats import nnpg
 from playground.formats.opening import open_source
-from playground.ui import files
-from playground.ui.dialogs import Answer
+from playground.ui.files import documents as files
+from playground.ui.widgets.dialogs import Answer
 from tests.ui.driving import click, settle, type_into
 
 

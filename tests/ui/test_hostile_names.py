@@ -16,8 +16,8 @@ from playground.document.building import with_data
 from playground.document.lesson import Blank, Calculation, Lesson
 from playground.formats.examples import example_paths
 from playground.formats.opening import open_source
-from playground.ui.offscreen import offscreen_view
-from playground.ui.saving import save_view
+from playground.ui.files.offscreen import offscreen_view
+from playground.ui.files.saving import save_view
 from playground.ui.views.catalogue import all_views
 from tests.formats.networks import HOSTILE
 

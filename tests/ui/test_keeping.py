@@ -3,7 +3,7 @@
 import pytest
 
 from playground.ui.keeping import kept
-from playground.ui.widgets import Choice
+from playground.ui.widgets.controls import Choice
 from tests.ui.driving import click, settle, type_into
 
 

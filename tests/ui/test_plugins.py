@@ -12,8 +12,8 @@ from playground.document.edits import with_settings
 from playground.document.options import with_options
 from playground.nn.layers import LAYERS
 from playground.ui.editor.commands import Commands
+from playground.ui.files.recovery import Draft
 from playground.ui.panels.code import Code
-from playground.ui.recovery import Draft
 from tests.explain.test_worked import check_all
 from tests.formats.test_onnx_writing import run as onnx_answers
 from tests.formats.test_pytorch_script import check_same_run, run, torch  # noqa: F401
@@ -25,8 +25,10 @@ from tests.ui.driving import click, settle, wait_for_training
 def choosing(homework, monkeypatch):
     """The user agrees to load a plugin, and chooses the homework. Gives what they were told."""
     told = []
-    monkeypatch.setattr("playground.ui.plugins._chosen", lambda _: [homework])
-    monkeypatch.setattr("playground.ui.plugins.ask", lambda *words: told.append(words[2]) or True)
+    monkeypatch.setattr("playground.ui.shell.plugins._chosen", lambda _: [homework])
+    monkeypatch.setattr(
+        "playground.ui.shell.plugins.ask", lambda *words: told.append(words[2]) or True
+    )
     return told
 
 

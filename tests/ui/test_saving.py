@@ -8,8 +8,8 @@ from PySide6.QtTest import QTest
 from PySide6.QtWidgets import QApplication, QLineEdit, QMessageBox
 
 import playground
-from playground.ui import export_menu
 from playground.ui.course.editor import LessonEditor
+from playground.ui.files import export_menu
 from playground.ui.preferences import own_folder
 from tests.ui.driving import click, wait_for_training
 
@@ -167,14 +167,16 @@ def test_save_asks_before_replacing_a_file_that_changed_on_disk(
     window.files.open(path)
     rename(window)
     playground.load("xor").save(path)
-    monkeypatch.setattr("playground.ui.files.ask_where_to_save", lambda *_: tmp_path / "b.nnpg")
+    monkeypatch.setattr(
+        "playground.ui.files.documents.ask_where_to_save", lambda *_: tmp_path / "b.nnpg"
+    )
     press(choice)
     assert window.files.save() == (choice != "Cancel") != window.bench.unsaved
     assert [playground.load(p).document.title for p in sorted(tmp_path.glob("*.nnpg"))] == titles
 
 
 def test_save_does_not_ask_when_nothing_would_be_lost(open_window, tmp_path, monkeypatch):
-    monkeypatch.delattr("playground.ui.files.ask")
+    monkeypatch.delattr("playground.ui.files.documents.ask")
     playground.load("circle").save(path := tmp_path / "a.nnpg")
     window = open_window()
     window.files.open(path)

@@ -18,7 +18,7 @@ from playground.live.selection import UnitRef
 from playground.training.scores import scores
 from playground.training.timeline import Timeline
 from playground.training.trainer import Trainer
-from playground.ui.offscreen import offscreen_view
+from playground.ui.files.offscreen import offscreen_view
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
 from playground.ui.views.steps.on_network import HealthOverlay
 from tests.cli.test_trace import LEARNING_OR
@@ -189,7 +189,7 @@ def test_a_long_step_back_shows_itself_and_can_be_given_up(qtbot, open_window, m
     window = open_window("xor")
     window.bench.train(3)
     wait_for_training(qtbot, window)
-    monkeypatch.setattr("playground.ui.long_step.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("playground.ui.shell.long_step.PATIENCE_SECONDS", 0)
     monkeypatch.setattr(Timeline, "replay", endless)
     window.bench.step_back("epoch")
     qtbot.waitUntil(window.desk.long_step.isVisible)

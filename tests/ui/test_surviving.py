@@ -9,9 +9,9 @@ import playground
 from playground.errors import PlaygroundError
 from playground.formats import nnpg
 from playground.training.trainer import Trainer
-from playground.ui import recovery
+from playground.ui.files import recovery
 from playground.ui.preferences import own_folder
-from playground.ui.waiting import waited_for
+from playground.ui.widgets.waiting import waited_for
 from tests.ui.driving import click, wait_for_training
 
 

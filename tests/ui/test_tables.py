@@ -1,7 +1,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication
 
-from playground.ui.tables import Table
+from playground.ui.widgets.tables import Table
 
 
 def table_of(qtbot, rows):

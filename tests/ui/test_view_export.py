@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication
 
 from playground import load
 from playground.cli import main
-from playground.ui import saving
+from playground.ui.files import saving
 
 
 @pytest.fixture(scope="module")

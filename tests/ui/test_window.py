@@ -4,8 +4,8 @@ from PySide6.QtWidgets import QTabBar, QToolButton
 
 from playground.data.sources import Curve
 from playground.document.building import with_data
-from playground.ui.desk import SIDEBAR_WIDTH
 from playground.ui.panel import Panel
+from playground.ui.shell.desk import SIDEBAR_WIDTH
 from playground.ui.theme import DARK, theme
 from tests.ui.driving import click, settle, type_into
 

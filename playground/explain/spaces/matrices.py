@@ -57,9 +57,9 @@ class Layer:
         self._links = [
             link for node in nodes for link in graph.links_into[node] if link.key in plan.slots
         ]
-        heard = {link.source for link in self._links}
+        feeding = {link.source for link in self._links}
         self.units = units_in(plan, nodes)
-        self.sources = units_in(plan, [node.id for node in graph.nodes if node.id in heard])
+        self.sources = units_in(plan, [node.id for node in graph.nodes if node.id in feeding])
         self.headings = units_in(plan, self.sources.owners, then_bias=True)
         names = [graph[node].name for node in nodes]
         self.name = ", ".join(names if len(names) < 4 else [names[0], "…", names[-1]])

@@ -8,6 +8,7 @@ import numpy as np
 
 from playground.arrays import Array
 from playground.data.dataset import as_numbers
+from playground.data.reading.found import Progress, unwatched
 from playground.document.document import Document
 from playground.engine.objective import Objective
 from playground.engine.passes import Pass
@@ -21,13 +22,6 @@ STACK_VALUES = 150_000  # a stack of weight vectors whose activations stay in th
 MOST_EXAMPLES, LEAST_EXAMPLES = 1_000, 60
 # Budgets in multiplications, for a whole surface.
 INSTANT, LIVE, FINE = 1e8, 1e10, 7e10
-
-
-Note = Callable[[float], object]  # hears what share of the work is done
-
-
-def unheard(share: float) -> None:
-    pass
 
 
 class Ground(NamedTuple):
@@ -62,13 +56,16 @@ class Landscape:
         return max(side for side in SIDES if side == SIDES[0] or side**2 <= self.how_many(budget))
 
     def ground(
-        self, projection: Projection, bounds: Bounds, side: int, note: Note = unheard
+        self, projection: Projection, bounds: Bounds, side: int, note: Progress = unwatched
     ) -> Ground:
         losses = self.losses(grid(bounds, side), projection.inputs_at, note)
         return Ground(bounds, losses.reshape(side, side))
 
     def losses(
-        self, rows: Array, as_vectors: Callable[[Array], Array] = np.asarray, note: Note = unheard
+        self,
+        rows: Array,
+        as_vectors: Callable[[Array], Array] = np.asarray,
+        note: Progress = unwatched,
     ) -> Array:
         """The loss for each row. Rows become weight vectors a few at a time, to spare memory."""
         fitting = STACK_VALUES // (self.plan.activations * self.examples + self.plan.size)

@@ -6,10 +6,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from playground.arrays import Array
+from playground.data.reading.found import Progress, unwatched
 from playground.document.document import Document
 from playground.document.settings import Settings
 from playground.engine.descent import Descent
-from playground.explain.surface.landscape import Landscape, Note, unheard
+from playground.explain.surface.landscape import Landscape
 from playground.explain.surface.projection import Projection
 from playground.nn.optimisers import OPTIMISERS
 from playground.numerals import format_number
@@ -32,7 +33,7 @@ def race(
     projection: Projection,
     contest: Contest,
     watch: Callable[[], object] = lambda: None,
-    note: Note = unheard,
+    note: Progress = unwatched,
 ) -> list[Racer]:
     """Each step follows the gradient of the whole surface, and moves within the slice only."""
     landscape, settings = Landscape(document, watch), document.settings

@@ -6,6 +6,7 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from playground.arrays import Array
+from playground.data.reading.found import Progress, unwatched
 from playground.document.document import Document
 from playground.explain.spaces.plane import Bounds, bounds_around
 from playground.explain.surface.descent import Descent, descent_of
@@ -15,8 +16,6 @@ from playground.explain.surface.landscape import (
     LIVE,
     Ground,
     Landscape,
-    Note,
-    unheard,
 )
 from playground.explain.surface.slices import Pair, Slice, path_slice, random_slice, weight_slice
 from playground.numerals import format_number
@@ -91,7 +90,7 @@ def survey(
     bounds: Bounds | None = None,
     budget: float = INSTANT,
     watch: Callable[[], object] = lambda: None,
-    note: Note = unheard,
+    note: Progress = unwatched,
 ) -> Survey:
     """As long as the weights stay on the slice from `before`, that slice and its losses stay."""
     landscape, vector = Landscape(document, watch), document.weights.vector
@@ -114,7 +113,7 @@ def survey(
 
 
 def refined(
-    found: Survey, watch: Callable[[], object] = lambda: None, note: Note = unheard
+    found: Survey, watch: Callable[[], object] = lambda: None, note: Progress = unwatched
 ) -> Survey:
     """With the next finer ground."""
     landscape = Landscape(found.document, watch)

@@ -37,9 +37,9 @@ class LayerFormula:
         self.q, self.node, self.writer = q, q.graph[node_id], q.writer([node_id])
         self._dense = plan.stages[stage].dense
         links = [link for link in q.graph.links_into[node_id] if link.source in plan.places]
-        self._links, heard = [link.key for link in links], [link.source for link in links]
+        self._links, feeding = [link.key for link in links], [link.source for link in links]
         # Units that weigh their links hear all their sources as one row.
-        groups = [heard] if self._dense else [[source] for source in heard]
+        groups = [feeding] if self._dense else [[source] for source in feeding]
         self.sources = {
             self.writer.give(q.quantity("outputs", group, self._dense)): group for group in groups
         }

@@ -29,14 +29,14 @@ def _conv(call: Call) -> Signal:
         maps = layer.reshape(-1, 1, 1)
     else:
         source = sketch.nodes[sketch.arranged(signal)]
-        pad, heard = source.kind, [source.id]
+        pad, feeding = source.kind, [source.id]
         if isinstance(pad, kinds.Pad) and pad.fill == "constant" and not (padded or source.off):
-            heard, (down, across) = sketch.sources[source.id], windows
+            feeding, (down, across) = sketch.sources[source.id], windows
             windows = _padded(down, pad.top, pad.bottom), _padded(across, pad.left, pad.right)
         kind = kinds.Convolution.of(
             windows, filters=len(filters), activation="identity", bias=False, groups=groups
         )
-        maps = sketch.add(kind, heard, call.layer_name, filters=filters)
+        maps = sketch.add(kind, feeding, call.layer_name, filters=filters)
     if call.has(2):
         maps = sketch.shifted(maps, call.constant(2)[:, None, None])
     return _in_rank(call, maps)

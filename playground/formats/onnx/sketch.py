@@ -209,11 +209,11 @@ class Sketch:
     def graph(self, results: Sequence[Signal]) -> Graph:
         """The finished graph, with these signals as its outputs and nothing to spare."""
         ends = [node_id for result in results for node_id in self.end_to_end(result)]
-        heard = {source for sources in self.sources.values() for source in sources}
+        feeding = {source for sources in self.sources.values() for source in sources}
         outputs: list[str] = []
         for end in ends:
             unfit = isinstance(self.nodes[end].kind, kinds.Input | kinds.Dropout)
-            if unfit or end in heard or ends.count(end) > 1:
+            if unfit or end in feeding or ends.count(end) > 1:
                 (end,) = self.add(kinds.Add(), [end]).nodes
             outputs.append(end)
         if not outputs[1:] and (last := self.nodes[outputs[0]]).name == last.id:

@@ -16,8 +16,8 @@ from playground.ui.chart.frame import Frame, Look
 from playground.ui.chart.keys import HINT, Keys
 from playground.ui.chart.legend import ROW, Legend, draw_keys_across, draw_legend
 from playground.ui.chart.strokes import Cached, Draw
-from playground.ui.pixels import SMOOTH
 from playground.ui.theme import font, theme, zoomed
+from playground.ui.widgets.pixels import SMOOTH
 
 LEGEND_SHARE = 0.3  # of the width
 NARROW = 300  # pixels; below this a map has no legend, and curves have theirs in a row above

@@ -18,8 +18,8 @@ from playground.ui.chart.legend import Key, Scale
 from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.colours import TINTS, class_colour, class_image, ramp_image, signed_stops, tinted
-from playground.ui.pixels import CENTRED
 from playground.ui.theme import theme
+from playground.ui.widgets.pixels import CENTRED
 
 HEAT = 0.7  # how much of its colour a heat map shows, so that the points stand out
 BAND = 9  # pixels of shadow along the side of a line where its unit's sum is positive

@@ -10,8 +10,8 @@ from playground.explain.spaces.plane import Bounds
 from playground.ui.chart.axes import Axes
 from playground.ui.chart.frame import Frame
 from playground.ui.chart.strokes import ring, stroke
-from playground.ui.pixels import ARROWS, ENTER, has_shift
 from playground.ui.theme import theme
+from playground.ui.widgets.pixels import ARROWS, ENTER, has_shift
 
 PAN, ZOOM = 0.1, 1.25  # of the range
 STRIDE = 8  # pixels: no further than the mouse may be from what it picks

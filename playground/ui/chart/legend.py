@@ -9,8 +9,8 @@ from PySide6.QtGui import QPainter
 
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.colours import gradient_across
-from playground.ui.pixels import LEFT, RIGHT, elided
 from playground.ui.theme import theme, zoomed
+from playground.ui.widgets.pixels import LEFT, RIGHT, elided
 
 ROW = 16
 

@@ -32,17 +32,14 @@ from playground.errors import PlaygroundError
 from playground.fields import fields_of
 from playground.formats import nnpg
 from playground.live.workbench import Workbench
-from playground.ui import widgets
 from playground.ui.course.goal_form import KINDS, GoalForm, new_goal
 from playground.ui.course.reading import Reader
 from playground.ui.course.worksheet import Worksheet
-from playground.ui.dialogs import ask, ask_where_to_save, file_name, reporting, run_dialog
-from playground.ui.files import saved
-from playground.ui.pages import tabbed
-from playground.ui.picture_files import ask_for_picture
+from playground.ui.files.documents import saved
+from playground.ui.files.picture_files import ask_for_picture
 from playground.ui.views.catalogue import all_views
-from playground.ui.waiting import waited_for
-from playground.ui.widgets import (
+from playground.ui.widgets import controls as widgets
+from playground.ui.widgets.controls import (
     STRETCH,
     Choice,
     action,
@@ -55,6 +52,9 @@ from playground.ui.widgets import (
     restyle,
     row,
 )
+from playground.ui.widgets.dialogs import ask, ask_where_to_save, file_name, reporting, run_dialog
+from playground.ui.widgets.pages import tabbed
+from playground.ui.widgets.waiting import waited_for
 
 DRAFT_MILLISECONDS = 1_000
 TEMPLATE = Lesson(

@@ -14,9 +14,9 @@ from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
 from playground.ui.course.sheet import Cell, Sheet, sheet_of
 from playground.ui.panel import Numbers, View
-from playground.ui.tables import Table
 from playground.ui.theme import font, theme, zoomed
-from playground.ui.widgets import column, label
+from playground.ui.widgets.controls import column, label
+from playground.ui.widgets.tables import Table
 
 HINT = "Type into the cells marked ?, as in 0.25 or 1/4."
 

@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QAbstractButton, QDialog, QGridLayout, QLineEdit, 
 
 from playground.formats.examples import Example, examples, thumbnail_path
 from playground.ui.course.progress import CourseProgress
-from playground.ui.pixels import ARROWS, ENTER, SMOOTH, elided
 from playground.ui.theme import font, icon, theme, zoomed
-from playground.ui.widgets import STRETCH, button, column, describe, label, row
+from playground.ui.widgets.controls import STRETCH, button, column, describe, label, row
+from playground.ui.widgets.pixels import ARROWS, ENTER, SMOOTH, elided
 
 PICTURE_WIDTH, PICTURE_HEIGHT = 232, 116
 PADDING, GAP = 9, 10

@@ -27,13 +27,13 @@ from playground.document.lesson import (
 from playground.errors import PlaygroundError, SettingError
 from playground.explain.steps.truth import truth_table, truth_values
 from playground.numerals import parse_number
-from playground.ui import widgets
 from playground.ui.course.exercise import SheetTable
 from playground.ui.course.sheet import sheet_of
-from playground.ui.forms import CountField, NumberField, form_layout
-from playground.ui.tables import Table
 from playground.ui.theme import theme
-from playground.ui.widgets import STRETCH, Choice, column, label
+from playground.ui.widgets import controls as widgets
+from playground.ui.widgets.controls import STRETCH, Choice, column, label
+from playground.ui.widgets.forms import CountField, NumberField, form_layout
+from playground.ui.widgets.tables import Table
 
 KINDS = {
     "accuracy": "Accuracy",

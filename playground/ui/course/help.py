@@ -9,8 +9,8 @@ from PySide6.QtWidgets import QDialog, QLineEdit, QMainWindow, QMenu
 
 from playground.bundled import RESOURCES
 from playground.ui.course.reading import Reader
-from playground.ui.pages import tab_bar
-from playground.ui.widgets import column, describe, row
+from playground.ui.widgets.controls import column, describe, row
+from playground.ui.widgets.pages import tab_bar
 
 Entry = tuple[str, str, str]  # a section, a key or a term, and what it does or means
 PAGES = ("Shortcuts", "Glossary")

@@ -10,12 +10,12 @@ from playground.course.goals import Verdict, describe
 from playground.document.document import Document
 from playground.document.lesson import Goal, Lesson
 from playground.live.workbench import Workbench
-from playground.ui import widgets
 from playground.ui.course.navigation import Course
 from playground.ui.course.reading import Reader, unbroken
 from playground.ui.panel import Panel
 from playground.ui.theme import font, icon, presenting, theme, zoomed
-from playground.ui.widgets import (
+from playground.ui.widgets import controls as widgets
+from playground.ui.widgets.controls import (
     STRETCH,
     boxed,
     button,

@@ -14,8 +14,8 @@ from playground.formats import nnpg
 from playground.live.guide import Guide
 from playground.live.workbench import Workbench
 from playground.ui.course.progress import CourseProgress
-from playground.ui.dialogs import ask, ask_where_to_save, file_name
-from playground.ui.files import Files
+from playground.ui.files.documents import Files
+from playground.ui.widgets.dialogs import ask, ask_where_to_save, file_name
 
 
 class Course(Files):

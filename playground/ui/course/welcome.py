@@ -4,7 +4,7 @@ from PySide6.QtWidgets import QFrame
 
 from playground.ui.course.navigation import Course
 from playground.ui.preferences import preferences
-from playground.ui.widgets import Grow, button, label, row, tool_button
+from playground.ui.widgets.controls import Grow, button, label, row, tool_button
 
 
 class Welcome(QFrame):

@@ -11,10 +11,10 @@ from playground.document.checks import require_working
 from playground.document.document import Document
 from playground.document.lesson import MOST_ROWS
 from playground.ui.course.sheet import MOST_ACROSS, as_html, sheet_of
-from playground.ui.dialogs import ask_where_to_save, reporting
-from playground.ui.saving import buffer_for
+from playground.ui.files.saving import buffer_for
 from playground.ui.theme import font
-from playground.ui.widgets import STRETCH, button, check_box, column, describe, label, row
+from playground.ui.widgets.controls import STRETCH, button, check_box, column, describe, label, row
+from playground.ui.widgets.dialogs import ask_where_to_save, reporting
 
 
 class Worksheet(QDialog):

@@ -23,7 +23,7 @@ from playground.ui.editor.prompts import PartPrompt, TextPrompt
 from playground.ui.panel import Menus
 from playground.ui.preferences import preferences
 from playground.ui.theme import font, icon, theme
-from playground.ui.widgets import Shortcut, action
+from playground.ui.widgets.controls import Shortcut, action
 
 Key = QKeySequence.StandardKey
 ARROWS = {"Left": (-1, 0), "Right": (1, 0), "Up": (0, -1), "Down": (0, 1)}

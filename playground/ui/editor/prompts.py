@@ -8,9 +8,9 @@ from PySide6.QtGui import QFocusEvent, QHideEvent, QKeyEvent
 from PySide6.QtWidgets import QFrame, QLineEdit, QListWidget, QListWidgetItem, QWidget
 
 from playground.document.adding import PARTS
-from playground.ui.pixels import ENTER
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import column, describe, label
+from playground.ui.widgets.controls import column, describe, label
+from playground.ui.widgets.pixels import ENTER
 
 Key = Qt.Key
 _TAG = Qt.ItemDataRole.UserRole

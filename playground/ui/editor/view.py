@@ -27,7 +27,7 @@ from playground.training.timeline import updates_of
 from playground.ui.editor.actions import Actions
 from playground.ui.editor.canvas import Canvas
 from playground.ui.panel import Menus, View
-from playground.ui.widgets import column, describe, label, row, tool_button
+from playground.ui.widgets.controls import column, describe, label, row, tool_button
 
 DROPOUT_SECONDS = 0.5  # between two looks during training
 

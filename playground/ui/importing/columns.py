@@ -10,9 +10,9 @@ from playground.data.importing import BY_CHOICE, with_target
 from playground.data.sheet import Sheet
 from playground.data.summary import USES, ColumnSummary
 from playground.ui.colours import tinted
-from playground.ui.tables import Index, Table
 from playground.ui.theme import theme
-from playground.ui.widgets import Choice
+from playground.ui.widgets.controls import Choice
+from playground.ui.widgets.tables import Index, Table
 
 USE, TYPE, DETAILS = 1, 2, 3
 CHOICES = {USE: USES, TYPE: {"number": "number", "category": "category"}}

@@ -20,9 +20,9 @@ from playground.errors import PlaygroundError
 from playground.formats.data_export import write_csv, write_npz
 from playground.formats.opening import title_of
 from playground.live.workbench import Workbench
-from playground.ui.dialogs import ask_where_to_save
 from playground.ui.importing.preview import Preview, Reader
-from playground.ui.waiting import change_data, in_progress, waited_for
+from playground.ui.widgets.dialogs import ask_where_to_save
+from playground.ui.widgets.waiting import change_data, in_progress, waited_for
 
 KEEP, NEW = "Keep my network", "Make a network for it"
 

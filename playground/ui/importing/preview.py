@@ -25,9 +25,18 @@ from playground.data.summary import ColumnSummary, column_summaries, headline, n
 from playground.errors import PlaygroundError
 from playground.ui.colours import picture_image
 from playground.ui.importing.columns import ColumnList, fit_to_names, use_shade
-from playground.ui.tables import Table
-from playground.ui.waiting import waited_for
-from playground.ui.widgets import STRETCH, Choice, button, check_box, column, describe, label, row
+from playground.ui.widgets.controls import (
+    STRETCH,
+    Choice,
+    button,
+    check_box,
+    column,
+    describe,
+    label,
+    row,
+)
+from playground.ui.widgets.tables import Table
+from playground.ui.widgets.waiting import waited_for
 
 ROWS_SHOWN = 200
 CLASSES_SHOWN, PICTURES_SHOWN, PICTURE_SIDE = 100, 10, 48

@@ -14,9 +14,9 @@ from playground.fields import fields_of
 from playground.live.workbench import Workbench
 from playground.training.batches import preview
 from playground.ui.colours import picture_image
-from playground.ui.forms import RecordForm
 from playground.ui.panel import Panel
-from playground.ui.widgets import STRETCH, column, describe, label, row, tool_button
+from playground.ui.widgets.controls import STRETCH, column, describe, label, row, tool_button
+from playground.ui.widgets.forms import RecordForm
 
 EXAMPLES, VARIANTS = 4, 5
 PREVIEW_WIDTH = 210

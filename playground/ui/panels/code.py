@@ -9,9 +9,9 @@ from PySide6.QtGui import QFontDatabase, QTextDocument
 from PySide6.QtWidgets import QDialog, QPushButton, QTextBrowser, QWidget
 
 from playground.nn.definitions import Definition
-from playground.ui.dialogs import run_dialog
 from playground.ui.theme import DARK, font, theme
-from playground.ui.widgets import button, column, describe
+from playground.ui.widgets.controls import button, column, describe
+from playground.ui.widgets.dialogs import run_dialog
 
 
 def code_button(parent: QWidget, of: str, parts: Callable[[], Sequence[Definition]]) -> QPushButton:

@@ -24,14 +24,14 @@ from playground.document.new_data import refitted_data, with_other_data
 from playground.document.options import with_options
 from playground.formats.opening import open_source
 from playground.live.workbench import Workbench
-from playground.ui.files import Files
-from playground.ui.forms import RecordForm
+from playground.ui.files.documents import Files
 from playground.ui.panel import Menus, Panel
 from playground.ui.panels.thumbnails import function_icon, pattern_icon
 from playground.ui.theme import zoomed
 from playground.ui.views.data import show_table_window
-from playground.ui.waiting import change_data
-from playground.ui.widgets import STRETCH, action, button, column, describe, label
+from playground.ui.widgets.controls import STRETCH, action, button, column, describe, label
+from playground.ui.widgets.forms import RecordForm
+from playground.ui.widgets.waiting import change_data
 
 # For each recipe, the setting that its tiles choose, and the names of the choices.
 RECIPES: dict[type[Points | Curve | Gate], tuple[str, dict[str, str]]] = {

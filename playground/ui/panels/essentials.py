@@ -8,9 +8,9 @@ from playground.document.settings import Settings
 from playground.fields import fields_of
 from playground.live.workbench import Workbench
 from playground.nn.layers import Neurons
-from playground.ui.forms import NumberField, field_name, form_layout
 from playground.ui.panel import Panel
-from playground.ui.widgets import Choice, label
+from playground.ui.widgets.controls import Choice, label
+from playground.ui.widgets.forms import NumberField, field_name, form_layout
 
 
 class Essentials(Panel):

@@ -19,7 +19,7 @@ from playground.training.curves import SAMPLE
 from playground.training.trainer import rate_at
 from playground.ui.panel import Panel
 from playground.ui.theme import zoomed
-from playground.ui.widgets import STRETCH, button, column, describe, label, plain, row
+from playground.ui.widgets.controls import STRETCH, button, column, describe, label, plain, row
 
 REST_MILLISECONDS = 400  # large sets are scored whole once the document has stood still so long
 QUICK_WORK = 5_000_000  # weights × examples: a first, rough figure should take no more

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QApplication, QFrame
 
 from playground.live.workbench import Workbench
 from playground.ui.panel import listen
-from playground.ui.widgets import button, label, row, tool_button
+from playground.ui.widgets.controls import button, label, row, tool_button
 
 MOST_HEIGHT = 120
 READING_MILLISECONDS, RETRY_MILLISECONDS = 5_000, 100

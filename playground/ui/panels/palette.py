@@ -9,10 +9,10 @@ from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.ui.editor.commands import Commands
 from playground.ui.editor.hits import PART_MIME
-from playground.ui.forms import Fold
 from playground.ui.panel import Panel
 from playground.ui.theme import icon, theme, zoomed
-from playground.ui.widgets import STRETCH, column, describe, label
+from playground.ui.widgets.controls import STRETCH, column, describe, label
+from playground.ui.widgets.forms import Fold
 
 HINT = (
     "Drag a part onto the canvas, or onto a link. To link two nodes, drag from the dot on the "

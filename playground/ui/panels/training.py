@@ -9,11 +9,11 @@ from playground.live.workbench import Workbench
 from playground.nn.definitions import Definition
 from playground.nn.losses import LOSSES
 from playground.nn.optimisers import OPTIMISERS
-from playground.ui.forms import Fold, RecordForm
 from playground.ui.panel import Panel
 from playground.ui.panels.augmentation import AugmentationPanel
 from playground.ui.panels.code import code_button
-from playground.ui.widgets import STRETCH, column, row
+from playground.ui.widgets.controls import STRETCH, column, row
+from playground.ui.widgets.forms import Fold, RecordForm
 
 
 class TrainingPanel(Panel):

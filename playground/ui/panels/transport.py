@@ -20,7 +20,7 @@ from playground.ui.panel import Menus, Panel
 from playground.ui.panels.figures import FiguresPanel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.theme import icon, presenting, theme, zoomed
-from playground.ui.widgets import (
+from playground.ui.widgets.controls import (
     Choice,
     Grow,
     action,

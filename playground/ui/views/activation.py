@@ -17,7 +17,7 @@ from playground.ui.chart.marks import Mark
 from playground.ui.chart.strokes import ring, stroke
 from playground.ui.panel import Numbers, View
 from playground.ui.theme import theme
-from playground.ui.widgets import column
+from playground.ui.widgets.controls import column
 
 REACH = 5.0  # the sums that are always shown run from minus this to plus this
 SAMPLES = 401

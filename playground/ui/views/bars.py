@@ -10,9 +10,9 @@ from PySide6.QtWidgets import QToolTip, QWidget
 from playground.explain.pictures.evidence import Reading
 from playground.numerals import fixed, on_screen
 from playground.ui.colours import sign_colour, tinted
-from playground.ui.pixels import ARROWS, LEFT, RIGHT, elided, fitted_font
 from playground.ui.theme import font, theme, zoomed
-from playground.ui.widgets import describe, plain
+from playground.ui.widgets.controls import describe, plain
+from playground.ui.widgets.pixels import ARROWS, LEFT, RIGHT, elided, fitted_font
 
 MOST_BARS = 10  # of more classes, the strongest are shown
 HEADER = 50

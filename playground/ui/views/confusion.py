@@ -12,15 +12,15 @@ from playground.explain.examples import affordable, example, held_out
 from playground.explain.scores.confusion import Confusion, confusion_of
 from playground.live.workbench import Workbench
 from playground.numerals import count, on_screen
-from playground.ui.cell_grid import CellGrid
 from playground.ui.importing.columns import fit_to_names
-from playground.ui.job import Job
-from playground.ui.line import Line
-from playground.ui.mosaic import Mosaic, Spot
-from playground.ui.pages import stacked
 from playground.ui.panel import Numbers, View
-from playground.ui.tables import Table
-from playground.ui.widgets import Choice, Grow, boxed, column, row, tool_button
+from playground.ui.widgets.cell_grid import CellGrid
+from playground.ui.widgets.controls import Choice, Grow, boxed, column, row, tool_button
+from playground.ui.widgets.job import Job
+from playground.ui.widgets.line import Line
+from playground.ui.widgets.mosaic import Mosaic, Spot
+from playground.ui.widgets.pages import stacked
+from playground.ui.widgets.tables import Table
 
 BY_HAND = 16  # so few examples are taken in at a glance
 MOST_WHILE_TRAINING = 1_000

@@ -19,11 +19,11 @@ from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import polygon, stroke
-from playground.ui.job import Job, attempt
 from playground.ui.keeping import attribute
 from playground.ui.panel import Numbers, View
 from playground.ui.theme import theme, zoomed
-from playground.ui.widgets import STRETCH, Choice, Grow, boxed, button, column, label, row
+from playground.ui.widgets.controls import STRETCH, Choice, Grow, boxed, button, column, label, row
+from playground.ui.widgets.job import Job, attempt
 
 FEWEST_UNITS = 20  # a smaller network has no units to spare
 NAMES = {False: "no dropout", True: "dropout"}

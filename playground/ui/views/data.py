@@ -18,12 +18,12 @@ from playground.document.locks import locks_of
 from playground.errors import PlaygroundError
 from playground.formats.data_export import table_row, table_rows
 from playground.live.workbench import Workbench
-from playground.ui.files import Files
+from playground.ui.files.documents import Files
 from playground.ui.importing.columns import fit_to_names, use_shade
 from playground.ui.panel import View
-from playground.ui.tables import Table
-from playground.ui.waiting import change_data
-from playground.ui.widgets import STRETCH, button, column, label, row, tool_button
+from playground.ui.widgets.controls import STRETCH, button, column, label, row, tool_button
+from playground.ui.widgets.tables import Table
+from playground.ui.widgets.waiting import change_data
 
 HINT = "Type in a cell to change it, or in the last row to add one. A block of cells can be pasted."
 

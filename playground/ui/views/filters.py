@@ -13,10 +13,10 @@ from playground.live.workbench import Workbench
 from playground.nn.layers import Convolution, shape_text
 from playground.numerals import count, on_screen
 from playground.ui.colours import weight_scale
-from playground.ui.mosaic import Spot
 from playground.ui.panel import Numbers, numbered_cells
-from playground.ui.tiling import MOST_CHANNELS
 from playground.ui.views.layer_strip import Heading, StripView
+from playground.ui.widgets.mosaic import Spot
+from playground.ui.widgets.tiling import MOST_CHANNELS
 
 HINT = "A filter has a grid of weights for each channel that it reads."
 

@@ -15,7 +15,7 @@ from playground.numerals import count
 from playground.ui.chart.canvas import Chart, Layer
 from playground.ui.panel import Numbers, View
 from playground.ui.theme import theme
-from playground.ui.widgets import column
+from playground.ui.widgets.controls import column
 
 SMALLEST_SHOWN = 1e-20
 _CENTRED = int(Qt.AlignmentFlag.AlignCenter) | int(Qt.TextFlag.TextDontClip)

@@ -8,11 +8,11 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QGridLayout, QScrollArea, QWidget
 
 from playground.live.workbench import Workbench
-from playground.ui.line import Line
-from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import View
-from playground.ui.readout import Readout
-from playground.ui.widgets import boxed, column, hold, label
+from playground.ui.widgets.controls import boxed, column, hold, label
+from playground.ui.widgets.line import Line
+from playground.ui.widgets.mosaic import Mosaic, Spot
+from playground.ui.widgets.readout import Readout
 
 MOST_LAYERS = 200
 GAP, GAP_SHARE = 10, 30  # between two layers

@@ -21,9 +21,9 @@ from playground.live.workbench import Workbench
 from playground.numerals import parse_number
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.panel import Numbers, View
-from playground.ui.tables import Table
 from playground.ui.theme import zoomed
-from playground.ui.widgets import Choice, Grow, column, label, row
+from playground.ui.widgets.controls import Choice, Grow, column, label, row
+from playground.ui.widgets.tables import Table
 
 MEASURED_HEADINGS, LEAST_COLUMN_WIDTH = 30, 80
 

@@ -9,7 +9,7 @@ from playground.arrays import Array
 from playground.document.document import Document
 from playground.explain.examples import nth_example, shifted
 from playground.ui.panel import Panel
-from playground.ui.widgets import tool_button
+from playground.ui.widgets.controls import tool_button
 
 DIRECTIONS = {"left": (0, -1), "up": (-1, 0), "down": (1, 0), "right": (0, 1)}
 

@@ -10,9 +10,9 @@ from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
 from playground.ui.colours import sign_colour, tinted
 from playground.ui.panel import Numbers, View
-from playground.ui.tables import Table
 from playground.ui.theme import theme
-from playground.ui.widgets import column
+from playground.ui.widgets.controls import column
+from playground.ui.widgets.tables import Table
 
 
 class TruthView(View):

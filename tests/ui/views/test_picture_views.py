@@ -17,9 +17,9 @@ from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.nn.layers import Input, Neurons
 from playground.training.trainer import Trainer
-from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.views.confusion import ConfusionView
 from playground.ui.views.damage import DamageView
+from playground.ui.widgets.mosaic import Mosaic, Spot
 from tests.pictures import bands
 from tests.ui.driving import click, settle, type_into
 

@@ -85,7 +85,7 @@ def test_a_slow_surface_shows_its_progress_and_can_be_stopped(qtbot, open_window
             time.sleep(0.005)
 
     window = open_window("circle")
-    monkeypatch.setattr("playground.ui.job.PATIENCE_SECONDS", 0)
+    monkeypatch.setattr("playground.ui.widgets.job.PATIENCE_SECONDS", 0)
     with monkeypatch.context() as slow:
         slow.setattr("playground.ui.views.surface.view.refined", endless)
         view = window.desk.show_view("surface")

@@ -10,10 +10,10 @@ from playground.live.workbench import Workbench
 from playground.topics.digits.adversarial import Trial, trial
 from playground.ui.colours import pixels_of
 from playground.ui.panel import Numbers, View
-from playground.ui.prints import Print
 from playground.ui.views.bars import Bars
 from playground.ui.views.shown_picture import ShownPicture
-from playground.ui.widgets import Grow, boxed, column, describe, label, row
+from playground.ui.widgets.controls import Grow, boxed, column, describe, label, row
+from playground.ui.widgets.prints import Print
 
 STEPS, MOST_STEPS = 200, 60  # of the slider: from black to white, and as far as it goes
 CASES = ("Original", "Nudged", "Noisy")

@@ -17,8 +17,8 @@ from PySide6.QtWidgets import QWidget
 from playground.live.workbench import Workbench
 from playground.topics.digits.sketch import sketch_of
 from playground.ui.colours import picture_image, ramp_image
-from playground.ui.pixels import ARROWS, has_shift
 from playground.ui.theme import font, theme
+from playground.ui.widgets.pixels import ARROWS, has_shift
 
 KEY_STEPS = 20  # presses of an arrow key that cross the pad
 _MERGE_MOVES = Qt.ApplicationAttribute.AA_CompressHighFrequencyEvents

@@ -18,9 +18,9 @@ from playground.errors import PlaygroundError
 from playground.explain.examples import example
 from playground.topics.digits.sketch import sketch_of
 from playground.topics.digits.views.paper import Paper
+from playground.ui.files.picture_files import ask_for_picture
 from playground.ui.panel import View
-from playground.ui.picture_files import ask_for_picture
-from playground.ui.widgets import STRETCH, button, describe, row, tool_button
+from playground.ui.widgets.controls import STRETCH, button, describe, row, tool_button
 
 Key = QKeySequence.StandardKey
 

@@ -17,14 +17,12 @@ from playground.numerals import count
 from playground.topics.digits.sketch import sketch_of
 from playground.topics.digits.views.paper import Paper
 from playground.topics.digits.views.toolbar import Toolbar
-from playground.ui.dropping import accept_as_copy
-from playground.ui.line import Line
+from playground.ui.files.dropping import accept_as_copy
+from playground.ui.files.picture_files import picture_file_in
 from playground.ui.panel import Numbers, View
-from playground.ui.picture_files import picture_file_in
-from playground.ui.prints import Print
 from playground.ui.theme import zoomed
 from playground.ui.views.bars import Bars
-from playground.ui.widgets import (
+from playground.ui.widgets.controls import (
     STRETCH,
     Choice,
     Grow,
@@ -36,6 +34,8 @@ from playground.ui.widgets import (
     row,
     tool_button,
 )
+from playground.ui.widgets.line import Line
+from playground.ui.widgets.prints import Print
 
 GAP = 8
 BESIDE, BENEATH = 132, 100  # the least room that the paper leaves for the rest

@@ -10,7 +10,7 @@ from playground.numerals import fixed
 from playground.topics.driving.roads import DIRECTIONS, HARDEST_TURN
 from playground.ui.chart.strokes import stroke
 from playground.ui.theme import font, theme, zoomed
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
 
 LABELS = 14
 TIP = "Bars: the outputs. Upright line: their centre of mass. Dashes: a good driver's bump."

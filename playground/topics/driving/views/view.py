@@ -21,11 +21,9 @@ from playground.topics.driving.car import LANE, PUSH, Car, turned_wheel, watcher
 from playground.topics.driving.roads import FIRST_UNSEEN_ROAD, Roads, bumps
 from playground.topics.driving.views.bump import Bump
 from playground.topics.driving.views.windscreen import RoadMap, Windscreen
-from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import Numbers, View
-from playground.ui.readout import Readout
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import (
+from playground.ui.widgets.controls import (
     STRETCH,
     Choice,
     boxed,
@@ -35,6 +33,8 @@ from playground.ui.widgets import (
     row,
     tool_button,
 )
+from playground.ui.widgets.mosaic import Mosaic, Spot
+from playground.ui.widgets.readout import Readout
 
 DRIVERS = {"network": "Network", "driver": "Built-in driver", "you": "You (← →)"}
 SPEED, LEARNER_SPEED = 18, 11  # metres a second

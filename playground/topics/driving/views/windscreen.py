@@ -11,7 +11,7 @@ from playground.topics.driving.roads import HALF_WIDTH, HORIZON, VIEW_WIDTH, in_
 from playground.ui.chart.strokes import polygon, stroke
 from playground.ui.colours import tinted
 from playground.ui.theme import font, theme
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
 
 SKY, HAZE, HILLS = "#6fb1ea", "#dcecf7", ("#a9c6d6", "#86b39a")
 GRASS, MOWN, TARMAC, PAINT, TREE, TRUNK = (

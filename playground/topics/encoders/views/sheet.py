@@ -25,9 +25,9 @@ from playground.ui.chart.legend import Key, Legend
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import stroke
 from playground.ui.colours import class_colour, ramp_colour
-from playground.ui.pixels import CENTRED
 from playground.ui.theme import font, theme
-from playground.ui.widgets import Grow, column, describe
+from playground.ui.widgets.controls import Grow, column, describe
+from playground.ui.widgets.pixels import CENTRED
 
 MOST_UNITS = 8  # the table has no room for more
 ERROR_STEPS = 160

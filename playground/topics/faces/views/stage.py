@@ -10,9 +10,9 @@ from playground.numerals import fixed
 from playground.topics.faces.replay import Sight
 from playground.topics.faces.scan import Box
 from playground.ui.colours import picture_image
-from playground.ui.pixels import ARROWS, ENTER, fitted_font
 from playground.ui.theme import theme
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
+from playground.ui.widgets.pixels import ARROWS, ENTER, fitted_font
 
 HIT, BOX, WINDOW = "#ffd23f", "#2fe0a2", "#ffffff"  # they lie on a photo, whatever the theme
 CAPTION, GAP = 15, 8

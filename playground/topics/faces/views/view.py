@@ -23,14 +23,14 @@ from playground.topics.faces.replay import hit_under, replayed, sight_at, sight_
 from playground.topics.faces.scan import Box, Level, hits_above, merged, read_with_scale, scan
 from playground.topics.faces.views.stage import Stage
 from playground.ui.colours import picture_image, rgb_image
-from playground.ui.dropping import accept_as_copy
-from playground.ui.job import Job, Report
+from playground.ui.files.dropping import accept_as_copy
+from playground.ui.files.picture_files import ask_for_picture, picture_file_in
 from playground.ui.keeping import Kept
 from playground.ui.panel import Numbers, View
-from playground.ui.picture_files import ask_for_picture, picture_file_in
-from playground.ui.readout import Readout
-from playground.ui.waiting import waited_for
-from playground.ui.widgets import Grow, button, column, describe, label, row, tool_button
+from playground.ui.widgets.controls import Grow, button, column, describe, label, row, tool_button
+from playground.ui.widgets.job import Job, Report
+from playground.ui.widgets.readout import Readout
+from playground.ui.widgets.waiting import waited_for
 
 SAMPLE = RESOURCES / "data" / "photos" / "astronaut.jpg"
 REPLAY_MILLISECONDS, SCANNING_SHARE = 6_000, 0.85  # the rest of the replay is the merging

@@ -3,11 +3,11 @@
 from PySide6.QtWidgets import QWidget
 
 from playground.live.workbench import Workbench
-from playground.ui.files import Files
+from playground.ui.files.documents import Files
+from playground.ui.files.picture_files import ask_for_picture
 from playground.ui.panel import View
-from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.shown_picture import ShownPicture
-from playground.ui.widgets import boxed, row, tool_button
+from playground.ui.widgets.controls import boxed, row, tool_button
 
 
 class PhotoView(View):

@@ -7,9 +7,9 @@ from playground.document.document import Document
 from playground.live.workbench import Workbench
 from playground.topics.photos.dreaming import LAYERS, USUAL_LAYER, Frame, can_dream, dream
 from playground.topics.photos.views.easel import Easel
-from playground.ui.forms import CountField
 from playground.ui.keeping import Kept
-from playground.ui.widgets import Choice, label
+from playground.ui.widgets.controls import Choice, label
+from playground.ui.widgets.forms import CountField
 
 
 class DreamView(Easel):

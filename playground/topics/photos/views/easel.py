@@ -17,13 +17,13 @@ from playground.live.workbench import Workbench
 from playground.numerals import on_screen
 from playground.topics.photos.dreaming import Frame
 from playground.topics.photos.views.base import PhotoView
-from playground.ui.dialogs import ask_where_to_save
-from playground.ui.job import attempt
 from playground.ui.keeping import Kept
 from playground.ui.panel import Numbers
-from playground.ui.prints import Print
 from playground.ui.theme import zoomed
-from playground.ui.widgets import STRETCH, Grow, boxed, button, column, label, row
+from playground.ui.widgets.controls import STRETCH, Grow, boxed, button, column, label, row
+from playground.ui.widgets.dialogs import ask_where_to_save
+from playground.ui.widgets.job import attempt
+from playground.ui.widgets.prints import Print
 
 SIDE_WIDTH = 132
 SoFar = tuple[Array | None, list[float], Array | None, str]  # photo, measures, picture, title

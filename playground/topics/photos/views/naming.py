@@ -22,11 +22,11 @@ from playground.topics.photos.heat import heat_of, link_from_averages, warmth
 from playground.topics.photos.views.base import PhotoView
 from playground.ui.colours import ramp
 from playground.ui.panel import Numbers
-from playground.ui.prints import Print
-from playground.ui.readout import Readout
 from playground.ui.views.bars import Bars
-from playground.ui.waiting import waited_for
-from playground.ui.widgets import Grow, boxed, button, column, label, row
+from playground.ui.widgets.controls import Grow, boxed, button, column, label, row
+from playground.ui.widgets.prints import Print
+from playground.ui.widgets.readout import Readout
+from playground.ui.widgets.waiting import waited_for
 
 TOP = 5
 GLOW = ("#0b1030", "#7a2a8c", "#f0603c", "#ffe36e")

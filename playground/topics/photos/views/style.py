@@ -10,10 +10,10 @@ from playground.live.workbench import Workbench
 from playground.topics.photos.dreaming import Frame, can_dream
 from playground.topics.photos.styling import STYLE_NODES, STYLES, read_style, stylise
 from playground.topics.photos.views.easel import SIDE_WIDTH, Easel
+from playground.ui.files.picture_files import ask_for_picture
 from playground.ui.keeping import Kept
-from playground.ui.picture_files import ask_for_picture
-from playground.ui.prints import Print
-from playground.ui.widgets import Choice, label
+from playground.ui.widgets.controls import Choice, label
+from playground.ui.widgets.prints import Print
 
 STRENGTHS = {"0.25": "Light", "1": "Medium", "4": "Strong"}
 OWN = "own"

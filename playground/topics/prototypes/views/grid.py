@@ -22,10 +22,10 @@ from playground.topics.prototypes.maps import (
     ranked,
     sheet_of,
 )
-from playground.ui.mosaic import Mosaic, Spot
 from playground.ui.panel import Numbers, View
-from playground.ui.readout import Readout
-from playground.ui.widgets import column, describe, label
+from playground.ui.widgets.controls import column, describe, label
+from playground.ui.widgets.mosaic import Mosaic, Spot
+from playground.ui.widgets.readout import Readout
 
 MOST_JUDGED = 1_000
 

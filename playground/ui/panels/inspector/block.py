@@ -6,7 +6,7 @@ from playground.document.clippings import MOST_REPEATS
 from playground.graph.blocks import Block
 from playground.ui.editor.commands import Commands
 from playground.ui.panels.inspector.node import NameField
-from playground.ui.widgets import button, describe
+from playground.ui.widgets.controls import button, describe
 
 
 class BlockFields(QWidget):

@@ -9,8 +9,8 @@ from playground.data.dataset import Schema
 from playground.explain.steps.truth import as_typed
 from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
-from playground.ui.forms import NumberField, field_name, form_layout
-from playground.ui.widgets import button, label
+from playground.ui.widgets.controls import button, label
+from playground.ui.widgets.forms import NumberField, field_name, form_layout
 
 MOST_FIELDS = 64
 

@@ -12,9 +12,9 @@ from playground.nn.activations import ACTIVATIONS
 from playground.nn.definitions import Definition
 from playground.nn.layers import LAYERS
 from playground.ui.editor.commands import Commands
-from playground.ui.forms import RecordForm, field_name, form_layout
 from playground.ui.panels.code import code_button
-from playground.ui.widgets import STRETCH, column, describe, row
+from playground.ui.widgets.controls import STRETCH, column, describe, row
+from playground.ui.widgets.forms import RecordForm, field_name, form_layout
 
 
 class NameField(QWidget):

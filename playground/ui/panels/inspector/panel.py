@@ -18,13 +18,13 @@ from playground.live.workbench import Workbench
 from playground.nn.layers import Input, Neurons, shape_text
 from playground.numerals import count
 from playground.ui.editor.commands import Commands
-from playground.ui.forms import Fold
 from playground.ui.panel import Panel
 from playground.ui.panels.inspector.block import BlockFields
 from playground.ui.panels.inspector.inputs import InputFields, can_be_typed
 from playground.ui.panels.inspector.node import NodeFields
 from playground.ui.panels.inspector.weights import WeightFields, weight_groups
-from playground.ui.widgets import STRETCH, button, check_box, column, label, row
+from playground.ui.widgets.controls import STRETCH, button, check_box, column, label, row
+from playground.ui.widgets.forms import Fold
 
 MOST_TWINS = 6
 

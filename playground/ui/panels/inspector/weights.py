@@ -16,7 +16,7 @@ from playground.graph.names import unit_name, weight_name
 from playground.live.selection import Focus
 from playground.live.workbench import Workbench
 from playground.nn.layers import Neurons
-from playground.ui.forms import NumberField, field_name, form_layout
+from playground.ui.widgets.forms import NumberField, field_name, form_layout
 
 MOST_FIELDS = 13
 MOST_COMPARED = 64  # more weights than this are taken to differ

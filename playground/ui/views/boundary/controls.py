@@ -17,10 +17,18 @@ from playground.explain.spaces.boundary import mean_input, telling_inputs
 from playground.explain.spaces.plane import Plane, Ruler
 from playground.explain.wording import input_names
 from playground.live.workbench import Workbench
-from playground.ui.forms import NumberField
 from playground.ui.theme import font, theme
 from playground.ui.views.boundary.brush import Brush, Tool
-from playground.ui.widgets import STRETCH, Choice, button, describe, label, row, tool_button
+from playground.ui.widgets.controls import (
+    STRETCH,
+    Choice,
+    button,
+    describe,
+    label,
+    row,
+    tool_button,
+)
+from playground.ui.widgets.forms import NumberField
 
 TOOLS: dict[Tool, tuple[str, str]] = {
     "look": ("cursor-default-outline", "Look: drag to pan, scroll to zoom, click to try an input"),

@@ -33,7 +33,7 @@ from playground.ui.views.boundary.plane import PlaneChart
 from playground.ui.views.boundary.points import Points
 from playground.ui.views.boundary.units import LineHandles, UnitLines
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
-from playground.ui.widgets import STRETCH, Grow, boxed, column, row, tool_button
+from playground.ui.widgets.controls import STRETCH, Grow, boxed, column, row, tool_button
 
 LIVE_SIDE, FINE_SIDE = 56, 400
 QUICK_WORK = 1_000  # for one example; up to here, a live grid takes about a millisecond

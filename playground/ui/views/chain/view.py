@@ -21,7 +21,7 @@ from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart
 from playground.ui.panel import View
 from playground.ui.views.chain.drawing import DIGITS, Drawing, least_size, route_of
-from playground.ui.widgets import Choice, column, label
+from playground.ui.widgets.controls import Choice, column, label
 
 
 class Shown(NamedTuple):
@@ -45,6 +45,7 @@ class ChainRule(View):
         self.heading = label(role="muted", wrap=True)
         self.caption = label(role="caption", wrap=True)
         self.sheet = QScrollArea(widgetResizable=True)
+        self.sheet.setAccessibleName("Computational graph")
         self.sheet.setFrameShape(QScrollArea.Shape.NoFrame)
         self.sheet.setWidget(chart)
         self.excuse = label(role="muted", wrap=True, centred=True)

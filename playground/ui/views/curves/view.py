@@ -15,7 +15,7 @@ from playground.ui.panel import View
 from playground.ui.views.curves.lines import CurveChart, SetCurves
 from playground.ui.views.curves.pinned import PinnedCurves
 from playground.ui.views.steps.on_curves import Scrubber
-from playground.ui.widgets import Choice, column, row, tool_button
+from playground.ui.widgets.controls import Choice, column, row, tool_button
 
 ROOM_FOR_BOTH = 340  # pixels
 

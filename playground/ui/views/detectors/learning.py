@@ -14,9 +14,9 @@ from playground.live.workbench import Workbench
 from playground.numerals import count, format_number
 from playground.training.timeline import updates_of
 from playground.training.trainer import Trainer
-from playground.ui.mosaic import Mosaic
 from playground.ui.views.detectors.detail import Detail
-from playground.ui.widgets import Grow, button, column, label, row
+from playground.ui.widgets.controls import Grow, button, column, label, row
+from playground.ui.widgets.mosaic import Mosaic
 
 HINT = "A misread picture is added to the right template, and taken from the one that won."
 

@@ -11,11 +11,11 @@ from playground.live.evaluations import checkpoint
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.numerals import count, on_screen
-from playground.ui.job import Job, Report
-from playground.ui.line import Line
-from playground.ui.mosaic import Mosaic
 from playground.ui.views.detectors.detail import Detail
-from playground.ui.widgets import Grow, column, label, row
+from playground.ui.widgets.controls import Grow, column, label, row
+from playground.ui.widgets.job import Job, Report
+from playground.ui.widgets.line import Line
+from playground.ui.widgets.mosaic import Mosaic
 
 SHOWN = 14
 

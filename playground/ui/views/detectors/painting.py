@@ -11,11 +11,11 @@ from playground.graph.model import Node, WeightRef
 from playground.live.workbench import Workbench
 from playground.nn.layers import Neurons
 from playground.numerals import on_screen
-from playground.ui.cell_grid import CellGrid
-from playground.ui.forms import NumberField
 from playground.ui.views.detectors.detail import Detail
 from playground.ui.views.shown_picture import ShownPicture
-from playground.ui.widgets import STRETCH, Grow, column, label, row, tool_button
+from playground.ui.widgets.cell_grid import CellGrid
+from playground.ui.widgets.controls import STRETCH, Grow, column, label, row, tool_button
+from playground.ui.widgets.forms import NumberField
 
 MOST_PIXELS = 256
 

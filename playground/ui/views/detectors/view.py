@@ -16,13 +16,23 @@ from playground.live.workbench import Workbench
 from playground.nn.layers import Convolution, Neurons
 from playground.numerals import count, on_screen
 from playground.ui.colours import weight_scale
-from playground.ui.mosaic import Mosaic
 from playground.ui.panel import Numbers, View, numbered_cells
-from playground.ui.readout import Readout
 from playground.ui.views.detectors.learning import Learning
 from playground.ui.views.detectors.likes import Likes
 from playground.ui.views.detectors.painting import Painting
-from playground.ui.widgets import STRETCH, Choice, Grow, boxed, check_box, column, label, plain, row
+from playground.ui.widgets.controls import (
+    STRETCH,
+    Choice,
+    Grow,
+    boxed,
+    check_box,
+    column,
+    label,
+    plain,
+    row,
+)
+from playground.ui.widgets.mosaic import Mosaic
+from playground.ui.widgets.readout import Readout
 
 MOST_CAPTIONS = 40
 

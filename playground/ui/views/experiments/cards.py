@@ -18,10 +18,10 @@ from playground.ui.chart.decisions import Shades, shades_of
 from playground.ui.chart.examples import draw_examples
 from playground.ui.chart.marks import Mark, draw_marks
 from playground.ui.chart.strokes import Cached, stroke
-from playground.ui.pixels import SMOOTH
 from playground.ui.theme import icon, theme
 from playground.ui.views.curves.pinned import pin_colour
-from playground.ui.widgets import action, column, describe
+from playground.ui.widgets.controls import action, column, describe
+from playground.ui.widgets.pixels import SMOOTH
 
 MOST_POINTS = 300
 CURVE_STEPS, GRID_SIDE = 120, 48

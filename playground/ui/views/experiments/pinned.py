@@ -20,10 +20,10 @@ from playground.live.workbench import Workbench
 from playground.training.curves import SAMPLE
 from playground.ui.chart.decisions import Shades
 from playground.ui.panel import Numbers, Panel
-from playground.ui.tables import Table
 from playground.ui.theme import theme
 from playground.ui.views.experiments.cards import Card, boundary_of, has_boundary, has_curve
-from playground.ui.widgets import boxed, button, column, label, row
+from playground.ui.widgets.controls import boxed, button, column, label, row
+from playground.ui.widgets.tables import Table
 
 GAP, TITLE_HEIGHT, MOST_ACROSS = 6, 26, 5
 MOST_SCORED = 10_000

@@ -13,9 +13,19 @@ from playground.training.sweeps import Folds, Measure, Sweep
 from playground.training.trials import afresh
 from playground.ui.chart.canvas import Chart
 from playground.ui.panel import Numbers, Panel
-from playground.ui.tables import Table
 from playground.ui.views.experiments.spreads import Spreads
-from playground.ui.widgets import STRETCH, Choice, Grow, boxed, button, column, describe, label, row
+from playground.ui.widgets.controls import (
+    STRETCH,
+    Choice,
+    Grow,
+    boxed,
+    button,
+    column,
+    describe,
+    label,
+    row,
+)
+from playground.ui.widgets.tables import Table
 
 
 class Setting(NamedTuple):

@@ -5,11 +5,11 @@ from PySide6.QtWidgets import QWidget
 from playground.document.document import Document
 from playground.explain.scores.comparison import suits_experiments
 from playground.live.workbench import Workbench
-from playground.ui.pages import tabbed
 from playground.ui.panel import Numbers, View
 from playground.ui.views.experiments.pinned import PinnedPage
 from playground.ui.views.experiments.sweep import SweepPage
-from playground.ui.widgets import STRETCH, column, plain, row
+from playground.ui.widgets.controls import STRETCH, column, plain, row
+from playground.ui.widgets.pages import tabbed
 
 
 class Compare(View):

@@ -16,10 +16,19 @@ from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Chart
 from playground.ui.chart.examples import example_toggles
-from playground.ui.pages import stacked
 from playground.ui.panel import Numbers, View
 from playground.ui.views.hidden.space import Found, SpacePicture
-from playground.ui.widgets import STRETCH, Choice, boxed, check_box, column, label, row, tool_button
+from playground.ui.widgets.controls import (
+    STRETCH,
+    Choice,
+    boxed,
+    check_box,
+    column,
+    label,
+    row,
+    tool_button,
+)
+from playground.ui.widgets.pages import stacked
 
 LIVE_SIDE, FINE_SIDE = 48, 200
 MOST_ACTIVATIONS = 1_000_000

@@ -7,9 +7,9 @@ from PySide6.QtGui import QColor, QKeyEvent, QPainter, QPaintEvent
 from playground.explain.pictures.receptive import Box
 from playground.numerals import on_screen
 from playground.ui.colours import sign_colour, tinted
-from playground.ui.mosaic import Mosaic, Spot
-from playground.ui.pixels import ARROWS, LEFT, RIGHT, elided, fitted_font
 from playground.ui.theme import theme, zoomed
+from playground.ui.widgets.mosaic import Mosaic, Spot
+from playground.ui.widgets.pixels import ARROWS, LEFT, RIGHT, elided, fitted_font
 
 MOST_CLASSES = 12  # of more, the strongest are shown
 

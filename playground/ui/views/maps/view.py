@@ -22,15 +22,15 @@ from playground.nn.activations import ACTIVATIONS
 from playground.nn.layers import BatchNorm, Input, shape_text
 from playground.numerals import on_screen
 from playground.ui.colours import map_scale
-from playground.ui.mosaic import Spot
 from playground.ui.panel import Numbers, numbered_cells
-from playground.ui.pixels import text_width
 from playground.ui.theme import zoomed
 from playground.ui.views.layer_strip import Heading, StripView
 from playground.ui.views.maps.scores import Scores
 from playground.ui.views.maps.wires import Wires
 from playground.ui.views.shown_picture import ShownPicture, shift_buttons
-from playground.ui.widgets import boxed, plain, row
+from playground.ui.widgets.controls import boxed, plain, row
+from playground.ui.widgets.mosaic import Spot
+from playground.ui.widgets.pixels import text_width
 
 HINT = "Point at a map to see what feeds it. Click it to see how it is made."
 TIP = "Arrow keys choose a map, and with Shift a cell. A click or Enter shows how it is made."

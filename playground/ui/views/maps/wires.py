@@ -12,8 +12,8 @@ from playground.explain.examples import is_instant
 from playground.explain.pictures.overview import Feed, feeding_maps
 from playground.ui.chart.strokes import Cached, draw_outlines
 from playground.ui.colours import GLOW_OUTLINE, sign_colour
-from playground.ui.mosaic import Mosaic
 from playground.ui.theme import theme
+from playground.ui.widgets.mosaic import Mosaic
 
 MOST_ROWS = 12  # of a layer, that get faint lines
 

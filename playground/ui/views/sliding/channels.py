@@ -25,9 +25,9 @@ from playground.ui.colours import (
     signed_image,
     tinted,
 )
-from playground.ui.pixels import ARROWS, CENTRED, elided
 from playground.ui.theme import font, theme, zoomed
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
+from playground.ui.widgets.pixels import ARROWS, CENTRED, elided
 
 NARROWEST, GAP, TEXT = 56, 10, 16  # pixels of a column, between two, and of a line of text
 KERNEL = 0.6  # its side, where a map's is 1

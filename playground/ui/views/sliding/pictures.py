@@ -10,11 +10,11 @@ from playground.arrays import Array
 from playground.data.photos import PHOTOS, read_photo
 from playground.document.document import Document
 from playground.explain.examples import shifted
+from playground.ui.files.picture_files import ask_for_picture
 from playground.ui.keeping import Kept, attribute
 from playground.ui.panel import Panel
-from playground.ui.picture_files import ask_for_picture
 from playground.ui.views.shown_picture import ShownPicture
-from playground.ui.widgets import Choice, check_box, tool_button
+from playground.ui.widgets.controls import Choice, check_box, tool_button
 
 CHOICES = (
     {"example": "Example", "typed": "Typed grid"}

@@ -10,14 +10,14 @@ from PySide6.QtWidgets import QLabel, QSizePolicy, QWidget
 from playground.arrays import Array
 from playground.explain.pictures.sliding import Slide, size_formula
 from playground.nn.layers import shape_text
-from playground.ui.cell_grid import CellGrid
 from playground.ui.colours import largest_size, map_scale
-from playground.ui.line import Line
-from playground.ui.pixels import fitted_font
-from playground.ui.readout import Readout
 from playground.ui.theme import theme
 from playground.ui.views.sliding.channels import Channels
-from playground.ui.widgets import STRETCH, Grow, boxed, column, row
+from playground.ui.widgets.cell_grid import CellGrid
+from playground.ui.widgets.controls import STRETCH, Grow, boxed, column, row
+from playground.ui.widgets.line import Line
+from playground.ui.widgets.pixels import fitted_font
+from playground.ui.widgets.readout import Readout
 
 COLOURS = ("red", "green", "blue")
 MAP_SHARE, CHANNELS_SHARE = 3, 11  # of the width

@@ -18,14 +18,14 @@ from playground.graph.model import WeightRef
 from playground.live.selection import UnitRef
 from playground.live.workbench import Workbench
 from playground.nn.layers import Convolution, Pooling
-from playground.ui.forms import NumberField
-from playground.ui.job import attempt
 from playground.ui.panel import Numbers, View, numbered_cells
 from playground.ui.theme import icon, theme, zoomed
 from playground.ui.views.shown_picture import shift_buttons
 from playground.ui.views.sliding.pictures import PictureChoice
 from playground.ui.views.sliding.stage import COLOURS, Stage
-from playground.ui.widgets import Choice, Grow, check_box, column, label, row, tool_button
+from playground.ui.widgets.controls import Choice, Grow, check_box, column, label, row, tool_button
+from playground.ui.widgets.forms import NumberField
+from playground.ui.widgets.job import attempt
 
 SLOWEST, FASTEST = 900, 50  # milliseconds at each place
 WHOLE_MAP = 30_000  # milliseconds, where those limits allow

@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QWidget
 
 from playground.live.workbench import Workbench
-from playground.ui.widgets import STRETCH, button, column, label, row
+from playground.ui.widgets.controls import STRETCH, button, column, label, row
 
 
 class Invitation(QWidget):

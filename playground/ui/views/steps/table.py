@@ -24,9 +24,9 @@ from playground.live.workbench import Workbench
 from playground.numerals import format_number
 from playground.ui.colours import sign_colour
 from playground.ui.panel import View
-from playground.ui.tables import Table
 from playground.ui.theme import font, zoomed
-from playground.ui.widgets import column, label, row, tool_button
+from playground.ui.widgets.controls import column, label, row, tool_button
+from playground.ui.widgets.tables import Table
 
 MOST_WEIGHTS = 300
 ROW_HEIGHT = 20

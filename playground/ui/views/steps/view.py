@@ -34,7 +34,7 @@ from playground.ui.theme import font, theme
 from playground.ui.views.steps.invitation import Invitation
 from playground.ui.views.steps.table import SHOWN_DIGITS, TableView
 from playground.ui.views.steps.typesetting import footnote_html, lines_html, phases_html
-from playground.ui.widgets import Choice, action, column, describe, label, row, tool_button
+from playground.ui.widgets.controls import Choice, action, column, describe, label, row, tool_button
 
 DIGITS = (3, 4, 6, 9, 12)
 MOST_PREVIEWED = 2_000_000  # weights; a larger network works nothing out until it is stepped

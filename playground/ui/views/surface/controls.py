@@ -11,7 +11,7 @@ from playground.explain.surface.slices import as_single, exists, single_weights
 from playground.explain.surface.survey import Mode, Request
 from playground.graph.model import WeightRef
 from playground.graph.names import weight_name
-from playground.ui.widgets import STRETCH, Choice, boxed, column, label, row, tool_button
+from playground.ui.widgets.controls import STRETCH, Choice, boxed, column, label, row, tool_button
 
 MODES = {"path": "Training path", "weights": "Two weights", "random": "Random"}
 CONTESTS = {"": "No race", "optimisers": "Race optimisers", "rates": "Race rates"}

@@ -12,14 +12,14 @@ from playground.explain.surface.survey import Request, Survey, refined, survey
 from playground.live.evaluations import checkpoint
 from playground.live.workbench import Workbench
 from playground.ui.chart.canvas import Layer
-from playground.ui.job import Job
 from playground.ui.panel import Numbers, View
 from playground.ui.theme import zoomed
 from playground.ui.views.surface.controls import SurfaceControls
 from playground.ui.views.surface.ground import GroundPicture
 from playground.ui.views.surface.paths import RacePicture, TrailPicture, Walker
 from playground.ui.views.surface.terrain import LEGEND_WIDTH, RACE_LEGEND_WIDTH, SurfaceChart
-from playground.ui.widgets import Grow, column
+from playground.ui.widgets.controls import Grow, column
+from playground.ui.widgets.job import Job
 
 MOST_WORK, MOST_WEIGHTS = 10_000_000, 1_000_000
 RACE_NOTE = "Racers stay on the slice, and each step sees all its examples."

@@ -7,7 +7,7 @@ from PySide6.QtWidgets import QProgressBar
 from playground.live.workbench import Workbench
 from playground.ui.panel import listen
 from playground.ui.panels.notice import NoticeBar
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
 
 PATIENCE_SECONDS = 0.6
 

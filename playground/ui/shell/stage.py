@@ -10,9 +10,9 @@ from playground.document.lesson import Lesson
 from playground.errors import PlaygroundError
 from playground.live.workbench import Workbench
 from playground.ui.course.exercise import ExerciseView
-from playground.ui.pane import Pane
 from playground.ui.panel import PaneName, View, listen
 from playground.ui.preferences import preferences
+from playground.ui.shell.pane import Pane
 from playground.ui.theme import presenting
 
 GAP = 8

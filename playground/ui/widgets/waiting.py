@@ -14,8 +14,8 @@ from PySide6.QtWidgets import QDialog, QProgressBar, QWidget
 from playground.engine.threads import one_blas_thread
 from playground.live.evaluations import Abandoned
 from playground.live.workbench import Edit, Workbench
-from playground.ui.dialogs import reporting
-from playground.ui.widgets import STRETCH, button, column, label, row
+from playground.ui.widgets.controls import STRETCH, button, column, label, row
+from playground.ui.widgets.dialogs import reporting
 
 Result = TypeVar("Result")
 BLINK_SECONDS = 0.04  # a job that is over by then is simply waited for

@@ -21,7 +21,15 @@ from playground.errors import PlaygroundError
 from playground.fields import Field, fields_of, idle_settings
 from playground.numerals import format_number, parse_number
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import Choice, check_box, column, describe, label, plain, restyle
+from playground.ui.widgets.controls import (
+    Choice,
+    check_box,
+    column,
+    describe,
+    label,
+    plain,
+    restyle,
+)
 
 NAME_WIDTH = 90
 MOST_COUNTED = 1_000_000

@@ -20,10 +20,18 @@ from playground.ui.colours import (
     rgb_image,
     weight_scale,
 )
-from playground.ui.pixels import ARROWS, CENTRED, ENTER, elided, fitted_font, has_shift, text_width
 from playground.ui.theme import theme, zoomed
-from playground.ui.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
+from playground.ui.widgets.pixels import (
+    ARROWS,
+    CENTRED,
+    ENTER,
+    elided,
+    fitted_font,
+    has_shift,
+    text_width,
+)
+from playground.ui.widgets.tiling import MARGIN, SCROLL_BAR, side_by_side, spread, tiling_of
 
 CAPTION = 14
 

@@ -15,11 +15,11 @@ from playground.formats import nnpg
 from playground.formats.atomic import changed_since, fingerprint
 from playground.formats.opening import ONNX_SUFFIX, holds_data, open_source, path_of
 from playground.live.workbench import Workbench
-from playground.ui.dialogs import Answer, ask, ask_where_to_save, file_name, reporting
-from playground.ui.downloading import has_weights_for
+from playground.ui.files.downloading import has_weights_for
 from playground.ui.importing import flows
-from playground.ui.plugins import with_plugins
-from playground.ui.waiting import in_progress, waited_for
+from playground.ui.shell.plugins import with_plugins
+from playground.ui.widgets.dialogs import Answer, ask, ask_where_to_save, file_name, reporting
+from playground.ui.widgets.waiting import in_progress, waited_for
 
 DATA = " ".join(f"*{suffix}" for suffix in SUFFIXES)
 SAVE_AS = "Save &as…"

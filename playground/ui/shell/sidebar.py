@@ -7,17 +7,17 @@ from playground.document.document import Document
 from playground.document.lesson import Lesson
 from playground.document.locks import locks_of
 from playground.live.workbench import Workbench
-from playground.ui.card import Card
-from playground.ui.pages import tabbed
-from playground.ui.pane import UNLIMITED
 from playground.ui.panel import Panel, listen
 from playground.ui.panels.data import DataPanel
 from playground.ui.panels.essentials import Essentials
 from playground.ui.panels.inspector.panel import Inspector
 from playground.ui.panels.palette import Palette
 from playground.ui.panels.training import TrainingPanel
+from playground.ui.shell.card import Card
+from playground.ui.shell.pane import UNLIMITED
 from playground.ui.theme import presenting, theme
-from playground.ui.widgets import STRETCH, Grow, boxed, column, restyle
+from playground.ui.widgets.controls import STRETCH, Grow, boxed, column, restyle
+from playground.ui.widgets.pages import tabbed
 
 PAGE_HEIGHT = 200  # the least that the inspector leaves to the tabs
 MOST_INSPECTOR_HEIGHT = 190

@@ -4,8 +4,8 @@ from PySide6.QtCore import QEvent, Qt
 from PySide6.QtGui import QHelpEvent, QPainter, QPaintEvent
 from PySide6.QtWidgets import QLabel, QSizePolicy, QToolTip
 
-from playground.ui.pixels import CENTRED, elided
-from playground.ui.widgets import plain
+from playground.ui.widgets.controls import plain
+from playground.ui.widgets.pixels import CENTRED, elided
 
 
 class Line(QLabel):

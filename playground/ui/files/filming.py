@@ -10,12 +10,12 @@ from PySide6.QtGui import QColor, QImage, QPainter
 from playground.document.document import Document
 from playground.errors import PlaygroundError
 from playground.formats.animation import Moment
-from playground.ui.offscreen import offscreen_view, settle
+from playground.ui.files.offscreen import offscreen_view, settle
+from playground.ui.files.saving import picture
 from playground.ui.panel import View
-from playground.ui.pixels import LEFT, RIGHT, elided, fitted_font
-from playground.ui.saving import picture
 from playground.ui.theme import theme
 from playground.ui.views.catalogue import views_for
+from playground.ui.widgets.pixels import LEFT, RIGHT, elided, fitted_font
 
 CAPTION_HEIGHT, BAR_HEIGHT, MARGIN = 34, 3, 12
 LIVELIEST = ("boundary", "hidden", "filters", "detectors")  # where learning shows best

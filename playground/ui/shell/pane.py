@@ -8,14 +8,14 @@ from PySide6.QtWidgets import QSizePolicy, QWidget
 
 from playground.document.checks import obstacle
 from playground.live.workbench import Workbench
-from playground.ui.card import Card
-from playground.ui.pages import stacked, tab_bar
+from playground.ui.files.saving import SaveButton
 from playground.ui.panel import PaneName, View
-from playground.ui.saving import SaveButton
+from playground.ui.shell.card import Card
 from playground.ui.theme import font, icon, presenting, theme
-from playground.ui.unfinished import enter_typing
 from playground.ui.views.catalogue import all_views
-from playground.ui.widgets import STRETCH, column, label, plain, restyle, row, tool_button
+from playground.ui.widgets.controls import STRETCH, column, label, plain, restyle, row, tool_button
+from playground.ui.widgets.pages import stacked, tab_bar
+from playground.ui.widgets.unfinished import enter_typing
 
 MARGIN = 6
 UNLIMITED = 2**24 - 1  # Qt's largest size

@@ -12,9 +12,9 @@ from playground.errors import MissingPart, PlaygroundError
 from playground.live.notifier import Notifier
 from playground.live.workbench import Workbench
 from playground.plugins import LOADED, load_plugin
-from playground.ui.dialogs import ask, reporting
 from playground.ui.panel import listen
-from playground.ui.widgets import action
+from playground.ui.widgets.controls import action
+from playground.ui.widgets.dialogs import ask, reporting
 
 Result = TypeVar("Result")
 loaded: Notifier[[]] = Notifier()  # a plugin has run, and may have changed the parts

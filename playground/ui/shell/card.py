@@ -3,7 +3,7 @@
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QApplication, QFrame, QWidget
 
-from playground.ui.widgets import restyle
+from playground.ui.widgets.controls import restyle
 
 
 class Card(QFrame):

@@ -8,7 +8,7 @@ from PySide6.QtWidgets import QMenu, QWidget
 
 from playground.live.workbench import Workbench
 from playground.ui.preferences import preferences
-from playground.ui.widgets import action
+from playground.ui.widgets.controls import action
 
 MOST_FILES = 10
 

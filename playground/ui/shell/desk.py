@@ -8,19 +8,19 @@ from PySide6.QtWidgets import QPushButton, QSplitter, QWidget
 
 from playground.document.lesson import Lesson
 from playground.live.workbench import Workbench
-from playground.ui.card import Card
 from playground.ui.course.lesson import LessonPanel
 from playground.ui.course.navigation import Course
 from playground.ui.course.welcome import Welcome
-from playground.ui.long_step import LongStep
 from playground.ui.panel import Panel
 from playground.ui.panels.notice import NoticeBar
 from playground.ui.panels.transport import Transport
-from playground.ui.sidebar import Sidebar
-from playground.ui.stage import GAP, Stage
-from playground.ui.tab_order import tab_stops
+from playground.ui.shell.card import Card
+from playground.ui.shell.long_step import LongStep
+from playground.ui.shell.sidebar import Sidebar
+from playground.ui.shell.stage import GAP, Stage
+from playground.ui.shell.tab_order import tab_stops
 from playground.ui.theme import presenting
-from playground.ui.widgets import Grow, column, row
+from playground.ui.widgets.controls import Grow, column, row
 
 LESSON_WIDTH, SIDEBAR_WIDTH = 316, 252
 LESSON_SHARE = 0.22

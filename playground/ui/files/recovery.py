@@ -24,12 +24,12 @@ from playground.live.evaluations import Abandoned
 from playground.live.workbench import Workbench
 from playground.numerals import count
 from playground.training.timeline import large_arrays
-from playground.ui.dialogs import ask, reporting
-from playground.ui.files import loaded
-from playground.ui.plugins import with_plugins
+from playground.ui.files.documents import loaded
 from playground.ui.preferences import own_folder
-from playground.ui.waiting import waited_for
-from playground.ui.widgets import action
+from playground.ui.shell.plugins import with_plugins
+from playground.ui.widgets.controls import action
+from playground.ui.widgets.dialogs import ask, reporting
+from playground.ui.widgets.waiting import waited_for
 
 ORIGIN = ".origin"  # beside a draft, names the file that it belongs to, and that file's fingerprint
 AUTOSAVE_MILLISECONDS = 10_000

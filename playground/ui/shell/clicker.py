@@ -13,7 +13,7 @@ from playground.live.history import State
 from playground.live.workbench import Workbench
 from playground.ui.colours import tinted
 from playground.ui.course.navigation import Course
-from playground.ui.desk import Desk
+from playground.ui.shell.desk import Desk
 from playground.ui.theme import theme
 
 

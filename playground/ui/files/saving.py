@@ -13,10 +13,10 @@ from PySide6.QtWidgets import QApplication, QMenu, QToolButton, QWidget
 from playground.errors import SettingError
 from playground.formats.exporting import write_together
 from playground.formats.spreadsheet import as_csv, marked
-from playground.ui.dialogs import ask_where_to_save, reporting
 from playground.ui.panel import View
 from playground.ui.theme import icon, theme
-from playground.ui.widgets import action, describe
+from playground.ui.widgets.controls import action, describe
+from playground.ui.widgets.dialogs import ask_where_to_save, reporting
 
 SHARPNESS = 2  # pixels of a saved picture for each of the window's
 

@@ -23,9 +23,9 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from playground.ui.pixels import elided
 from playground.ui.theme import icon, theme
-from playground.ui.unfinished import command
+from playground.ui.widgets.pixels import elided
+from playground.ui.widgets.unfinished import command
 
 Shortcut = str | QKeySequence.StandardKey
 STRETCH = None  # in a row or a column

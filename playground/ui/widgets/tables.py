@@ -20,10 +20,10 @@ from PySide6.QtWidgets import QApplication, QHeaderView, QStyledItemDelegate, QT
 
 from playground.formats.spreadsheet import as_csv
 from playground.numerals import format_number, on_screen
-from playground.ui.pixels import ENTER
 from playground.ui.theme import zoomed
-from playground.ui.waiting import waited_for
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
+from playground.ui.widgets.pixels import ENTER
+from playground.ui.widgets.waiting import waited_for
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole

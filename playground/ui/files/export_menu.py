@@ -11,10 +11,10 @@ from playground.formats.destination import check_export
 from playground.formats.exporting import exported, write_together
 from playground.live.workbench import Workbench
 from playground.training.timeline import updates_of
-from playground.ui.desk import Desk
-from playground.ui.dialogs import ask_where_to_save, file_name, reporting
-from playground.ui.waiting import Progress, in_progress
-from playground.ui.widgets import action, plain
+from playground.ui.shell.desk import Desk
+from playground.ui.widgets.controls import action, plain
+from playground.ui.widgets.dialogs import ask_where_to_save, file_name, reporting
+from playground.ui.widgets.waiting import Progress, in_progress
 
 
 class ExportMenu(QMenu):
@@ -59,7 +59,7 @@ class ExportMenu(QMenu):
     def _animate(self, view: str, path: Path, progress: Progress) -> None:
         # Only now, so that the window starts without the imaging library.
         from playground.formats.animation import as_gif, replayed, retrained
-        from playground.ui.filming import film
+        from playground.ui.files.filming import film
 
         progress.show()  # filming lets events through, so edits must be shut out from the start
         document, timeline = self._bench.document, self._bench.timeline

@@ -11,7 +11,7 @@ from PySide6.QtWidgets import QProgressBar, QWidget
 from playground.errors import PlaygroundError
 from playground.live.evaluations import checkpoint
 from playground.ui.panel import Panel
-from playground.ui.widgets import describe, label, row, tool_button
+from playground.ui.widgets.controls import describe, label, row, tool_button
 
 Result = TypeVar("Result")
 PATIENCE_SECONDS = 0.4  # quicker work shows no bar

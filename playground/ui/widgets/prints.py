@@ -9,9 +9,9 @@ from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.legend import Scale, draw_legend
 from playground.ui.colours import largest_size, picture_image, signed_image, signed_stops
-from playground.ui.pixels import elided
 from playground.ui.theme import font, theme, zoomed
-from playground.ui.widgets import describe
+from playground.ui.widgets.controls import describe
+from playground.ui.widgets.pixels import elided
 
 TITLE = 17
 LEGEND = 80

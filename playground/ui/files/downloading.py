@@ -8,8 +8,8 @@ from PySide6.QtWidgets import QFileDialog, QWidget
 
 from playground.engine.published import file_of
 from playground.formats.hub import adopt, announcement, download, missing_from
-from playground.ui.dialogs import ask
-from playground.ui.waiting import in_progress, waited_for
+from playground.ui.widgets.dialogs import ask
+from playground.ui.widgets.waiting import in_progress, waited_for
 
 FETCH, HAVE = "&Download", "I have the &file…"
 

@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QFileDialog, QMessageBox, QWidget
 
 from playground.errors import PlaygroundError
-from playground.ui.widgets import restyle
+from playground.ui.widgets.controls import restyle
 
 Answer = QMessageBox.StandardButton
 ACCEPTING = QMessageBox.ButtonRole.AcceptRole

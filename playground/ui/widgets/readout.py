@@ -6,9 +6,9 @@ from PySide6.QtWidgets import QWidget
 
 from playground.numerals import format_number
 from playground.ui.colours import GLOW_STOPS, gradient_across, signed_stops
-from playground.ui.pixels import LEFT, RIGHT, elided
 from playground.ui.theme import font, theme
-from playground.ui.widgets import plain
+from playground.ui.widgets.controls import plain
+from playground.ui.widgets.pixels import LEFT, RIGHT, elided
 
 BAR = 44
 

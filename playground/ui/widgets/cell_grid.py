@@ -13,10 +13,18 @@ from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import draw_outlines
 from playground.ui.colours import GLOW_OUTLINE, largest_size, pixels_of, rgb, rgb_image
-from playground.ui.forms import NumberField
-from playground.ui.pixels import ARROWS, CENTRED, RIGHT, elided, fitted_font, has_shift, text_width
 from playground.ui.theme import theme
-from playground.ui.widgets import describe, plain
+from playground.ui.widgets.controls import describe, plain
+from playground.ui.widgets.forms import NumberField
+from playground.ui.widgets.pixels import (
+    ARROWS,
+    CENTRED,
+    RIGHT,
+    elided,
+    fitted_font,
+    has_shift,
+    text_width,
+)
 
 MARGIN = 2
 RIM = 4  # how far a window's outline may reach beyond its cells

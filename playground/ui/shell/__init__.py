@@ -1,0 +1,1 @@
+"""The frame of the window: its panes, its sidebar and its clock."""

@@ -1,0 +1,1 @@
+"""The pieces that panels and views are made of."""
