@@ -98,7 +98,7 @@ def _lines(y: Tensor, cells: Array, outline: bool) -> Iterator[tuple[Tensor, Arr
 def _distinct(cells: Array) -> Array:
     """Several times quicker than `np.unique`, which hashes."""
     cells = np.sort(cells)
-    return cells[np.append(True, cells[1:] != cells[:-1])[: len(cells)]]
+    return np.asarray(cells[np.append(True, cells[1:] != cells[:-1])[: len(cells)]])
 
 
 def _ends(numbers: Array, each: int) -> Array:
@@ -133,7 +133,7 @@ def _at(x: Tensor, *index: Array) -> tuple[Tensor, Array]:
 
 def _patches_over(y: Tensor, *index: Array) -> tuple[Tensor, Array]:
     """The cells of all the patches that lie over some cells of a map."""
-    (patches,), places, inside = y.operands, [], np.True_
+    (patches,), places, inside = y.operands, [], np.asarray(True)
     taps = np.indices(patches.shape[4:]).reshape(2, -1)
     for axis, window in enumerate(y.options["windows"]):
         at, between = np.divmod(index[2 + axis] - taps[axis] * window.dilation, window.stride)

@@ -13,7 +13,7 @@ from playground.ui.chart.legend import Key
 from playground.ui.chart.marks import SET_STYLES, Mark, draw_marks
 from playground.ui.colours import class_colour, ramp_colour, signed_stops, tinted
 from playground.ui.theme import theme
-from playground.ui.widgets import tool_button
+from playground.ui.widgets.controls import tool_button
 
 MOST_CLASS_KEYS = 10
 VALUE_STEPS = 16
