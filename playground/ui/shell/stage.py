@@ -14,6 +14,7 @@ from playground.ui.panel import PaneName, View, listen
 from playground.ui.preferences import preferences
 from playground.ui.shell.pane import Pane
 from playground.ui.theme import presenting
+from playground.ui.views.steps.table import TableView
 
 GAP = 8
 WIDE = 63  # the first column's width, where its subject has to share the height
@@ -200,9 +201,10 @@ class Stage(QSplitter):
         shared = self.subject.name == "network" and bool(below.offered) and not below.folded
         wide = shared or usual[0] == WIDE
         if presenting():
-            network_first = (
-                self.subject.name in ("below", "curves") and not self._bench.document.lesson
-            )
+            lesson = self._bench.document.lesson
+            network_first = self.subject.name in ("below", "curves") and not lesson
+            # A network has width to spare for the pictures of its lesson.
+            wide |= self.subject.name == "network" and bool(lesson and lesson.pictures)
             usual = [PRESENTED[wide], 62, 28 if network_first else 62]
         elif wide:
             usual[0] = WIDE
@@ -224,7 +226,7 @@ def _too_small(pane: Pane, beside_lesson: bool) -> bool:
     """A projector's narrow column has no room for a table, nor for a lesson and a busy view."""
     if pane.name == "main" and beside_lesson:
         return not (pane.current and pane.current.trimmings)
-    return pane.name == "below"
+    return pane.name == "below" or pane.front is TableView
 
 
 def _share(splitter: QSplitter, first: int) -> None:

@@ -13,7 +13,7 @@ from playground.arrays import Array
 from playground.numerals import on_screen
 from playground.ui.chart.strokes import draw_outlines
 from playground.ui.colours import GLOW_OUTLINE, largest_size, pixels_of, rgb, rgb_image
-from playground.ui.theme import theme
+from playground.ui.theme import theme, zoomed
 from playground.ui.widgets.controls import describe, plain
 from playground.ui.widgets.forms import NumberField
 from playground.ui.widgets.pixels import (
@@ -101,7 +101,7 @@ class CellGrid(QWidget):
         (high, wide), left = self.values.shape, self._names_width
         top = NAMES if self.names else 0
         room = QRectF(self.rect()).adjusted(left + MARGIN, top + MARGIN, -MARGIN, -MARGIN)
-        height = max(min(room.height() / high, room.width() / wide, LARGEST_CELL), 0.001)
+        height = max(min(room.height() / high, room.width() / wide, zoomed(LARGEST_CELL)), 0.001)
         width = min(room.width() / wide, height * self._widest) if room.width() > 0 else height
         x, y = room.center().x() - width * wide / 2, room.center().y() - height * high / 2
         return QRectF(x + column * width, y + row * height, columns * width, rows * height)

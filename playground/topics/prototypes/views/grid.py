@@ -3,6 +3,9 @@
 from functools import partial
 from typing import NamedTuple
 
+from PySide6.QtGui import QResizeEvent
+from PySide6.QtWidgets import QBoxLayout
+
 from playground.arrays import Array
 from playground.document.document import Document
 from playground.explain.examples import held_out
@@ -23,7 +26,7 @@ from playground.topics.prototypes.maps import (
     sheet_of,
 )
 from playground.ui.panel import Numbers, View
-from playground.ui.widgets.controls import column, describe, label
+from playground.ui.widgets.controls import STRETCH, Grow, column, describe, label
 from playground.ui.widgets.mosaic import Mosaic, Spot
 from playground.ui.widgets.readout import Readout
 
@@ -75,7 +78,9 @@ class MapView(View):
         self.scores, self.readout = label(role="caption", wrap=True), Readout()
         describe(self.scores, "Quality", "Topographic error is the share of examples whose two "
                  "nearest prototypes are not neighbours on the grid.")  # fmt: skip
-        self.setLayout(column(self.scores, self.mosaic, self.readout, spacing=2))
+        words = column(STRETCH, self.scores, self.readout, spacing=2)
+        self._layout = column(Grow(self.mosaic, 2), words, spacing=2)
+        self.setLayout(self._layout)
         self._shown: Sheet | None = None
 
     def draw(self, document: Document) -> None:
@@ -84,6 +89,13 @@ class MapView(View):
         self.evaluate_if_new((*inputs, probe), partial(_sheet, document, node, probe), self._show)
         verdict = partial(_verdict, document, node)
         self.evaluate_if_new(inputs, verdict, self.scores.setText, "verdict")
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        """In a wide pane the words stand beside a map of pictures, which gets the whole height."""
+        wide = self.width() > 1.5 * self.height() and self.bench.document.data.schema.pictures
+        ways = QBoxLayout.Direction
+        self._layout.setDirection(ways.LeftToRight if wide else ways.TopToBottom)
+        self._layout.setStretch(1, wide)
 
     def table(self) -> Numbers:
         document, (node, kind) = self.bench.document, self._map()

@@ -25,7 +25,6 @@ class Learning(Detail):
     """Watch a misread example being added to one template and taken from another."""
 
     title = "How it learns"
-    share = 75
 
     def __init__(self, bench: Workbench) -> None:
         super().__init__(bench)
