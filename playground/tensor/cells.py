@@ -144,7 +144,7 @@ def _patches_over(y: Tensor, *index: Array) -> tuple[Tensor, Array]:
 
 def _unpadded(y: Tensor, cells: Array) -> Array:
     """As `_numbered` would give them, without numbering all of a large picture."""
-    found, inside = 0 * cells, np.True_
+    found, inside = 0 * cells, np.asarray(True)
     for at, side, part in zip(_unravelled(cells, y.shape), y.shape, y.options["at"], strict=True):
         numbers, count = np.full(side, -1), len(range(side)[part])
         numbers[part] = np.arange(count)
