@@ -4,8 +4,6 @@ import ast
 import re
 from pathlib import Path
 
-from playground.nn.layers import LAYERS
-
 ROOT = Path(__file__).parents[1]
 PAGE = (ROOT / "docs" / "reading.md").read_text("utf-8")
 
@@ -28,10 +26,7 @@ def test_the_path_is_under_400_lines():
     assert sum(lines_of(path, names) for path, *names in stops) < 400
 
 
-def test_its_code_runs():
+def test_its_code_runs(homework):  # which forgets the page's layer afterwards
     found = {}
-    try:
-        exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.S)), found)
-    finally:
-        LAYERS.pop("gate", None)
+    exec("\n".join(re.findall(r"```python\n(.*?)```", PAGE, re.S)), found)
     assert found["network"].weights["gate1.openness"].any()
