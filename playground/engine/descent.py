@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import pairwise
 from typing import Any
 
 import numpy as np
@@ -11,17 +10,17 @@ from playground import tensor as T
 from playground.arrays import Array
 from playground.nn.optimisers import Optimiser
 from playground.tensor import Tensor
-from playground.tensor.replay.calls import MANY_BYTES, Call
+from playground.tensor.replay.calls import Call, parts_of
 from playground.tensor.replay.cores import together
 from playground.tensor.replay.program import Program
 from playground.tensor.replay.replay import Replay
 
-BLOCK_BYTES = 250_000  # the vectors go through in blocks, whose steps then stay in the cache
+BLOCK_BYTES = 262_144  # the vectors go through in blocks, whose steps then stay in the cache
 
 
 class Descent:
     """Changes the `vectors` in place. Each has a cell for every weight, and may be absent but for
-    the first two.
+    the first two. Unless `step` is given, `gradient` is overwritten.
 
     | `weights`, `gradient` | |
     | `l1`, `l2`, `weight_decay` | the strength of each |
@@ -34,28 +33,32 @@ class Descent:
     ) -> None:
         weights = vectors["weights"]
         vectors |= {f"memory {number}": vector for number, vector in enumerate(memory)}
-        cores = 2 if weights.nbytes * (1 + len(memory)) >= MANY_BYTES else 1
-        count = cores * -(-weights.nbytes // (BLOCK_BYTES * cores))
+        whole, length = range(len(weights)), BLOCK_BYTES // weights.itemsize
+        shares = [whole[part] for part in parts_of(len(whole), weights.nbytes * (1 + len(memory)))]
         if optimiser.joint:  # it must see the whole vector
-            cores = count = 1
-        blocks = [*pairwise(np.linspace(0, len(weights), count + 1, dtype=int).tolist())]
+            shares, length = [whole], len(whole) + 1
+        blocks = [
+            (core, start, min(start + length, share.stop))
+            for core, share in enumerate(shares)
+            for start in share[::length]
+        ]
         self._rates: list[Array] = []
         self._numbers: list[Array] = []
-        halves: list[list[Call]] = [[] for _ in range(cores)]
+        halves: list[list[Call]] = [[] for _ in shares]
         rooms: dict[tuple[int, int], list[Array]] = {}
-        for number, (start, stop) in enumerate(blocks):
-            room = (number * cores // count, stop - start)
+        for core, start, stop in blocks:
+            room = (core, stop - start)
             program, unknowns = _recorded(optimiser, (*vectors,), room[1], momentum, weights.dtype)
             parts = {unknowns[name]: vector[start:stop] for name, vector in vectors.items()}
             replay = Replay(program, parts, rooms.get(room))
-            halves[room[0]] += replay.calls
+            halves[core] += replay.calls
             if room not in rooms:
                 rooms[room] = replay.buffers
                 self._rates.append(replay[unknowns["rate"]])
                 if "t" in optimiser.needs:
                     self._numbers.append(replay[unknowns["t"]])
         both = partial(together, *(partial(_each, half) for half in halves))
-        self._calls = halves[0] if cores == 1 else [both]
+        self._calls = halves[0] if len(halves) == 1 else [both]
 
     def __call__(self, rate: float, number: int) -> None:
         """Make update `number`, counting from 1."""
@@ -91,6 +94,8 @@ def _recorded(
     updates = dict(zip(memory, remembered, strict=True))
     shown = {"penalised": gradient, "step": step}
     updates |= {given[name]: tensor for name, tensor in shown.items() if name in given}
+    if "step" not in given:  # the gradient is spent, and its room is in the cache already
+        updates[given["gradient"]] = step
     updates[weights] = weights - step
     return Program([], updates, dtype, [given["rate"], given["t"]]), given
 

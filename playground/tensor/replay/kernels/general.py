@@ -11,7 +11,14 @@ from playground.arrays import Array
 from playground.tensor.choosing import largest, winner
 from playground.tensor.primitives import matmul, reduced_shape, summation
 from playground.tensor.rearranging import concatenation, parts_along, place
-from playground.tensor.replay.calls import Call, copying, in_memory_order, product, row_by_row
+from playground.tensor.replay.calls import (
+    MANY_BYTES,
+    Call,
+    copying,
+    in_memory_order,
+    product,
+    row_by_row,
+)
 from playground.tensor.replay.kernels.job import KERNELS, Job, kernel, tuned_primitive
 from playground.tensor.tensor import Primitive
 
@@ -35,7 +42,8 @@ def _cell_by_cell(job: Job, *operands: Array) -> Iterator[Call]:
     assert job.step.primitive is not None
     ufunc, out, arrays = job.step.primitive.compute, job.out, list(operands)
     chooses = ufunc in (np.maximum, np.minimum)
-    if out.size == 1 or (out.size <= FEW_CELLS and out.ndim < 4):
+    vector = out.ndim == 1 and out.nbytes < MANY_BYTES
+    if vector or out.size == 1 or (out.size <= FEW_CELLS and out.ndim < 4):
         for number, operand in enumerate(job.step.operands):
             # NumPy is quickest when all arrays are alike, above all in a small call or a choice.
             if job.is_constant(operand) and out.ndim and (chooses or out.size < 1024):
