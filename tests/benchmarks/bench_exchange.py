@@ -48,5 +48,6 @@ def rows():
             "18 models from PyTorch's dynamo exporter", pytorch_models_here(path, True, 6)
         )
         lenet = playground.load("lenet5")
+        path.unlink()  # it is not an export, so none may replace it
         yield Row("Export LeNet-5 as ONNX", duration(median_seconds(lambda: lenet.export(path))))
         yield Row("Open LeNet-5 from ONNX", duration(median_seconds(lambda: playground.load(path))))
