@@ -21,6 +21,7 @@ from playground.training.trainer import Trainer
 from playground.ui.files.offscreen import offscreen_view
 from playground.ui.views.steps.on_boundary import ExampleRing, UnitGeometry
 from playground.ui.views.steps.on_network import HealthOverlay
+from playground.ui.views.steps.table import _class_note
 from tests.cli.test_trace import LEARNING_OR
 from tests.ui.driving import click, settle, wait_for_training
 
@@ -255,3 +256,18 @@ def test_lines_of_arithmetic_break_only_at_spaces(open_window, name):
             ]
             breaks += [block.text()[start - 1] for start in starts]
     assert set(breaks) == {" "}
+
+
+@pytest.mark.parametrize(
+    ("targets", "classes", "note"),
+    [
+        ([-1], "ab", " · class a"),
+        ([0, 0, 1], "abc", " · class c"),
+        ([0.01, 0.99], "ab", ""),
+        ([0, 0, 1], "ab", ""),
+        ([1], "a", " · class a"),
+        ([0.3], "ab", ""),
+    ],
+)
+def test_a_row_from_other_data_is_given_no_class(targets, classes, note):
+    assert _class_note(targets, classes) == note

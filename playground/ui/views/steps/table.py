@@ -158,8 +158,15 @@ def _row_names(key: AnswerKey, classes: Sequence[str]) -> list[str]:
     targets = [[entries[place] for place in places] for entries in key.rows]
     if not classes or (classes == ("0", "1") and all(each in ([0], [1]) for each in targets)):
         return names
-    numbers = (each.index(1) if each[1:] else int(each == [1]) for each in targets)
-    return [f"{name} · class {classes[n]}" for name, n in zip(names, numbers, strict=True)]
+    return [name + _class_note(each, classes) for name, each in zip(names, targets, strict=True)]
+
+
+def _class_note(targets: Sequence[object], classes: Sequence[str]) -> str:
+    """Empty for a row from before the data changed, whose targets stand for none of these."""
+    if len(targets) == 1 and len(classes) == 2:
+        return f" · class {classes[targets[0] == 1]}" if targets[0] in (-1, 0, 1) else ""
+    fits = len(targets) == len(classes) and 1 in targets
+    return f" · class {classes[targets.index(1)]}" if fits else ""
 
 
 def _shown(columns: Sequence[Column], brief: bool) -> list[int]:
