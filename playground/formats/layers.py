@@ -204,7 +204,7 @@ def unused(name: str, taken: set[str]) -> str:
 
 def _groups(plan: Plan) -> Iterable[list[Node]]:
     graph, outputs = plan.graph, {node.id for node in plan.outputs}
-    used = graph.upstream(outputs)
+    used = plan.in_use
 
     def likeness(node: Node) -> Hashable:
         """Equal for nodes that may be computed, and passed on, as one."""

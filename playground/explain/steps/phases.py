@@ -23,9 +23,8 @@ class Phase(NamedTuple):
 def phases_of(plan: Plan) -> tuple[Phase, ...]:
     """A phase for each stage going forward, and for each going back."""
     outputs = tuple(node.id for node in plan.outputs)
-    in_use = plan.graph.upstream(outputs)
     inputs, *layers = (
-        tuple(node.id for node in stage.nodes if node.id in in_use) for stage in plan.stages
+        tuple(node.id for node in stage.nodes if node.id in plan.in_use) for stage in plan.stages
     )
     layers = [layer for layer in layers if layer]
     # Going back ends where nothing is left to learn. A perceptron's Δ is its error already.
